@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(tetrefine VERSION 0.1.0 DESCRIPTION "Tetrahedral mesh refinement on the GPU" LANGUAGES CXX)
+
+include(cmake/Options.cmake)
+include(cmake/Backends.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(engine)
+if(TETREFINE_IO)
+  add_subdirectory(io)
+endif()
+if(TETREFINE_APPS)
+  add_subdirectory(apps)
+endif()
+if(TETREFINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "tetrefine/array.hpp"
+#include "tetrefine/mesh_data.hpp"
+#include "tetrefine/step.hpp"
+
+namespace tetrefine {
+
+struct InsertOptions : StepOptions {
+  /// A point within this distance of a surface is moved onto it, and one as near to a vertex of
+  /// its cell is merged. By default, 1e-6 of the longest edge of the cell that holds the point.
+  /// It is never under the rounding of the mesh's coordinates.
+  std::optional<double> snap_distance;
+};
+
+enum class PointStatus : std::uint32_t {
+  /// Became a vertex by splitting a cell, a face or an edge.
+  interior,
+  face,
+  edge,
+  /// Lies within the snap distance of a vertex, which stands for it.
+  merged,
+  /// Lies farther than the snap distance from the mesh.
+  outside,
+  /// No split gives positive cells, or the step was cancelled first.
+  failed,
+};
+inline constexpr std::size_t point_status_count = 6;
+
+/// The status as it is spelled above.
+[[nodiscard]] const char* name_of(PointStatus status);
+
+/// What became of one point.
+struct PointReceipt {
+  /// `no_index` for a point that is outside or failed.
+  Index vertex;
+  PointStatus status;
+  /// From the point to its vertex or, if it has none, to the mesh.
+  double distance;
+
+  friend bool operator==(const PointReceipt&, const PointReceipt&) = default;
+};
+
+struct InsertResult : StepResult {
+  /// One for each point, in their order.
+  Array<PointReceipt> receipts;
+  std::array<std::size_t, point_status_count> status_counts{};
+
+  [[nodiscard]] std::size_t count(PointStatus status) const {
+    return status_counts.at(static_cast<std::size_t>(status));
+  }
+};
+
+}  // namespace tetrefine

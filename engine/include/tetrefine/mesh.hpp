@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "tetrefine/array.hpp"
+#include "tetrefine/context.hpp"
+#include "tetrefine/insert.hpp"
+#include "tetrefine/mesh_data.hpp"
+#include "tetrefine/statistics.hpp"
+
+namespace tetrefine {
+
+namespace detail {
+class MeshBackend;
+}
+
+/// A conforming mesh of positive tetrahedra, resident in a context's memory.
+///
+/// Steps change it in place, and tags and fields follow. Each returns once its work is done.
+/// A step that throws or is cancelled leaves the valid mesh of its last finished round.
+class Mesh {
+ public:
+  /// Copies the data, reorients the cells that are numbered the other way round, and links them.
+  /// @throws InvalidInput if arrays disagree in length, an index is out of range or a coordinate
+  ///         is not finite; InvalidMesh if cells are flat or folded, or three share a face.
+  Mesh(const Context& context, const MeshData& data);
+  Mesh(Mesh&& other) noexcept;
+  Mesh& operator=(Mesh&& other) noexcept;
+  ~Mesh();
+
+  [[nodiscard]] std::size_t vertex_count() const;
+  [[nodiscard]] std::size_t cell_count() const;
+
+  /// Makes each point a vertex by fracturing the cells that hold it. Points that cannot be
+  /// inserted are left out, and their receipts say why.
+  /// @throws InvalidInput, with the mesh unchanged, if a coordinate is not finite or the mesh is
+  ///         of second order.
+  InsertResult insert(ArrayView<Point> points, const InsertOptions& options = {});
+
+  /// A copy of the mesh. Old vertices keep their places and numbers, and new ones follow.
+  [[nodiscard]] MeshData to_host() const;
+
+  [[nodiscard]] MeshStatistics statistics() const;
+  /// The quality of each cell; see `CellStatistics::quality`.
+  [[nodiscard]] Array<double> cell_qualities() const;
+
+  /// Tests every cell and every link between cells again, exactly.
+  /// @throws InvalidMesh
+  void validate() const;
+
+  /// From now on, records what each round does, for `history`.
+  void start_history();
+  [[nodiscard]] History history() const;
+
+ private:
+  std::unique_ptr<detail::MeshBackend> backend_;
+};
+
+}  // namespace tetrefine

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tetrefine {
+
+/// The position of a vertex, cell or point in its array, from 0.
+using Index = std::uint32_t;
+inline constexpr Index no_index = ~Index{0};
+
+/// The most cells, and the most vertices, that a mesh can hold.
+inline constexpr std::size_t max_mesh_size = (std::size_t{1} << 30) - 1;
+
+/// Larger coordinates are refused: the in-sphere test, of degree five, would overflow.
+inline constexpr double max_coordinate = 1e60;
+
+struct Point {
+  double x, y, z;
+
+  friend constexpr bool operator==(const Point&, const Point&) = default;
+};
+
+/// Named values, `width` for each vertex or element. Reals are interpolated, integers never.
+struct Field {
+  using Reals = std::vector<double>;
+  using Integers = std::vector<std::int64_t>;
+
+  std::string name;
+  int width = 1;
+  std::variant<Reals, Integers> values;
+
+  friend bool operator==(const Field&, const Field&) = default;
+};
+
+/// The name of a numbered group of elements. Each dimension numbers its groups by itself.
+struct Group {
+  int dimension = 3;
+  std::int32_t number = 0;
+  std::string name;
+
+  friend bool operator==(const Group&, const Group&) = default;
+};
+
+/// What an element belongs to. Cells with different tags meet in an interface, which never moves.
+struct Tag {
+  /// Group numbers, ascending. Groups may overlap, so there can be several.
+  std::vector<std::int32_t> groups;
+  /// The geometric entity that the element came from, or 0.
+  std::int32_t entity = 0;
+
+  /// The one number shown for the tag: its lowest group, or 0.
+  [[nodiscard]] std::int32_t region() const { return groups.empty() ? 0 : groups.front(); }
+
+  friend bool operator==(const Tag&, const Tag&) = default;
+};
+
+/// The elements of one dimension.
+struct Elements {
+  /// The vertices of each element: its corners, then in a second-order mesh the nodes on its
+  /// edges, in VTK's order (01, 12, 02, 03, 13, 23).
+  std::vector<Index> nodes;
+  /// For each element, a position in `MeshData::tags`. Empty if none is tagged.
+  std::vector<Index> tags;
+  /// The elements' numbers in their file, for messages only. May be empty.
+  std::vector<std::int64_t> numbers;
+  std::vector<Field> fields;
+
+  friend bool operator==(const Elements&, const Elements&) = default;
+};
+
+/// A mesh in plain host arrays: what files and callers exchange with the engine.
+struct MeshData {
+  std::vector<Point> vertices;
+  /// The vertices' numbers in their file. Empty for a format that has none.
+  std::vector<std::int64_t> vertex_numbers;
+  std::vector<Field> point_fields;
+
+  Elements cells;
+  Elements triangles;
+  Elements lines;
+  Elements points;
+  /// 1 for straight elements, 2 if every edge has a node.
+  int order = 1;
+
+  /// Distinct tags, shared by all dimensions.
+  std::vector<Tag> tags;
+  std::vector<Group> groups;
+
+  /// The relative rounding of the coordinates as they were stored: 2^-23 for single precision.
+  double coordinate_epsilon = 0x1p-52;
+
+  [[nodiscard]] const Elements& elements(int dimension) const {
+    return dimension == 3 ? cells : dimension == 2 ? triangles : dimension == 1 ? lines : points;
+  }
+  [[nodiscard]] Elements& elements(int dimension) {
+    return dimension == 3 ? cells : dimension == 2 ? triangles : dimension == 1 ? lines : points;
+  }
+  [[nodiscard]] std::size_t nodes_per_element(int dimension) const {
+    const auto corners = static_cast<std::size_t>(dimension) + 1;
+    return order == 1 ? corners : corners * (corners + 1) / 2;
+  }
+  [[nodiscard]] std::size_t element_count(int dimension) const {
+    return elements(dimension).nodes.size() / nodes_per_element(dimension);
+  }
+
+  friend bool operator==(const MeshData&, const MeshData&) = default;
+};
+
+}  // namespace tetrefine

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tetrefine/mesh_data.hpp"
+
+/// Mesh and point files. A file's format is that of its extension, in any letter case.
+/// Failures are thrown as `Error` or `InvalidInput`, and name the file, the place and the cause.
+namespace tetrefine::io {
+
+/// Receives one sentence for each thing that is left out or changed.
+using WarningHandler = std::function<void(const std::string&)>;
+
+struct ReadOptions {
+  /// Drop the nodes on the edges of second-order elements.
+  bool linear = false;
+  /// Drop hexahedra, prisms and pyramids, which are refused otherwise.
+  bool tets_only = false;
+  WarningHandler on_warning;
+};
+
+[[nodiscard]] MeshData read_mesh(const std::filesystem::path& path,
+                                 const ReadOptions& options = {});
+
+struct WriteOptions {
+  WarningHandler on_warning;
+};
+
+/// Writes the file whole or not at all: on failure, a file of that name is untouched.
+void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
+                const WriteOptions& options = {});
+
+/// Throws what `write_mesh` would for an unknown format or a folder that cannot be written.
+void check_mesh_output(const std::filesystem::path& path);
+
+/// The number that `write_mesh` gives a vertex in a file of this name.
+[[nodiscard]] std::int64_t node_number(const std::filesystem::path& path, const MeshData& mesh,
+                                       Index vertex);
+
+struct PointCloud {
+  std::vector<Point> points;
+  /// The other numeric columns.
+  std::vector<Field> fields;
+  /// The line of each point in a text file, for messages. Empty for other files.
+  std::vector<std::int64_t> lines;
+};
+
+struct PointOptions {
+  WarningHandler on_warning;
+};
+
+[[nodiscard]] PointCloud read_points(const std::filesystem::path& path,
+                                     const PointOptions& options = {});
+
+}  // namespace tetrefine::io
