@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tetrefine/mesh_data.hpp"
+#include "tetrefine/output_file.hpp"
 
 /// Mesh and point files. A file's format is that of its extension, in any letter case.
 /// Failures are thrown as `Error` or `InvalidInput`, and name the file, the place and the cause.
@@ -33,6 +34,11 @@ struct WriteOptions {
 /// Writes the file whole or not at all: on failure, a file of that name is untouched.
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                 const WriteOptions& options = {});
+
+/// Writes as `write_mesh` does but commits nothing, so that several outputs can appear together.
+[[nodiscard]] std::vector<OutputFile> stage_mesh(const std::filesystem::path& path,
+                                                 const MeshData& mesh,
+                                                 const WriteOptions& options = {});
 
 /// Throws what `write_mesh` would for an unknown format or a folder that cannot be written.
 void check_mesh_output(const std::filesystem::path& path);
