@@ -1,0 +1,52 @@
+#include "backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+constexpr double cuda_start_seconds = 0.3;
+
+/// A rough estimate, for comparison with `cuda_start_seconds` only.
+double seconds_on_cpu(const Options& options, const Inputs& inputs) {
+  constexpr double seconds_a_cell = 0.5e-6;
+  constexpr double seconds_a_point = 3e-6;
+  const double on_one_thread = seconds_a_cell * static_cast<double>(inputs.mesh.element_count(3)) +
+                               seconds_a_point * static_cast<double>(inputs.cloud.points.size());
+
+  const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  const int threads = options.threads == 0 ? cores : std::min(options.threads, cores);
+  // Jobs this short do not keep many threads busy.
+  return on_one_thread / std::sqrt(threads);
+}
+
+}  // namespace
+
+const char* name_of(Backend backend) { return backend == Backend::cuda ? "cuda" : "cpu"; }
+
+void check_backend(const Options& options) {
+  if (!options.backend) return;
+  if (const auto obstacle = why_unavailable(*options.backend)) {
+    throw BackendError(fmt::format("--backend {}: {}", name_of(*options.backend), *obstacle));
+  }
+}
+
+BackendChoice choose_backend(const Options& options, const Inputs& inputs) {
+  if (options.backend) return {*options.backend};
+  // Size comes first: even asking about CUDA starts it.
+  if (seconds_on_cpu(options, inputs) < cuda_start_seconds) {
+    return {Backend::cpu, "the job is too small to be worth starting a GPU"};
+  }
+  if (const auto obstacle = why_unavailable(Backend::cuda)) {
+    return {Backend::cpu, "no GPU is usable: " + *obstacle};
+  }
+  return {Backend::cuda};
+}
+
+}  // namespace tetrefine::app

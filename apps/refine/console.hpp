@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "tetrefine/io.hpp"
+
+namespace tetrefine::app {
+
+/// Prints "refine: <kind>: <message>" on standard error. Further lines are indented.
+void print_message(std::string_view kind, std::string_view message);
+
+/// Standard error during a job: warnings, and a line of progress.
+/// The line appears only on a terminal, once the job has taken a second, and is erased at the end.
+class Console {
+ public:
+  Console();
+  ~Console();
+
+  /// Says what is being done now. A thread draws it, so that it ticks during a long call.
+  void show_progress(std::string_view activity);
+
+  void warn(std::string_view message);
+  [[nodiscard]] io::WarningHandler warning_handler();
+
+ private:
+  void draw_until(const std::stop_token& stop);
+  void erase_progress();
+
+  std::mutex mutex_;
+  std::string activity_;
+  bool progress_is_drawn_ = false;
+  std::jthread drawer_;
+};
+
+}  // namespace tetrefine::app

@@ -1,0 +1,60 @@
+#include "diagnostics.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tetrefine::app {
+namespace {
+
+Field integer_field(std::string name, const std::vector<Index>& values) {
+  return {.name = std::move(name), .values = Field::Integers(values.begin(), values.end())};
+}
+
+Field inserted_field(const History& history) {
+  Field::Integers inserted(history.vertex_round.size());
+  std::transform(history.vertex_round.begin(), history.vertex_round.end(), inserted.begin(),
+                 [](Index round) { return round > 0 ? 1 : 0; });
+  return {.name = "inserted", .values = std::move(inserted)};
+}
+
+/// Returns whether there was such a field.
+bool remove_field(std::vector<Field>& fields, const std::string& name) {
+  return std::erase_if(fields, [&](const Field& field) { return field.name == name; }) > 0;
+}
+
+}  // namespace
+
+void add_diagnostics(const Mesh& mesh, MeshData& data, Console& console) {
+  std::vector<std::string> replaced;
+  const auto set_point_field = [&](Field field) {
+    if (remove_field(data.point_fields, field.name)) replaced.push_back(field.name);
+    data.point_fields.push_back(std::move(field));
+  };
+  const auto set_cell_field = [&](Field field) {
+    // In a file, one cell array spans the elements of every dimension.
+    bool found = false;
+    for (int dimension = 0; dimension <= 3; ++dimension) {
+      found |= remove_field(data.elements(dimension).fields, field.name);
+    }
+    if (found) replaced.push_back(field.name);
+    data.cells.fields.push_back(std::move(field));
+  };
+
+  const History history = mesh.history();
+  set_cell_field({.name = "quality", .values = mesh.cell_qualities().to_host()});
+  set_cell_field(integer_field("parent", history.cell_parent));
+  set_cell_field(integer_field("round", history.cell_round));
+  set_point_field(inserted_field(history));
+  set_point_field(integer_field("bucket_size", history.vertex_bucket_size));
+
+  if (!replaced.empty()) {
+    console.warn(fmt::format("--diagnostics replaces the input's {}", fmt::join(replaced, ", ")));
+  }
+}
+
+}  // namespace tetrefine::app

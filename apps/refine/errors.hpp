@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::app {
+
+/// The command line is wrong.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Calls the engine, which knows of no files, and puts the file's name in front of its errors.
+template <class Work>
+auto naming_in_errors(const std::filesystem::path& file, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace tetrefine::app

@@ -1,0 +1,76 @@
+#include "job.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "backend.hpp"
+#include "console.hpp"
+#include "diagnostics.hpp"
+#include "errors.hpp"
+#include "inputs.hpp"
+#include "outputs.hpp"
+#include "report.hpp"
+#include "steps.hpp"
+#include "stopwatch.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+/// Takes `data` by value, so that its memory is free again before the steps run.
+Mesh load_mesh(const Context& context, const Options& options, MeshData data, Outcome& outcome) {
+  Mesh mesh = naming_in_errors(options.input, [&] { return Mesh(context, data); });
+  outcome.input_vertices = data.vertices.size();
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    outcome.input_elements.at(dimension) = data.element_count(dimension);
+  }
+  outcome.groups = std::move(data.groups);
+  return mesh;
+}
+
+/// Returns the mesh for the outputs, or an empty one if no output needs it.
+MeshData run_engine(const Context& context, const Options& options, Inputs inputs, Console& console,
+                    Outcome& outcome) {
+  console.show_progress("checking the mesh");
+  Mesh mesh = load_mesh(context, options, std::move(inputs.mesh), outcome);
+  if (options.diagnostics) mesh.start_history();
+  run_steps({options, inputs.cloud, console, mesh, outcome});
+
+  console.show_progress("gathering the result");
+  outcome.vertices = mesh.vertex_count();
+  outcome.statistics = mesh.statistics();
+  if (options.outputs.empty() && !options.point_map) return {};
+  MeshData result = mesh.to_host();
+  if (options.diagnostics) add_diagnostics(mesh, result, console);
+  return result;
+}
+
+}  // namespace
+
+Outcome run_job(const Options& options) {
+  Console console;
+  Outcome outcome;
+  Stopwatch stopwatch;
+  check_outputs(options);
+  check_backend(options);
+  outcome.seconds.start = stopwatch.lap();
+
+  Inputs inputs = read_inputs(options, console);
+  outcome.seconds.read = stopwatch.lap();
+
+  outcome.choice = choose_backend(options, inputs);
+  const Context context({.backend = outcome.choice.backend, .threads = options.threads});
+  outcome.device = context.description();
+  outcome.seconds.start += stopwatch.lap();
+
+  const MeshData result = run_engine(context, options, std::move(inputs), console, outcome);
+  outcome.peak_bytes = context.peak_bytes();
+  outcome.seconds.engine = stopwatch.lap();
+
+  std::vector<io::OutputFile> files = stage_outputs(options, result, outcome, console);
+  outcome.seconds.write = stopwatch.lap();
+  if (options.report) files.push_back(stage_report(options, outcome));
+  for (io::OutputFile& file : files) file.commit();
+  return outcome;
+}
+
+}  // namespace tetrefine::app

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "options.hpp"
+#include "outcome.hpp"
+
+namespace tetrefine::app {
+
+/// Reads the inputs, runs the steps and writes the outputs. No file is replaced until all have
+/// been written, except the point map of a run that its points fail.
+[[nodiscard]] Outcome run_job(const Options& options);
+
+}  // namespace tetrefine::app

@@ -1,0 +1,47 @@
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <optional>
+#include <string>
+
+#include "console.hpp"
+#include "errors.hpp"
+#include "job.hpp"
+#include "options.hpp"
+#include "summary.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
+
+/// The files are in place by now, so a summary that cannot be printed does not fail the run.
+void print_summary(const std::string& summary) {
+  if (std::fputs(summary.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
+    print_message("warning", "the summary could not be written to standard output");
+  }
+}
+
+ExitStatus run_command(int argc, const char* const* argv) {
+  try {
+    if (const std::optional<Options> options = parse_options(argc, argv)) {
+      print_summary(summarize(*options, run_job(*options)));
+    }
+    return ExitStatus::done;
+  } catch (const UsageError& error) {
+    print_message("error", std::string(error.what()) + "\nSee refine --help.");
+    return ExitStatus::wrong_usage;
+  } catch (const std::bad_alloc&) {
+    print_message("error", "out of memory");
+  } catch (const std::exception& error) {
+    print_message("error", error.what());
+  }
+  return ExitStatus::failed;
+}
+
+}  // namespace
+}  // namespace tetrefine::app
+
+int main(int argc, char** argv) {
+  return static_cast<int>(tetrefine::app::run_command(argc, argv));
+}

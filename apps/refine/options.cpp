@@ -1,0 +1,144 @@
+#include "options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+
+#include "errors.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+constexpr int max_threads = 4096;
+
+constexpr const char* examples = R"(Examples:
+  refine ground.msh --insert electrodes.csv --point-map nodes.csv -o out.vtu
+  refine out.vtu                 check a mesh and print its statistics
+  refine ground.msh -o out.vtu   convert it
+
+Exit status: 0 done; 1 bad input or a failure, no mesh written; 2 wrong usage.)";
+
+/// Adds an option or argument that takes one file name each time that it is given.
+template <class Target>
+CLI::Option* add_file(CLI::App& app, const std::string& name, Target& target,
+                      const std::string& help) {
+  const auto is_named = [](const std::string& text) -> std::string {
+    return text.empty() ? "the file name is empty" : "";
+  };
+  return app.add_option(name, target, help)
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->check(is_named);
+}
+
+CLI::Option* add_length(CLI::App& app, const std::string& name, std::optional<double>& target,
+                        const std::string& help) {
+  const auto is_length = [](const std::string& text) -> std::string {
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    const bool valid = !text.empty() && *end == '\0' && std::isfinite(value) && value >= 0;
+    return valid ? "" : "'" + text + "' is not a finite length of 0 or more";
+  };
+  // CLI11 would read a long double first, and so round twice.
+  const auto store = [&target](const std::string& text) {
+    target = std::strtod(text.c_str(), nullptr);
+  };
+  return app.add_option_function<std::string>(name, store, help)->check(is_length);
+}
+
+/// Adds an option that takes one of a few words, each of which stands for a value.
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Value& target,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+
+  const auto store = [=, &target](const std::string& word) {
+    const auto chosen = std::find_if(choices.begin(), choices.end(),
+                                     [&](const auto& choice) { return choice.first == word; });
+    if (chosen == choices.end()) throw UsageError(name + ": '" + word + "' is not " + words);
+    target = chosen->second;
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name(words);
+}
+
+void add_input_options(CLI::App& app, Options& options) {
+  add_file(app, "mesh", options.input, "The tetrahedral mesh to read")->required();
+  app.option_defaults()->group("Reading");
+  app.add_flag("--linear", options.linear, "Drop mid-edge nodes");
+  app.add_flag("--tets-only", options.tets_only, "Drop hexahedra, prisms and pyramids");
+}
+
+void add_insert_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Inserting points");
+  CLI::Option* insert =
+      add_file(app, "--insert", options.insert, "Make every point of a .csv or .xyz file a vertex");
+  add_length(app, "--snap", options.snap,
+             "Move points within D of a surface onto it, and merge those\n"
+             "within D of a vertex (default: 1e-6 of the cell's longest edge)")
+      ->type_name("D")
+      ->needs(insert);
+  add_choice(app, "--outside", options.skip_outside, {{"error", false}, {"skip", true}},
+             "Fail on points that cannot be inserted (default), or skip them")
+      ->needs(insert);
+  add_file(app, "--point-map", options.point_map,
+           "Write each point's vertex, status and distance as CSV")
+      ->needs(insert);
+}
+
+void add_output_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Writing");
+  CLI::Option* output = add_file(app, "-o,--output", options.outputs,
+                                 "Write the mesh in the format of the extension; may repeat");
+  add_file(app, "--report", options.report, "Write the run's figures as JSON");
+  app.add_flag("--diagnostics", options.diagnostics,
+               "Add the cell arrays quality, parent and round, and\n"
+               "the point arrays inserted and bucket_size")
+      ->needs(output);
+}
+
+void add_engine_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Running");
+  add_choice(app, "--backend", options.backend,
+             {{"auto", std::nullopt}, {"cuda", Backend::cuda}, {"cpu", Backend::cpu}},
+             "Where to run (default: auto, the faster for the job)");
+  app.add_option("--threads", options.threads, "The CPU back end's threads (default: one a core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, max_threads).description(""));
+  add_choice(app, "--nomination", options.nomination,
+             {{"priority", Nomination::priority}, {"race", Nomination::race}},
+             "Settle conflicts by priority (default), which gives the\n"
+             "same mesh on every run, or first come, first served");
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  CLI::App app("Refines a tetrahedral mesh on the GPU or the CPU.", "refine");
+  app.set_version_flag("--version", std::string("refine ") + version(), "Print the version");
+  app.footer(examples);
+  app.get_formatter()->column_width(38);
+
+  Options options;
+  add_input_options(app, options);
+  add_insert_options(app, options);
+  add_output_options(app, options);
+  add_engine_options(app, options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  return options;
+}
+
+}  // namespace tetrefine::app

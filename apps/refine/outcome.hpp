@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend.hpp"
+#include "tetrefine/tetrefine.hpp"
+
+namespace tetrefine::app {
+
+/// The figures that every step has.
+struct StepRecord {
+  std::string name;
+  std::size_t cells_before = 0;
+  std::size_t cells_after = 0;
+  std::vector<RoundStatistics> rounds;
+  Summary children_per_parent;
+  double seconds = 0;
+};
+
+/// What became of the points of `--insert`.
+struct Insertion {
+  std::vector<PointReceipt> receipts;
+  /// Indexed by `PointStatus`.
+  std::array<std::size_t, point_status_count> status_counts{};
+};
+
+struct Seconds {
+  double read = 0;
+  /// Starting the back end.
+  double start = 0;
+  /// From the arrays that were read to those that are written.
+  double engine = 0;
+  double write = 0;
+};
+
+/// What a job did, for the summary, the report and the point map.
+struct Outcome {
+  BackendChoice choice;
+  std::string device;
+
+  std::size_t input_vertices = 0;
+  /// By dimension.
+  std::array<std::size_t, 4> input_elements{};
+  std::vector<Group> groups;
+
+  std::vector<StepRecord> steps;
+  std::optional<Insertion> insertion;
+
+  std::size_t vertices = 0;
+  MeshStatistics statistics;
+  Seconds seconds;
+  std::size_t peak_bytes = 0;
+
+  /// Empty if the region has no name.
+  [[nodiscard]] std::string region_name(std::int32_t region) const {
+    for (const Group& group : groups) {
+      if (group.dimension == 3 && group.number == region) return group.name;
+    }
+    return {};
+  }
+};
+
+}  // namespace tetrefine::app

@@ -1,0 +1,81 @@
+#include "outputs.hpp"
+
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "errors.hpp"
+#include "point_map.hpp"
+#include "tetrefine/io.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file, and the part of the command line that names it.
+struct NamedFile {
+  std::string_view role;
+  fs::path path;
+};
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path canonical = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? path : canonical;
+}
+
+void require_distinct(const NamedFile& written, const NamedFile& other) {
+  if (resolved(written.path) != resolved(other.path)) return;
+  throw UsageError(fmt::format("{} {} would overwrite {} {}", written.role, written.path.string(),
+                               other.role, other.path.string()));
+}
+
+std::vector<NamedFile> side_files(const Options& options) {
+  std::vector<NamedFile> files;
+  if (options.point_map) files.push_back({"--point-map", *options.point_map});
+  if (options.report) files.push_back({"--report", *options.report});
+  return files;
+}
+
+void check_for_collisions(const Options& options) {
+  std::vector<NamedFile> taken;
+  const auto take = [&](const NamedFile& file) {
+    for (const NamedFile& other : taken) require_distinct(file, other);
+    taken.push_back(file);
+  };
+  if (options.insert) taken.push_back({"--insert", *options.insert});
+  for (const fs::path& output : options.outputs) take({"-o", output});
+  // Only now, so that a mesh can be refined in place.
+  taken.push_back({"the input", options.input});
+  for (const NamedFile& file : side_files(options)) take(file);
+}
+
+}  // namespace
+
+void check_outputs(const Options& options) {
+  check_for_collisions(options);
+  for (const fs::path& output : options.outputs) io::check_mesh_output(output);
+  for (const NamedFile& file : side_files(options)) io::OutputFile::check(file.path);
+}
+
+std::vector<io::OutputFile> stage_outputs(const Options& options, const MeshData& mesh,
+                                          const Outcome& outcome, Console& console) {
+  std::vector<io::OutputFile> files;
+  for (const fs::path& output : options.outputs) {
+    console.show_progress("writing " + output.string());
+    for (io::OutputFile& part : io::stage_mesh(output, mesh, {console.warning_handler()})) {
+      files.push_back(std::move(part));
+    }
+  }
+  if (options.point_map) {
+    console.show_progress("writing " + options.point_map->string());
+    files.push_back(stage_point_map(options, mesh, outcome.insertion->receipts));
+  }
+  return files;
+}
+
+}  // namespace tetrefine::app

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "options.hpp"
+#include "tetrefine/insert.hpp"
+#include "tetrefine/mesh_data.hpp"
+#include "tetrefine/output_file.hpp"
+
+namespace tetrefine::app {
+
+/// Writes the file of `--point-map`, for the caller to commit. `mesh` holds the points' vertices.
+[[nodiscard]] io::OutputFile stage_point_map(const Options& options, const MeshData& mesh,
+                                             const std::vector<PointReceipt>& receipts);
+
+}  // namespace tetrefine::app

@@ -1,0 +1,33 @@
+#include "steps.hpp"
+
+#include <fmt/core.h>
+
+#include "text.hpp"
+
+namespace tetrefine::app {
+
+StepOptions Workspace::begin_step(const std::string& name) {
+  outcome.steps.push_back({.name = name, .cells_before = mesh.cell_count()});
+  console.show_progress(name + ": starting");
+
+  const auto show_round = [this, name](const Progress& progress) {
+    console.show_progress(fmt::format("{}: round {}, {}, {} waiting", name, progress.rounds,
+                                      counted(progress.cells, "cell"), grouped(progress.waiting)));
+    return true;
+  };
+  return {.nomination = options.nomination, .on_round = show_round};
+}
+
+void Workspace::end_step(const StepResult& result, double seconds) {
+  StepRecord& step = outcome.steps.back();
+  step.cells_after = mesh.cell_count();
+  step.rounds = result.rounds;
+  step.children_per_parent = result.transfer.children_per_parent();
+  step.seconds = seconds;
+}
+
+void run_steps(Workspace workspace) {
+  if (workspace.options.insert) insert_points(workspace);
+}
+
+}  // namespace tetrefine::app

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "console.hpp"
+#include "options.hpp"
+#include "outcome.hpp"
+#include "stopwatch.hpp"
+#include "tetrefine/io.hpp"
+#include "tetrefine/mesh.hpp"
+
+namespace tetrefine::app {
+
+/// What the steps work with. A step is a function of this, in a file of its own.
+struct Workspace {
+  const Options& options;
+  const io::PointCloud& cloud;
+  Console& console;
+  Mesh& mesh;
+  Outcome& outcome;
+
+  /// Calls `work` with the options that all steps share, records its figures under `name`, and
+  /// returns its result.
+  template <class Work>
+  auto run_step(const std::string& name, const Work& work) {
+    const Stopwatch stopwatch;
+    auto result = work(begin_step(name));
+    end_step(result, stopwatch.seconds());
+    return result;
+  }
+
+ private:
+  [[nodiscard]] StepOptions begin_step(const std::string& name);
+  void end_step(const StepResult& result, double seconds);
+};
+
+/// Runs the steps that the options ask for, in their fixed order.
+void run_steps(Workspace workspace);
+
+/// `--insert`. If points are left out and that fails the run, writes the point map and throws.
+void insert_points(Workspace& workspace);
+
+}  // namespace tetrefine::app

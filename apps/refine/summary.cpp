@@ -1,0 +1,137 @@
+#include "summary.hpp"
+
+#include <array>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "text.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+/// Of a longer list of rounds, only this many at each end are shown.
+constexpr std::size_t rounds_at_each_end = 4;
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return fmt::format("{:<10}{}\n", label, text);
+}
+
+std::string range_of_counts(const Summary& counts) {
+  if (counts.min == counts.max) return fmt::format("{:.0f}", counts.min);
+  return fmt::format("{:.0f} to {:.0f}, mean {:.2f}", counts.min, counts.max, counts.mean());
+}
+
+std::string describe_input(const Options& options, const Outcome& outcome) {
+  constexpr std::array nouns{"point", "line", "triangle", "cell"};
+  std::string text = fmt::format("{}: {}", printable(options.input.string()),
+                                 counted(outcome.input_vertices, "vertex"));
+  for (std::size_t dimension = nouns.size(); dimension-- > 0;) {
+    const std::size_t count = outcome.input_elements.at(dimension);
+    if (count > 0) text += ", " + counted(count, nouns.at(dimension));
+  }
+  return labelled("input", text);
+}
+
+std::string describe_backend(const Outcome& outcome) {
+  const auto& [backend, reason] = outcome.choice;
+  return labelled("back end", fmt::format("{} ({}){}{}", name_of(backend), outcome.device,
+                                          reason.empty() ? "" : "; ", reason));
+}
+
+std::string describe_points(const Insertion& insertion) {
+  std::vector<std::string> counts;
+  for (std::size_t status = 0; status < point_status_count; ++status) {
+    counts.push_back(fmt::format("{} {}", grouped(insertion.status_counts.at(status)),
+                                 name_of(static_cast<PointStatus>(status))));
+  }
+  return labelled(
+      "points", fmt::format("{}: {}", grouped(insertion.receipts.size()), fmt::join(counts, ", ")));
+}
+
+std::string tabulate_rounds(const std::vector<RoundStatistics>& rounds) {
+  const auto row = [](const auto&... columns) {
+    return fmt::format("{:>15}{:>13}{:>13}  {}\n", columns...);
+  };
+  std::string table = row("round", "candidates", "winners", "bucket size");
+  for (std::size_t at = 0; at < rounds.size(); ++at) {
+    if (at == rounds_at_each_end && rounds.size() > 2 * rounds_at_each_end + 1) {
+      table += row("...", "...", "...", "...");
+      at = rounds.size() - rounds_at_each_end;
+    }
+    const auto& [candidates, winners, bucket_size] = rounds[at];
+    table += row(at + 1, grouped(candidates), grouped(winners), range_of_counts(bucket_size));
+  }
+  return table;
+}
+
+std::string describe_step(const StepRecord& step) {
+  const std::string text =
+      fmt::format("{} to {} in {}; children for each parent: {}", grouped(step.cells_before),
+                  counted(step.cells_after, "cell"), counted(step.rounds.size(), "round"),
+                  range_of_counts(step.children_per_parent));
+  return labelled(step.name, text) + (step.rounds.empty() ? "" : tabulate_rounds(step.rounds));
+}
+
+std::string tabulate_regions(const Outcome& outcome) {
+  // Names come last, since their width on a terminal is unknown.
+  const auto row = [](const auto&... columns) {
+    return fmt::format("{:>6}{:>13}{:>14}{:>13}{:>6}{:>14}{:>8}{}\n", columns...);
+  };
+  const auto figures_row = [&](const auto& tag, const CellStatistics& figures,
+                               const std::string& name) {
+    return row(tag, grouped(figures.cells), fmt::format("{:.7g}", figures.volume.sum),
+               fmt::format("{:.3g}", figures.quality.min),
+               fmt::format("{:.2f}", figures.quality.mean()),
+               fmt::format("{:.3g}", figures.min_dihedral_angle),
+               fmt::format("{:.1f}", figures.max_dihedral_angle),
+               name.empty() ? "" : "  " + printable(name));
+  };
+
+  std::string table =
+      row("region", "cells", "volume", "quality min", "mean", "dihedral min", "max", "  name");
+  for (const auto& [tag, figures] : outcome.statistics.regions) {
+    table += figures_row(tag, figures, outcome.region_name(tag));
+  }
+  if (outcome.statistics.regions.size() > 1) {
+    table += figures_row("all", outcome.statistics.whole, "");
+  }
+  return table;
+}
+
+std::string describe_result(const Outcome& outcome) {
+  return labelled("result", fmt::format("a valid mesh of {} and {}, with boundary area {:.7g}",
+                                        counted(outcome.vertices, "vertex"),
+                                        counted(outcome.statistics.whole.cells, "cell"),
+                                        outcome.statistics.boundary_area));
+}
+
+std::string describe_files(const Options& options) {
+  std::vector<std::string> names(options.outputs.begin(), options.outputs.end());
+  if (options.point_map) names.push_back(*options.point_map);
+  if (options.report) names.push_back(*options.report);
+  if (names.empty()) return {};
+  return labelled("wrote", printable(fmt::format("{}", fmt::join(names, ", "))));
+}
+
+std::string describe_cost(const Outcome& outcome) {
+  const auto& [read, start, engine, write] = outcome.seconds;
+  return labelled(
+      "cost",
+      fmt::format("read {:.3f} s, start {:.3f} s, engine {:.3f} s, write {:.3f} s; "
+                  "engine memory {:.1f} MB",
+                  read, start, engine, write, static_cast<double>(outcome.peak_bytes) / 1e6));
+}
+
+}  // namespace
+
+std::string summarize(const Options& options, const Outcome& outcome) {
+  std::string text = describe_input(options, outcome) + describe_backend(outcome);
+  if (outcome.insertion) text += describe_points(*outcome.insertion);
+  for (const StepRecord& step : outcome.steps) text += describe_step(step);
+  text += "\n" + tabulate_regions(outcome) + "\n";
+  return text + describe_result(outcome) + describe_files(options) + describe_cost(outcome);
+}
+
+}  // namespace tetrefine::app
