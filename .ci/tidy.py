@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every C++ source of a configured build.
+
+clang-tidy spends its time walking the libraries' headers, once for each translation unit. So the
+sources that share a folder and their flags are included into one unit, and checked together.
+"""
+
+import argparse
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Unit:
+    sources: list[Path]
+    flags: tuple[str, ...]
+
+    def size(self) -> int:
+        return sum(source.stat().st_size for source in self.sources)
+
+    def halves(self) -> list["Unit"]:
+        middle = len(self.sources) // 2
+        return [Unit(self.sources[:middle], self.flags), Unit(self.sources[middle:], self.flags)]
+
+
+def flags_of(command: str) -> tuple[str, ...]:
+    """The flags of CMake's `compiler flags... -o object -c source`. Warnings are GCC's job."""
+    words = shlex.split(command)
+    return (*words[1 : words.index("-o")], "-w")
+
+
+def find_units(build: Path) -> list[Unit]:
+    folders: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        # clang-tidy cannot parse CUDA, but the .cu files wrap sources that are also built as C++.
+        if source.suffix == ".cpp" and not source.is_relative_to(build):
+            folders[source.parent, flags_of(entry["command"])].append(source)
+    return [Unit(sorted(sources), flags) for (_, flags), sources in folders.items()]
+
+
+def run_clang_tidy(unit: Unit) -> subprocess.CompletedProcess[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        # Found beside the file, unlike --config-file, it spares the system's headers some checks.
+        shutil.copy(ROOT / ".clang-tidy", folder)
+        combined = Path(folder, "unit.cpp")
+        combined.write_text("".join(f'#include "{source}"\n' for source in unit.sources))
+        command = ["clang-tidy", "--quiet", str(combined), "--", *unit.flags]
+        return subprocess.run(command, capture_output=True, text=True, errors="replace")
+
+
+def check(unit: Unit) -> bool:
+    """Prints the unit's findings, and returns whether there are none."""
+    start = time.monotonic()
+    result = run_clang_tidy(unit)
+    name = f"{unit.sources[0].parent.relative_to(ROOT)} ({len(unit.sources)} files)"
+
+    if "[clang-diagnostic-error]" in result.stdout and len(unit.sources) > 1:
+        # Most likely, two sources give the same name to something private.
+        error = next(line for line in result.stdout.splitlines() if "diagnostic-error" in line)
+        print(f"{name}: checking in halves, which is slower, because of\n  {error}", flush=True)
+        verdicts = [check(half) for half in unit.halves()]
+        return all(verdicts)
+
+    findings = result.stdout + result.stderr if result.returncode else ""
+    print(f"{findings}{name}: {time.monotonic() - start:.0f} s", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder that holds compile_commands.json")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--under", type=Path, default=ROOT, help="check only this folder")
+    args = parser.parse_args()
+
+    units = find_units(args.build.resolve())
+    units = [unit for unit in units if unit.sources[0].is_relative_to(args.under.resolve())]
+    if not units:
+        parser.error(f"the build has no sources under {args.under}")
+    with ThreadPoolExecutor(args.jobs) as pool:
+        verdicts = list(pool.map(check, sorted(units, key=Unit.size, reverse=True)))
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
