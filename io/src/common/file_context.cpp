@@ -1,0 +1,45 @@
+#include "common/file_context.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include <unistd.h>
+
+#include "common/text.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::io {
+
+std::string FileContext::extension() const { return lower_case(path_.extension().string()); }
+
+void FileContext::require_readable() const {
+  if (::access(path_.c_str(), R_OK) != 0) {
+    fail("cannot be read: {}", std::generic_category().message(errno));
+  }
+  if (std::filesystem::is_directory(path_)) fail("cannot be read: it is a folder");
+}
+
+std::string FileContext::read_all() const {
+  require_readable();
+  std::error_code no_size;  // as for a pipe, which takes several reads
+  const std::size_t expected = std::filesystem::file_size(path_, no_size);
+  std::ifstream stream(path_, std::ios::binary);
+  std::string bytes;
+  std::size_t size = 0;
+  for (std::size_t room = no_size ? 4096 : expected + 1; stream; room *= 2) {
+    bytes.resize(room);
+    stream.read(bytes.data() + size, static_cast<std::streamsize>(room - size));
+    size += static_cast<std::size_t>(stream.gcount());
+  }
+  if (!stream.eof()) fail("cannot be read: {}", std::generic_category().message(errno));
+  bytes.resize(size);
+  return bytes;
+}
+
+void FileContext::fail_at(std::string_view place, std::string_view cause) const {
+  throw InvalidInput(
+      fmt::format("{}{}{}: {}", path_.string(), place.empty() ? "" : ", ", place, cause));
+}
+
+}  // namespace tetrefine::io

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "tetrefine/io.hpp"
+
+namespace tetrefine::io {
+
+/// The file being read or written. Errors and warnings pass through here, so that each names it.
+class FileContext {
+ public:
+  explicit FileContext(std::filesystem::path path, WarningHandler on_warning = {})
+      : path_(std::move(path)), on_warning_(std::move(on_warning)) {}
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// In lower case, with its dot.
+  [[nodiscard]] std::string extension() const;
+
+  /// Throws unless the file exists and may be read.
+  void require_readable() const;
+  [[nodiscard]] std::string read_all() const;
+
+  template <typename... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
+    fail_at({}, fmt::format(cause, std::forward<Args>(args)...));
+  }
+
+  template <typename... Args>
+  [[noreturn]] void fail_at_line(std::int64_t line, fmt::format_string<Args...> cause,
+                                 Args&&... args) const {
+    fail_at(fmt::format("line {}", line), fmt::format(cause, std::forward<Args>(args)...));
+  }
+
+  /// Throws `InvalidInput`. The place, such as "byte 12", may be empty.
+  [[noreturn]] void fail_at(std::string_view place, std::string_view cause) const;
+
+  template <typename... Args>
+  void warn(fmt::format_string<Args...> text, Args&&... args) const {
+    if (!on_warning_) return;
+    on_warning_(path_.string() + ": " + fmt::format(text, std::forward<Args>(args)...));
+  }
+
+ private:
+  std::filesystem::path path_;
+  WarningHandler on_warning_;
+};
+
+}  // namespace tetrefine::io

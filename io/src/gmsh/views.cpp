@@ -1,0 +1,136 @@
+#include "gmsh/views.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace tetrefine::io::gmsh {
+namespace {
+
+constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+/// Gmsh itself stops at 9. A limit is needed, as even a short section fills a row for every node.
+constexpr std::int32_t max_width = 1024;
+
+struct Header {
+  std::string name = "unnamed";
+  std::int32_t step = 0;
+  std::size_t width = 1;
+  std::size_t row_count = 0;
+};
+
+Header read_header(Input& input) {
+  Header header;
+  for (std::size_t i = 0, count = input.text_count(1, "string"); i < count; ++i) {
+    const std::string_view text = input.quoted_line();
+    if (i == 0 && !text.empty()) header.name = as_utf8(text);
+  }
+  for (std::size_t i = input.text_count(1, "real"); i > 0; --i) input.number<double>();
+
+  const std::size_t integer_count = input.text_count(1, "integer");
+  if (integer_count < 3) input.fail("{} lacks its step, width or length", excerpt(header.name));
+  header.step = input.text_int32();
+  const std::int32_t width = input.text_int32();
+  if (width < 1 || width > max_width) {
+    input.fail("{} has {} components, not 1 to {}", excerpt(header.name), width, max_width);
+  }
+  header.width = static_cast<std::size_t>(width);
+  header.row_count = input.text_count(1 + header.width, "row");
+  for (std::size_t i = 3; i < integer_count; ++i) input.text_int32();
+  input.begin_values();
+  return header;
+}
+
+/// Several sections, one for each partition, may fill the same view.
+View& find_view(std::vector<View>& views, const Header& header) {
+  for (View& view : views) {
+    if (view.name == header.name && view.step == header.step && view.width == header.width) {
+      return view;
+    }
+  }
+  return views.emplace_back(View{header.name, header.step, header.width});
+}
+
+/// Reads one section into its view, and calls `on_row(view, position)` for each row.
+template <typename OnRow>
+void read_section(Input& input, std::vector<View>& views, const NumberIndex& owners,
+                  std::size_t owner_count, std::string_view noun, OnRow on_row) {
+  const Header header = read_header(input);
+  View& view = find_view(views, header);
+  view.values.resize(owner_count * view.width, gap);
+  bool overwrites = false;
+  for (std::size_t row = 0; row < header.row_count; ++row) {
+    const std::int64_t number = input.is_binary() ? input.int32() : input.size();
+    const Index owner = owners.find(number);
+    if (owner == no_index) {
+      input.fail("{} has a value for {} {}, which does not exist", excerpt(view.name), noun,
+                 number);
+    }
+    for (double& slot : std::span(view.values).subspan(owner * view.width, view.width)) {
+      const double value = input.real();
+      overwrites |= !std::isnan(slot) && slot != value;
+      slot = value;
+    }
+    on_row(view, owner);
+  }
+  if (overwrites) {
+    input.file().warn("{} has several values for one {} in step {}; the last is kept",
+                      excerpt(view.name), noun, view.step);
+  }
+}
+
+/// Takes the view's values. A name with several steps gives a field for each.
+Field take_field(View& view, const std::vector<View>& all, std::size_t row_count) {
+  const bool has_steps = std::ranges::count(all, view.name, &View::name) > 1;
+  view.values.resize(row_count * view.width, gap);
+  return {has_steps ? fmt::format("{} (step {})", view.name, view.step) : view.name,
+          static_cast<int>(view.width), std::move(view.values)};
+}
+
+void warn_of_gaps(const FileContext& file, const std::vector<Field>& fields,
+                  std::string_view noun) {
+  for (const Field& field : fields) {
+    const auto gaps = std::ranges::count_if(std::get<Field::Reals>(field.values),
+                                            [](double value) { return std::isnan(value); });
+    const auto rows = static_cast<std::size_t>(gaps / field.width);
+    if (rows == 0) continue;
+    file.warn("{} has no value for {}, and is NaN there", excerpt(field.name), counted(rows, noun));
+  }
+}
+
+}  // namespace
+
+void Views::read_node_data(Input& input, const NumberIndex& nodes) {
+  read_section(input, node_views_, nodes, builder_.mesh().vertices.size(), "node",
+               [](View&, Index) {});
+}
+
+void Views::read_element_data(Input& input) {
+  if (indexed_elements_ != builder_.listed_count()) {
+    elements_ = NumberIndex(input.file(), builder_.listed_numbers(), "element");
+    indexed_elements_ = builder_.listed_count();
+  }
+  read_section(
+      input, element_views_, elements_, indexed_elements_, "element",
+      [&](View& view, Index place) { view.dimensions |= builder_.listed_dimension(place); });
+}
+
+void Views::finish() && {
+  MeshData& mesh = builder_.mesh();
+  for (View& view : node_views_) {
+    mesh.point_fields.push_back(take_field(view, node_views_, mesh.vertices.size()));
+  }
+  for (View& view : element_views_) {
+    builder_.add_element_field(take_field(view, element_views_, builder_.listed_count()),
+                               view.dimensions);
+  }
+}
+
+void warn_of_gaps(const FileContext& file, const MeshData& mesh) {
+  warn_of_gaps(file, mesh.point_fields, "node");
+  for (int dimension = 3; dimension >= 0; --dimension) {
+    warn_of_gaps(file, mesh.elements(dimension).fields,
+                 simplex_names[static_cast<std::size_t>(dimension)]);
+  }
+}
+
+}  // namespace tetrefine::io::gmsh

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/mesh_builder.hpp"
+#include "common/number_index.hpp"
+#include "gmsh/input.hpp"
+
+namespace tetrefine::io::gmsh {
+
+/// The values of one name and time step, with a row for each node or listed element.
+struct View {
+  std::string name;
+  std::int32_t step = 0;
+  std::size_t width = 1;
+  /// NaN where the file gives none.
+  std::vector<double> values;
+  /// For element data, the dimensions that have any value.
+  Dimensions dimensions;
+};
+
+/// Gathers the $NodeData and $ElementData sections into fields.
+class Views {
+ public:
+  explicit Views(MeshBuilder& builder) : builder_(builder) {}
+
+  void read_node_data(Input& input, const NumberIndex& nodes);
+  void read_element_data(Input& input);
+  /// Hands the fields to the builder.
+  void finish() &&;
+
+ private:
+  MeshBuilder& builder_;
+  std::vector<View> node_views_;
+  std::vector<View> element_views_;
+  /// Built when first needed: without element data, element numbers may repeat.
+  NumberIndex elements_;
+  std::size_t indexed_elements_ = 0;
+};
+
+/// Warns of each field that lacks values.
+void warn_of_gaps(const FileContext& file, const MeshData& mesh);
+
+}  // namespace tetrefine::io::gmsh

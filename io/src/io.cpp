@@ -1,0 +1,109 @@
+#include "tetrefine/io.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "common/mesh_edits.hpp"
+#include "common/text.hpp"
+#include "formats.hpp"
+
+namespace tetrefine::io {
+namespace {
+
+struct Format {
+  std::string_view extension;
+  MeshData (*read_mesh)(const FileContext&, const ReadOptions&) = nullptr;
+  std::vector<OutputFile> (*stage_mesh)(const FileContext&, const MeshData&,
+                                        const WriteOptions&) = nullptr;
+  PointCloud (*read_points)(const FileContext&, const PointOptions&) = nullptr;
+  /// Throws if the format needs a library that this build lacks.
+  void (*require_library)(const FileContext&) = nullptr;
+  /// Whether nodes have numbers of their own, rather than their positions from 0.
+  bool numbers_nodes = false;
+};
+
+constexpr std::array formats{
+    Format{.extension = ".msh", .read_mesh = read_gmsh, .numbers_nodes = true},
+    Format{.extension = ".vtu",
+           .read_mesh = read_vtk_xml,
+           .stage_mesh = stage_vtk_xml,
+           .require_library = require_vtk},
+    Format{.extension = ".vtk",
+           .read_mesh = read_vtk_legacy,
+           .stage_mesh = stage_vtk_legacy,
+           .require_library = require_vtk},
+    Format{.extension = ".xyz", .read_points = read_table},
+    Format{.extension = ".csv", .read_points = read_table},
+    Format{.extension = ".txt", .read_points = read_table},
+};
+
+/// The file's format, which must have the given ability.
+template <typename Function>
+const Format& find_format(const FileContext& file, Function Format::*ability,
+                          std::string_view action) {
+  const std::string extension = file.extension();
+  std::vector<std::string> able;
+  for (const Format& format : formats) {
+    if (format.*ability == nullptr) continue;
+    if (format.extension == extension) {
+      if (format.require_library != nullptr) format.require_library(file);
+      return format;
+    }
+    able.emplace_back(format.extension);
+  }
+  file.fail("cannot {} a file with {}; use {}", action,
+            extension.empty() ? "no extension" : "the extension " + extension, listed(able, "or"));
+}
+
+const Format& output_format(const FileContext& file) {
+  return find_format(file, &Format::stage_mesh, "write a mesh to");
+}
+
+/// Numbers that only count the vertices say nothing that their order does not.
+bool has_own_numbers(const MeshData& mesh) {
+  const auto& numbers = mesh.vertex_numbers;
+  const auto jumps = [](std::int64_t a, std::int64_t b) { return b <= a || b - 1 != a; };
+  return !numbers.empty() &&
+         (numbers.front() > 1 || std::ranges::adjacent_find(numbers, jumps) != numbers.end());
+}
+
+}  // namespace
+
+MeshData read_mesh(const std::filesystem::path& path, const ReadOptions& options) {
+  const FileContext file(path, options.on_warning);
+  return find_format(file, &Format::read_mesh, "read a mesh from").read_mesh(file, options);
+}
+
+std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const MeshData& mesh,
+                                   const WriteOptions& options) {
+  const FileContext file(path, options.on_warning);
+  const Format& format = output_format(file);
+  check_arrays(file, mesh);
+  if (!format.numbers_nodes && has_own_numbers(mesh)) {
+    file.warn("the format has no node numbers; the nodes keep their order, counted from 0");
+  }
+  return format.stage_mesh(file, mesh, options);
+}
+
+void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
+                const WriteOptions& options) {
+  for (OutputFile& output : stage_mesh(path, mesh, options)) output.commit();
+}
+
+void check_mesh_output(const std::filesystem::path& path) {
+  output_format(FileContext(path));
+  OutputFile::check(path);
+}
+
+std::int64_t node_number(const std::filesystem::path& path, const MeshData& mesh, Index vertex) {
+  if (!output_format(FileContext(path)).numbers_nodes) return vertex;
+  return mesh.vertex_numbers.empty() ? std::int64_t{vertex} + 1 : mesh.vertex_numbers.at(vertex);
+}
+
+PointCloud read_points(const std::filesystem::path& path, const PointOptions& options) {
+  const FileContext file(path, options.on_warning);
+  return find_format(file, &Format::read_points, "read points from").read_points(file, options);
+}
+
+}  // namespace tetrefine::io

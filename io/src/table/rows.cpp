@@ -1,0 +1,128 @@
+#include "table/rows.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/numbers.hpp"
+#include "common/text.hpp"
+
+namespace tetrefine::io::table {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+/// The length of the mark that makes the line a comment, or 0.
+std::size_t comment_mark(std::string_view line) {
+  if (line.starts_with("//")) return 2;
+  return line.front() == '#' || line.front() == '%' || line.front() == '!' ? 1 : 0;
+}
+
+/// A spreadsheet saves an empty row as its separators.
+bool is_empty_row(std::string_view line) {
+  return std::ranges::all_of(line, [](char c) { return is_blank(c) || c == ',' || c == ';'; });
+}
+
+void skip_padding(std::string_view& rest, char separator) {
+  const bool tab_separates = separator == '\t';
+  while (!rest.empty() && is_blank(rest.front()) && !(tab_separates && rest.front() == '\t')) {
+    rest.remove_prefix(1);
+  }
+}
+
+/// The position of the quote that closes the one at the front. A doubled quote closes nothing.
+std::size_t find_closing_quote(std::string_view text) {
+  std::size_t quote = text.find('"', 1);
+  while (quote != npos && text.substr(quote).starts_with("\"\"")) quote = text.find('"', quote + 2);
+  return quote;
+}
+
+std::size_t find_cell_end(std::string_view rest, char separator) {
+  if (separator != white_space) return std::min(rest.find(separator), rest.size());
+  return static_cast<std::size_t>(std::ranges::find_if(rest, is_blank) - rest.begin());
+}
+
+/// A label may hold a hash sign, so one starts a comment only after a number and a blank.
+std::string_view without_comment(std::string_view line, char separator) {
+  for (std::size_t hash = line.find('#', 1); hash != npos; hash = line.find('#', hash + 1)) {
+    const std::string_view before = line.substr(0, hash);
+    if (!is_blank(before.back()) || std::ranges::count(before, '"') % 2 != 0) continue;
+    const std::string_view row = before.substr(0, before.find_last_not_of(" \t") + 1);
+    const std::string_view last_cell = row.substr(row.find_last_of(separator) + 1);
+    if (separator == white_space || parse<double>(trimmed(last_cell))) return row;
+  }
+  return line;
+}
+
+}  // namespace
+
+bool looks_numeric(std::string_view cell) {
+  const auto is_alphanumeric = [](char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
+  const auto first = std::ranges::find_if(cell, is_alphanumeric);
+  return first != cell.end() && (is_digit(*first) || parse<double>(cell));
+}
+
+bool split(std::string_view line, char separator, Cells& cells) {
+  cells.clear();
+  std::string_view rest = without_comment(line, separator);
+  while (true) {
+    skip_padding(rest, separator);
+    if (rest.empty() && separator == white_space) return true;
+    const std::size_t quote = rest.starts_with('"') ? find_closing_quote(rest) : 0;
+    if (quote == npos) return false;
+    const std::size_t end = quote + find_cell_end(rest.substr(quote), separator);
+    const std::string_view cell = trimmed(rest.substr(0, end));
+    if (quote > 0 && cell.size() != quote + 1) return false;
+    cells.push_back(quote > 0 ? trimmed(cell.substr(1, quote - 1)) : cell);
+    if (end == rest.size()) return true;
+    rest.remove_prefix(end + 1);
+  }
+}
+
+Lines::Lines(std::string_view text) : rest_(text), line_end_('\n') {
+  // Spreadsheets on the Macintosh can end lines with a carriage return alone.
+  if (trimmed(text).find('\n') == npos && trimmed(text).find('\r') != npos) line_end_ = '\r';
+}
+
+bool Lines::next() {
+  comments_.clear();
+  while (!rest_.empty()) {
+    line_ = rest_.substr(0, rest_.find(line_end_));
+    rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
+    ++number_;
+    const std::string_view content = trimmed(line_);
+    if (is_empty_row(content)) continue;
+    const std::size_t mark = comment_mark(content);
+    if (mark == 0) return true;
+    comments_.push_back({content.substr(mark), number_});
+  }
+  return false;
+}
+
+char find_separator(Lines lines) {
+  constexpr std::size_t sample_size = 100;
+  std::vector<std::string_view> sample{lines.text()};
+  while (sample.size() < sample_size && lines.next()) sample.push_back(lines.text());
+  // The first row may be a header, so the second says more.
+  const std::string_view row = sample[sample.size() > 1 ? 1 : 0];
+
+  // Tabs that only line the columns up come in varying numbers, and are white space.
+  const auto count_tabs = [](std::string_view line) { return std::ranges::count(line, '\t'); };
+  const bool has_even_tabs = std::ranges::all_of(
+      sample, [&](std::string_view line) { return count_tabs(line) == count_tabs(row); });
+
+  // The comma comes late, as it may be a decimal comma or stand in a label.
+  char best = white_space;
+  std::size_t most_cells = 0;
+  Cells cells;
+  for (const char separator : {';', '\t', '|', ',', white_space}) {
+    if ((separator == '\t' && !has_even_tabs) || !split(row, separator, cells)) continue;
+    if (std::ranges::count_if(cells, looks_numeric) >= 3) return separator;
+    if (cells.size() > most_cells) best = separator;
+    most_cells = std::max(most_cells, cells.size());
+  }
+  return best;
+}
+
+}  // namespace tetrefine::io::table

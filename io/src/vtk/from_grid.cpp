@@ -1,0 +1,255 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <optional>
+
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkPointData.h>
+#include <vtkUnsignedCharArray.h>
+
+#include "common/mesh_builder.hpp"
+#include "common/text.hpp"
+#include "vtk/annotations.hpp"
+#include "vtk/cell_types.hpp"
+#include "vtk/grid.hpp"
+
+namespace tetrefine::io::vtk {
+namespace {
+
+/// In order of preference.
+constexpr std::array region_names{region_array, "gmsh:physical", "medit:ref",    "MaterialIDs",
+                                  "mat_id",     "attribute",     "CellEntityIds"};
+
+std::string name_of(vtkAbstractArray& array) {
+  const char* name = array.GetName();
+  return name != nullptr && *name != '\0' ? as_utf8(name) : "unnamed";
+}
+
+template <typename Value>
+std::vector<Value> values_of(vtkDataArray& array) {
+  const auto count = static_cast<std::size_t>(array.GetNumberOfValues());
+  const void* first = array.GetVoidPointer(0);
+  switch (array.GetDataType()) {
+    vtkTemplateMacro(return std::vector<Value>(static_cast<const VTK_TT*>(first),
+                                               static_cast<const VTK_TT*>(first) + count));
+  }
+  std::vector<Value> bits(count);  // the one type that is packed
+  for (std::size_t i = 0; i < count; ++i) {
+    bits[i] = array.GetVariantValue(static_cast<vtkIdType>(i)).ToInt();
+  }
+  return bits;
+}
+
+Field to_field(vtkDataArray& array) {
+  Field field{name_of(array), array.GetNumberOfComponents()};
+  if (array.GetDataType() == VTK_FLOAT || array.GetDataType() == VTK_DOUBLE) {
+    field.values = values_of<double>(array);
+  } else {
+    field.values = values_of<std::int64_t>(array);
+  }
+  return field;
+}
+
+std::vector<Field> read_fields(const FileContext& file, vtkFieldData& data, vtkIdType rows) {
+  std::vector<Field> fields;
+  for (int i = 0; i < data.GetNumberOfArrays(); ++i) {
+    vtkAbstractArray& array = *data.GetAbstractArray(i);
+    if (array.GetNumberOfTuples() != rows) {
+      file.fail("the array {} has {} rows, not {}", excerpt(name_of(array)),
+                array.GetNumberOfTuples(), rows);
+    }
+    if (vtkDataArray* numbers = vtkDataArray::SafeDownCast(&array)) {
+      fields.push_back(to_field(*numbers));
+    } else {
+      file.warn("left out the array {}, which holds no numbers", excerpt(name_of(array)));
+    }
+  }
+  return fields;
+}
+
+Annotations read_annotations(const FileContext& file, vtkFieldData& data) {
+  Annotations annotations;
+  std::vector<std::string> others;
+  for (int i = 0; i < data.GetNumberOfArrays(); ++i) {
+    const std::string name = name_of(*data.GetAbstractArray(i));
+    if (name == annotation_array && data.GetArray(i) != nullptr) {
+      const std::vector<std::int64_t> codes = values_of<std::int64_t>(*data.GetArray(i));
+      annotations = parse_annotations(file, std::string(codes.begin(), codes.end()));
+    } else {
+      others.push_back(excerpt(name));
+    }
+  }
+  if (!others.empty()) file.warn("left out the field data {}", listed(others));
+  return annotations;
+}
+
+void read_vertices(const FileContext& file, vtkPoints* points, MeshData& mesh) {
+  if (points == nullptr) return;
+  const auto count = static_cast<std::size_t>(points->GetNumberOfPoints());
+  if (count > max_mesh_size) file.fail("a mesh can hold only {} nodes", max_mesh_size);
+  mesh.vertices.reserve(count);
+  for (vtkIdType i = 0; i < points->GetNumberOfPoints(); ++i) {
+    const double* xyz = points->GetPoint(i);
+    mesh.vertices.push_back({xyz[0], xyz[1], xyz[2]});
+  }
+  if (points->GetDataType() == VTK_FLOAT) mesh.coordinate_epsilon = 0x1p-23;
+}
+
+/// The field's values, if they are whole numbers of 32 bits, one for each cell.
+std::optional<std::vector<std::int32_t>> as_labels(const Field& field) {
+  const auto convert = [](const auto& values) -> std::optional<std::vector<std::int32_t>> {
+    using Limits = std::numeric_limits<std::int32_t>;
+    const auto is_label = [](auto v) {
+      return v >= Limits::min() && v <= Limits::max() && v == static_cast<std::int32_t>(v);
+    };
+    if (!std::ranges::all_of(values, is_label)) return std::nullopt;
+    return std::vector<std::int32_t>(values.begin(), values.end());
+  };
+  return field.width == 1 ? std::visit(convert, field.values) : std::nullopt;
+}
+
+/// The labels in the named array; none if it is missing or unfit. Our own arrays are no fields,
+/// and are removed.
+std::vector<std::int32_t> take_labels(const FileContext& file, std::vector<Field>& fields,
+                                      std::string_view name) {
+  const auto field = std::ranges::find(fields, name, &Field::name);
+  if (field == fields.end()) return {};
+  std::optional<std::vector<std::int32_t>> labels = as_labels(*field);
+  if (!labels) {
+    file.warn("the array {} gives no regions: it is not one whole 32-bit number for each cell",
+              excerpt(name));
+    return {};
+  }
+  if (name == region_array || name == tag_array) fields.erase(field);
+  return std::move(*labels);
+}
+
+/// Finds each cell's tag. The region has the last word, since a user may have edited it.
+class CellTags {
+ public:
+  CellTags(const FileContext& file, std::vector<Field>& fields, const Annotations& annotations,
+           TagTable& table)
+      : annotated_(annotations.tags),
+        table_(table),
+        entries_(take_labels(file, fields, tag_array)) {
+    for (const char* name : region_names) {
+      if (regions_.empty()) regions_ = take_labels(file, fields, name);
+    }
+    for (const auto& [dimension, tag] : annotated_) {
+      const auto [place, is_new] =
+          only_entry_.try_emplace({dimension, tag.region()}, entry_to_tag_.size());
+      if (!is_new) place->second = annotated_.size();
+      entry_to_tag_.push_back(table.add(tag));
+    }
+  }
+
+  Index of(std::size_t cell, int dimension) {
+    const std::int32_t region = regions_.empty() ? 0 : regions_[cell];
+    const std::size_t entry = find_entry(cell, dimension, region);
+    const bool fits = entry < annotated_.size() && annotated_[entry].dimension == dimension &&
+                      annotated_[entry].tag.region() == region;
+    return fits ? entry_to_tag_[entry] : table_.add(region, 0);
+  }
+
+ private:
+  [[nodiscard]] std::size_t find_entry(std::size_t cell, int dimension, std::int32_t region) const {
+    if (!entries_.empty()) return static_cast<std::size_t>(entries_[cell]);
+    const auto found = only_entry_.find({dimension, region});
+    return found == only_entry_.end() ? annotated_.size() : found->second;
+  }
+
+  const std::vector<Annotations::UsedTag>& annotated_;
+  TagTable& table_;
+  std::vector<std::int32_t> entries_;
+  std::vector<std::int32_t> regions_;
+  std::vector<Index> entry_to_tag_;
+  /// By dimension and region. Past the end where there are several.
+  std::map<std::pair<int, std::int32_t>, std::size_t> only_entry_;
+};
+
+template <typename Array>
+auto view_of(Array& array) {
+  return std::span(array.GetPointer(0), static_cast<std::size_t>(array.GetNumberOfValues()));
+}
+
+/// VTK's readers check neither offsets nor node indices, so its accessors are not safe yet.
+template <typename Id>
+void read_cells(const FileContext& file, std::span<Id> offsets, std::span<Id> connectivity,
+                std::span<unsigned char> types, CellTags& tags, MeshBuilder& builder) {
+  if (offsets.size() != types.size() + 1) file.fail("the cells and their types differ in count");
+  const auto vertex_count = static_cast<Id>(builder.mesh().vertices.size());
+  std::vector<Index> nodes;
+  for (std::size_t cell = 0; cell < types.size(); ++cell) {
+    const Id start = offsets[cell];
+    const Id end = offsets[cell + 1];
+    if (start < 0 || end < start || end > std::ssize(connectivity)) {
+      file.fail("cell {} has offsets that are out of range", cell);
+    }
+    nodes.clear();
+    for (const Id node : std::span(connectivity.begin() + start, connectivity.begin() + end)) {
+      if (node < 0 || node >= vertex_count) {
+        file.fail("cell {} uses node {}, which does not exist", cell, node);
+      }
+      nodes.push_back(static_cast<Index>(node));
+    }
+    const CellShape shape = classify(types[cell], nodes.size());
+    if (!shape.is_complete) {
+      file.fail("cell {} has {}, which does not fit its VTK type {}", cell,
+                counted(nodes.size(), "node"), int{types[cell]});
+    }
+    const auto number = static_cast<std::int64_t>(cell);
+    if (shape.other_shape.empty()) {
+      builder.add_simplex(shape.dimension, nodes, tags.of(cell, shape.dimension), number);
+    } else {
+      builder.add_other_shape(shape.other_shape, number);
+    }
+  }
+}
+
+void read_cells(const FileContext& file, vtkUnstructuredGrid& grid, CellTags& tags,
+                MeshBuilder& builder) {
+  if (grid.GetNumberOfCells() == 0) return;
+  if (grid.GetCellTypesArray() == nullptr) file.fail("the cells have no types");
+  vtkCellArray& cells = *grid.GetCells();
+  const auto types = view_of(*grid.GetCellTypesArray());
+  if (cells.IsStorage64Bit()) {
+    read_cells(file, view_of(*cells.GetOffsetsArray64()), view_of(*cells.GetConnectivityArray64()),
+               types, tags, builder);
+  } else {
+    read_cells(file, view_of(*cells.GetOffsetsArray32()), view_of(*cells.GetConnectivityArray32()),
+               types, tags, builder);
+  }
+}
+
+Dimensions dimensions_of(const Field& field, const Annotations& annotations) {
+  Dimensions dimensions = ~Dimensions();
+  for (const auto& [dimension, array] : annotations.filled) {
+    if (array == field.name) dimensions.reset(static_cast<std::size_t>(dimension));
+  }
+  return dimensions;
+}
+
+}  // namespace
+
+MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid, const ReadOptions& options) {
+  MeshBuilder builder(file, options);
+  MeshData& mesh = builder.mesh();
+  const Annotations annotations = read_annotations(file, *grid.GetFieldData());
+  mesh.groups = annotations.groups;
+  read_vertices(file, grid.GetPoints(), mesh);
+  mesh.point_fields = read_fields(file, *grid.GetPointData(), grid.GetNumberOfPoints());
+
+  std::vector<Field> fields = read_fields(file, *grid.GetCellData(), grid.GetNumberOfCells());
+  CellTags tags(file, fields, annotations, builder.tags());
+  read_cells(file, grid, tags, builder);
+  for (Field& field : fields) {
+    const Dimensions dimensions = dimensions_of(field, annotations);
+    builder.add_element_field(std::move(field), dimensions);
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace tetrefine::io::vtk

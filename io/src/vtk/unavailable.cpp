@@ -1,0 +1,30 @@
+// Takes the place of the other sources in this folder when VTK is turned off.
+
+#include "formats.hpp"
+
+namespace tetrefine::io {
+namespace {
+
+[[noreturn]] void refuse(const FileContext& file) {
+  file.fail("this build has no VTK; install VTK and configure with -DTETREFINE_VTK=ON");
+}
+
+}  // namespace
+
+void require_vtk(const FileContext& file) { refuse(file); }
+
+MeshData read_vtk_xml(const FileContext& file, const ReadOptions&) { refuse(file); }
+
+MeshData read_vtk_legacy(const FileContext& file, const ReadOptions&) { refuse(file); }
+
+std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
+                                      const WriteOptions&) {
+  refuse(file);
+}
+
+std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData&,
+                                         const WriteOptions&) {
+  refuse(file);
+}
+
+}  // namespace tetrefine::io
