@@ -37,6 +37,7 @@ if(TETREFINE_VTK)
     src/vtk/annotations.cpp
     src/vtk/from_grid.cpp
     src/vtk/legacy.cpp
+    src/vtk/legacy_check.cpp
     src/vtk/message_trap.cpp
     src/vtk/to_grid.cpp
     src/vtk/xml.cpp)

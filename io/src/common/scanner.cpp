@@ -18,7 +18,7 @@ void Scanner::expect(std::string_view expected) {
 
 std::string_view Scanner::rest_of_line() {
   const std::string_view line(next_, std::find(next_, end_, '\n'));
-  next_ += std::min(line.size() + 1, bytes_left());
+  skip_bytes(line.size() + 1);
   return trimmed(line);
 }
 

@@ -32,6 +32,7 @@ class Scanner {
   std::string_view quoted_line();
   /// Moves past the next place where the text stands. Returns false if there is none.
   bool skip_past(std::string_view text);
+  void skip_bytes(std::size_t count) { next_ += std::min(count, bytes_left()); }
 
   /// Reads a `double` or an `std::int64_t` from text.
   template <typename Number>

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <optional>
 
 #include "common/numbers.hpp"
@@ -91,6 +93,16 @@ std::optional<Header> find_header(const FileContext& file, const Lines& lines, c
   return std::nullopt;
 }
 
+/// A spreadsheet's closing row of sums or means would pass for a point.
+void refuse_summary_row(const FileContext& file, const Cells& cells, std::int64_t line) {
+  constexpr std::array<std::string_view, 5> labels{"total", "totals", "sum", "mean", "average"};
+  for (const std::string_view cell : cells) {
+    if (std::ranges::count(labels, lower_case(cell)) == 0) continue;
+    file.fail_at_line(line, "the last row, {}, seems to be no point; remove it or rename it",
+                      excerpt(cell));
+  }
+}
+
 /// Reads the rows from the current one on, and returns their lines.
 std::vector<std::int64_t> read_rows(const FileContext& file, Lines lines, char separator,
                                     std::int64_t first_line, std::vector<Column>& columns) {
@@ -106,6 +118,7 @@ std::vector<std::int64_t> read_rows(const FileContext& file, Lines lines, char s
     for (std::size_t i = 0; i < cells.size(); ++i) columns[i].add(cells[i], lines.number());
     row_lines.push_back(lines.number());
   } while (lines.next());
+  refuse_summary_row(file, cells, row_lines.back());
   return row_lines;
 }
 

@@ -11,10 +11,16 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
+bool starts_with_failed_formula(std::string_view line) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
 /// The length of the mark that makes the line a comment, or 0.
 std::size_t comment_mark(std::string_view line) {
   if (line.starts_with("//")) return 2;
-  return line.front() == '#' || line.front() == '%' || line.front() == '!' ? 1 : 0;
+  if (line.front() == '#') return starts_with_failed_formula(line) ? 0 : 1;
+  return line.front() == '%' || line.front() == '!' ? 1 : 0;
 }
 
 /// A spreadsheet saves an empty row as its separators.
@@ -117,7 +123,8 @@ char find_separator(Lines lines) {
   std::size_t most_cells = 0;
   Cells cells;
   for (const char separator : {';', '\t', '|', ',', white_space}) {
-    if ((separator == '\t' && !has_even_tabs) || !split(row, separator, cells)) continue;
+    if (separator == '\t' && !has_even_tabs) continue;
+    split(row, separator, cells);  // the cells before a faulty quote still count
     if (std::ranges::count_if(cells, looks_numeric) >= 3) return separator;
     if (cells.size() > most_cells) best = separator;
     most_cells = std::max(most_cells, cells.size());

@@ -36,20 +36,27 @@ std::vector<Value> values_of(vtkDataArray& array) {
     vtkTemplateMacro(return std::vector<Value>(static_cast<const VTK_TT*>(first),
                                                static_cast<const VTK_TT*>(first) + count));
   }
-  std::vector<Value> bits(count);  // the one type that is packed
-  for (std::size_t i = 0; i < count; ++i) {
-    bits[i] = array.GetVariantValue(static_cast<vtkIdType>(i)).ToInt();
+  std::vector<Value> bits;  // the one type that is packed
+  for (vtkIdType row = 0; row < array.GetNumberOfTuples(); ++row) {
+    for (int i = 0; i < array.GetNumberOfComponents(); ++i) {
+      bits.push_back(array.GetComponent(row, i) != 0);
+    }
   }
   return bits;
 }
 
-Field to_field(vtkDataArray& array) {
+Field to_field(const FileContext& file, vtkDataArray& array) {
   Field field{name_of(array), array.GetNumberOfComponents()};
   if (array.GetDataType() == VTK_FLOAT || array.GetDataType() == VTK_DOUBLE) {
     field.values = values_of<double>(array);
-  } else {
-    field.values = values_of<std::int64_t>(array);
+    return field;
   }
+  Field::Integers values = values_of<std::int64_t>(array);
+  const bool is_unsigned = array.GetDataTypeMin() == 0;
+  if (is_unsigned && std::ranges::any_of(values, [](std::int64_t value) { return value < 0; })) {
+    file.warn("in the array {}, values from 2^63 on become negative", excerpt(field.name));
+  }
+  field.values = std::move(values);
   return field;
 }
 
@@ -62,7 +69,7 @@ std::vector<Field> read_fields(const FileContext& file, vtkFieldData& data, vtkI
                 array.GetNumberOfTuples(), rows);
     }
     if (vtkDataArray* numbers = vtkDataArray::SafeDownCast(&array)) {
-      fields.push_back(to_field(*numbers));
+      fields.push_back(to_field(file, *numbers));
     } else {
       file.warn("left out the array {}, which holds no numbers", excerpt(name_of(array)));
     }

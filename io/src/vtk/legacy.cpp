@@ -1,13 +1,19 @@
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
+#include <vtkCellData.h>
+#include <vtkIntArray.h>
 #include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkTypeInt64Array.h>
 #include <vtkUnstructuredGridReader.h>
 #include <vtkUnstructuredGridWriter.h>
 
 #include "common/text.hpp"
 #include "formats.hpp"
 #include "vtk/grid.hpp"
+#include "vtk/legacy_check.hpp"
 #include "vtk/message_trap.hpp"
 
 namespace tetrefine::io {
@@ -26,8 +32,23 @@ void check_name_lengths(const FileContext& file, vtkUnstructuredGrid& grid) {
   }
 }
 
+/// Other readers of this format often know no integers of 64 bits.
+void narrow_integers(vtkFieldData& data) {
+  for (int i = 0; i < data.GetNumberOfArrays(); ++i) {
+    vtkTypeInt64Array* wide = vtkTypeInt64Array::SafeDownCast(data.GetArray(i));
+    if (wide == nullptr) continue;
+    const auto* values = wide->GetPointer(0);
+    const auto fits = [](std::int64_t value) { return std::in_range<int>(value); };
+    if (!std::all_of(values, values + wide->GetNumberOfValues(), fits)) continue;
+    vtkNew<vtkIntArray> narrow;
+    narrow->DeepCopy(wide);
+    narrow->SetName(wide->GetName());
+    data.AddArray(narrow);  // takes the place of its namesake
+  }
+}
+
 vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
-  file.require_readable();
+  vtk::check_legacy_cells(file);
   const vtk::MessageTrap trap;
   vtkNew<vtkUnstructuredGridReader> reader;
   reader->SetFileName(file.path().c_str());
@@ -38,8 +59,7 @@ vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
   reader->ReadAllTensorsOn();
   reader->ReadAllTCoordsOn();
   reader->ReadAllFieldsOn();
-  reader->Update();
-  trap.check_read(file, *reader);
+  trap.read(file, *reader);
   return reader->GetOutput();
 }
 
@@ -55,6 +75,8 @@ std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData
   const OutputFile& output = outputs.emplace_back(file.path());
   const vtkSmartPointer<vtkUnstructuredGrid> grid = vtk::to_grid(file, mesh);
   check_name_lengths(file, *grid);
+  narrow_integers(*grid->GetPointData());
+  narrow_integers(*grid->GetCellData());
 
   const vtk::MessageTrap trap;
   vtkNew<vtkUnstructuredGridWriter> writer;

@@ -1,5 +1,6 @@
 #include "vtk/message_trap.hpp"
 
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -62,7 +63,12 @@ MessageTrap::~MessageTrap() {
   vtkOutputWindow::SetInstance(old_window_);
 }
 
-void MessageTrap::check_read(const FileContext& file, vtkAlgorithm& reader) const {
+void MessageTrap::read(const FileContext& file, vtkAlgorithm& reader) const {
+  try {
+    reader.Update();
+  } catch (const std::bad_alloc&) {
+    file.fail("the file announces more data than fits in memory; it may be damaged");
+  }
   const std::string& message = window_->message();
   const unsigned long code = reader.GetErrorCode();
   if (message.empty() && code == vtkErrorCode::NoError) return;

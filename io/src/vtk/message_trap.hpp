@@ -22,8 +22,8 @@ class MessageTrap {
   MessageTrap();
   ~MessageTrap();
 
-  /// Throws `InvalidInput` if anything went wrong.
-  void check_read(const FileContext& file, vtkAlgorithm& reader) const;
+  /// Runs the reader, and throws `InvalidInput` if anything goes wrong.
+  void read(const FileContext& file, vtkAlgorithm& reader) const;
   /// Throws `Error` if anything went wrong.
   void check_write(const FileContext& file, vtkAlgorithm& writer, bool succeeded) const;
 

@@ -47,8 +47,7 @@ vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
   const vtk::MessageTrap trap;
   vtkNew<vtkXMLUnstructuredGridReader> reader;
   reader->SetFileName(file.path().c_str());
-  reader->Update();
-  trap.check_read(file, *reader);
+  trap.read(file, *reader);
   return reader->GetOutput();
 }
 

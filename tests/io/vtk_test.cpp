@@ -1,0 +1,191 @@
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "file_test.hpp"
+
+namespace tetrefine::io {
+namespace {
+
+/// Two cells, with every kind of element, tag and field.
+MeshData rich_mesh() {
+  return {
+      .vertices = {{0.1, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 5712000.000001}},
+      .point_fields = {{"a \"b\" <&> 'é' 50% &amp;", 1, Field::Reals{1, 2, 3, 4, 1e-300}},
+                       {"ids", 1, Field::Integers{-1, 0, 1, 2, (1LL << 60) + 1}}},
+      .cells = {.nodes = {0, 1, 2, 3, 1, 2, 3, 4},
+                .tags = {0, 1},
+                .fields = {{"flow", 2, Field::Reals{1, 2, 3, 4}},
+                           {"parent", 1, Field::Integers{7, 8}}}},
+      .triangles = {.nodes = {2, 3, 4},
+                    .tags = {2},
+                    .fields = {{"flow", 2, Field::Reals{5, 6}}, {"gap", 1, Field::Reals{0.25}}}},
+      .lines = {.nodes = {3, 4}},
+      .points = {.nodes = {0}, .tags = {3}},
+      .tags = {{{1, 2}, 3}, {{1}, 4}, {{5, 6}, 0}, {{}, 9}},
+      .groups = {{3, 1, " röck \"A\" <&> "}, {2, 5, "top"}, {2, 77, ""}}};
+}
+
+/// Two cells and a face in a legacy text file, ready for cell arrays.
+const std::string legacy_text =
+    "# vtk DataFile Version 3.0\ntitle\nASCII\nDATASET UNSTRUCTURED_GRID\n"
+    "POINTS 5 float\n0 0 0 1 0 0 0 1 0 0 0 1 1 1 1\n"
+    "CELLS 3 14\n4 0 1 2 3\n3 0 1 2\n4 1 2 3 4\nCELL_TYPES 3\n10 5 10\nCELL_DATA 3\n";
+
+std::string scalars(const std::string& name_and_type, const std::string& values) {
+  return "SCALARS " + name_and_type + "\nLOOKUP_TABLE default\n" + values + '\n';
+}
+
+std::vector<std::string> names_of(const std::vector<Field>& fields) {
+  std::vector<std::string> names;
+  for (const Field& field : fields) names.push_back(field.name);
+  return names;
+}
+
+class VtkFormats : public FileTest, public testing::WithParamInterface<const char*> {
+ protected:
+  fs::path write(const MeshData& mesh, const std::string& stem = "mesh") {
+    const fs::path path = folder_ / (stem + '.' + GetParam());
+    write_mesh(path, mesh, {gather()});
+    return path;
+  }
+  MeshData reload(const MeshData& mesh) { return without_numbers(read(write(mesh))); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Both, VtkFormats, testing::Values("vtu", "VTK"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(VtkFormats, ARoundTripLosesNothing) {
+  EXPECT_TRUE(reload(rich_mesh()) == rich_mesh());
+  EXPECT_THAT(warnings_, IsEmpty());
+}
+
+TEST_P(VtkFormats, SecondOrderSurvives) {
+  MeshData mesh{.vertices = std::vector<Point>(10),
+                .cells = {.nodes = std::vector<Index>(10)},
+                .triangles = {.nodes = {0, 1, 2, 4, 5, 6}},
+                .lines = {.nodes = {0, 1, 4}},
+                .order = 2};
+  std::iota(mesh.cells.nodes.begin(), mesh.cells.nodes.end(), 0);
+  EXPECT_TRUE(reload(mesh) == mesh);
+  EXPECT_EQ(read(write(mesh), {.linear = true}).vertices.size(), 4u);
+}
+
+TEST_P(VtkFormats, BytesDependOnTheMeshAlone) {
+  EXPECT_EQ(contents(write(rich_mesh(), "a")), contents(write(rich_mesh(), "other name")));
+}
+
+TEST_P(VtkFormats, ExtraArraysAppearOnlyWhereNeeded) {
+  MeshData mesh = rich_mesh();
+  EXPECT_THAT(contents(write(mesh)), HasSubstr("tetrefine:tag"));
+  mesh.tags[1].groups = {2};
+  EXPECT_THAT(contents(write(mesh)), Not(HasSubstr("tetrefine:tag")));
+  EXPECT_TRUE(reload(mesh) == mesh);
+
+  const MeshData plain{
+      .vertices = mesh.vertices, .cells = {mesh.cells.nodes, {0, 0}}, .tags = {{{-4}}}};
+  EXPECT_THAT(contents(write(plain)), Not(HasSubstr("tetrefine:")));
+  EXPECT_TRUE(reload(plain) == plain);
+}
+
+TEST_P(VtkFormats, OtherProgramsSeeMissingValuesFilled) {
+  const std::string name = write(rich_mesh()).filename();
+  const MeshData seen =
+      read(save(name, replaced(contents(folder_ / name), ":annotations", ":hidden_away")));
+  EXPECT_THAT(seen.lines.fields, testing::Contains(Field{"flow", 2, Field::Reals{3, 4}}));
+  EXPECT_THAT(seen.points.fields, testing::Contains(Field{"parent", 1, Field::Integers{7}}));
+  EXPECT_TRUE(std::isnan(std::get<Field::Reals>(seen.cells.fields.at(2).values)[0]));
+  EXPECT_EQ(tag_of(seen, 2, 0), Tag{{5}});
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("left out the field data")));
+}
+
+TEST_P(VtkFormats, ClashingNamesAndLostNumbersAreReported) {
+  MeshData mesh = rich_mesh();
+  mesh.cells.fields[1].name = "region";
+  mesh.vertex_numbers = {7, 100, 3, 42, 5};
+  EXPECT_THAT(names_of(reload(mesh).cells.fields), ElementsAre("flow", "region_2"));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("no node numbers"), HasSubstr("\"region_2\"")));
+  EXPECT_EQ(node_number(write(mesh), mesh, 1), 1);
+}
+
+TEST_P(VtkFormats, InconsistentArraysAreRefused) {
+  MeshData mesh = rich_mesh();
+  mesh.cells.fields[0].width = 3;
+  EXPECT_THAT(failure_of([&] { return write(mesh); }), HasSubstr("the field \"flow\""));
+  EXPECT_TRUE(fs::is_empty(folder_));
+}
+
+TEST_P(VtkFormats, ACutFileIsRefusedQuietly) {
+  const fs::path path = write(rich_mesh());
+  const std::string bytes = contents(path);
+  testing::internal::CaptureStderr();
+  for (std::size_t size = 0; size + 40 < bytes.size(); size += 13) {
+    // A legacy file may end after any whole section.
+    const bool ends_a_section = path.extension() != ".vtu" && size > bytes.find("CELL_DATA") - 2 &&
+                                (bytes[size] == '\n' || bytes[size - 1] == '\n');
+    if (ends_a_section) continue;
+    save(path.filename(), bytes.substr(0, size));
+    EXPECT_THAT(read_failure(path), HasSubstr(path.string())) << size;
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+using Vtk = FileTest;
+
+TEST_F(Vtk, EveryArrayOfALegacyFileIsRead) {
+  const MeshData mesh = read(
+      save("a.vtk", legacy_text + scalars("a float", "1 2 3") + scalars("b%20c bit", "1 0 1") +
+                        "VECTORS u double\n1 1 1 2 2 2 3 3 3\nVECTORS v double\n1 1 1 2 2 2 3 3 3\n"
+                        "FIELD more 2\nf 1 3 short\n4 5 6\ns 1 3 string\nx\ny\nz\n"));
+  EXPECT_THAT(names_of(mesh.cells.fields), ElementsAre("a", "b c", "u", "v", "f"));
+  EXPECT_EQ(mesh.cells.fields[1], (Field{"b c", 1, Field::Integers{1, 1}}));
+  EXPECT_EQ(mesh.triangles.fields.at(4), (Field{"f", 1, Field::Integers{5}}));
+  EXPECT_THAT(mesh.cells.numbers, ElementsAre(0, 2));
+  EXPECT_EQ(mesh.coordinate_epsilon, 0x1p-23);
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("left out the array \"s\"")));
+}
+
+TEST_F(Vtk, HugeUnsignedValuesAreReported) {
+  read(save("a.vtk", legacy_text + scalars("id vtktypeuint64", "1 2 18446744073709551615")));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("become negative")));
+}
+
+TEST_F(Vtk, RegionsComeFromTheFirstFitArray) {
+  const MeshData mesh = read(save("a.vtk", legacy_text + scalars("attribute int", "9 9 9") +
+                                               scalars("mat_id double", "1 2 3") +
+                                               scalars("MaterialIDs float", "1.5 2 3")));
+  EXPECT_EQ(tag_of(mesh, 3, 1), Tag{{3}});
+  EXPECT_EQ(tag_of(mesh, 2, 0), Tag{{2}});
+  EXPECT_THAT(names_of(mesh.cells.fields), ElementsAre("attribute", "mat_id", "MaterialIDs"));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("\"MaterialIDs\" gives no regions")));
+}
+
+TEST_F(Vtk, ATriangleListedTwiceIsStoredOnce) {
+  std::string text = replaced(legacy_text, "4 1 2 3 4", "3 2 1 0");
+  text = replaced(replaced(text, "3 14", "3 13"), "10 5 10", "10 5 5");
+  const MeshData mesh =
+      read(save("a.vtk", text + scalars("region int", "1 8 7") + scalars("u int", "1 2 3")));
+  EXPECT_THAT(mesh.triangles.nodes, ElementsAre(0, 1, 2));
+  EXPECT_EQ(tag_of(mesh, 2, 0), (Tag{{7, 8}}));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("listed twice differ in \"u\"")));
+}
+
+TEST_F(Vtk, FaultsAreNamed) {
+  const std::tuple<const char*, const char*, const char*> faults[] = {
+      {"4 1 2 3 4", "4 1 2 3 5", "cell 2 uses node 5"},
+      {"4 1 2 3 4", "4 1 2 3 -1", "cell 2 uses node -1"},
+      {"10 5 10", "10 10 10", "cell 1 has 3 nodes"},
+      {"10 5 10", "10 5 9", "1 quadrangle, and only tetrahedra can be refined; --tets-only"},
+      {"UNSTRUCTURED_GRID", "POLYDATA", "line 4: the data set is \"POLYDATA\""},
+      {"CELLS 3 14", "CELLS 3 11", "CELLS announces 11 values, but its cells have 14"},
+      {"CELL_TYPES 3", "CELL_TYPES 2", "2 cell types for 3 cells"},
+      {"POINTS 5", "POINTS 6", "damaged"},
+  };
+  for (const auto& [from, to, message] : faults) {
+    const std::string text = replaced(legacy_text, from, to) + scalars("u int", "1 2 3");
+    EXPECT_THAT(read_failure(save("a.vtk", text)), HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace tetrefine::io
