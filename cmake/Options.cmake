@@ -22,6 +22,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Sets the warnings, and forbids fused multiply-adds: the back ends must round alike.
 function(tetrefine_set_flags target)
   set(host -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 sees an overlap, which is not there, in sums of strings.
+    list(APPEND host -Wno-restrict)
+  endif()
   set(cuda --fmad=false --extended-lambda --expt-relaxed-constexpr)
   if(TETREFINE_WERROR)
     list(APPEND host -Werror)

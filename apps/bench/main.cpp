@@ -1,0 +1,132 @@
+// refine-bench: times the engine on fixed jobs, and validates what it times.
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <map>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "apps/bench/measure.hpp"
+
+namespace tetrefine::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Settings {
+  std::vector<std::string> rows;
+  std::string backend = "auto";
+  int threads = 0;
+  int repeats = 5;
+  double scale = 0;
+  bool show_kernels = false;
+  std::string json_path;
+};
+
+Json seconds_by_phase(const Measurement& measured) {
+  Json phases = Json::object();
+  for (const KernelTime& time : measured.kernels) {
+    phases[time.phase] = phases.value(time.phase, 0.0) + time.seconds;
+  }
+  return phases;
+}
+
+double bytes_per_cell(const Measurement& measured) {
+  return static_cast<double>(measured.peak_bytes) / static_cast<double>(measured.cells);
+}
+
+void print(const Row& row, const Measurement& measured, bool show_kernels) {
+  fmt::print("{:<18} {:>9.2f} ms  {:>10} cells  {:>4} rounds  {:>6.1f} bytes a cell  on {}\n",
+             row.name, 1e3 * measured.median_seconds(), measured.cells, measured.rounds,
+             bytes_per_cell(measured), measured.hardware);
+  fmt::print("  kernels, ms:");
+  const Json phases = seconds_by_phase(measured);
+  for (const auto& [phase, seconds] : phases.items()) {
+    fmt::print(" {} {:.2f}", phase, 1e3 * seconds.get<double>());
+  }
+  fmt::print("\n  apart, ms: build {:.1f} upload {:.1f} download {:.1f}\n",
+             1e3 * measured.build_seconds, 1e3 * measured.upload_seconds,
+             1e3 * measured.download_seconds);
+  for (const KernelTime& time : measured.kernels) {
+    if (!show_kernels || time.seconds < 0.01 * measured.median_seconds()) continue;
+    fmt::print("    {:<9} {:<16} {:>5} x {:>9.2f} ms\n", time.phase, time.kernel, time.calls,
+               1e3 * time.seconds);
+  }
+  std::fflush(stdout);
+}
+
+Json to_json(const Row& row, const Measurement& measured) {
+  return {{"name", row.name},
+          {"work", row.work},
+          {"hardware", measured.hardware},
+          {"vertices", measured.vertices},
+          {"cells", measured.cells},
+          {"rounds", measured.rounds},
+          {"seconds", measured.median_seconds()},
+          {"seconds_of_each_run", measured.seconds},
+          {"seconds_by_phase", seconds_by_phase(measured)},
+          {"build_seconds", measured.build_seconds},
+          {"upload_seconds", measured.upload_seconds},
+          {"download_seconds", measured.download_seconds},
+          {"peak_bytes", measured.peak_bytes},
+          {"peak_bytes_per_cell", bytes_per_cell(measured)}};
+}
+
+void run(const Settings& settings) {
+  const bool on_gpu = settings.backend == "cuda" ||
+                      (settings.backend == "auto" && !why_unavailable(Backend::cuda));
+  const ContextOptions options{on_gpu ? Backend::cuda : Backend::cpu, settings.threads};
+  const double scale = settings.scale > 0 ? settings.scale : on_gpu ? 1 : 0.1;
+  fmt::print("{} back end, {} of the full sizes, median of {}\n", on_gpu ? "CUDA" : "CPU", scale,
+             settings.repeats);
+
+  Json report{{"backend", on_gpu ? "cuda" : "cpu"}, {"scale", scale}, {"rows", Json::array()}};
+  for (const Row& row : all_rows()) {
+    const auto& wanted = settings.rows;
+    if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), row.name) == 0) continue;
+    const Measurement measured = measure(row.make_job(scale), options, settings.repeats);
+    print(row, measured, settings.show_kernels);
+    report["rows"].push_back(to_json(row, measured));
+  }
+  if (settings.json_path.empty()) return;
+  std::ofstream file(settings.json_path);
+  if (!(file << report.dump(2) << std::endl)) throw Error("cannot write " + settings.json_path);
+}
+
+int parse_and_run(int argc, char** argv) {
+  std::vector<std::string> names;
+  for (const Row& row : all_rows()) names.push_back(row.name);
+
+  Settings settings;
+  CLI::App app("Times tetrefine on fixed jobs, and validates each result.", "refine-bench");
+  app.add_option("rows", settings.rows, "The rows to run; all by default")
+      ->check(CLI::IsMember(names));
+  app.add_option("--backend", settings.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+  app.add_option("--threads", settings.threads, "CPU threads")->check(CLI::PositiveNumber);
+  app.add_option("--repeats", settings.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
+  app.add_option("--scale", settings.scale, "Share of the full sizes; 1 on a GPU, 0.1 on the CPU")
+      ->check(CLI::PositiveNumber);
+  app.add_flag("--kernels", settings.show_kernels, "List the kernels that take 1% or more");
+  app.add_option("--json", settings.json_path, "Write the figures to this file too");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  run(settings);
+  return 0;
+}
+
+}  // namespace
+}  // namespace tetrefine::bench
+
+int main(int argc, char** argv) {
+  try {
+    return tetrefine::bench::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "refine-bench: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tetrefine/tetrefine.hpp"
+
+namespace tetrefine::bench {
+
+/// The work of one row, ready to be repeated.
+struct Job {
+  MeshData mesh;
+  std::vector<Point> points;
+  /// Untimed work on the resident mesh. May be empty.
+  std::function<void(Mesh&)> prepare;
+  /// The timed work. It throws if its own result falls short.
+  std::function<StepResult(Mesh&, ArrayView<Point>)> run;
+};
+
+struct Row {
+  std::string name;
+  std::string work;
+  /// `scale` is the share of the row's full size.
+  std::function<Job(double scale)> make_job;
+};
+
+[[nodiscard]] std::vector<Row> all_rows();
+
+}  // namespace tetrefine::bench

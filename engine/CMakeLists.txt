@@ -1,0 +1,21 @@
+add_library(tetrefine_headers INTERFACE)
+target_include_directories(tetrefine_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_compile_features(tetrefine_headers INTERFACE cxx_std_20)
+
+add_library(tetrefine_engine STATIC $<TARGET_OBJECTS:tetrefine_kernels> api.cpp check_data.cpp)
+add_library(tetrefine::engine ALIAS tetrefine_engine)
+tetrefine_add_to_both_backends(tetrefine_engine
+  exchange.cpp
+  insertion.cpp
+  resident.cpp
+  step.cpp
+  transfer.cpp
+)
+target_include_directories(tetrefine_engine PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tetrefine_engine PUBLIC tetrefine_headers PRIVATE TBB::tbb)
+set_source_files_properties(api.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TETREFINE_VERSION=\"${PROJECT_VERSION}\";TETREFINE_HAS_CUDA=$<BOOL:${TETREFINE_HAS_CUDA}>")
+if(TETREFINE_HAS_CUDA)
+  target_link_libraries(tetrefine_engine PRIVATE CUDA::cudart_static)
+endif()
+tetrefine_set_flags(tetrefine_engine)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "tetrefine/mesh_data.hpp"
+
+namespace tetrefine::detail {
+
+/// Throws `InvalidInput` unless the arrays agree in length and each tag is in the table.
+void check_lengths_and_tags(const MeshData& data);
+
+/// What to call an element or a vertex in a message: by its number in the file, if it has one.
+[[nodiscard]] std::string element_name(const MeshData& data, int dimension, std::size_t element);
+[[nodiscard]] std::string vertex_name(const MeshData& data, std::size_t vertex);
+
+/// Such as "(1, 0.5, 2e+06)".
+[[nodiscard]] std::string in_words(const Point& point);
+[[nodiscard]] std::string in_words(double value);
+
+}  // namespace tetrefine::detail

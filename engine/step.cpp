@@ -1,0 +1,84 @@
+#include "engine/step.hpp"
+
+#include "kernels/parallel/reduce.hpp"
+#include "kernels/round/nomination.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+void append_bucket_sizes(Device& device, Buffer<Index>& log, BucketsView buckets,
+                         Span<const Index> winners) {
+  const size_t first = log.size();
+  if (first + winners.size() > log.capacity()) log.reserve(2 * first + winners.size());
+  log.resize(first + winners.size());
+  const Span<Index> sizes = log.span();
+  for_each(device, "log sizes", winners.size(),
+           [=] DEVICE(Index i) { sizes[first + i] = buckets.ranges[winners[i]].size; });
+}
+
+/// One partition reduction for all the rounds, so that none of them waits for its own.
+void summarise_bucket_sizes(Device& device, Span<const Index> sizes,
+                            std::vector<RoundStatistics>& rounds) {
+  if (rounds.empty()) return;
+  std::vector<Index> starts{0};
+  for (const RoundStatistics& round : rounds) starts.push_back(starts.back() + round.winners);
+  const Buffer<Index> offsets(device, starts);
+  const std::vector<Tally> tallies =
+      reduce_buckets<Tally>(device, "bucket sizes", offsets.view(), [=] DEVICE(Index i) {
+        return Tally::of(sizes[i]);
+      }).to_host();
+  for (size_t i = 0; i < rounds.size(); ++i) rounds[i].bucket_size = tallies[i].summary();
+}
+
+}  // namespace
+
+Step::Step(DeviceMesh& mesh, Claims& claims, const StepOptions& options)
+    : mesh_(mesh),
+      claims_(claims),
+      options_(options),
+      transfer_{mesh.points.size(), mesh.cells.size()},
+      bucket_sizes_(mesh.device, 0) {
+  Buffer<Index> parents(mesh.device, mesh.cells.capacity());
+  parents.resize(mesh.cells.size());
+  fill_sequence(mesh.device, parents.span());
+  mesh.cell_attributes[Label::parent] = std::move(parents);
+}
+
+Step::~Step() { mesh_.cell_attributes[Label::parent] = {}; }
+
+void Step::run(Operation& operation) {
+  Device& device = mesh_.device;
+  for (Index round = 0; !cancelled_; ++round) {
+    const Device::Phase proposing(device, "propose");
+    std::optional<Proposal> proposal = operation.propose(round);
+    if (!proposal) return;
+    const BucketsView buckets = proposal->buckets.view();
+
+    const Device::Phase nominating(device, "nominate");
+    const Buffer<Index> winners = nominate(
+        device, buckets, claims_.renew(device, mesh_.cells.size()), options_.nomination, round);
+    // Only if every candidate withdrew, which is progress too.
+    if (winners.empty()) continue;
+    record_round(buckets, winners.view());
+
+    const Device::Phase rewriting(device, "rewrite");
+    transfer_.vertex_stages.push_back(operation.rewrite(buckets, winners.view()));
+    cancelled_ = options_.on_round &&
+                 !options_.on_round({rounds_.size(), mesh_.cells.size(), proposal->waiting});
+  }
+}
+
+void Step::record_round(BucketsView buckets, Span<const Index> winners) {
+  append_bucket_sizes(mesh_.device, bucket_sizes_, buckets, winners);
+  rounds_.push_back({buckets.size(), winners.size(), {}});
+  ++mesh_.round;
+}
+
+StepResult Step::finish() {
+  const Device::Phase phase(mesh_.device, "finish");
+  summarise_bucket_sizes(mesh_.device, bucket_sizes_.view(), rounds_);
+  transfer_.cell_parents = std::move(mesh_.cell_attributes[Label::parent]);
+  return {std::move(rounds_), publish(mesh_.device, std::move(transfer_)), cancelled_};
+}
+
+}  // namespace tetrefine::BACKEND

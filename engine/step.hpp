@@ -1,0 +1,63 @@
+#pragma once
+
+// The round, which every operation runs through:
+//
+//     propose buckets -> nominate some that share no cell -> rewrite those -> repeat
+
+#include <optional>
+#include <vector>
+
+#include "engine/transfer.hpp"
+#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/round/buckets.hpp"
+#include "kernels/round/claims.hpp"
+#include "tetrefine/step.hpp"
+
+namespace tetrefine::BACKEND {
+
+struct Proposal {
+  Buckets buckets;
+  /// For `Progress::waiting`.
+  size_t waiting = 0;
+};
+
+/// A kind of local change to the mesh.
+class Operation {
+ public:
+  virtual ~Operation() = default;
+
+  /// The candidates of the next round, or nothing once the work is done.
+  [[nodiscard]] virtual std::optional<Proposal> propose(Index round) = 0;
+
+  /// Carries out the winners, and returns how the vertices that it added derive from others.
+  /// If it throws, the mesh must be valid.
+  [[nodiscard]] virtual VertexRows rewrite(BucketsView buckets, Span<const Index> winners) = 0;
+};
+
+/// One call of the public API: runs operations, and keeps the record of what they did.
+class Step {
+ public:
+  Step(DeviceMesh& mesh, Claims& claims, const StepOptions& options);
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step();
+
+  /// Runs rounds until the operation is done or the caller cancels.
+  void run(Operation& operation);
+
+  [[nodiscard]] StepResult finish();
+
+ private:
+  void record_round(BucketsView buckets, Span<const Index> winners);
+
+  DeviceMesh& mesh_;
+  Claims& claims_;
+  const StepOptions& options_;
+  TransferRecord transfer_;
+  std::vector<RoundStatistics> rounds_;
+  /// The winners' bucket sizes, round after round.
+  Buffer<Index> bucket_sizes_;
+  bool cancelled_ = false;
+};
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,86 @@
+#pragma once
+
+// Sizes and shapes of cells.
+
+#include "kernels/geometry/predicates.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The cube root of a value from 0 to about 1, by Newton's method: the libraries' own differ.
+DEVICE inline double cube_root(double value) {
+  if (!(value >= 0x1p-1000)) return 0;
+  // A third of the exponent is within 6% of the root, and each step squares the error.
+  auto root = bits_as<double>(bits_as<Word>(value) / 3 + (Word{682} << 52));
+  for (int step = 0; step < 4; ++step) root -= (root - value / (root * root)) / 3;
+  return root;
+}
+
+DEVICE inline double volume(const Tetrahedron& tet) { return orientation(tet) / 6; }
+
+DEVICE inline double area(const Triangle& triangle) { return length(normal(triangle)) / 2; }
+
+DEVICE inline double squared_edge_length(const Tetrahedron& tet, int edge) {
+  return squared_distance(tet[edge_corner(edge, 0)], tet[edge_corner(edge, 1)]);
+}
+
+DEVICE inline double longest_edge_length(const Tetrahedron& tet) {
+  double longest = 0;
+  UNROLL
+  for (int edge = 0; edge < 6; ++edge) longest = std::max(longest, squared_edge_length(tet, edge));
+  return sqrt(longest);
+}
+
+/// The mean ratio, 12 (3V)^(2/3) / (sum of squared edge lengths).
+DEVICE inline double quality(const Tetrahedron& tet) {
+  double squares = 0;
+  UNROLL
+  for (int edge = 0; edge < 6; ++edge) squares += squared_edge_length(tet, edge);
+  const double slimness = orientation(tet) / squares / sqrt(squares);
+  return std::min(1.0, cube_root(432 * slimness * slimness));
+}
+
+/// Twice the area of the largest face. The orientation divided by it is the least height.
+DEVICE inline double widest_face(const Tetrahedron& tet) {
+  double widest = 0;
+  UNROLL
+  for (int face = 0; face < 4; ++face) {
+    const Point n = normal(face_of(tet, face));
+    widest = std::max(widest, dot(n, n));
+  }
+  return sqrt(widest);
+}
+
+/// The faces whose planes may be within `reach` of the point, or have it on their outer side.
+DEVICE inline unsigned faces_within(const Tetrahedron& tet, const Point& point, double reach) {
+  unsigned faces = 0;
+  UNROLL
+  for (int face = 0; face < 4; ++face) {
+    const Estimate side = estimate_orientation(tet.with(face, point));
+    if (!(side.value - side.error > reach * length(normal(face_of(tet, face))))) {
+      faces |= 1U << face;
+    }
+  }
+  return faces;
+}
+
+/// The weights on a cell's corners that give the point, accurate in the thinnest cell too.
+DEVICE inline Four<double> barycentric(const Tetrahedron& tet, const Point& point) {
+  Four<double> weights{};
+  double error = 0;
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const Estimate numerator = estimate_orientation(tet.with(i, point));
+    weights.set(i, numerator.value);
+    error += numerator.error;
+  }
+  if (!(error < 0x1p-40 * (weights[0] + weights[1] + weights[2] + weights[3]))) {
+    for (int i = 0; i < 4; ++i) {
+      const Tetrahedron part = tet.with(i, point);
+      weights.set(i, exact::orientation(part[0], part[1], part[2], part[3]));
+    }
+  }
+  const double total = weights[0] + weights[1] + weights[2] + weights[3];
+  return {weights[0] / total, weights[1] / total, weights[2] / total, weights[3] / total};
+}
+
+}  // namespace tetrefine::BACKEND

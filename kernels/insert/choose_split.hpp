@@ -1,0 +1,150 @@
+#pragma once
+
+// Which vertex a waiting point merges with, or which edge, face or cell it splits.
+
+#include "kernels/geometry/projection.hpp"
+#include "kernels/insert/placed_points.hpp"
+#include "kernels/round/split.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The nearest of some corners if it is within `limit` of the point, and otherwise -1.
+DEVICE inline int corner_within(const Tetrahedron& tet, Corners corners, const Point& point,
+                                double limit) {
+  int nearest = -1;
+  double least = limit * limit;
+  UNROLL
+  for (int corner = 0; corner < 4; ++corner) {
+    const double found = squared_distance(tet[corner], point);
+    if (has_bit(corners, corner) && found <= least) {
+      nearest = corner;
+      least = found;
+    }
+  }
+  return nearest;
+}
+
+/// The vertex that stands for a waiting point, or `no_index` if it needs its own.
+DEVICE inline Index vertex_to_merge_with(const PlacedPointsView& points, Index i,
+                                         const Simplex& vertices, const Tetrahedron& tet) {
+  const PointState state = points.states[i];
+  const int corner =
+      corner_within(tet, state.is_on_surface() ? corners_of_face(state.face) : all_corners,
+                    points.positions[i], points.tolerances.snap(points.cell_sizes[i]));
+  return corner < 0 ? no_index : vertices[corner];
+}
+
+/// The parts of a cell that a point might split, in the order in which it tries them.
+class SplitOptions {
+ public:
+  /// Among parts of one dimension, the nearer come first. Add edges, then faces, then the rest.
+  DEVICE void add(Corners corners, double distance) {
+    int slot = count_++;
+    for (; slot > 0 && count_bits(corners_[slot - 1]) == count_bits(corners) &&
+           distances_[slot - 1] > distance;
+         --slot) {
+      corners_[slot] = corners_[slot - 1];
+      distances_[slot] = distances_[slot - 1];
+    }
+    corners_[slot] = static_cast<Byte>(corners);
+    distances_[slot] = distance;
+  }
+
+  DEVICE void keep_first() { count_ = std::min(count_, 1); }
+
+  /// The first split whose children are all sound, or else the first whose children are positive.
+  /// If there is none, the bucket size is 0.
+  [[nodiscard]] DEVICE Split best(const MeshView& mesh, Index cell, const Point& point,
+                                  double thinnest) const {
+    const Simplex vertices = mesh.cells[cell].vertices;
+    SplitTrial best{{vertices, cell, 0}, Children::inverted};
+    for (int i = 0; i < count_ && best.children != Children::sound; ++i) {
+      const SplitTrial trial =
+          try_split(mesh, cell, subsimplex(vertices, corners_[i]), point, thinnest);
+      if (trial.children > best.children) best = trial;
+    }
+    return best.split;
+  }
+
+ private:
+  /// Six edges, four faces and the exact place.
+  static constexpr int capacity = 11;
+
+  int count_ = 0;
+  Byte corners_[capacity];
+  double distances_[capacity];
+};
+
+DEVICE inline double distance_to_edge(const Tetrahedron& tet, int edge, const Point& point) {
+  return length(offset_to_segment(tet[edge_corner(edge, 0)], tet[edge_corner(edge, 1)], point));
+}
+
+/// A point on a surface looks at its own triangle alone.
+DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron& tet,
+                                       const PointState& state, const Point& point, double reach) {
+  const bool is_on_edge = state.stage == Stage::surface_edge;
+  for (int edge = 0; edge < 6; ++edge) {
+    if (has_bit(corners_of_edge(edge), state.face)) continue;
+    const double away = distance_to_edge(tet, edge, point);
+    if (is_on_edge || away <= reach) options.add(corners_of_edge(edge), away);
+  }
+  // Another edge within reach may be a crease of the surface.
+  if (is_on_edge) options.keep_first();
+  options.add(corners_of_face(state.face), 0);
+}
+
+/// Any other point tries the edges and faces of its cell that are within reach.
+DEVICE inline void add_cell_options(SplitOptions& options, const MeshView& mesh,
+                                    const Simplex& vertices, const Point& point,
+                                    unsigned near_faces, double reach, double line_reach) {
+  const Tetrahedron tet = mesh.tetrahedron(vertices);
+  for (int edge = 0; edge < 6; ++edge) {
+    const Corners ends = corners_of_edge(edge);
+    if ((near_faces | ends) != all_corners) continue;
+    const double away = distance_to_edge(tet, edge, point);
+    if (away > reach) continue;
+    if (away <= line_reach || !mesh.lines.contains(subsimplex(vertices, ends))) {
+      options.add(ends, away);
+    }
+  }
+  for (int face = 0; face < 4; ++face) {
+    if (!has_bit(near_faces, face)) continue;
+    const double away = length(offset_to_triangle(face_of(tet, face), point));
+    if (away <= reach) options.add(corners_of_face(face), away);
+  }
+}
+
+/// The part of the cell that the point is exactly in: the corners whose weights are positive.
+DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point) {
+  Corners corners = 0;
+  for (int corner = 0; corner < 4; ++corner) {
+    if (side_of_face(tet, corner, point) > 0) corners |= 1U << corner;
+  }
+  return corners;
+}
+
+/// The split by which a waiting point goes in. Its bucket size is 0 if there is no valid one.
+DEVICE inline Split choose_split(const MeshView& mesh, const PlacedPointsView& points, Index i) {
+  const PointState state = points.states[i];
+  const Point point = points.positions[i];
+  const Simplex vertices = mesh.cells[state.place].vertices;
+  const Tetrahedron tet = mesh.tetrahedron(vertices);
+  const Tolerances& tolerances = points.tolerances;
+  // A demoted point is near a surface, which only a point within rounding of it may split.
+  const double reach = state.stage == Stage::demoted ? 2 * tolerances.rounding()
+                                                     : tolerances.reach(points.cell_sizes[i]);
+  SplitOptions options;
+  if (state.is_on_surface()) {
+    add_surface_options(options, tet, state, point, reach);
+  } else {
+    const unsigned near_faces = faces_within(tet, point, reach);
+    if (near_faces == 0) return {sorted(vertices), state.place, 1};
+    add_cell_options(options, mesh, vertices, point, near_faces, reach,
+                     tolerances.line_reach(points.cell_sizes[i]));
+    const Corners exact = exact_place(tet, point);
+    if (count_bits(exact) > 1) options.add(exact, infinity);
+  }
+  return options.best(mesh, state.place, point, tolerances.rounding());
+}
+
+}  // namespace tetrefine::BACKEND

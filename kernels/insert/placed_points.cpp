@@ -1,0 +1,74 @@
+#include "kernels/insert/placed_points.hpp"
+
+#include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/projection.hpp"
+#include "kernels/parallel/reduce.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+DEVICE Four<double> weights_on(const MeshView& mesh, const Simplex& carrier, const Point& point) {
+  if (vertex_count_of(carrier) == 4) return barycentric(mesh.tetrahedron(carrier), point);
+  if (vertex_count_of(carrier) == 3) {
+    const Point weights = weights_in_plane(mesh.triangle(carrier), point);
+    return {weights.x, weights.y, weights.z, 0};
+  }
+  const double along = fraction_along(mesh.points[carrier[0]], mesh.points[carrier[1]], point);
+  return {1 - along, along, 0, 0};
+}
+
+struct StatusCounts {
+  Index counts[point_status_count] = {};
+
+  DEVICE void add(const StatusCounts& other) {
+    for (size_t i = 0; i < point_status_count; ++i) counts[i] += other.counts[i];
+  }
+};
+
+/// A point that still waits was overtaken by a cancellation.
+DEVICE PointState outcome_of(const PointState& state) {
+  return state.stage == Stage::done ? state : PointState::done(no_index, PointStatus::failed);
+}
+
+}  // namespace
+
+VertexRows carrier_weights(Device& device, const MeshView& mesh, const PlacedPointsView& points,
+                           Span<const Index> chosen) {
+  VertexRows rows{4, {device, 4 * chosen.size()}, {device, 4 * chosen.size()}};
+  const Span<Index> sources = rows.sources.span();
+  const Span<double> weights = rows.weights.span();
+  for_each(device, "weights", chosen.size(), [=] DEVICE(Index row) {
+    const Simplex carrier = points.carriers[chosen[row]];
+    const Four<double> found = weights_on(mesh, carrier, points.positions[chosen[row]]);
+    UNROLL
+    for (int k = 0; k < 4; ++k) {
+      sources[4 * size_t{row} + k] = carrier[k];
+      weights[4 * size_t{row} + k] = found[k];
+    }
+  });
+  return rows;
+}
+
+Receipts write_receipts(Device& device, Span<const Point> vertices, Span<const Point> given,
+                        PlacedPoints& points) {
+  Receipts result{{device, given.size()}, {}};
+  const Span<PointReceipt> receipts = result.receipts.span();
+  const Span<const Index> to_given = points.given.view();
+  const PlacedPointsView placed = points.view();
+  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) {
+    const PointState state = outcome_of(placed.states[i]);
+    const auto status = static_cast<PointStatus>(state.status);
+    const Point end = status == PointStatus::merged ? vertices[state.place] : placed.positions[i];
+    receipts[to_given[i]] = {state.place, status, distance(given[to_given[i]], end)};
+  });
+  const auto total = reduce<StatusCounts>(device, "count", points.size(), [=] DEVICE(Index i) {
+    const Byte status = outcome_of(placed.states[i]).status;
+    StatusCounts one;
+    for (size_t k = 0; k < point_status_count; ++k) one.counts[k] = k == status ? 1 : 0;
+    return one;
+  });
+  std::copy_n(total.counts, point_status_count, result.counts.begin());
+  return result;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,121 @@
+#include "kernels/insert/placement.hpp"
+
+#include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/projection.hpp"
+#include "kernels/search/box_tree.hpp"
+#include "kernels/search/locate.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// A tree of the surfaces' faces, each seen from one side.
+BoxTree build_surface_tree(Device& device, const MeshView& mesh) {
+  Buffer<HalfFace> faces =
+      select(device, "surface faces", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
+        return face < mesh.across(face) && mesh.is_surface(face);
+      });
+  return build_box_tree(device, std::move(faces), [=] DEVICE(HalfFace face) -> Box {
+    const Triangle t = mesh.triangle(mesh.vertices_of(face));
+    return box_of(t.a, t.b, t.c);
+  });
+}
+
+DEVICE Nearest nearest_surface(const MeshView& mesh, const BoxTreeView& surfaces,
+                               const Point& point, double limit) {
+  return surfaces.nearest(point, limit * limit, [&](HalfFace face) {
+    const Point offset = offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), point);
+    return dot(offset, offset);
+  });
+}
+
+DEVICE void move_onto(const MeshView& mesh, const PlacedPointsView& points, Index i,
+                      HalfFace face) {
+  const Point given = points.positions[i];
+  Simplex carrier = mesh.vertices_of(face);
+  const Triangle triangle = mesh.triangle(carrier);
+  Point moved = project_onto_triangle(triangle, given);
+  Stage stage = Stage::surface_triangle;
+  const NearestSide side(triangle, moved);
+  if (length(side.offset) <= points.tolerances.snap(points.cell_sizes[i])) {
+    carrier = edge_between(carrier[side.side], carrier[(side.side + 1) % 3]);
+    moved = project_onto_segment(mesh.points[carrier[0]], mesh.points[carrier[1]], given);
+    stage = Stage::surface_edge;
+  }
+  if (distance(given, moved) > points.tolerances.rounding()) points.positions[i] = moved;
+  points.carriers[i] = carrier;
+  points.states[i] = {cell_of(face), stage, static_cast<Byte>(face_of(face)), 0};
+}
+
+DEVICE void snap_point(const MeshView& mesh, const BoxTreeView& surfaces,
+                       const PlacedPointsView& points, Index i) {
+  const Point given = points.positions[i];
+  const bool is_inside = points.states[i].place != no_index;
+  const Tolerances& tolerances = points.tolerances;
+  // Most points outside are only just so, and a search with a limit is much the quicker.
+  Nearest nearest =
+      nearest_surface(mesh, surfaces, given,
+                      is_inside ? tolerances.snap(points.cell_sizes[i]) : tolerances.largest_snap());
+  if (!is_inside) {
+    if (nearest.item == no_index) nearest = nearest_surface(mesh, surfaces, given, infinity);
+    points.cell_sizes[i] = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
+    if (sqrt(nearest.squared_distance) > tolerances.snap(points.cell_sizes[i])) {
+      const Triangle triangle = mesh.triangle(mesh.vertices_of(nearest.item));
+      points.positions[i] = project_onto_triangle(triangle, given);
+      points.states[i] = PointState::done(no_index, PointStatus::outside);
+      return;
+    }
+  }
+  if (nearest.item != no_index) move_onto(mesh, points, i, nearest.item);
+}
+
+/// Starts each point as a free one, and returns those that may be near a surface: a point that is
+/// well inside its cell cannot be.
+Buffer<Index> start_in_cells(Device& device, const MeshView& mesh, Span<const Point> given,
+                             Span<const Index> homes, PlacedPoints& placed) {
+  const Span<const Index> to_given = placed.given.view();
+  const PlacedPointsView points = placed.view();
+  return select(device, "start points", placed.size(), [=] DEVICE(Index i) {
+    const Point point = given[to_given[i]];
+    const Index home = homes[i] < mesh.cells.size() ? homes[i] : no_index;
+    points.positions[i] = point;
+    points.states[i] = {home, Stage::free, 0, 0};
+    if (home == no_index) return true;
+    const Simplex vertices = mesh.cells[home].vertices;
+    const Tetrahedron tet = mesh.tetrahedron(vertices);
+    const double cell_size = longest_edge_length(tet);
+    points.carriers[i] = vertices;
+    points.cell_sizes[i] = cell_size;
+    return faces_within(tet, point, points.tolerances.snap(cell_size)) != 0;
+  });
+}
+
+}  // namespace
+
+PlacedPoints place_points(DeviceMesh& mesh, Span<const Point> points,
+                          std::optional<double> snap_distance) {
+  Device& device = mesh.device;
+  const Device::Phase locating(device, "locate");
+  const MeshView view = mesh.view();
+  const Box bounds = bounding_box(mesh);
+  Buffer<Index> homes = locate_points(mesh, bounds, points);
+  Buffer<Index> order = sequence(device, points.size());
+  // In these bits `no_index` is still beyond every cell.
+  sort_by_key(device, homes, order, bit_width(view.cells.size()));
+
+  const size_t count = points.size();
+  PlacedPoints placed{std::move(order), {device, count}, {device, count}, {device, count},
+                      {device, count},  {bounds, mesh.coordinate_epsilon, snap_distance}};
+  const Buffer<Index> doubtful = start_in_cells(device, view, points, homes.view(), placed);
+  if (doubtful.empty()) return placed;
+
+  const Device::Phase snapping(device, "snap");
+  const BoxTree tree = build_surface_tree(device, view);
+  const BoxTreeView surfaces = tree.view;
+  const Span<const Index> near = doubtful.view();
+  const PlacedPointsView state = placed.view();
+  for_each(device, "snap", near.size(),
+           [=] DEVICE(Index i) { snap_point(view, surfaces, state, near[i]); });
+  return placed;
+}
+
+}  // namespace tetrefine::BACKEND

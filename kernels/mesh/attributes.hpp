@@ -1,0 +1,82 @@
+#pragma once
+
+// The values that vertices and elements carry, and how new ones get theirs.
+
+#include <array>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/parallel/buffer.hpp"
+#include "tetrefine/mesh_data.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// How some new vertices derive from earlier ones: `width` sources each, padded with `no_index`.
+struct VertexRows {
+  Index width = 1;
+  Buffer<Index> sources;
+  /// One for each source. Empty if the sources of a row count equally.
+  Buffer<double> weights;
+
+  [[nodiscard]] size_t size() const { return sources.size() / width; }
+};
+
+struct DeviceField {
+  std::string name;
+  Index width = 1;
+  std::variant<Buffer<double>, Buffer<std::int64_t>> values;
+};
+
+/// The engine's own integers on vertices and elements. Each takes memory only while in use.
+enum class Label {
+  /// A position in `MeshData::tags`.
+  tag,
+  /// The cell's ancestor at the start of the current step.
+  parent,
+  /// The rest are the `History`.
+  origin,
+  round,
+  bucket_size,
+};
+
+/// The fields and labels of one kind of item.
+class Attributes {
+ public:
+  Attributes(Device& device, size_t count, const std::vector<Field>& fields = {});
+
+  [[nodiscard]] size_t count() const { return count_; }
+  [[nodiscard]] size_t bytes_per_item() const;
+
+  [[nodiscard]] Buffer<Index>& operator[](Label label) {
+    return labels_[static_cast<size_t>(label)];
+  }
+  [[nodiscard]] const Buffer<Index>& operator[](Label label) const {
+    return labels_[static_cast<size_t>(label)];
+  }
+  [[nodiscard]] const std::vector<DeviceField>& fields() const { return fields_; }
+  [[nodiscard]] std::vector<Field> fields_to_host() const;
+
+  /// Makes room, so that the two appends below cannot fail.
+  void reserve(size_t capacity);
+  /// Appends a copy of each source.
+  void append_copies(Span<const Index> sources);
+  /// Appends an item for each row. Reals are weighted sums, integers come from the heaviest
+  /// source, and labels are 0.
+  void append_interpolated(const VertexRows& rows);
+
+  /// The attributes of new items that are each a copy of their source.
+  [[nodiscard]] Attributes gathered(Span<const Index> sources) const;
+
+ private:
+  /// Calls `visit(buffer, width)` for each field and each label in use.
+  template <class Self, class Visit>
+  static void for_each_column(Self& self, Visit visit);
+
+  Device* device_;
+  size_t count_;
+  std::vector<DeviceField> fields_;
+  std::array<Buffer<Index>, 5> labels_;
+};
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,89 @@
+#include "kernels/mesh/device_mesh.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include "kernels/parallel/reduce.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices) {
+  return tabulate<Simplex>(device, "table keys", simplices.size(),
+                           [=] DEVICE(Index i) { return sorted(simplices[i]); });
+}
+
+std::string count_in_words(double count) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), count < 1e15 ? "%.0f" : "%.3g", count);
+  return text.data();
+}
+
+}  // namespace
+
+StoredSimplices::StoredSimplices(Device& device, Buffer<Simplex> vertices, Attributes values)
+    : simplices(std::move(vertices)),
+      attributes(std::move(values)),
+      table(device, with_sorted_vertices(device, simplices.view())) {}
+
+MeshView DeviceMesh::view() {
+  // No operation pinches an edge, so a mesh without pinched edges stays so.
+  if (pinched_edges_are_stale && !pinched_edges.edges.empty()) {
+    pinched_edges = find_pinched_edges(device, cells.view(), points.size());
+  }
+  pinched_edges_are_stale = false;
+  return {points.view(),          cells.view(),       cell_attributes[Label::tag].view(),
+          triangles.table.view(), lines.table.view(), pinched_edges.view()};
+}
+
+void DeviceMesh::check_fits(double vertex_count, double cell_count) const {
+  const double bytes =
+      vertex_count * static_cast<double>(sizeof(Point) + vertex_attributes.bytes_per_item()) +
+      cell_count * static_cast<double>(sizeof(Cell) + cell_attributes.bytes_per_item());
+  const auto limit = static_cast<double>(device.memory_limit());
+  const bool can_be_indexed = std::max(vertex_count, cell_count) <= max_mesh_size;
+  if (can_be_indexed && bytes <= limit) return;
+  throw TooLarge(
+      "the job needs at least " + count_in_words(cell_count) + " cells and " +
+          bytes_in_words(bytes) + ", but " +
+          (can_be_indexed ? "only " + bytes_in_words(limit) + (is_cuda ? " of GPU" : " of") +
+                                " memory is available"
+                          : "a mesh can hold " + std::to_string(max_mesh_size) + " cells at most"),
+      static_cast<size_t>(std::min(bytes, 0x1p63)));
+}
+
+void DeviceMesh::reserve(size_t vertex_count, size_t cell_count) {
+  check_fits(static_cast<double>(vertex_count), static_cast<double>(cell_count));
+  cells.reserve(cell_count);
+  cell_attributes.reserve(cell_count);
+  points.reserve(vertex_count);
+  vertex_attributes.reserve(vertex_count);
+}
+
+void DeviceMesh::reserve_with_slack(size_t vertex_count, size_t cell_count) {
+  check_fits(static_cast<double>(vertex_count), static_cast<double>(cell_count));
+  const auto room = [](size_t needed, size_t capacity) {
+    return needed <= capacity ? capacity : std::min(needed + needed / 4, max_mesh_size);
+  };
+  try {
+    reserve(room(vertex_count, points.capacity()), room(cell_count, cells.capacity()));
+  } catch (const TooLarge&) {
+    reserve(vertex_count, cell_count);
+  }
+}
+
+void DeviceMesh::add_vertices(Span<const Point> positions, const VertexRows& rows) {
+  const size_t first = points.size();
+  points.resize(first + positions.size());
+  device.copy(points.data() + first, positions.data(), positions.size() * sizeof(Point));
+  vertex_attributes.append_interpolated(rows);
+}
+
+Box bounding_box(DeviceMesh& mesh) {
+  const MeshView view = mesh.view();
+  return reduce<Box>(mesh.device, "bounds", view.cells.size(),
+                     [=] DEVICE(Index cell) { return box_of(view.tetrahedron(cell)); });
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kernels/geometry/box.hpp"
+#include "kernels/mesh/attributes.hpp"
+#include "kernels/mesh/mesh_view.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The triangles or the lines that the mesh stores beside its cells.
+struct StoredSimplices {
+  /// Their vertices, in the order that orients them.
+  Buffer<Simplex> simplices;
+  Attributes attributes;
+  SimplexTable table;
+
+  StoredSimplices(Device& device, Buffer<Simplex> vertices, Attributes values);
+};
+
+/// A mesh in flat buffers.
+struct DeviceMesh {
+  Device& device;
+  Buffer<Point> points;
+  Attributes vertex_attributes;
+  Buffer<Cell> cells;
+  Attributes cell_attributes;
+  StoredSimplices triangles;
+  StoredSimplices lines;
+  /// See `MeshData::coordinate_epsilon`.
+  double coordinate_epsilon = 0x1p-52;
+
+  PinchedEdges pinched_edges;
+  /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.
+  bool pinched_edges_are_stale = false;
+
+  /// The rounds run since the history was started.
+  Index round = 0;
+
+  [[nodiscard]] MeshView view();
+
+  /// Throws `TooLarge` if a mesh of this size could not be indexed or held.
+  void check_fits(double vertex_count, double cell_count) const;
+  /// Makes room for this many vertices and cells in all.
+  void reserve(size_t vertex_count, size_t cell_count);
+  /// The same, but when it must move the buffers it leaves room for the next rounds too.
+  void reserve_with_slack(size_t vertex_count, size_t cell_count);
+
+  /// Appends vertices, for which there must be room, and interpolates their fields.
+  void add_vertices(Span<const Point> positions, const VertexRows& rows);
+};
+
+/// The box round the cells; vertices that no cell uses do not count.
+[[nodiscard]] Box bounding_box(DeviceMesh& mesh);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernels/geometry/vector.hpp"
+#include "kernels/mesh/cell.hpp"
+#include "kernels/mesh/pinched_edges.hpp"
+#include "kernels/mesh/simplex_table.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// What a kernel can ask of the mesh. It holds until the mesh is next rewritten.
+struct MeshView {
+  Span<const Point> points;
+  Span<const Cell> cells;
+  /// Empty if no cell is tagged.
+  Span<const Index> tags;
+  SimplexTableView triangles;
+  SimplexTableView lines;
+  PinchedEdgesView pinched_edges;
+
+  [[nodiscard]] DEVICE Tetrahedron tetrahedron(const Simplex& vertices) const {
+    return {points[vertices[0]], points[vertices[1]], points[vertices[2]], points[vertices[3]]};
+  }
+
+  [[nodiscard]] DEVICE Tetrahedron tetrahedron(Index cell) const {
+    return tetrahedron(Simplex(cells[cell].vertices));
+  }
+
+  [[nodiscard]] DEVICE Triangle triangle(const Simplex& vertices) const {
+    return {points[vertices[0]], points[vertices[1]], points[vertices[2]]};
+  }
+
+  [[nodiscard]] DEVICE Simplex vertices_of(HalfFace face) const {
+    return face_vertices(cells[cell_of(face)].vertices, face_of(face));
+  }
+
+  [[nodiscard]] DEVICE HalfFace across(HalfFace face) const {
+    return cells[cell_of(face)].neighbours.values[face_of(face)];
+  }
+
+  /// Whether the face is on the boundary, between regions, or a stored triangle.
+  [[nodiscard]] DEVICE bool is_surface(HalfFace face) const {
+    const HalfFace other = across(face);
+    if (other == no_index) return true;
+    if (!tags.empty() && tags[cell_of(face)] != tags[cell_of(other)]) return true;
+    return !triangles.slots.empty() && triangles.contains(sorted(vertices_of(face)));
+  }
+};
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,96 @@
+#include <sys/mman.h>
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
+#include "kernels/parallel/device.hpp"
+#include "kernels/parallel/for_each.hpp"
+
+namespace tetrefine::cpu {
+namespace {
+
+constexpr size_t cache_line = 64;
+constexpr size_t huge_page = size_t{2} << 20;
+constexpr size_t copy_grain = size_t{1} << 20;
+
+size_t physical_memory() {
+  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+struct Device::Native {
+  explicit Native(int threads) : arena(threads > 0 ? threads : tbb::task_arena::automatic) {}
+
+  tbb::task_arena arena;
+  std::chrono::steady_clock::time_point timer_start;
+};
+
+Device::Device(const ContextOptions& options)
+    : native_(std::make_unique<Native>(options.threads)),
+      // The system lends memory that it lacks, and kills the process that touches it.
+      memory_limit_(options.memory_limit > 0 ? options.memory_limit : physical_memory()) {}
+
+Device::~Device() = default;
+
+std::optional<std::string> Device::why_unavailable() { return std::nullopt; }
+
+std::string Device::description() const {
+  const int threads = native_->arena.max_concurrency();
+  return std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+}
+
+void* Device::native_allocate(size_t bytes) {
+  const bool is_large = bytes >= 2 * huge_page;
+  void* data = nullptr;
+  if (posix_memalign(&data, is_large ? huge_page : cache_line, bytes) != 0) return nullptr;
+  // Huge pages make the first touch, and scattered reads, several times cheaper.
+  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
+
+void Device::native_release(void* data) noexcept { std::free(data); }
+
+size_t Device::peak_bytes() const { return peak_held_bytes_; }
+
+void Device::upload(void* to, const void* host, size_t bytes) { copy(to, host, bytes); }
+
+void Device::download(void* host, const void* from, size_t bytes) { copy(host, from, bytes); }
+
+void Device::copy(void* to, const void* from, size_t bytes) {
+  for_each_range(*this, bytes, copy_grain, [=](size_t begin, size_t end) {
+    std::memcpy(static_cast<Byte*>(to) + begin, static_cast<const Byte*>(from) + begin,
+                end - begin);
+  });
+}
+
+void Device::fill_bytes(void* to, Byte value, size_t bytes) {
+  for_each_range(*this, bytes, copy_grain, [=](size_t begin, size_t end) {
+    std::memset(static_cast<Byte*>(to) + begin, value, end - begin);
+  });
+}
+
+void Device::synchronize() {}
+
+void Device::run_ranges(size_t count, size_t grain, RangeTask task, const void* closure) {
+  if (count == 0) return;
+  if (count <= grain) return task(closure, 0, count);
+  native_->arena.execute([=] {
+    tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain),
+                      [=](const auto& range) { task(closure, range.begin(), range.end()); });
+  });
+}
+
+void Device::start_timer() { native_->timer_start = std::chrono::steady_clock::now(); }
+
+double Device::stop_timer() {
+  const auto elapsed = std::chrono::steady_clock::now() - native_->timer_start;
+  return std::chrono::duration<double>(elapsed).count();
+}
+
+}  // namespace tetrefine::cpu

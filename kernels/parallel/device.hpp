@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kernels/parallel/platform.hpp"
+#include "tetrefine/context.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// A back end's memory and its queue of work: a stream and a pool, or an arena of threads.
+/// Work runs in the order it is issued; only `download` and `synchronize` wait for it.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  explicit Device(const ContextOptions& options);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  [[nodiscard]] static std::optional<std::string> why_unavailable();
+  [[nodiscard]] std::string description() const;
+
+  /// @throws TooLarge
+  [[nodiscard]] void* allocate(size_t bytes);
+  void release(void* data, size_t bytes) noexcept;
+  [[nodiscard]] size_t held_bytes() const { return held_bytes_; }
+  [[nodiscard]] size_t peak_bytes() const;
+  [[nodiscard]] size_t memory_limit() const { return memory_limit_; }
+
+  void upload(void* to, const void* host, size_t bytes);
+  void download(void* host, const void* from, size_t bytes);
+  void copy(void* to, const void* from, size_t bytes);
+  void fill_bytes(void* to, Byte value, size_t bytes);
+  void synchronize();
+
+#ifdef __CUDACC__
+  [[nodiscard]] cudaStream_t stream() const;
+  /// Throws if `status` is an error.
+  static void check(cudaError_t status, const char* action);
+#else
+  using RangeTask = void (*)(const void* closure, size_t begin, size_t end);
+  /// Runs the task on pieces of [0, count), none much shorter than `grain`.
+  void run_ranges(size_t count, size_t grain, RangeTask task, const void* closure);
+#endif
+
+  void start_profile();
+  [[nodiscard]] std::vector<KernelTime> stop_profile();
+
+  /// Names the phase that kernels count towards while it lives.
+  class Phase {
+   public:
+    Phase(Device& device, const char* name)
+        : device_(device), outer_(std::exchange(device.phase_, name)) {}
+    Phase(const Phase&) = delete;
+    Phase& operator=(const Phase&) = delete;
+    ~Phase() { device_.phase_ = outer_; }
+
+   private:
+    Device& device_;
+    const char* outer_;
+  };
+
+  /// Calls `launch`, and times its work if a profile is being taken.
+  template <class Launch>
+  void timed(const char* kernel, Launch launch) {
+    if (profile_) start_timer();
+    launch();
+    if (profile_) record_time(kernel, stop_timer());
+  }
+
+ private:
+  struct Native;
+
+  /// Returns null if the memory is not there.
+  void* native_allocate(size_t bytes);
+  void native_release(void* data) noexcept;
+  void start_timer();
+  double stop_timer();
+  void record_time(const char* kernel, double seconds);
+
+  std::unique_ptr<Native> native_;
+  size_t memory_limit_;
+  size_t held_bytes_ = 0;
+  size_t peak_held_bytes_ = 0;
+  const char* phase_ = "other";
+  std::optional<std::vector<KernelTime>> profile_;
+};
+
+/// Such as "1.5 GB".
+[[nodiscard]] std::string bytes_in_words(double bytes);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,41 @@
+#include "kernels/parallel/partition.hpp"
+
+#include "kernels/parallel/algorithms.hpp"
+
+namespace tetrefine::BACKEND {
+
+Partition partition_by_key(Device& device, Buffer<Index> keys, size_t key_count) {
+  Buffer<Index> items = sequence(device, keys.size());
+  sort_by_key(device, keys, items, key_count == 0 ? 0 : bit_width(key_count - 1));
+  // A bucket starts where the neighbouring keys straddle its own. Each bucket looks for that
+  // place itself, so that a long stretch of empty ones is not left to one thread.
+  const Span<const Index> sorted = keys.view();
+  Buffer<Index> offsets =
+      tabulate<Index>(device, "bucket offsets", key_count + 1, [=] DEVICE(Index key) {
+        return partition_point(sorted.size(), [&](size_t i) { return sorted[i] < key; });
+      });
+  return {std::move(items), std::move(offsets)};
+}
+
+Runs group_into_runs(Device& device, Buffer<Index> keys, Buffer<Index> items, size_t key_count) {
+  sort_by_key(device, keys, items, bit_width(key_count));
+  const Span<const Index> sorted = keys.view();
+  const auto ends_run = [=] DEVICE(Index i) -> bool {
+    return sorted[i] != key_count && (i + 1 == sorted.size() || sorted[i + 1] != sorted[i]);
+  };
+  // The runs that end before an item give the number of its own.
+  Offsets<Index> ended = lay_out<Index>(device, "find runs", keys.size(), ends_run);
+
+  Buffer<Index> offsets(device, size_t{ended.total} + 1);
+  const Span<Index> starts = offsets.span();
+  const Span<const Index> item_to_run = ended.starts.view();
+  for_each(device, "run offsets", keys.size() + 1, [=] DEVICE(Index i) {
+    if (i == 0 || item_to_run[i] != item_to_run[i - 1]) starts[item_to_run[i]] = i;
+  });
+  const size_t kept = offsets.read(ended.total);
+  items.resize(kept);
+  ended.starts.resize(kept);
+  return {std::move(items), std::move(ended.starts), std::move(offsets)};
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,36 @@
+#pragma once
+
+// Items grouped by an integer key: points by cell, cells by region or by parent.
+
+#include "kernels/parallel/buffer.hpp"
+#include "tetrefine/mesh_data.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// One bucket for every possible key, empty or not.
+struct Partition {
+  /// The items in order of key, and within a key in their given order.
+  Buffer<Index> items;
+  /// Bucket `k` is the items from `offsets[k]` up to `offsets[k + 1]`.
+  Buffer<Index> offsets;
+};
+
+/// Groups the positions of `keys`, which must be under `key_count`.
+[[nodiscard]] Partition partition_by_key(Device& device, Buffer<Index> keys, size_t key_count);
+
+/// One bucket for each key that occurs, so that the cost does not depend on the keys' range.
+struct Runs {
+  Buffer<Index> items;
+  /// The bucket of each of `items`.
+  Buffer<Index> item_to_run;
+  /// Bucket `k` is the items from `offsets[k]` up to `offsets[k + 1]`.
+  Buffer<Index> offsets;
+
+  [[nodiscard]] size_t size() const { return offsets.size() - 1; }
+};
+
+/// Groups `items` by their `keys`. Those whose key is `key_count` are dropped.
+[[nodiscard]] Runs group_into_runs(Device& device, Buffer<Index> keys, Buffer<Index> items,
+                                   size_t key_count);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/parallel/buffer.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// One word for each cell: a stamp above a payload. Only words with the current stamp count,
+/// and they exceed all others, so the words need no clearing between uses.
+struct ClaimsView {
+  static constexpr int payload_bits = 52;
+
+  Span<Word> words;
+  /// The least word with the current stamp.
+  Word stamp = 0;
+
+  [[nodiscard]] DEVICE Word stamped(Word payload) const { return stamp | payload; }
+  [[nodiscard]] DEVICE bool is_current(Word word) const { return word >= stamp; }
+};
+
+/// The words in which buckets claim cells, and in which winners then note their rewrite.
+class Claims {
+ public:
+  /// Forgets all claims, and makes room for those of `cell_count` cells.
+  [[nodiscard]] ClaimsView renew(Device& device, size_t cell_count) {
+    constexpr Word stamps = Word{1} << (64 - ClaimsView::payload_bits);
+    if (cell_count > words_.size()) {
+      words_ = {};
+      words_ = zeros<Word>(device, cell_count + cell_count / 4);
+      stamp_ = 0;
+    } else if (stamp_ + 1 == stamps) {
+      words_.fill_bytes(0);
+      stamp_ = 0;
+    }
+    return {words_.span(), ++stamp_ << ClaimsView::payload_bits};
+  }
+
+ private:
+  Buffer<Word> words_;
+  Word stamp_ = 0;
+};
+
+}  // namespace tetrefine::BACKEND

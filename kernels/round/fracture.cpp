@@ -1,0 +1,134 @@
+#include "kernels/round/fracture.hpp"
+
+#include "kernels/round/split_stored.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+Offsets<Word> lay_out_children(Device& device, const WinningSplits& won) {
+  return lay_out<Word>(device, "count children", won.winners.size(), [=] DEVICE(Index winner) {
+    const Split split = won.splits[won.winners[winner]];
+    const auto appended_each = static_cast<Index>(vertex_count_of(split.support) - 1);
+    return pack(appended_each * split.bucket_size, split.bucket_size);
+  });
+}
+
+/// Lists the parents, and records each one's family where its neighbours can read it.
+void plan_families(DeviceMesh& mesh, const WinningSplits& won, const FractureView& fracture,
+                   Span<Index> parents, Span<Index> parent_vertices) {
+  const Span<const Cell> cells = mesh.cells.view();
+  for_each(mesh.device, "plan families", won.winners.size(), [=] DEVICE(Index winner) {
+    const Index bucket = won.winners[winner];
+    const Simplex support = won.splits[bucket].support;
+    Index next_parent = low_half(fracture.offsets[winner]);
+    Index next_child = fracture.old_cell_count + high_half(fracture.offsets[winner]);
+    for (const Index cell : won.buckets[bucket]) {
+      Family(cell, cells[cell].vertices, support, next_child).record(fracture.claims);
+      next_child += static_cast<Index>(vertex_count_of(support) - 1);
+      parents[next_parent] = cell;
+      parent_vertices[next_parent++] = won.vertices[winner];
+    }
+  });
+}
+
+/// Writes one cell's children with their links. It reads no other cell, only their families,
+/// so neighbours can be rewritten at the same time.
+DEVICE void write_children(Span<Cell> cells, const FractureView& fracture, Index parent,
+                           Index vertex, Span<Index> appended_to_parent) {
+  const Cell cell = cells[parent];
+  const Family family = fracture.family_of(parent);
+  const auto beyond = [&](int face) {
+    const HalfFace other = cell.neighbours[face];
+    return fracture.family_of(other == no_index ? parent : cell_of(other));
+  };
+  const Family neighbours[4] = {beyond(0), beyond(1), beyond(2), beyond(3)};
+
+  UNROLL
+  for (int corner = 0; corner < 4; ++corner) {
+    const int rank = family.rank_at(corner);
+    if (rank < 0) continue;
+    const Index slot = family.child_of_rank(rank);
+    Cell child{cell.vertices.with(corner, vertex), cell.neighbours};
+    UNROLL
+    for (int face = 0; face < 4; ++face) {
+      const HalfFace other = cell.neighbours[face];
+      if (face != corner && family.has_child_at(face)) {
+        child.neighbours.set(face, half_face(family.child_at(face), corner));
+      } else if (other == no_index) {
+        continue;
+      } else if (face != corner) {
+        // The face is split, so the neighbour is in the same bucket.
+        child.neighbours.set(face, half_face(neighbours[face].child_of_rank(rank), face_of(other)));
+      } else if (neighbours[face].is_split()) {
+        child.neighbours.set(face,
+                             half_face(neighbours[face].child_at(face_of(other)), face_of(other)));
+      } else if (slot != parent) {
+        cells[cell_of(other)].neighbours.values[face_of(other)] = half_face(slot, face);
+      }
+    }
+    cells[slot] = child;
+    if (rank > 0) appended_to_parent[slot - fracture.old_cell_count] = parent;
+  }
+}
+
+void write_all_children(DeviceMesh& mesh, const FractureView& fracture,
+                        Span<const Index> parent_vertices, Span<Index> appended_to_parent) {
+  const Span<Cell> cells = mesh.cells.span();
+  for_each(mesh.device, "write children", fracture.parents.size(), [=] DEVICE(Index i) {
+    write_children(cells, fracture, fracture.parents[i], parent_vertices[i], appended_to_parent);
+  });
+}
+
+void record_history(DeviceMesh& mesh, const WinningSplits& won) {
+  const Span<Index> cell_rounds = mesh.cell_attributes[Label::round].span();
+  if (cell_rounds.empty()) return;
+  const Span<Index> vertex_rounds = mesh.vertex_attributes[Label::round].span();
+  const Span<Index> bucket_sizes = mesh.vertex_attributes[Label::bucket_size].span();
+  const Index round = mesh.round;
+  for_each(mesh.device, "history", won.winners.size(), [=] DEVICE(Index winner) {
+    const Span<const Index> bucket = won.buckets[won.winners[winner]];
+    for (const Index cell : bucket) cell_rounds[cell] = round;
+    vertex_rounds[won.vertices[winner]] = round;
+    bucket_sizes[won.vertices[winner]] = static_cast<Index>(bucket.size());
+  });
+}
+
+SimplexTable table_of_supports(Device& device, const WinningSplits& won) {
+  return {device, tabulate<Simplex>(device, "supports", won.winners.size(), [=] DEVICE(Index i) {
+            return won.splits[won.winners[i]].support;
+          })};
+}
+
+}  // namespace
+
+Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits,
+                   size_t new_vertices)
+    : mesh_(mesh),
+      splits_(splits),
+      old_cell_count_(static_cast<Index>(mesh.cells.size())),
+      claims_(claims.renew(mesh.device, old_cell_count_)),
+      offsets_(lay_out_children(mesh.device, splits)) {
+  Device& device = mesh.device;
+  const size_t appended = high_half(offsets_.total);
+  mesh.reserve_with_slack(mesh.points.size() + new_vertices, old_cell_count_ + appended);
+  parents_ = {device, low_half(offsets_.total)};
+  parent_vertices_ = {device, parents_.size()};
+  appended_to_parent_ = {device, appended};
+  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return;
+  const SimplexTable supports = table_of_supports(device, splits);
+  triangles_ = split_stored(device, mesh.triangles, supports.view(), splits.vertices);
+  lines_ = split_stored(device, mesh.lines, supports.view(), splits.vertices);
+}
+
+void Fracture::apply() {
+  plan_families(mesh_, splits_, view(), parents_.span(), parent_vertices_.span());
+  mesh_.cells.resize(old_cell_count_ + appended_to_parent_.size());
+  write_all_children(mesh_, view(), parent_vertices_.view(), appended_to_parent_.span());
+  record_history(mesh_, splits_);
+  mesh_.cell_attributes.append_copies(appended_to_parent_.view());
+  if (triangles_) mesh_.triangles = std::move(*triangles_);
+  if (lines_) mesh_.lines = std::move(*lines_);
+  mesh_.pinched_edges_are_stale = true;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,121 @@
+#pragma once
+
+// The rewrite of a split: 1 cell to 4, 2 to 6 (1 to 3 on the boundary), or n to 2n round an edge.
+
+#include <optional>
+
+#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/parallel/algorithms.hpp"
+#include "kernels/round/claims.hpp"
+#include "kernels/round/split.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// Where the children of one cell go. They are ranked by the vertex that gave way in them, which
+/// all the cells of a bucket agree on. Rank 0 takes the parent's slot, and the rest are appended.
+///
+/// A child keeps its parent's corner numbers, so each of its faces is, or is part of, the parent's
+/// face of that number, or else lies between two siblings.
+class Family {
+ public:
+  DEVICE Family(Index parent, const Simplex& vertices, const Simplex& support, Index first_appended)
+      : parent_(parent), payload_(first_appended) {
+    UNROLL
+    for (int corner = 0; corner < 4; ++corner) {
+      const unsigned at = support.matches(vertices[corner]);
+      if (at != 0) payload_ |= static_cast<Word>(lowest_bit(at) + 1) << (32 + 4 * corner);
+    }
+  }
+
+  /// The family that a cell's claim word records. A cell that is not split has no corners in it.
+  DEVICE Family(const ClaimsView& claims, Index parent) : parent_(parent) {
+    const Word word = claims.words[parent];
+    payload_ = claims.is_current(word) ? word - claims.stamp : 0;
+  }
+
+  DEVICE void record(const ClaimsView& claims) const {
+    claims.words[parent_] = claims.stamped(payload_);
+  }
+
+  [[nodiscard]] DEVICE bool is_split() const { return payload_ != 0; }
+  [[nodiscard]] DEVICE Index first_appended() const { return low_half(payload_); }
+
+  /// The rank of the child in which the corner gives way, or -1 if it is not on the support.
+  [[nodiscard]] DEVICE int rank_at(int corner) const {
+    return static_cast<int>((payload_ >> (32 + 4 * corner)) & 7) - 1;
+  }
+  [[nodiscard]] DEVICE bool has_child_at(int corner) const { return rank_at(corner) >= 0; }
+
+  [[nodiscard]] DEVICE Index child_of_rank(int rank) const {
+    return rank <= 0 ? parent_ : first_appended() + static_cast<Index>(rank) - 1;
+  }
+  /// The child that has the whole of the face opposite this corner, if any has.
+  [[nodiscard]] DEVICE Index child_at(int corner) const { return child_of_rank(rank_at(corner)); }
+
+ private:
+  Index parent_;
+  Word payload_;
+};
+
+/// What a finished fracture did, for finding things again.
+struct FractureView {
+  ClaimsView claims;
+  /// For each winner, packed: the children appended before it, and the parents before it.
+  Span<const Word> offsets;
+  Span<const Index> parents;
+  Index old_cell_count;
+
+  [[nodiscard]] DEVICE Family family_of(Index old_cell) const { return {claims, old_cell}; }
+
+  /// Calls `visit(child)` for the children of all the cells that were split along with one.
+  template <class Visit>
+  DEVICE void for_each_child_in_bucket(const Family& family, Visit visit) const {
+    const Index appended = family.first_appended() - old_cell_count;
+    const size_t winner = partition_point(
+        offsets.size() - 1, [&](size_t w) { return high_half(offsets[w + 1]) <= appended; });
+    const Word begin = offsets[winner];
+    const Word count = offsets[winner + 1] - begin;
+    for (Index i = 0; i < low_half(count) + high_half(count); ++i) {
+      visit(i < low_half(count) ? parents[low_half(begin) + i]
+                                : old_cell_count + high_half(begin) + i - low_half(count));
+    }
+  }
+};
+
+/// The splits that won a round, and the vertex that each puts in.
+struct WinningSplits {
+  Span<const Split> splits;
+  BucketsView buckets;
+  Span<const Index> winners;
+  Span<const Index> vertices;
+};
+
+/// Carries out splits on the cells and on the stored triangles and lines. It takes all the memory
+/// that it needs before it changes anything.
+class Fracture {
+ public:
+  /// Makes room in the mesh, also for `new_vertices` more vertices.
+  Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits, size_t new_vertices);
+
+  /// Rewrites the mesh, which must by now hold the vertices.
+  void apply();
+
+  [[nodiscard]] FractureView view() const {
+    return {claims_, offsets_.starts.view(), parents_.view(), old_cell_count_};
+  }
+
+ private:
+  DeviceMesh& mesh_;
+  WinningSplits splits_;
+  Index old_cell_count_;
+  ClaimsView claims_;
+  Offsets<Word> offsets_;
+  /// The cells to split, and the vertex that goes into each.
+  Buffer<Index> parents_;
+  Buffer<Index> parent_vertices_;
+  Buffer<Index> appended_to_parent_;
+  std::optional<StoredSimplices> triangles_;
+  std::optional<StoredSimplices> lines_;
+};
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,53 @@
+#pragma once
+
+// A split puts a vertex into a cell, a face or an edge: its support. In each cell on the support,
+// each corner of the support in turn gives way to the vertex, and that makes one child.
+
+#include "kernels/geometry/measures.hpp"
+#include "kernels/mesh/bouquet.hpp"
+#include "kernels/round/buckets.hpp"
+
+namespace tetrefine::BACKEND {
+
+struct Split {
+  /// Ascending.
+  Simplex support;
+  /// Any cell on the support.
+  Index cell;
+  /// The cells on the support, or 0 for a candidate that withdrew.
+  Index bucket_size;
+};
+
+/// What a split would make. The order is from worst to best.
+enum class Children { inverted, thin, sound };
+
+struct SplitTrial {
+  Split split;
+  Children children;
+};
+
+/// Tests every child exactly. Those no higher than `thinnest` are thin.
+DEVICE inline SplitTrial try_split(const MeshView& mesh, Index start, const Simplex& support,
+                                   const Point& point, double thinnest) {
+  SplitTrial trial{{support, start, 0}, Children::sound};
+  visit_cells_on(mesh, start, support, [&](Index /*index*/, const Cell& cell) {
+    const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
+    for (Corners rest = corners_of(cell.vertices, support); rest != 0; rest &= rest - 1) {
+      const Tetrahedron child = tet.with(lowest_bit(rest), point);
+      const double volume = orientation(child);
+      if (volume <= 0) {
+        trial.children = Children::inverted;
+        return false;
+      }
+      if (thinnest > 0 && volume <= thinnest * widest_face(child)) trial.children = Children::thin;
+    }
+    ++trial.split.bucket_size;
+    return true;
+  });
+  return trial;
+}
+
+/// Lists the cells on the support of each split.
+[[nodiscard]] Buckets build_buckets(Device& device, const MeshView& mesh, Span<const Split> splits);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <array>
+
+#include "kernels/geometry/box.hpp"
+#include "kernels/geometry/hilbert.hpp"
+#include "kernels/parallel/algorithms.hpp"
+#include "kernels/parallel/reduce.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// An item of a search, and its squared distance from the query point.
+struct Nearest {
+  Index item = no_index;
+  double squared_distance = infinity;
+};
+
+/// Queries on a `BoxTree`. Node `i` of a level bounds nodes `4i` to `4i + 3` of the level below,
+/// or on level 0 those items, so a search needs no pointers and no stack.
+struct BoxTreeView {
+  Span<const Index> items;
+  Span<const Box> boxes;
+  /// Level `l` is the boxes from `level_starts[l]` up to the next start.
+  std::array<Index, 18> level_starts{};
+  int top_level = 0;
+
+  /// Calls `visit(item)`, until it returns false, for the items under boxes that `enter` accepts.
+  template <class Enter, class Visit>
+  DEVICE void search(Enter enter, Visit visit) const {
+    if (items.empty()) return;
+    int level = top_level;
+    Index node = 0;
+    while (true) {
+      if (exists(level, node) && enter(box(level, node))) {
+        if (level > 0) {
+          --level;
+          node *= 4;
+          continue;
+        }
+        if (!visit_leaf(node, visit)) return;
+      }
+      for (; node % 4 == 3; node /= 4) ++level;
+      if (level == top_level) return;
+      ++node;
+    }
+  }
+
+  /// The item with the least `squared_distance_of(item)`, if that is at most `limit`.
+  template <class Distance>
+  DEVICE Nearest nearest(const Point& point, double limit, Distance squared_distance_of) const {
+    Nearest best{no_index, limit};
+    const auto consider = [&](Index item) {
+      const double found = squared_distance_of(item);
+      if (found < best.squared_distance || (found == best.squared_distance && item < best.item)) {
+        best = {item, found};
+      }
+      return true;
+    };
+    // A good first guess prunes the search, which runs in tree order.
+    if (limit == infinity && !items.empty()) visit_leaf(likeliest_leaf(point), consider);
+    search([&](const Box& b) { return b.squared_distance_to(point) <= best.squared_distance; },
+           consider);
+    return best;
+  }
+
+ private:
+  [[nodiscard]] DEVICE bool exists(int level, Index node) const {
+    return level_starts[level] + node < level_starts[level + 1];
+  }
+
+  [[nodiscard]] DEVICE const Box& box(int level, Index node) const {
+    return boxes[level_starts[level] + node];
+  }
+
+  template <class Visit>
+  DEVICE bool visit_leaf(Index leaf, Visit& visit) const {
+    const size_t end = std::min(items.size(), size_t{leaf} * 4 + 4);
+    for (size_t i = size_t{leaf} * 4; i < end; ++i) {
+      if (!visit(items[i])) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] DEVICE Index likeliest_leaf(const Point& point) const {
+    Index node = 0;
+    for (int level = top_level - 1; level >= 0; --level) {
+      const Index first = node * 4;
+      double least = infinity;
+      for (Index child = first; child < first + 4 && exists(level, child); ++child) {
+        const double found = box(level, child).squared_distance_to(point);
+        if (child == first || found < least) {
+          least = found;
+          node = child;
+        }
+      }
+    }
+    return node;
+  }
+};
+
+/// A tree of bounding boxes over items in Hilbert order. It suits any domain and any grading.
+struct BoxTree {
+  Buffer<Index> items;
+  Buffer<Box> boxes;
+  BoxTreeView view;
+};
+
+/// Builds the tree over `items`, where `box_of_item(item)` bounds each.
+template <class BoxOf>
+[[nodiscard]] BoxTree build_box_tree(Device& device, Buffer<Index> items, BoxOf box_of_item) {
+  if (items.empty()) return {};
+  const Span<const Index> given = items.view();
+  const auto box_at = [=] DEVICE(Index i) -> Box { return box_of_item(given[i]); };
+  const HilbertCurve curve(reduce<Box>(device, "tree bounds", given.size(), box_at),
+                           HilbertCurve::max_levels);
+  Buffer<Word> keys = tabulate<Word>(device, "tree keys", given.size(),
+                                     [=] DEVICE(Index i) { return curve.key(box_at(i).centre()); });
+  sort_by_key(device, keys, items, curve.key_bits());
+  keys = {};
+
+  BoxTreeView tree{.items = items.view()};
+  for (size_t nodes = (items.size() + 3) / 4;; nodes = (nodes + 3) / 4, ++tree.top_level) {
+    tree.level_starts[tree.top_level + 1] = tree.level_starts[tree.top_level] + nodes;
+    if (nodes == 1) break;
+  }
+  Buffer<Box> boxes(device, tree.level_starts[tree.top_level + 1]);
+  tree.boxes = boxes.view();
+
+  const Span<const Index> sorted = tree.items;
+  Span<const Box> below;
+  for (int level = 0; level <= tree.top_level; ++level) {
+    const Index start = tree.level_starts[level];
+    const Span<Box> nodes = boxes.span().subspan(start, tree.level_starts[level + 1] - start);
+    for_each(device, "tree boxes", nodes.size(), [=] DEVICE(Index node) {
+      const size_t end = std::min(level == 0 ? sorted.size() : below.size(), size_t{node} * 4 + 4);
+      nodes[node] = reduce_serially<Box>(size_t{node} * 4, end, [&](Index i) {
+        return level == 0 ? box_of_item(sorted[i]) : below[i];
+      });
+    });
+    below = nodes;
+  }
+  return {std::move(items), std::move(boxes), tree};
+}
+
+}  // namespace tetrefine::BACKEND

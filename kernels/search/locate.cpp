@@ -1,0 +1,93 @@
+// A short walk from a nearby cell finds most points. A tree over the cells, built only if some
+// are left, finds the rest in any domain: holed, graded, or in several pieces.
+
+#include "kernels/search/locate.hpp"
+
+#include "kernels/search/box_tree.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// Equal cubes over a box.
+class Grid {
+ public:
+  /// The finest such grid of at most `most` cubes.
+  Grid(const Box& box, size_t most)
+      : origin_(box.low), side_(largest_coordinate(box.extent())) {
+    const auto steps = [&](int axis, double side) {
+      return std::max(1.0, std::ceil(coordinate(box.extent(), axis) / side));
+    };
+    for (double side = side_; side > 0x1p-1000; side *= 0.95) {
+      if (steps(0, side) * steps(1, side) * steps(2, side) > static_cast<double>(most)) break;
+      side_ = side;
+    }
+    steps_ = {steps(0, side_), steps(1, side_), steps(2, side_)};
+  }
+
+  [[nodiscard]] size_t size() const { return static_cast<size_t>(steps_.x * steps_.y * steps_.z); }
+
+  /// The cube that holds a point of the box.
+  [[nodiscard]] DEVICE size_t cube_of(const Point& point) const {
+    double cube = 0;
+    for (int axis = 2; axis >= 0; --axis) {
+      const double steps = coordinate(steps_, axis);
+      const double step = floor(coordinate(point - origin_, axis) / side_);
+      cube = cube * steps + std::max(0.0, std::min(step, steps - 1));
+    }
+    return static_cast<size_t>(cube);
+  }
+
+ private:
+  Point origin_;
+  double side_;
+  Point steps_{};
+};
+
+Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box& bounds,
+                                Span<const Point> points) {
+  // With a few cells to a cube, an evenly sized mesh leaves hardly any cube without one.
+  const Grid grid(bounds, mesh.cells.size() / 4 + 1);
+  Buffer<Index> seed_cells = all_ones<Index>(device, grid.size());
+  const Span<Index> seeds = seed_cells.span();
+  for_each(device, "seed grid", mesh.cells.size(), [=] DEVICE(Index cell) {
+    atomic_min(seeds[grid.cube_of(centroid(mesh.tetrahedron(cell)))], cell);
+  });
+  return tabulate<Index>(device, "walk", points.size(), [=] DEVICE(Index i) {
+    const Point point = points[i];
+    const Index seed = bounds.contains(point) ? seeds[grid.cube_of(point)] : no_index;
+    return seed == no_index ? no_index : walk_to(mesh, seed, point);
+  });
+}
+
+void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
+                    Span<const Index> lost, Span<Index> homes) {
+  const BoxTree cells =
+      build_box_tree(device, sequence(device, mesh.cells.size()),
+                     [=] DEVICE(Index cell) -> Box { return box_of(mesh.tetrahedron(cell)); });
+  const BoxTreeView tree = cells.view;
+  for_each(device, "search tree", lost.size(), [=] DEVICE(Index i) {
+    const Point point = points[lost[i]];
+    tree.search([&](const Box& box) { return box.contains(point); },
+                [&](Index cell) {
+                  const Tetrahedron tet = mesh.tetrahedron(cell);
+                  const bool is_home = box_of(tet).contains(point) && contains(tet, point);
+                  if (is_home) homes[lost[i]] = cell;
+                  return !is_home;
+                });
+  });
+}
+
+}  // namespace
+
+Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Point> points) {
+  const MeshView view = mesh.view();
+  Buffer<Index> result = locate_by_walking(mesh.device, view, bounds, points);
+  const Span<Index> homes = result.span();
+  const Buffer<Index> lost = select(mesh.device, "lost points", points.size(), [=] DEVICE(Index i) {
+    return homes[i] == no_index && bounds.contains(points[i]);
+  });
+  if (!lost.empty()) locate_in_tree(mesh.device, view, points, lost.view(), homes);
+  return result;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+include(GoogleTest)
+
+add_executable(engine-tests
+  engine/build_test.cpp
+  engine/insert_test.cpp
+  engine/snap_test.cpp
+  support/judge.cpp
+  support/rational.cpp
+  support/samples.cpp
+)
+tetrefine_add_to_both_backends(engine-tests
+  kernels/nomination_test.cpp
+  kernels/partition_test.cpp
+  kernels/predicates_test.cpp
+)
+target_include_directories(engine-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(engine-tests PRIVATE tetrefine::engine GTest::gmock GTest::gtest_main ${GMP_LIBRARY})
+tetrefine_set_flags(engine-tests)
+# Optimising test macros takes longer than running them.
+target_compile_options(engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+gtest_discover_tests(engine-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(TETREFINE_IO)
+  add_subdirectory(io)
+endif()
+if(TETREFINE_APPS)
+  add_subdirectory(app)
+endif()

@@ -1,0 +1,164 @@
+// Points that are nearly, but not exactly, on a vertex, an edge, a face or a surface.
+
+#include <cmath>
+#include <set>
+
+#include "tests/support/backend_test.hpp"
+
+namespace tetrefine::testing {
+namespace {
+
+ON_BOTH_BACKENDS(Snap);
+
+using Points = std::vector<Point>;
+
+Points on_top(std::size_t count) {
+  return shapes::mapped(shapes::random_points(count),
+                        [](const Point& p) { return Point{p.x, p.y, 1}; });
+}
+
+Points as_typed(const Points& points, const shapes::PointMap& place, int decimals) {
+  return shapes::mapped(points, [&](const Point& p) { return typed(place(p), decimals); });
+}
+
+/// The points whose vertex is on no triangle of the top, or farther away than `limit`.
+std::size_t count_off_the_top(const MeshData& mesh, const InsertResult& result, double limit) {
+  std::set<Index> top;
+  for (std::size_t i = 0; i < mesh.triangles.nodes.size(); ++i) {
+    if (mesh.triangles.tags[i / 3] == top_tag) top.insert(mesh.triangles.nodes[i]);
+  }
+  const std::vector<PointReceipt> receipts = result.receipts.to_host();
+  return std::count_if(receipts.begin(), receipts.end(), [&](const PointReceipt& receipt) {
+    return !top.contains(receipt.vertex) || receipt.distance > limit;
+  });
+}
+
+/// Points in cells, on faces, on edges and at vertices: exact, rounded, nudged and repeated.
+Points mixed_points(const MeshData& mesh, shapes::Random& random, double nudge) {
+  Points points;
+  for (int i = 0; i < 600; ++i) {
+    Points corners = corners_of(mesh, 3, random.below(mesh.element_count(3)));
+    std::swap(corners[0], corners[random.below(4)]);
+    std::swap(corners[1], corners[1 + random.below(3)]);
+    Point p = corners[0];
+    for (std::size_t k = 1, last = random.below(4); k <= last; ++k) {
+      p = shapes::between(p, corners[k], random.below(3) == 0 ? 0.5 : random());
+    }
+    if (random.below(8) == 0 && i > 0) p = points[random.below(points.size())];
+    if (random.below(3) == 0) {
+      const double step = nudge * std::pow(1e-9, random() * random());
+      p = {p.x + step * (random() - 0.5), p.y + step * (random() - 0.5), p.z + step * (random() - 0.5)};
+    }
+    points.push_back(p);
+  }
+  return points;
+}
+
+TEST_P(Snap, RoundedMidpointsGiveEightTimesTheCells) {
+  const auto tiny = [](const Point& p) {
+    return shapes::rotated({0x1p-30 * p.x, 0x1p-30 * p.y, 0x1p-30 * p.z});
+  };
+  for (const shapes::PointMap& place : {shapes::PointMap(shapes::rotated), {tiny}, {in_the_field}}) {
+    const MeshData cube = with_fields(shapes::mapped(tagged_cube(6), place));
+    const Points midpoints = shapes::edge_midpoints(cube);
+    const auto [after, result] = insert(cube, midpoints);
+    EXPECT_THAT(refinement_faults(cube, after, 1e-11), IsEmpty());
+    EXPECT_EQ(after.element_count(3), 8 * cube.element_count(3));
+    EXPECT_EQ(result.count(PointStatus::edge), midpoints.size());
+    for (const PointReceipt& receipt : result.receipts.to_host()) ASSERT_EQ(receipt.distance, 0);
+  }
+}
+
+TEST_P(Snap, TypedElectrodesLandOnASlopingSurface) {
+  const MeshData ground = with_fields(shapes::mapped(jittered_cube(6), in_the_field));
+  const auto [after, result] = insert(ground, as_typed(on_top(200), in_the_field, 6));
+  EXPECT_THAT(refinement_faults(ground, after, 1e-11), IsEmpty());
+  EXPECT_EQ(after.vertices.size(), ground.vertices.size() + 200);
+  EXPECT_EQ(count_off_the_top(after, result, 1e-6), 0U);
+}
+
+TEST_P(Snap, CoarselyTypedPointsLandOnTheirSide) {
+  const MeshData cube = shapes::mapped(tagged_cube(2), shapes::rotated);
+  const auto [after, result] =
+      insert(cube, as_typed(on_top(5000), shapes::rotated, 4), {.snap_distance = 1e-4});
+  EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
+  EXPECT_EQ(count_off_the_top(after, result, 3e-4), 0U);
+}
+
+TEST_P(Snap, PointsExactlyTheSnapDistanceFromASurfaceDoNotBendIt) {
+  const MeshData cube = tagged_cube(2);
+  const Points points = as_typed(shapes::random_points(3000), [](const Point& p) { return p; }, 2);
+  const auto [after, result] = insert(cube, points, {.snap_distance = 0.01});
+  EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
+  EXPECT_EQ(result.count(PointStatus::failed) + result.count(PointStatus::outside), 0U);
+}
+
+TEST_P(Snap, DuplicatesAndNearVerticesMerge) {
+  const MeshData cube = shapes::mapped(shapes::kuhn(2), shapes::rotated);
+  Points points;
+  for (const Point& v : cube.vertices) points.push_back({std::nextafter(v.x, 9), v.y, v.z});
+  points.insert(points.end(), 500, shapes::rotated({0.3, 0.2, 0.1}));
+  const auto [after, result] = insert(cube, points);
+  const std::vector<PointReceipt> receipts = result.receipts.to_host();
+  for (Index i = 0; i < points.size(); ++i) EXPECT_EQ(receipts[i].vertex, std::min(i, 27U));
+  EXPECT_EQ(receipts[27].status, PointStatus::interior);
+  EXPECT_EQ(receipts[5].distance, points[5].x - cube.vertices[5].x);
+  EXPECT_EQ(result.count(PointStatus::merged), points.size() - 1);
+  EXPECT_EQ(result.rounds.size(), 1U);
+}
+
+TEST_P(Snap, APointInTheNotchIsOutside) {
+  const MeshData ell = shapes::kuhn(2, [](Index i, Index j, Index /*k*/) { return i + j < 2; });
+  const auto [after, result] = insert(ell, {{0.75, 0.625, 0.3}, {0.9, 0.2, 0.3}, {0.2, 0.2, 4}});
+  EXPECT_EQ(result.receipts.to_host(),
+            (std::vector<PointReceipt>{{no_index, PointStatus::outside, 0.125},
+                                       {27, PointStatus::interior, 0},
+                                       {no_index, PointStatus::outside, 3}}));
+}
+
+TEST_P(Snap, SinglePrecisionWidensTheSnapDistance) {
+  MeshData cell = shapes::mapped(single_cell(), [](const Point& p) { return Point{p.x + 1000, p.y, p.z}; });
+  const Points below{{1000.25, 0.25, -1e-4}};
+  EXPECT_EQ(insert(cell, below).second.count(PointStatus::outside), 1U);
+  cell.coordinate_epsilon = 0x1p-23;
+  EXPECT_EQ(insert(cell, below).first.vertices.back(), (Point{1000.25, 0.25, 0}));
+}
+
+TEST_P(Snap, AGenerousDistanceDoesNotBendALine) {
+  const MeshData cube = tagged_cube(2);
+  const auto [after, result] =
+      insert(cube, {{0.25, 0.251, 0.253}, {0.75, 0.75, 0.75 + 1e-9}}, {.snap_distance = 0.01});
+  EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
+  EXPECT_EQ(after.element_count(1), 3U);
+}
+
+TEST_P(Snap, TouchingBodiesAreNotWelded) {
+  MeshData bodies = single_cell();
+  bodies.vertices.insert(bodies.vertices.end(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}});
+  bodies.cells.nodes.insert(bodies.cells.nodes.end(), {4, 5, 6, 7});
+  const auto [after, result] = insert(bodies, {{0.25, 0.25, 0}, {0.1, 0.1, -0.5}});
+  EXPECT_THAT(refinement_faults(bodies, after), IsEmpty());
+  EXPECT_EQ(after.element_count(3), 3 + 4U);
+}
+
+TEST_P(Snap, RandomMixesGiveAValidMesh) {
+  for (std::uint64_t seed = 0; seed < 36; ++seed) {
+    SCOPED_TRACE(seed);
+    shapes::Random random(seed);
+    MeshData mesh = seed % 2 == 0 ? jittered_cube(2) : chequered_cube(2);
+    // Lines bend by design, which would hide a surface that does.
+    mesh.lines = {};
+    const bool is_far = seed % 3 == 2;
+    if (seed % 3 > 0) mesh = shapes::mapped(mesh, is_far ? in_the_field : shapes::rotated);
+    const double size = is_far ? 1000 : 1;
+    InsertOptions options;
+    if (seed >= 12) options.snap_distance = seed < 24 ? 0 : size * std::pow(1e-4, random()) / 20;
+    const Points points = mixed_points(mesh, random, options.snap_distance.value_or(size * 1e-6) + 1e-15);
+    const auto [after, result] = insert(mesh, points, options);
+    EXPECT_THAT(refinement_faults(mesh, after, 1e-10), IsEmpty());
+    EXPECT_EQ(result.count(PointStatus::failed), 0U);
+  }
+}
+
+}  // namespace
+}  // namespace tetrefine::testing

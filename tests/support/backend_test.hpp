@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <optional>
+
+#include "tests/support/judge.hpp"
+#include "tests/support/samples.hpp"
+#include "tetrefine/tetrefine.hpp"
+
+namespace tetrefine::testing {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::ThrowsMessage;
+
+/// A test that runs on each back end, and is skipped visibly on one that is not there.
+class BackendTest : public ::testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (const auto reason = why_unavailable(GetParam())) GTEST_SKIP() << "No GPU: " << *reason;
+    context_.emplace(ContextOptions{.backend = GetParam()});
+  }
+
+  [[nodiscard]] const Context& context() const { return *context_; }
+
+  /// Runs `step` on the mesh, and on a twin on one CPU thread. Expects the two to come out the
+  /// same, bit for bit, and soundly linked. Returns the new mesh and the step's result.
+  template <class Step>
+  auto run_step(const MeshData& before, Step step) const {
+    Mesh mesh(context(), before);
+    auto result = step(mesh);
+    mesh.validate();
+    MeshData after = mesh.to_host();
+    Mesh twin(Context({.threads = 1}), before);
+    EXPECT_EQ(step(twin).rounds, result.rounds);
+    EXPECT_TRUE(twin.to_host() == after) << "the mesh differs from that of one CPU thread";
+    return std::pair(std::move(after), std::move(result));
+  }
+
+  [[nodiscard]] auto insert(const MeshData& before, const std::vector<Point>& points,
+                            const InsertOptions& options = {}) const {
+    return run_step(before, [&](Mesh& mesh) { return mesh.insert(points, options); });
+  }
+
+ private:
+  std::optional<Context> context_;
+};
+
+inline std::string backend_name(const ::testing::TestParamInfo<Backend>& info) {
+  return info.param == Backend::cpu ? "cpu" : "cuda";
+}
+
+}  // namespace tetrefine::testing
+
+#define ON_BOTH_BACKENDS(Suite)                                                          \
+  using Suite = BackendTest;                                                             \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Backend::cpu, Backend::cuda), backend_name)

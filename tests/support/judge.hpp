@@ -1,0 +1,35 @@
+#pragma once
+
+// Judges meshes on the host, with no code of the engine.
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tetrefine/mesh_data.hpp"
+
+namespace tetrefine::testing {
+
+using Faults = std::vector<std::string>;
+using Face = std::array<Index, 3>;
+
+[[nodiscard]] double distance(const Point& a, const Point& b);
+[[nodiscard]] std::vector<Point> corners_of(const MeshData& mesh, int dimension, std::size_t element);
+[[nodiscard]] Point centre_of(const std::vector<Point>& corners);
+/// The length, area or volume of a simplex; 1 for a point.
+[[nodiscard]] double measure_of(const std::vector<Point>& corners);
+
+/// The faces that only one cell has.
+[[nodiscard]] std::vector<Face> boundary_of(const MeshData& mesh);
+
+/// Cells that are not exactly positive or that overlap, and stored elements that no cell has.
+[[nodiscard]] Faults validity_faults(const MeshData& mesh);
+
+/// The validity faults of `after`, and whatever it has not kept of `before`: its vertices, its
+/// topology, the measure of its boundary and of each tag, the integrals of its real element
+/// fields, and the values of the point field "linear".
+[[nodiscard]] Faults refinement_faults(const MeshData& before, const MeshData& after,
+                                       double tolerance = 1e-12);
+
+}  // namespace tetrefine::testing
