@@ -64,9 +64,10 @@ def check(unit: Unit) -> bool:
     """Prints the unit's findings, and returns whether there are none."""
     start = time.monotonic()
     result = run_clang_tidy(unit)
-    name = f"{unit.sources[0].parent.relative_to(ROOT)} ({len(unit.sources)} files)"
+    first, *others = (source.relative_to(ROOT) for source in unit.sources)
+    name = f"{first.parent}/ ({len(unit.sources)} files)" if others else str(first)
 
-    if "[clang-diagnostic-error]" in result.stdout and len(unit.sources) > 1:
+    if "[clang-diagnostic-error]" in result.stdout and others:
         # Most likely, two sources give the same name to something private.
         error = next(line for line in result.stdout.splitlines() if "diagnostic-error" in line)
         print(f"{name}: checking in halves, which is slower, because of\n  {error}", flush=True)

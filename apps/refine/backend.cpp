@@ -15,8 +15,8 @@ constexpr double cuda_start_seconds = 0.3;
 
 /// A rough estimate, for comparison with `cuda_start_seconds` only.
 double seconds_on_cpu(const Options& options, const Inputs& inputs) {
-  constexpr double seconds_a_cell = 0.5e-6;
-  constexpr double seconds_a_point = 3e-6;
+  constexpr double seconds_a_cell = 0.8e-6;
+  constexpr double seconds_a_point = 2.5e-6;
   const double on_one_thread = seconds_a_cell * static_cast<double>(inputs.mesh.element_count(3)) +
                                seconds_a_point * static_cast<double>(inputs.cloud.points.size());
 

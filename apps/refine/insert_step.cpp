@@ -23,7 +23,7 @@ std::string describe_point(const io::PointCloud& cloud, std::size_t point,
                                 ? fmt::format("is {:.3g} outside the mesh", receipt.distance)
                                 : "has no split that leaves every cell positive";
   const Point& position = cloud.points[point];
-  return fmt::format("{}: ({}, {}, {}) {}", place, position.x, position.y, position.z, cause);
+  return fmt::format("\n{}: ({}, {}, {}) {}", place, position.x, position.y, position.z, cause);
 }
 
 /// A line for each of the first few points that have no vertex, each after a line break.
@@ -32,9 +32,10 @@ std::string list_left_out(const io::PointCloud& cloud, const std::vector<PointRe
   std::size_t found = 0;
   for (std::size_t point = 0; point < receipts.size(); ++point) {
     if (receipts[point].vertex != no_index) continue;
-    if (++found <= most_points_named) list += "\n" + describe_point(cloud, point, receipts[point]);
+    if (++found <= most_points_named) list += describe_point(cloud, point, receipts[point]);
   }
-  if (found > most_points_named) list += "\nand " + grouped(found - most_points_named) + " more";
+  if (found > most_points_named)
+    list += fmt::format("\nand {} more", grouped(found - most_points_named));
   return list;
 }
 

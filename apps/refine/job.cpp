@@ -69,7 +69,8 @@ Outcome run_job(const Options& options) {
   std::vector<io::OutputFile> files = stage_outputs(options, result, outcome, console);
   outcome.seconds.write = stopwatch.lap();
   if (options.report) files.push_back(stage_report(options, outcome));
-  for (io::OutputFile& file : files) file.commit();
+  // Meshes go last: sending a report or map to a pipe can still fail the run.
+  for (auto file = files.rbegin(); file != files.rend(); ++file) file->commit();
   return outcome;
 }
 

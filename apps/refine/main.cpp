@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -43,5 +44,7 @@ ExitStatus run_command(int argc, const char* const* argv) {
 }  // namespace tetrefine::app
 
 int main(int argc, char** argv) {
+  // A closed pipe is then an ordinary error, after which temporary files are removed.
+  std::signal(SIGPIPE, SIG_IGN);
   return static_cast<int>(tetrefine::app::run_command(argc, argv));
 }

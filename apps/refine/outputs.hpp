@@ -15,7 +15,7 @@ namespace tetrefine::app {
 ///         replace the input mesh; Error if a format is unknown or a file cannot be written.
 void check_outputs(const Options& options);
 
-/// Writes the meshes and the point map, for the caller to commit.
+/// Writes the meshes and then the point map, for the caller to commit.
 [[nodiscard]] std::vector<io::OutputFile> stage_outputs(const Options& options,
                                                         const MeshData& mesh,
                                                         const Outcome& outcome, Console& console);

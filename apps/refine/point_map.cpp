@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <iterator>
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "tetrefine/io.hpp"
@@ -30,7 +31,7 @@ io::OutputFile stage_point_map(const Options& options, const MeshData& mesh,
     const auto& [vertex, status, distance] = receipts[point];
     const bool has_vertex = vertex != no_index;
     // The distance is given the fewest digits that read back as the same double.
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{}\n", point,
+    fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{},{},{},{},{}\n"), point,
                    has_vertex ? std::int64_t{vertex} : -1,
                    has_vertex ? node_of(options, mesh, vertex) : -1, name_of(status), distance);
     if (rows.size() >= bytes_a_write || point + 1 == receipts.size()) {

@@ -130,7 +130,7 @@ std::string summarize(const Options& options, const Outcome& outcome) {
   std::string text = describe_input(options, outcome) + describe_backend(outcome);
   if (outcome.insertion) text += describe_points(*outcome.insertion);
   for (const StepRecord& step : outcome.steps) text += describe_step(step);
-  text += "\n" + tabulate_regions(outcome) + "\n";
+  text += fmt::format("\n{}\n", tabulate_regions(outcome));
   return text + describe_result(outcome) + describe_files(options) + describe_cost(outcome);
 }
 

@@ -1,0 +1,81 @@
+// Other people's meshes, which are not part of the project: they lie in ../shared/corpus.
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "measures.hpp"
+
+namespace tetrefine::app_test {
+namespace {
+
+std::string corpus_file(const std::string& name) {
+  return source_folder() / "../shared/corpus" / name;
+}
+
+class Corpus : public CommandTest {
+ protected:
+  void SetUp() override {
+    if (!fs::exists(corpus_file(""))) GTEST_SKIP() << corpus_file("") << " is missing";
+  }
+
+  /// Inserts some thousands of points on edges, on faces and inside cells.
+  void expect_to_take_points(const std::string& file, const io::ReadOptions& reading = {},
+                             const Arguments& more = {}) const {
+    const MeshData input = io::read_mesh(file, reading);
+    const auto points = points_of_every_kind(input, 1 + input.element_count(3) / 1500);
+    ASSERT_THAT(insert(file, folder.write("points.xyz", to_xyz(points)), more), Succeeds());
+
+    const MeshData mesh = output();
+    expect_refinement_of(input, mesh);
+    EXPECT_THAT(refine({folder.path("out.vtu")}), Succeeds());
+    // At least the points inside cells are all distinct.
+    EXPECT_GE(mesh.vertices.size(), input.vertices.size() + points.size() / 3);
+
+    const std::vector<MapRow> rows = point_map();
+    ASSERT_EQ(rows.size(), points.size());
+    for (const MapRow& row : rows) {
+      const Point& vertex = mesh.vertices.at(row.vertex);
+      ASSERT_DOUBLE_EQ(length(between(points.at(row.point), vertex)), row.distance) << row.point;
+    }
+  }
+};
+
+class ValidCorpus : public Corpus, public testing::WithParamInterface<std::string> {};
+
+TEST_P(ValidCorpus, TakesPointsOfEveryKind) { expect_to_take_points(corpus_file(GetParam())); }
+
+INSTANTIATE_TEST_SUITE_P(Files, ValidCorpus,
+                         testing::Values("crustal_faults_utm.msh", "cubes_sparse_tags.msh",
+                                         "cylinder_zlib.vtu", "dinosaur.msh",
+                                         "fractured_cube_flow.msh", "heart_coarse.vtu",
+                                         "periodic_box_v22.msh", "periodic_cube_bin32.msh",
+                                         "post_flow.vtk", "raptor.vtu", "reservoir_lzma.vtu",
+                                         "screw_slivers.msh", "staircase_reservoir.vtu",
+                                         "terrain.msh", "tire.vtk", "tongue.vtu", "tuning_fork.msh",
+                                         "wheelset.vtk"),
+                         [](const auto& file) { return fs::path(file.param).stem().string(); });
+
+TEST_F(Corpus, InvalidMeshesAreRefused) {
+  for (const char* name : {"bellows_folded.vtk", "microstructure_inverted.msh"}) {
+    const ProcessResult result = refine({corpus_file(name), "-o", folder.path("out.vtu")});
+    EXPECT_EQ(result.status, 1) << result;
+    EXPECT_THAT(result.err, testing::HasSubstr("error: " + corpus_file(name) + ": "));
+    EXPECT_THAT(folder.names(), testing::IsEmpty());
+  }
+}
+
+TEST_F(Corpus, ASecondOrderMeshTakesPointsOnlyWithLinear) {
+  const std::string sphere = corpus_file("sphere_tet10.msh");
+  EXPECT_THAT(insert(sphere, folder.write("centre.xyz", "0 0 0\n")), FailsWith(1, "--linear"));
+  expect_to_take_points(sphere, {.linear = true}, {"--linear"});
+}
+
+TEST_F(Corpus, AMixedMeshIsReadOnlyWithTetsOnly) {
+  const std::string cube = corpus_file("cube_tets_prisms.msh");
+  EXPECT_THAT(refine({cube}), FailsWith(1, "--tets-only"));
+  expect_to_take_points(cube, {.tets_only = true}, {"--tets-only"});
+}
+
+}  // namespace
+}  // namespace tetrefine::app_test
