@@ -39,7 +39,8 @@ class FractureInsertion final : public Operation {
     VertexRows rows = carrier_weights(device, mesh_.view(), points_, chosen.view());
     const Buffer<Index> vertices = sequence(device, winners.size(), mesh_.points.size());
 
-    Fracture fracture(mesh_, claims_, {candidates_.splits.view(), buckets, winners, vertices.view()},
+    Fracture fracture(mesh_, claims_,
+                      {candidates_.splits.view(), buckets, winners, vertices.view()},
                       winners.size());
     mesh_.add_vertices(positions.view(), rows);
     fracture.apply();
@@ -76,7 +77,8 @@ void reserve_for(DeviceMesh& mesh, size_t point_count) {
 InsertResult insert_points(DeviceMesh& mesh, Claims& claims, ArrayView<Point> points,
                            const InsertOptions& options) {
   Device& device = mesh.device;
-  if (options.snap_distance && !(*options.snap_distance >= 0 && *options.snap_distance < infinity)) {
+  if (options.snap_distance &&
+      !(*options.snap_distance >= 0 && *options.snap_distance < infinity)) {
     throw InvalidInput("the snap distance must be finite and not negative");
   }
   if (points.size > max_mesh_size) {

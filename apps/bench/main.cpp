@@ -1,11 +1,10 @@
 // refine-bench: times the engine on fixed jobs, and validates what it times.
 
-#include <fmt/core.h>
-
 #include <fstream>
 #include <map>
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "apps/bench/measure.hpp"
@@ -75,8 +74,8 @@ Json to_json(const Row& row, const Measurement& measured) {
 }
 
 void run(const Settings& settings) {
-  const bool on_gpu = settings.backend == "cuda" ||
-                      (settings.backend == "auto" && !why_unavailable(Backend::cuda));
+  const bool on_gpu =
+      settings.backend == "cuda" || (settings.backend == "auto" && !why_unavailable(Backend::cuda));
   const ContextOptions options{on_gpu ? Backend::cuda : Backend::cpu, settings.threads};
   const double scale = settings.scale > 0 ? settings.scale : on_gpu ? 1 : 0.1;
   fmt::print("{} back end, {} of the full sizes, median of {}\n", on_gpu ? "CUDA" : "CPU", scale,

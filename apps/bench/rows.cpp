@@ -36,8 +36,9 @@ Job insert_edges_job(double scale) {
           .run = [](Mesh& mesh, ArrayView<Point> points) -> StepResult {
             const std::size_t cells = mesh.cell_count();
             InsertResult result = mesh.insert(points);
-            require(result.count(PointStatus::edge) == points.size && mesh.cell_count() == 8 * cells,
-                    "not every edge was split once");
+            require(
+                result.count(PointStatus::edge) == points.size && mesh.cell_count() == 8 * cells,
+                "not every edge was split once");
             return result;
           }};
 }

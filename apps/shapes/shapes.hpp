@@ -43,7 +43,8 @@ inline MeshData kuhn(Index n, const CubeFilter& keep = {}) {
   const Index side = n + 1;
   const auto fraction = [n](Index i) { return static_cast<double>(i) / n; };
   for (Index v = 0; v < side * side * side; ++v) {
-    mesh.vertices.push_back({fraction(v % side), fraction(v / side % side), fraction(v / side / side)});
+    mesh.vertices.push_back(
+        {fraction(v % side), fraction(v / side % side), fraction(v / side / side)});
   }
   for (Index cube = 0; cube < n * n * n; ++cube) {
     const Index i = cube % n;

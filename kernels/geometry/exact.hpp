@@ -30,7 +30,8 @@ struct Places {
 
   [[nodiscard]] DEVICE std::int64_t scaled(double value) const {
     const Dyadic parts(value);
-    return parts.mantissa == 0 ? 0 : parts.mantissa * (std::int64_t{1} << (parts.exponent - lowest));
+    return parts.mantissa == 0 ? 0
+                               : parts.mantissa * (std::int64_t{1} << (parts.exponent - lowest));
   }
 };
 
@@ -56,13 +57,16 @@ DEVICE WideInteger<Limbs> determinant(const IntegerVector& a, const IntegerVecto
 /// Adds `factor * 2^exponent` times the orientation of four points, as its 24 products.
 DEVICE OUT_OF_LINE inline void add_orientation(LongAccumulator& sum, const Point* points,
                                                __int128_t factor, int exponent) {
+  NO_UNROLL
   for (int face = 0; face < 4; ++face) {
+    NO_UNROLL
     for (int term = 0; term < 6; ++term) {
       // The first three terms take the axes in an even order, the others in an odd one.
       const int step = term < 3 ? 1 : 2;
       LongAccumulator::Term product(term < 3 ? factor : -factor);
       int scale = exponent;
       bool is_zero = false;
+      NO_UNROLL
       for (int k = 0; k < 3; ++k) {
         const Dyadic value(coordinate(points[face_corner(face, k)], (term + k * step) % 3));
         product = product * value.mantissa;
@@ -93,6 +97,7 @@ DEVICE inline double in_sphere_by_integers(const Point* points, const Places& pl
   IntegerVector rows[4];
   for (int i = 0; i < 4; ++i) rows[i] = difference(places, points[i], points[4]);
   WideInteger<5> sum(0);
+  NO_UNROLL
   for (int i = 0; i < 4; ++i) {
     const WideInteger<5> weight =
         determinant<5>(rows[face_corner(i, 0)], rows[face_corner(i, 1)], rows[face_corner(i, 2)]);
@@ -106,9 +111,11 @@ DEVICE inline double in_sphere_by_integers(const Point* points, const Places& pl
 /// The same sum with distances taken from the origin, which adds a term for the fifth point.
 DEVICE inline double in_sphere_by_products(const Point* points, const Places& places) {
   LongAccumulator sum(5 * places.lowest, 5 * places.top);
+  NO_UNROLL
   for (int i = 0; i < 5; ++i) {
     Point others[4];
     for (int k = 0; k < 4; ++k) others[k] = points[k == i ? 4 : k];
+    NO_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Dyadic value(coordinate(points[i], axis));
       const __int128_t square = __int128_t{value.mantissa} * value.mantissa;

@@ -60,7 +60,8 @@ struct alignas(sizeof(T) == 4 ? 16 : alignof(T)) Four {
   }
 };
 
-/// Corner `k` of a face. Face `f` is opposite corner `f`, and turns anticlockwise seen from outside.
+/// Corner `k` of a face. Face `f` is opposite corner `f`, and turns anticlockwise seen from
+/// outside.
 HOST_DEVICE inline int face_corner(int face, int k) {
   constexpr Word digits = 0x120'310'230'321;
   return static_cast<int>((digits >> (12 * face + 4 * k)) & 3);

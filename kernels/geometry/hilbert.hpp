@@ -26,7 +26,8 @@ class HilbertCurve {
       if ((x & bit) != 0) x ^= bit - 1;
       turn(x, y, bit);
       turn(x, z, bit);
-      gray = (gray << 3) | (((x >> level) & 1) << 2) | (((y >> level) & 1) << 1) | ((z >> level) & 1);
+      gray =
+          (gray << 3) | (((x >> level) & 1) << 2) | (((y >> level) & 1) << 1) | ((z >> level) & 1);
     }
     // The octants' bits now spell the position in Gray code.
     for (int shift = 1; shift < 64; shift *= 2) gray ^= gray >> shift;

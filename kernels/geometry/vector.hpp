@@ -35,7 +35,11 @@ HOST_DEVICE inline Point cross(const Point& a, const Point& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 HOST_DEVICE inline Point absolute(const Point& a) { return {fabs(a.x), fabs(a.y), fabs(a.z)}; }
-HOST_DEVICE inline double length(const Point& a) { return sqrt(dot(a, a)); }
+HOST_DEVICE inline double length(const Point& a) {
+  // Scaled up where the squares would underflow.
+  if (dot(a, a) < 0x1p-900) return 0x1p-600 * sqrt(dot(0x1p600 * a, 0x1p600 * a));
+  return sqrt(dot(a, a));
+}
 HOST_DEVICE inline double squared_distance(const Point& a, const Point& b) {
   return dot(a - b, a - b);
 }

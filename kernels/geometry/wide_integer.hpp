@@ -106,6 +106,7 @@ class LongAccumulator {
   /// The terms' exponents will lie between `lowest` and `highest`.
   DEVICE LongAccumulator(int lowest, int highest)
       : lowest_(lowest), count_((highest - lowest) / 64 + term_limbs) {
+    NO_UNROLL
     for (int i = 0; i < count_; ++i) limbs_[i] = 0;
   }
 
@@ -115,8 +116,10 @@ class LongAccumulator {
     const Term shifted = term.times_unsigned(Word{1} << ((exponent - lowest_) % 64));
     const Word extension = (shifted.limbs[term_limbs - 1] >> 63) != 0 ? ~Word{0} : 0;
     __uint128_t carry = 0;
+    NO_UNROLL
     for (int i = first; i < count_; ++i) {
-      carry += __uint128_t{limbs_[i]} + (i - first < term_limbs ? shifted.limbs[i - first] : extension);
+      carry +=
+          __uint128_t{limbs_[i]} + (i - first < term_limbs ? shifted.limbs[i - first] : extension);
       limbs_[i] = static_cast<Word>(carry);
       carry >>= 64;
     }

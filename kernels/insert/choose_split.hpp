@@ -58,6 +58,7 @@ class SplitOptions {
                                   double thinnest) const {
     const Simplex vertices = mesh.cells[cell].vertices;
     SplitTrial best{{vertices, cell, 0}, Children::inverted};
+    NO_UNROLL
     for (int i = 0; i < count_ && best.children != Children::sound; ++i) {
       const SplitTrial trial =
           try_split(mesh, cell, subsimplex(vertices, corners_[i]), point, thinnest);
@@ -83,6 +84,7 @@ DEVICE inline double distance_to_edge(const Tetrahedron& tet, int edge, const Po
 DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron& tet,
                                        const PointState& state, const Point& point, double reach) {
   const bool is_on_edge = state.stage == Stage::surface_edge;
+  NO_UNROLL
   for (int edge = 0; edge < 6; ++edge) {
     if (has_bit(corners_of_edge(edge), state.face)) continue;
     const double away = distance_to_edge(tet, edge, point);
@@ -98,6 +100,7 @@ DEVICE inline void add_cell_options(SplitOptions& options, const MeshView& mesh,
                                     const Simplex& vertices, const Point& point,
                                     unsigned near_faces, double reach, double line_reach) {
   const Tetrahedron tet = mesh.tetrahedron(vertices);
+  NO_UNROLL
   for (int edge = 0; edge < 6; ++edge) {
     const Corners ends = corners_of_edge(edge);
     if ((near_faces | ends) != all_corners) continue;
@@ -107,6 +110,7 @@ DEVICE inline void add_cell_options(SplitOptions& options, const MeshView& mesh,
       options.add(ends, away);
     }
   }
+  NO_UNROLL
   for (int face = 0; face < 4; ++face) {
     if (!has_bit(near_faces, face)) continue;
     const double away = length(offset_to_triangle(face_of(tet, face), point));

@@ -10,10 +10,9 @@ namespace {
 
 /// A tree of the surfaces' faces, each seen from one side.
 BoxTree build_surface_tree(Device& device, const MeshView& mesh) {
-  Buffer<HalfFace> faces =
-      select(device, "surface faces", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
-        return face < mesh.across(face) && mesh.is_surface(face);
-      });
+  Buffer<HalfFace> faces = select(
+      device, "surface faces", 4 * mesh.cells.size(),
+      [=] DEVICE(HalfFace face) { return face < mesh.across(face) && mesh.is_surface(face); });
   return build_box_tree(device, std::move(faces), [=] DEVICE(HalfFace face) -> Box {
     const Triangle t = mesh.triangle(mesh.vertices_of(face));
     return box_of(t.a, t.b, t.c);
@@ -52,9 +51,9 @@ DEVICE void snap_point(const MeshView& mesh, const BoxTreeView& surfaces,
   const bool is_inside = points.states[i].place != no_index;
   const Tolerances& tolerances = points.tolerances;
   // Most points outside are only just so, and a search with a limit is much the quicker.
-  Nearest nearest =
-      nearest_surface(mesh, surfaces, given,
-                      is_inside ? tolerances.snap(points.cell_sizes[i]) : tolerances.largest_snap());
+  Nearest nearest = nearest_surface(
+      mesh, surfaces, given,
+      is_inside ? tolerances.snap(points.cell_sizes[i]) : tolerances.largest_snap());
   if (!is_inside) {
     if (nearest.item == no_index) nearest = nearest_surface(mesh, surfaces, given, infinity);
     points.cell_sizes[i] = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
@@ -103,7 +102,8 @@ PlacedPoints place_points(DeviceMesh& mesh, Span<const Point> points,
   sort_by_key(device, homes, order, bit_width(view.cells.size()));
 
   const size_t count = points.size();
-  PlacedPoints placed{std::move(order), {device, count}, {device, count}, {device, count},
+  PlacedPoints placed{std::move(order), {device, count},
+                      {device, count},  {device, count},
                       {device, count},  {bounds, mesh.coordinate_epsilon, snap_distance}};
   const Buffer<Index> doubtful = start_in_cells(device, view, points, homes.view(), placed);
   if (doubtful.empty()) return placed;

@@ -11,7 +11,8 @@ class Tolerances {
  public:
   Tolerances(const Box& bounds, double coordinate_epsilon, std::optional<double> snap_distance)
       : given_(snap_distance.value_or(-1)) {
-    const double largest = std::max(largest_coordinate(bounds.low), largest_coordinate(bounds.high));
+    const double largest =
+        std::max(largest_coordinate(bounds.low), largest_coordinate(bounds.high));
     rounding_ = 4 * 0x1p-52 * largest;
     floor_ = std::max(4 * rounding_, coordinate_epsilon * largest);
     ceiling_ = snap(length(bounds.extent()));

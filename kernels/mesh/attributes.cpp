@@ -115,8 +115,8 @@ Attributes::Attributes(Device& device, size_t count, const std::vector<Field>& f
 
 size_t Attributes::bytes_per_item() const {
   size_t bytes = 0;
-  for_each_column(*this,
-                  [&](const auto& values, size_t width) { bytes += width * sizeof(*values.data()); });
+  for_each_column(
+      *this, [&](const auto& values, size_t width) { bytes += width * sizeof(*values.data()); });
   return bytes;
 }
 

@@ -105,7 +105,8 @@ MeshStatistics measure_mesh(DeviceMesh& mesh, const std::vector<std::int32_t>& t
   CellTally whole;
   for (size_t i = 0; i < regions.size(); ++i) {
     whole.add(tallies[i]);
-    if (tallies[i].volume.count > 0) result.regions.push_back({regions[i], tallies[i].statistics()});
+    if (tallies[i].volume.count > 0)
+      result.regions.push_back({regions[i], tallies[i].statistics()});
   }
   result.whole = whole.statistics();
   result.boundary_area = boundary_area(mesh.device, view);

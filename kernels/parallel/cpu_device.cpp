@@ -1,12 +1,12 @@
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
 #include <sys/mman.h>
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <unistd.h>
-
-#include <chrono>
-#include <cstdlib>
-#include <cstring>
 
 #include "kernels/parallel/device.hpp"
 #include "kernels/parallel/for_each.hpp"

@@ -1,8 +1,7 @@
-#include <thrust/iterator/counting_iterator.h>
-
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
 #include "kernels/parallel/primitives.hpp"
 
@@ -50,10 +49,9 @@ Buffer<Index> flagged_positions(Device& device, Span<const Byte> flags) {
   // The count lands in the spare entry at the end.
   Buffer<Index> positions(device, flags.size() + 1);
   run_cub(device, "select", [&](void* scratch, size_t& bytes) {
-    return cub::DeviceSelect::Flagged(scratch, bytes, thrust::counting_iterator<Index>(0),
-                                      flags.data(), positions.data(),
-                                      positions.data() + flags.size(),
-                                      static_cast<std::int64_t>(flags.size()), device.stream());
+    return cub::DeviceSelect::Flagged(
+        scratch, bytes, thrust::counting_iterator<Index>(0), flags.data(), positions.data(),
+        positions.data() + flags.size(), static_cast<std::int64_t>(flags.size()), device.stream());
   });
   positions.resize(positions.read(flags.size()));
   return positions;

@@ -11,12 +11,14 @@
 #define HOST_DEVICE __host__ __device__
 #define OUT_OF_LINE __noinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #else
 #define BACKEND cpu
 #define DEVICE
 #define HOST_DEVICE
 #define OUT_OF_LINE __attribute__((noinline))
 #define UNROLL _Pragma("GCC unroll 6")
+#define NO_UNROLL
 #endif
 
 namespace tetrefine::BACKEND {

@@ -45,6 +45,7 @@ struct ReadTotal {
 template <class Total, class Function>
 DEVICE Total reduce_serially(size_t begin, size_t end, const Function& total_of) {
   Total total{};
+  NO_UNROLL
   for (size_t i = begin; i < end; ++i) total.add(total_of(static_cast<Index>(i)));
   return total;
 }

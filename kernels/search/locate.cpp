@@ -12,8 +12,7 @@ namespace {
 class Grid {
  public:
   /// The finest such grid of at most `most` cubes.
-  Grid(const Box& box, size_t most)
-      : origin_(box.low), side_(largest_coordinate(box.extent())) {
+  Grid(const Box& box, size_t most) : origin_(box.low), side_(largest_coordinate(box.extent())) {
     const auto steps = [&](int axis, double side) {
       return std::max(1.0, std::ceil(coordinate(box.extent(), axis) / side));
     };

@@ -19,7 +19,8 @@ MeshData two_cells(const Point& apex) {
 
 TEST_P(Build, ReturnsWhatItWasGivenWithEveryCellPositive) {
   MeshData given = with_fields(tagged_cube(2));
-  for (std::size_t v = 0; v < given.vertices.size(); ++v) given.vertex_numbers.push_back(90 - 3L * v);
+  for (std::size_t v = 0; v < given.vertices.size(); ++v)
+    given.vertex_numbers.push_back(90 - 3L * v);
   ASSERT_THAT(validity_faults(given), ::testing::Not(IsEmpty()));
   const MeshData returned = Mesh(context(), given).to_host();
   EXPECT_THAT(refinement_faults(given, returned), IsEmpty());
@@ -87,7 +88,8 @@ TEST_P(Build, MeasuresEachRegion) {
     EXPECT_NEAR(figures.min_dihedral_angle, 45, 1e-12);
     EXPECT_NEAR(figures.max_dihedral_angle, 90, 1e-12);
   }
-  EXPECT_THAT(mesh.cell_qualities().to_host(), ::testing::Each(::testing::DoubleNear(quality, 1e-14)));
+  EXPECT_THAT(mesh.cell_qualities().to_host(),
+              ::testing::Each(::testing::DoubleNear(quality, 1e-14)));
 }
 
 TEST_P(Build, StatisticsAreThoseOfOneCpuThreadBitForBit) {

@@ -163,7 +163,8 @@ TEST_P(Insert, CancellingLeavesAValidMeshWithItsHistory) {
   options.on_round = [](const Progress& progress) { return progress.rounds < 2; };
   Mesh mesh(context(), cube);
   mesh.start_history();
-  const InsertResult result = mesh.insert(context().upload(shapes::random_points(900)).view(), options);
+  const InsertResult result =
+      mesh.insert(context().upload(shapes::random_points(900)).view(), options);
   EXPECT_TRUE(result.cancelled);
   EXPECT_EQ(result.count(PointStatus::interior), 6 + 24U);
   EXPECT_EQ(result.count(PointStatus::failed), 870U);
@@ -173,15 +174,22 @@ TEST_P(Insert, CancellingLeavesAValidMeshWithItsHistory) {
   EXPECT_EQ(history.cell_parent, result.transfer.cell_parents().to_host());
   EXPECT_EQ(history.cell_round, std::vector<Index>(96, 2));
   EXPECT_EQ(std::count(history.vertex_round.begin(), history.vertex_round.end(), 1), 6);
-  EXPECT_EQ(std::count(history.vertex_bucket_size.begin(), history.vertex_bucket_size.end(), 1), 30);
+  EXPECT_EQ(std::count(history.vertex_bucket_size.begin(), history.vertex_bucket_size.end(), 1),
+            30);
 }
 
 TEST_P(Insert, RefusesBadArgumentsBeforeAnyChange) {
   Mesh mesh(context(), single_cell());
-  EXPECT_THAT([&] { mesh.insert(Points{{0.1, 0.1, 0.1}, {0, HUGE_VAL, 0}}); },
-              ThrowsMessage<InvalidInput>(HasSubstr("point 1 is at (0, inf, 0)")));
-  EXPECT_THAT([&] { mesh.insert(Points{{0.1, 0.1, 0.1}}, {.snap_distance = -1}); },
-              ThrowsMessage<InvalidInput>(HasSubstr("snap distance")));
+  EXPECT_THAT(
+      [&] {
+        mesh.insert(Points{{0.1, 0.1, 0.1}, {0, HUGE_VAL, 0}});
+      },
+      ThrowsMessage<InvalidInput>(HasSubstr("point 1 is at (0, inf, 0)")));
+  EXPECT_THAT(
+      [&] {
+        mesh.insert(Points{{0.1, 0.1, 0.1}}, {.snap_distance = -1});
+      },
+      ThrowsMessage<InvalidInput>(HasSubstr("snap distance")));
   EXPECT_EQ(mesh.cell_count(), 1U);
 }
 

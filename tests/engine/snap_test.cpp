@@ -13,8 +13,9 @@ ON_BOTH_BACKENDS(Snap);
 using Points = std::vector<Point>;
 
 Points on_top(std::size_t count) {
-  return shapes::mapped(shapes::random_points(count),
-                        [](const Point& p) { return Point{p.x, p.y, 1}; });
+  return shapes::mapped(shapes::random_points(count), [](const Point& p) {
+    return Point{p.x, p.y, 1};
+  });
 }
 
 Points as_typed(const Points& points, const shapes::PointMap& place, int decimals) {
@@ -47,7 +48,8 @@ Points mixed_points(const MeshData& mesh, shapes::Random& random, double nudge) 
     if (random.below(8) == 0 && i > 0) p = points[random.below(points.size())];
     if (random.below(3) == 0) {
       const double step = nudge * std::pow(1e-9, random() * random());
-      p = {p.x + step * (random() - 0.5), p.y + step * (random() - 0.5), p.z + step * (random() - 0.5)};
+      p = {p.x + step * (random() - 0.5), p.y + step * (random() - 0.5),
+           p.z + step * (random() - 0.5)};
     }
     points.push_back(p);
   }
@@ -58,7 +60,8 @@ TEST_P(Snap, RoundedMidpointsGiveEightTimesTheCells) {
   const auto tiny = [](const Point& p) {
     return shapes::rotated({0x1p-30 * p.x, 0x1p-30 * p.y, 0x1p-30 * p.z});
   };
-  for (const shapes::PointMap& place : {shapes::PointMap(shapes::rotated), {tiny}, {in_the_field}}) {
+  for (const shapes::PointMap& place :
+       {shapes::PointMap(shapes::rotated), {tiny}, {in_the_field}}) {
     const MeshData cube = with_fields(shapes::mapped(tagged_cube(6), place));
     const Points midpoints = shapes::edge_midpoints(cube);
     const auto [after, result] = insert(cube, midpoints);
@@ -87,7 +90,8 @@ TEST_P(Snap, CoarselyTypedPointsLandOnTheirSide) {
 
 TEST_P(Snap, PointsExactlyTheSnapDistanceFromASurfaceDoNotBendIt) {
   const MeshData cube = tagged_cube(2);
-  const Points points = as_typed(shapes::random_points(3000), [](const Point& p) { return p; }, 2);
+  const Points points = as_typed(
+      shapes::random_points(3000), [](const Point& p) { return p; }, 2);
   const auto [after, result] = insert(cube, points, {.snap_distance = 0.01});
   EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
   EXPECT_EQ(result.count(PointStatus::failed) + result.count(PointStatus::outside), 0U);
@@ -117,7 +121,9 @@ TEST_P(Snap, APointInTheNotchIsOutside) {
 }
 
 TEST_P(Snap, SinglePrecisionWidensTheSnapDistance) {
-  MeshData cell = shapes::mapped(single_cell(), [](const Point& p) { return Point{p.x + 1000, p.y, p.z}; });
+  MeshData cell = shapes::mapped(single_cell(), [](const Point& p) {
+    return Point{p.x + 1000, p.y, p.z};
+  });
   const Points below{{1000.25, 0.25, -1e-4}};
   EXPECT_EQ(insert(cell, below).second.count(PointStatus::outside), 1U);
   cell.coordinate_epsilon = 0x1p-23;
@@ -153,7 +159,8 @@ TEST_P(Snap, RandomMixesGiveAValidMesh) {
     const double size = is_far ? 1000 : 1;
     InsertOptions options;
     if (seed >= 12) options.snap_distance = seed < 24 ? 0 : size * std::pow(1e-4, random()) / 20;
-    const Points points = mixed_points(mesh, random, options.snap_distance.value_or(size * 1e-6) + 1e-15);
+    const Points points =
+        mixed_points(mesh, random, options.snap_distance.value_or(size * 1e-6) + 1e-15);
     const auto [after, result] = insert(mesh, points, options);
     EXPECT_THAT(refinement_faults(mesh, after, 1e-10), IsEmpty());
     EXPECT_EQ(result.count(PointStatus::failed), 0U);

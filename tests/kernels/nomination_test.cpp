@@ -50,7 +50,9 @@ BareBuckets random_buckets(shapes::Random& random) {
   return bare;
 }
 
-BareBuckets four_buckets() { return {{0, 1, 2}, {3, 1, 6, 63}, {17, 19}, {99, 100, 101, 102, 103}}; }
+BareBuckets four_buckets() {
+  return {{0, 1, 2}, {3, 1, 6, 63}, {17, 19}, {99, 100, 101, 102, 103}};
+}
 
 KERNEL_TEST(PriorityFavoursTheLargerBucket) {
   Claims claims;
@@ -69,16 +71,18 @@ KERNEL_TEST(PriorityOrdersLargeBucketsTooAndThenMerit) {
   for (Index round = 0; round < 20; ++round) {
     EXPECT_EQ(elect(device(), claims, bare, Nomination::priority, round, {9, 0, 9}).winners,
               Indices{1});
-    EXPECT_EQ(elect(device(), claims, {{1, 2}, {2, 3}, {3, 1}}, Nomination::priority, round, {5, 4, 6})
-                  .winners,
-              Indices{2});
+    EXPECT_EQ(
+        elect(device(), claims, {{1, 2}, {2, 3}, {3, 1}}, Nomination::priority, round, {5, 4, 6})
+            .winners,
+        Indices{2});
   }
 }
 
 KERNEL_TEST(RacePicksOneOfTwoRivals) {
   Claims claims;
   for (Index round = 0; round < 20; ++round) {
-    const Indices winners = elect(device(), claims, four_buckets(), Nomination::race, round).winners;
+    const Indices winners =
+        elect(device(), claims, four_buckets(), Nomination::race, round).winners;
     EXPECT_TRUE(winners == (Indices{0, 2, 3}) || winners == (Indices{1, 2, 3}));
   }
 }

@@ -46,7 +46,8 @@ KERNEL_TEST(RunsSkipAbsentKeysAndDropTheLast) {
   EXPECT_EQ(runs.items.to_host(), (Indices{12, 15, 16, 10, 13}));
   EXPECT_EQ(runs.item_to_run.to_host(), (Indices{0, 0, 0, 1, 1}));
   EXPECT_EQ(runs.offsets.to_host(), (Indices{0, 3, 5}));
-  EXPECT_EQ(group_into_runs(device(), {device(), Indices{3}}, {device(), Indices{0}}, 3).size(), 0U);
+  EXPECT_EQ(group_into_runs(device(), {device(), Indices{3}}, {device(), Indices{0}}, 3).size(),
+            0U);
 }
 
 KERNEL_TEST(SortIsStableAcrossBlocks) {

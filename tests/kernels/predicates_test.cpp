@@ -22,9 +22,12 @@ struct Answer {
 std::vector<Answer> ask(Device& device, const std::vector<Query>& given) {
   const Buffer<Query> uploaded(device, given);
   const Span<const Query> queries = uploaded.view();
-  return tabulate<Answer>(device, "test", queries.size(), [=] DEVICE(Index i) {
-           return Answer{orientation(queries[i].cell), in_sphere(queries[i].cell, queries[i].point)};
-         }).to_host();
+  return tabulate<Answer>(device, "test", queries.size(),
+                          [=] DEVICE(Index i) {
+                            return Answer{orientation(queries[i].cell),
+                                          in_sphere(queries[i].cell, queries[i].point)};
+                          })
+      .to_host();
 }
 
 std::vector<double> cube_roots(Device& device, const std::vector<double>& given) {
@@ -62,7 +65,8 @@ std::map<int, int> expect_exact(Device& device, const shapes::PointMap& place) {
     const Tetrahedron& t = queries[i].cell;
     const std::array cell{t[0], t[1], t[2], t[3]};
     EXPECT_EQ(sign_of(answers[i].orientation), testing::rational_orientation(cell)) << i;
-    EXPECT_EQ(sign_of(answers[i].in_sphere), testing::rational_in_sphere(cell, queries[i].point)) << i;
+    EXPECT_EQ(sign_of(answers[i].in_sphere), testing::rational_in_sphere(cell, queries[i].point))
+        << i;
     ++signs[sign_of(answers[i].orientation)];
   }
   return signs;

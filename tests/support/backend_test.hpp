@@ -1,9 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-
-#include <optional>
 
 #include "tests/support/judge.hpp"
 #include "tests/support/samples.hpp"
@@ -55,6 +55,6 @@ inline std::string backend_name(const ::testing::TestParamInfo<Backend>& info) {
 
 }  // namespace tetrefine::testing
 
-#define ON_BOTH_BACKENDS(Suite)                                                          \
-  using Suite = BackendTest;                                                             \
+#define ON_BOTH_BACKENDS(Suite) \
+  using Suite = BackendTest;    \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Backend::cpu, Backend::cuda), backend_name)

@@ -58,10 +58,12 @@ std::map<std::string, double> invariants_of(const MeshData& mesh) {
     const std::string kind = std::to_string(dimension) + "-dimensional ";
     for (std::size_t i = 0; i < mesh.element_count(dimension); ++i) {
       const double measure = measure_of(corners_of(mesh, dimension, i));
-      totals[kind + "tag " + std::to_string(elements.tags.empty() ? 0 : elements.tags[i])] += measure;
+      totals[kind + "tag " + std::to_string(elements.tags.empty() ? 0 : elements.tags[i])] +=
+          measure;
       for (const Field& field : elements.fields) {
         const auto* reals = std::get_if<Field::Reals>(&field.values);
-        if (reals != nullptr) totals[kind + field.name] += measure * (*reals)[(i + 1) * field.width - 1];
+        if (reals != nullptr)
+          totals[kind + field.name] += measure * (*reals)[(i + 1) * field.width - 1];
       }
     }
   }
@@ -100,7 +102,9 @@ std::size_t misses_of_linear_field(const MeshData& mesh, double tolerance) {
 
 }  // namespace
 
-double distance(const Point& a, const Point& b) { return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z); }
+double distance(const Point& a, const Point& b) {
+  return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+}
 
 std::vector<Point> corners_of(const MeshData& mesh, int dimension, std::size_t element) {
   const Index* nodes = &mesh.elements(dimension).nodes[element * mesh.nodes_per_element(dimension)];
@@ -128,7 +132,9 @@ std::vector<Face> boundary_of(const MeshData& mesh) {
   const auto faces = faces_of(mesh);
   std::vector<Face> boundary;
   for (std::size_t i = 0; i < faces.size(); ++i) {
-    const auto is_same = [&](std::size_t k) { return k < faces.size() && faces[k].first == faces[i].first; };
+    const auto is_same = [&](std::size_t k) {
+      return k < faces.size() && faces[k].first == faces[i].first;
+    };
     if (!is_same(i - 1) && !is_same(i + 1)) boundary.push_back(faces[i].first);
   }
   return boundary;

@@ -15,7 +15,8 @@ using Faults = std::vector<std::string>;
 using Face = std::array<Index, 3>;
 
 [[nodiscard]] double distance(const Point& a, const Point& b);
-[[nodiscard]] std::vector<Point> corners_of(const MeshData& mesh, int dimension, std::size_t element);
+[[nodiscard]] std::vector<Point> corners_of(const MeshData& mesh, int dimension,
+                                            std::size_t element);
 [[nodiscard]] Point centre_of(const std::vector<Point>& corners);
 /// The length, area or volume of a simplex; 1 for a point.
 [[nodiscard]] double measure_of(const std::vector<Point>& corners);

@@ -2,9 +2,9 @@
 
 // Tests of kernels are compiled once for each back end, like the kernels themselves.
 
-#include <gtest/gtest.h>
-
 #include <memory>
+
+#include <gtest/gtest.h>
 
 #include "apps/shapes/shapes.hpp"
 #include "kernels/parallel/algorithms.hpp"

@@ -1,8 +1,8 @@
 #include "tests/support/rational.hpp"
 
-#include <gmpxx.h>
-
 #include <vector>
+
+#include <gmpxx.h>
 
 namespace tetrefine::testing {
 namespace {
