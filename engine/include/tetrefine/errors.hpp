@@ -22,6 +22,12 @@ class InvalidInput : public Error {
   using Error::Error;
 };
 
+/// An expression has a mistake. The message shows the text, with a mark under the place.
+class InvalidExpression : public InvalidInput {
+ public:
+  using InvalidInput::InvalidInput;
+};
+
 /// Cells are flat or folded, or more than two share a face. The message names the first.
 class InvalidMesh : public InvalidInput {
  public:

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <string>
 
 #include "tetrefine/array.hpp"
 #include "tetrefine/context.hpp"
 #include "tetrefine/insert.hpp"
 #include "tetrefine/mesh_data.hpp"
+#include "tetrefine/refine.hpp"
 #include "tetrefine/statistics.hpp"
 
 namespace tetrefine {
@@ -37,6 +40,28 @@ class Mesh {
   /// @throws InvalidInput, with the mesh unchanged, if a coordinate is not finite or the mesh is
   ///         of second order.
   InsertResult insert(ArrayView<Point> points, const InsertOptions& options = {});
+
+  /// Splits every cell into 8, `levels` times.
+  /// @throws TooLarge, with the mesh unchanged, if the result would not fit.
+  RefineResult refine_uniformly(int levels, const RefineOptions& options = {});
+
+  /// Bisects, once at least, each cell whose mark is not 0, and as few others as conformity takes.
+  RefineResult refine_marked(ArrayView<std::uint8_t> marks, const RefineOptions& options = {});
+
+  /// Bisects until the target is met. Sizes are evaluated afresh at each new vertex.
+  /// @throws InvalidExpression; InvalidInput naming a place where the size is not positive and
+  ///         finite; TooLarge as soon as it is clear that the result would not fit.
+  RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options = {});
+
+  /// Marks the cells where `condition` is not 0. It is the name of a cell field, or an expression
+  /// in the cell fields, `volume`, `region` and the centroid's `x`, `y` and `z`.
+  /// @throws InvalidExpression; InvalidInput naming a cell where the value is NaN.
+  [[nodiscard]] Array<std::uint8_t> mark_where(const std::string& condition) const;
+  /// Marks the given fraction of the cells, rounded up, that have the largest `value`.
+  [[nodiscard]] Array<std::uint8_t> mark_top(const std::string& value, double fraction) const;
+  /// Marks the fewest cells that hold the given fraction of the sum of `value`, which must be
+  /// finite and not negative.
+  [[nodiscard]] Array<std::uint8_t> mark_bulk(const std::string& value, double fraction) const;
 
   /// A copy of the mesh. Old vertices keep their places and numbers, and new ones follow.
   [[nodiscard]] MeshData to_host() const;

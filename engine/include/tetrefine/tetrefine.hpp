@@ -8,5 +8,6 @@
 #include "tetrefine/insert.hpp"
 #include "tetrefine/mesh.hpp"
 #include "tetrefine/mesh_data.hpp"
+#include "tetrefine/refine.hpp"
 #include "tetrefine/statistics.hpp"
 #include "tetrefine/step.hpp"
