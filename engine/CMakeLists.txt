@@ -5,8 +5,10 @@ target_compile_features(tetrefine_headers INTERFACE cxx_std_20)
 add_library(tetrefine_engine STATIC $<TARGET_OBJECTS:tetrefine_kernels> api.cpp check_data.cpp)
 add_library(tetrefine::engine ALIAS tetrefine_engine)
 tetrefine_add_to_both_backends(tetrefine_engine
+  bisection.cpp
   exchange.cpp
   insertion.cpp
+  refinement.cpp
   resident.cpp
   step.cpp
   transfer.cpp

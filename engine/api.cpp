@@ -82,4 +82,28 @@ InsertResult Mesh::insert(ArrayView<Point> points, const InsertOptions& options)
   return backend_->insert(points, options);
 }
 
+RefineResult Mesh::refine_uniformly(int levels, const RefineOptions& options) {
+  return backend_->refine_uniformly(levels, options);
+}
+
+RefineResult Mesh::refine_marked(ArrayView<std::uint8_t> marks, const RefineOptions& options) {
+  return backend_->refine_marked(marks, options);
+}
+
+RefineResult Mesh::refine_to_size(const SizeTarget& target, const RefineOptions& options) {
+  return backend_->refine_to_size(target, options);
+}
+
+Array<std::uint8_t> Mesh::mark_where(const std::string& condition) const {
+  return backend_->mark_where(condition);
+}
+
+Array<std::uint8_t> Mesh::mark_top(const std::string& value, double fraction) const {
+  return backend_->mark_top(value, fraction);
+}
+
+Array<std::uint8_t> Mesh::mark_bulk(const std::string& value, double fraction) const {
+  return backend_->mark_bulk(value, fraction);
+}
+
 }  // namespace tetrefine

@@ -22,6 +22,14 @@ class MeshBackend {
   [[nodiscard]] virtual std::size_t vertex_count() const = 0;
   [[nodiscard]] virtual std::size_t cell_count() const = 0;
   virtual InsertResult insert(ArrayView<Point> points, const InsertOptions& options) = 0;
+  virtual RefineResult refine_uniformly(int levels, const RefineOptions& options) = 0;
+  virtual RefineResult refine_marked(ArrayView<std::uint8_t> marks,
+                                     const RefineOptions& options) = 0;
+  virtual RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) = 0;
+  [[nodiscard]] virtual Array<std::uint8_t> mark_where(const std::string& condition) = 0;
+  [[nodiscard]] virtual Array<std::uint8_t> mark_top(const std::string& value, double fraction) = 0;
+  [[nodiscard]] virtual Array<std::uint8_t> mark_bulk(const std::string& value,
+                                                      double fraction) = 0;
   [[nodiscard]] virtual MeshData to_host() = 0;
   [[nodiscard]] virtual MeshStatistics statistics() = 0;
   [[nodiscard]] virtual Array<double> cell_qualities() = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "tetrefine/errors.hpp"
 
@@ -71,16 +70,6 @@ std::string element_name(const MeshData& data, int dimension, std::size_t elemen
 std::string vertex_name(const MeshData& data, std::size_t vertex) {
   if (data.vertex_numbers.empty()) return "vertex " + std::to_string(vertex);
   return "node " + std::to_string(data.vertex_numbers[vertex]);
-}
-
-std::string in_words(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), value).ptr};
-}
-
-std::string in_words(const Point& point) {
-  std::string text = "(";
-  return text + in_words(point.x) + ", " + in_words(point.y) + ", " + in_words(point.z) + ")";
 }
 
 }  // namespace tetrefine::detail

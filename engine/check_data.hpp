@@ -13,8 +13,4 @@ void check_lengths_and_tags(const MeshData& data);
 [[nodiscard]] std::string element_name(const MeshData& data, int dimension, std::size_t element);
 [[nodiscard]] std::string vertex_name(const MeshData& data, std::size_t vertex);
 
-/// Such as "(1, 0.5, 2e+06)".
-[[nodiscard]] std::string in_words(const Point& point);
-[[nodiscard]] std::string in_words(double value);
-
 }  // namespace tetrefine::detail

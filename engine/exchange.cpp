@@ -4,7 +4,9 @@
 #include <limits>
 
 #include "engine/check_data.hpp"
+#include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -66,12 +68,17 @@ Buffer<Cell> upload_cells(Device& device, const MeshData& data) {
 template <class SimplexAt>
 Elements download_elements(const DeviceMesh& mesh, const Attributes& attributes, int dimension,
                            SimplexAt simplex_at) {
-  const size_t width = dimension + 1;
+  const EdgeNodesView edge_nodes = mesh.edge_nodes.view();
+  const int edges = edge_nodes.empty() ? 0 : dimension * (dimension + 1) / 2;
+  const size_t width = dimension + 1 + edges;
   Buffer<Index> result(mesh.device, attributes.count() * width);
   const Span<Index> nodes = result.span();
   for_each(mesh.device, "nodes", attributes.count(), [=] DEVICE(Index element) {
     const Simplex simplex = simplex_at(element);
-    for (int k = 0; k <= dimension; ++k) nodes[element * width + k] = simplex[k];
+    Index* next = &nodes[element * width];
+    for (int k = 0; k <= dimension; ++k) *next++ = simplex[k];
+    for (int k = 0; k < edges; ++k)
+      *next++ = edge_nodes.node_on(subsimplex(simplex, corners_of_edge(k)));
   });
   return {result.to_host(), attributes[Label::tag].to_host(), {}, attributes.fields_to_host()};
 }
@@ -140,16 +147,13 @@ void check_coordinates(Device& device, Span<const Point> points,
   if (stray == no_index) return;
   Point point{};
   device.download(&point, points.data() + stray, sizeof(point));
-  throw InvalidInput(name_of(stray) + " is at " + detail::in_words(point) +
-                     ", but coordinates must be finite and at most " +
-                     detail::in_words(max_coordinate) + " in magnitude");
+  throw InvalidInput(name_of(stray) + " is at " + in_words(point) +
+                     ", but coordinates must be finite and at most " + in_words(max_coordinate) +
+                     " in magnitude");
 }
 
 DeviceMesh upload_mesh(Device& device, const MeshData& data) {
   const Device::Phase phase(device, "build");
-  if (data.order != 1) {
-    throw InvalidInput("the mesh is of second order; --linear drops the nodes on its edges");
-  }
   DeviceMesh mesh{.device = device,
                   .points = {device, data.vertices},
                   .vertex_attributes = {device, data.vertices.size(), data.point_fields},
@@ -158,7 +162,15 @@ DeviceMesh upload_mesh(Device& device, const MeshData& data) {
                   .triangles = upload_stored(device, data, 2),
                   .lines = upload_stored(device, data, 1),
                   .coordinate_epsilon = data.coordinate_epsilon};
+  for (const Tag& tag : data.tags) mesh.tag_to_region.push_back(tag.region());
   upload_nodes(device, data, 0);
+  if (data.order == 2) {
+    mesh.edge_nodes =
+        collect_edge_nodes(device,
+                           {upload_nodes(device, data, 1), upload_nodes(device, data, 2),
+                            upload_nodes(device, data, 3)},
+                           data.vertices.size());
+  }
   mesh.check_fits(static_cast<double>(mesh.points.size()), static_cast<double>(mesh.cells.size()));
   check_coordinates(device, mesh.points.view(),
                     [&](Index vertex) { return detail::vertex_name(data, vertex); });
@@ -181,7 +193,8 @@ MeshData host_part_of(const MeshData& data) {
   return part;
 }
 
-MeshData download_mesh(const DeviceMesh& mesh, MeshData host_part) {
+MeshData download_mesh(DeviceMesh& mesh, MeshData host_part) {
+  add_missing_edge_nodes(mesh);
   const Span<const Cell> cells = mesh.cells.view();
   MeshData data = std::move(host_part);
   data.vertices = mesh.points.to_host();

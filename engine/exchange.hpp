@@ -17,7 +17,7 @@ namespace tetrefine::BACKEND {
 [[nodiscard]] MeshData host_part_of(const MeshData& data);
 
 /// The whole mesh again.
-[[nodiscard]] MeshData download_mesh(const DeviceMesh& mesh, MeshData host_part);
+[[nodiscard]] MeshData download_mesh(DeviceMesh& mesh, MeshData host_part);
 
 /// Throws `InvalidInput`, with `name_of(i)`, for the first point that the predicates cannot take.
 void check_coordinates(Device& device, Span<const Point> points,

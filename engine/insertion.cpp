@@ -77,6 +77,11 @@ void reserve_for(DeviceMesh& mesh, size_t point_count) {
 InsertResult insert_points(DeviceMesh& mesh, Claims& claims, ArrayView<Point> points,
                            const InsertOptions& options) {
   Device& device = mesh.device;
+  if (!mesh.edge_nodes.empty()) {
+    throw InvalidInput(
+        "points cannot be inserted into a second-order mesh; --linear drops the nodes on its "
+        "edges");
+  }
   if (options.snap_distance &&
       !(*options.snap_distance >= 0 && *options.snap_distance < infinity)) {
     throw InvalidInput("the snap distance must be finite and not negative");

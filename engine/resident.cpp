@@ -3,9 +3,11 @@
 #include "engine/backend.hpp"
 #include "engine/exchange.hpp"
 #include "engine/insertion.hpp"
+#include "engine/refinement.hpp"
 #include "engine/storage.hpp"
 #include "kernels/mesh/cell_statistics.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/refine/marking.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -24,13 +26,33 @@ class ResidentMesh final : public detail::MeshBackend {
     return insert_points(mesh_, claims_, points, options);
   }
 
+  RefineResult refine_uniformly(int levels, const RefineOptions& options) override {
+    return BACKEND::refine_uniformly(mesh_, claims_, levels, options);
+  }
+
+  RefineResult refine_marked(ArrayView<Byte> marks, const RefineOptions& options) override {
+    return BACKEND::refine_marked(mesh_, claims_, marks, options);
+  }
+
+  RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) override {
+    return BACKEND::refine_to_size(mesh_, claims_, target, options);
+  }
+
+  Array<Byte> mark_where(const std::string& condition) override {
+    return publish(*device_, BACKEND::mark_where(mesh_, condition));
+  }
+
+  Array<Byte> mark_top(const std::string& value, double fraction) override {
+    return publish(*device_, BACKEND::mark_top(mesh_, value, fraction));
+  }
+
+  Array<Byte> mark_bulk(const std::string& value, double fraction) override {
+    return publish(*device_, BACKEND::mark_bulk(mesh_, value, fraction));
+  }
+
   MeshData to_host() override { return download_mesh(mesh_, host_part_); }
 
-  MeshStatistics statistics() override {
-    std::vector<std::int32_t> tag_to_region;
-    for (const Tag& tag : host_part_.tags) tag_to_region.push_back(tag.region());
-    return measure_mesh(mesh_, tag_to_region);
-  }
+  MeshStatistics statistics() override { return measure_mesh(mesh_); }
 
   Array<double> cell_qualities() override { return publish(*device_, measure_qualities(mesh_)); }
 

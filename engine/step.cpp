@@ -1,5 +1,6 @@
 #include "engine/step.hpp"
 
+#include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "kernels/round/nomination.hpp"
 
@@ -19,15 +20,20 @@ void append_bucket_sizes(Device& device, Buffer<Index>& log, BucketsView buckets
 /// One partition reduction for all the rounds, so that none of them waits for its own.
 void summarise_bucket_sizes(Device& device, Span<const Index> sizes,
                             std::vector<RoundStatistics>& rounds) {
-  if (rounds.empty()) return;
+  if (sizes.empty()) return;
   std::vector<Index> starts{0};
-  for (const RoundStatistics& round : rounds) starts.push_back(starts.back() + round.winners);
+  for (const RoundStatistics& round : rounds) {
+    // A round that came with its summary has no sizes in the log.
+    starts.push_back(starts.back() + round.winners - round.bucket_size.count);
+  }
   const Buffer<Index> offsets(device, starts);
   const std::vector<Tally> tallies =
       reduce_buckets<Tally>(device, "bucket sizes", offsets.view(), [=] DEVICE(Index i) {
         return Tally::of(sizes[i]);
       }).to_host();
-  for (size_t i = 0; i < rounds.size(); ++i) rounds[i].bucket_size = tallies[i].summary();
+  for (size_t i = 0; i < rounds.size(); ++i) {
+    if (tallies[i].count > 0) rounds[i].bucket_size = tallies[i].summary();
+  }
 }
 
 }  // namespace
@@ -36,8 +42,11 @@ Step::Step(DeviceMesh& mesh, Claims& claims, const StepOptions& options)
     : mesh_(mesh),
       claims_(claims),
       options_(options),
-      transfer_{mesh.points.size(), mesh.cells.size()},
+
       bucket_sizes_(mesh.device, 0) {
+  // In case the last step ran out of memory just then.
+  add_missing_edge_nodes(mesh);
+  transfer_ = {mesh.points.size(), mesh.cells.size()};
   Buffer<Index> parents(mesh.device, mesh.cells.capacity());
   parents.resize(mesh.cells.size());
   fill_sequence(mesh.device, parents.span());
@@ -59,19 +68,28 @@ void Step::run(Operation& operation) {
         device, buckets, claims_.renew(device, mesh_.cells.size()), options_.nomination, round);
     // Only if every candidate withdrew, which is progress too.
     if (winners.empty()) continue;
-    record_round(buckets, winners.view());
+    append_bucket_sizes(device, bucket_sizes_, buckets, winners.view());
+    begin_round({buckets.size(), winners.size(), {}});
 
     const Device::Phase rewriting(device, "rewrite");
-    transfer_.vertex_stages.push_back(operation.rewrite(buckets, winners.view()));
-    cancelled_ = options_.on_round &&
-                 !options_.on_round({rounds_.size(), mesh_.cells.size(), proposal->waiting});
+    end_round(operation.rewrite(buckets, winners.view()), proposal->waiting);
   }
 }
 
-void Step::record_round(BucketsView buckets, Span<const Index> winners) {
-  append_bucket_sizes(mesh_.device, bucket_sizes_, buckets, winners);
-  rounds_.push_back({buckets.size(), winners.size(), {}});
+void Step::record_round_of_all_cells(size_t cells, VertexRows rows) {
+  begin_round({cells, cells, {cells, static_cast<double>(cells), 1, 1}});
+  end_round(std::move(rows), cells);
+}
+
+void Step::begin_round(const RoundStatistics& round) {
+  rounds_.push_back(round);
   ++mesh_.round;
+}
+
+void Step::end_round(VertexRows rows, size_t waiting) {
+  transfer_.vertex_stages.push_back(std::move(rows));
+  cancelled_ =
+      options_.on_round && !options_.on_round({rounds_.size(), mesh_.cells.size(), waiting});
 }
 
 StepResult Step::finish() {

@@ -45,10 +45,15 @@ class Step {
   /// Runs rounds until the operation is done or the caller cancels.
   void run(Operation& operation);
 
+  /// Records a round that rewrote each of the mesh's `cells` by itself, with nothing to nominate.
+  void record_round_of_all_cells(size_t cells, VertexRows rows);
+
+  [[nodiscard]] bool is_cancelled() const { return cancelled_; }
   [[nodiscard]] StepResult finish();
 
  private:
-  void record_round(BucketsView buckets, Span<const Index> winners);
+  void begin_round(const RoundStatistics& round);
+  void end_round(VertexRows rows, size_t waiting);
 
   DeviceMesh& mesh_;
   Claims& claims_;

@@ -1,4 +1,8 @@
-add_library(tetrefine_kernels OBJECT parallel/cpu_device.cpp parallel/cpu_primitives.cpp)
+add_library(tetrefine_kernels OBJECT
+  expression/compile.cpp
+  parallel/cpu_device.cpp
+  parallel/cpu_primitives.cpp
+)
 tetrefine_add_to_both_backends(tetrefine_kernels
   insert/candidates.cpp
   insert/placed_points.cpp
@@ -9,9 +13,18 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   mesh/cell_statistics.cpp
   mesh/device_mesh.cpp
   mesh/pinched_edges.cpp
+  mesh/second_order.cpp
   mesh/simplex_table.cpp
   parallel/device.cpp
   parallel/partition.cpp
+  refine/formula.cpp
+  refine/goal.cpp
+  refine/marking.cpp
+  refine/midpoints.cpp
+  refine/quarter_stored.cpp
+  refine/size_goal.cpp
+  refine/terminal_edges.cpp
+  refine/uniform.cpp
   round/fracture.cpp
   round/nomination.cpp
   round/split.cpp

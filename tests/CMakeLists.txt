@@ -3,14 +3,19 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 include(GoogleTest)
 
 add_executable(engine-tests
+  engine/bisect_test.cpp
   engine/build_test.cpp
   engine/insert_test.cpp
+  engine/mark_test.cpp
+  engine/second_order_test.cpp
   engine/snap_test.cpp
+  engine/uniform_test.cpp
   support/judge.cpp
   support/rational.cpp
   support/samples.cpp
 )
 tetrefine_add_to_both_backends(engine-tests
+  kernels/expression_test.cpp
   kernels/nomination_test.cpp
   kernels/partition_test.cpp
   kernels/predicates_test.cpp

@@ -22,6 +22,7 @@ struct Settings {
   double scale = 0;
   bool show_kernels = false;
   std::string json_path;
+  std::string unstructured_cube;
 };
 
 Json seconds_by_phase(const Measurement& measured) {
@@ -82,9 +83,13 @@ void run(const Settings& settings) {
              settings.repeats);
 
   Json report{{"backend", on_gpu ? "cuda" : "cpu"}, {"scale", scale}, {"rows", Json::array()}};
-  for (const Row& row : all_rows()) {
+  for (const Row& row : all_rows(settings.unstructured_cube)) {
     const auto& wanted = settings.rows;
     if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), row.name) == 0) continue;
+    if (!row.make_job) {
+      fmt::print("{:<18} skipped: it needs --unstructured\n", row.name);
+      continue;
+    }
     const Measurement measured = measure(row.make_job(scale), options, settings.repeats);
     print(row, measured, settings.show_kernels);
     report["rows"].push_back(to_json(row, measured));
@@ -108,6 +113,9 @@ int parse_and_run(int argc, char** argv) {
   app.add_option("--scale", settings.scale, "Share of the full sizes; 1 on a GPU, 0.1 on the CPU")
       ->check(CLI::PositiveNumber);
   app.add_flag("--kernels", settings.show_kernels, "List the kernels that take 1% or more");
+  app.add_option("--unstructured", settings.unstructured_cube,
+                 "The mesh that meshes/make_cube.py writes")
+      ->check(CLI::ExistingFile);
   app.add_option("--json", settings.json_path, "Write the figures to this file too");
   try {
     app.parse(argc, argv);

@@ -1,8 +1,10 @@
 #include "apps/bench/rows.hpp"
 
 #include <cmath>
+#include <memory>
 
 #include "apps/shapes/shapes.hpp"
+#include "tetrefine/io.hpp"
 
 namespace tetrefine::bench {
 namespace {
@@ -43,12 +45,65 @@ Job insert_edges_job(double scale) {
           }};
 }
 
+StepResult require_met(const RefineResult& result) {
+  require(result.unmet_cells.size() == 0, "cells miss the target");
+  return result;
+}
+
+Job uniform_job(Index n, int levels, double scale) {
+  return {.mesh = scaled_kuhn(n, scale), .run = [levels](Mesh& mesh, ArrayView<Point> /*points*/) {
+            return require_met(mesh.refine_uniformly(levels));
+          }};
+}
+
+/// Fine round a sphere of radius 0.3 in the middle of the cube.
+Job size_job(MeshData cube, double scale) {
+  const std::string size =
+      std::to_string(1 / std::cbrt(scale)) +
+      " * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))";
+  return {.mesh = std::move(cube), .run = [size](Mesh& mesh, ArrayView<Point> /*points*/) {
+            return require_met(mesh.refine_to_size({.size = size}));
+          }};
+}
+
+Job mark_job(double scale) {
+  const auto marks = std::make_shared<Array<std::uint8_t>>();
+  return {.mesh = scaled_kuhn(55, scale),
+          .prepare =
+              [marks](Mesh& mesh) {
+                *marks = {};
+                mesh.refine_uniformly(2);
+                *marks = mesh.mark_top("-hypot(x - 0.4, y - 0.5, z - 0.6)",
+                                       1000.0 / static_cast<double>(mesh.cell_count()));
+              },
+          .run =
+              [marks](Mesh& mesh, ArrayView<Point> /*points*/) {
+                const std::size_t cells = mesh.cell_count();
+                StepResult result = require_met(mesh.refine_marked(marks->view()));
+                require(mesh.cell_count() >= cells + 1000, "marked cells were not split");
+                return result;
+              }};
+}
+
 }  // namespace
 
-std::vector<Row> all_rows() {
+std::vector<Row> all_rows(const std::string& unstructured_cube) {
+  std::function<Job(double)> unstructured_job;
+  if (!unstructured_cube.empty()) {
+    unstructured_job = [=](double scale) {
+      return size_job(io::read_mesh(unstructured_cube), scale);
+    };
+  }
   return {
       {"insert", "10M random points into Kuhn-55", insert_job},
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
+      {"uniform", "Kuhn-55, two levels", [](double scale) { return uniform_job(55, 2, scale); }},
+      {"size", "Kuhn-32, refined round a sphere",
+       [](double scale) { return size_job(scaled_kuhn(32, scale), scale); }},
+      {"size-unstructured", "the same size on an unstructured cube", unstructured_job},
+      {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
+      {"billion", "Kuhn-68, three uniform levels",
+       [](double scale) { return uniform_job(68, 3, scale); }},
   };
 }
 

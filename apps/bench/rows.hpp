@@ -25,6 +25,7 @@ struct Row {
   std::function<Job(double scale)> make_job;
 };
 
-[[nodiscard]] std::vector<Row> all_rows();
+/// `unstructured_cube` names a mesh of the unit cube. Without one, its rows have no `make_job`.
+[[nodiscard]] std::vector<Row> all_rows(const std::string& unstructured_cube = {});
 
 }  // namespace tetrefine::bench

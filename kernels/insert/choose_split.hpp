@@ -96,19 +96,14 @@ DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron&
 }
 
 /// Any other point tries the edges and faces of its cell that are within reach.
-DEVICE inline void add_cell_options(SplitOptions& options, const MeshView& mesh,
-                                    const Simplex& vertices, const Point& point,
-                                    unsigned near_faces, double reach, double line_reach) {
-  const Tetrahedron tet = mesh.tetrahedron(vertices);
+DEVICE inline void add_cell_options(SplitOptions& options, const Tetrahedron& tet,
+                                    const Point& point, unsigned near_faces, double reach) {
   NO_UNROLL
   for (int edge = 0; edge < 6; ++edge) {
     const Corners ends = corners_of_edge(edge);
     if ((near_faces | ends) != all_corners) continue;
     const double away = distance_to_edge(tet, edge, point);
-    if (away > reach) continue;
-    if (away <= line_reach || !mesh.lines.contains(subsimplex(vertices, ends))) {
-      options.add(ends, away);
-    }
+    if (away <= reach) options.add(ends, away);
   }
   NO_UNROLL
   for (int face = 0; face < 4; ++face) {
@@ -143,8 +138,7 @@ DEVICE inline Split choose_split(const MeshView& mesh, const PlacedPointsView& p
   } else {
     const unsigned near_faces = faces_within(tet, point, reach);
     if (near_faces == 0) return {sorted(vertices), state.place, 1};
-    add_cell_options(options, mesh, vertices, point, near_faces, reach,
-                     tolerances.line_reach(points.cell_sizes[i]));
+    add_cell_options(options, tet, point, near_faces, reach);
     const Corners exact = exact_place(tet, point);
     if (count_bits(exact) > 1) options.add(exact, infinity);
   }

@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/projection.hpp"
+#include "kernels/insert/choose_split.hpp"
 #include "kernels/search/box_tree.hpp"
 #include "kernels/search/locate.hpp"
 
@@ -25,6 +26,27 @@ DEVICE Nearest nearest_surface(const MeshView& mesh, const BoxTreeView& surfaces
     const Point offset = offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), point);
     return dot(offset, offset);
   });
+}
+
+/// A vertex within `limit` of the point, or `no_index`: a corner of its cell, or where bodies
+/// touch, of the other body's surface.
+DEVICE Index vertex_within(const MeshView& mesh, const BoxTreeView& surfaces, Index cell,
+                           const Point& point, double limit) {
+  const auto corner_of = [&](Index holder, Corners corners) {
+    const Simplex vertices = mesh.cells[holder].vertices;
+    const int corner = corner_within(mesh.tetrahedron(vertices), corners, point, limit);
+    return corner < 0 ? no_index : vertices[corner];
+  };
+  Index found = cell == no_index ? no_index : corner_of(cell, all_corners);
+  surfaces.search(
+      [&](const Box& box) {
+        return found == no_index && box.squared_distance_to(point) <= limit * limit;
+      },
+      [&](HalfFace face) {
+        found = corner_of(cell_of(face), corners_of_face(face_of(face)));
+        return found == no_index;
+      });
+  return found;
 }
 
 DEVICE void move_onto(const MeshView& mesh, const PlacedPointsView& points, Index i,
@@ -64,7 +86,12 @@ DEVICE void snap_point(const MeshView& mesh, const BoxTreeView& surfaces,
       return;
     }
   }
-  if (nearest.item != no_index) move_onto(mesh, points, i, nearest.item);
+  if (nearest.item == no_index) return;
+  // A vertex that is as near as the surface comes first.
+  const Index vertex = vertex_within(mesh, surfaces, points.states[i].place, given,
+                                     sqrt(nearest.squared_distance) + tolerances.rounding());
+  if (vertex == no_index) return move_onto(mesh, points, i, nearest.item);
+  points.states[i] = PointState::done(vertex, PointStatus::merged);
 }
 
 /// Starts each point as a free one, and returns those that may be near a surface: a point that is

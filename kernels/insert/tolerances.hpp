@@ -14,7 +14,8 @@ class Tolerances {
     const double largest =
         std::max(largest_coordinate(bounds.low), largest_coordinate(bounds.high));
     rounding_ = 4 * 0x1p-52 * largest;
-    floor_ = std::max(4 * rounding_, coordinate_epsilon * largest);
+    // A surface triangle hardly wider than rounding tilts so far that it cannot be split again.
+    floor_ = std::max(64 * rounding_, coordinate_epsilon * largest);
     ceiling_ = snap(length(bounds.extent()));
   }
 
@@ -23,7 +24,7 @@ class Tolerances {
 
   /// The snap distance.
   [[nodiscard]] HOST_DEVICE double snap(double cell_size) const {
-    return given_ < 0 ? default_snap(cell_size) : std::max(floor_, given_);
+    return std::max(floor_, given_ < 0 ? 1e-6 * cell_size : given_);
   }
 
   /// No point's snap distance is larger.
@@ -36,15 +37,7 @@ class Tolerances {
     return snap(cell_size) - 2 * rounding_;
   }
 
-  /// The same for a stored line off the surfaces. Points are not moved onto such a line, so it
-  /// bends to meet them, and a generous snap distance must not apply.
-  [[nodiscard]] DEVICE double line_reach(double cell_size) const { return default_snap(cell_size); }
-
  private:
-  [[nodiscard]] HOST_DEVICE double default_snap(double cell_size) const {
-    return std::max(floor_, 1e-6 * cell_size);
-  }
-
   double given_;
   double rounding_ = 0;
   double floor_ = 0;

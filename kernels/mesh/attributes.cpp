@@ -7,11 +7,20 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-template <class T>
-void copy_rows(Device& device, Span<const T> from, size_t width, Span<const Index> sources,
-               Span<T> to) {
-  for_each(device, "inherit", sources.size(), [=] DEVICE(Index row) {
-    const size_t source = sources[row];
+struct ListedSource {
+  Span<const Index> sources;
+  DEVICE Index operator()(Index item) const { return sources[item]; }
+};
+
+struct RepeatedSource {
+  Index times;
+  DEVICE Index operator()(Index item) const { return item / times; }
+};
+
+template <class T, class Source>
+void copy_rows(Device& device, Span<const T> from, size_t width, Source source_of, Span<T> to) {
+  for_each(device, "inherit", to.size() / width, [=] DEVICE(Index row) {
+    const size_t source = source_of(row);
     for (size_t k = 0; k < width; ++k) to[row * width + k] = from[source * width + k];
   });
 }
@@ -83,14 +92,6 @@ Span<T> extend(Buffer<T>& buffer, size_t count) {
   return buffer.span().subspan(old_size, count);
 }
 
-template <class T>
-Buffer<T> gather_rows(Device& device, const Buffer<T>& from, size_t width,
-                      Span<const Index> sources) {
-  Buffer<T> to(device, sources.size() * width);
-  copy_rows(device, from.view(), width, sources, to.span());
-  return to;
-}
-
 }  // namespace
 
 template <class Self, class Visit>
@@ -138,7 +139,7 @@ void Attributes::reserve(size_t capacity) {
 void Attributes::append_copies(Span<const Index> sources) {
   for_each_column(*this, [&](auto& values, size_t width) {
     const auto appended = extend(values, sources.size() * width);
-    copy_rows(*device_, values.view(), width, sources, appended);
+    copy_rows(*device_, values.view(), width, ListedSource{sources}, appended);
   });
   count_ += sources.size();
 }
@@ -156,20 +157,33 @@ void Attributes::append_interpolated(const VertexRows& rows) {
   count_ += rows.size();
 }
 
-Attributes Attributes::gathered(Span<const Index> sources) const {
-  Attributes result(*device_, sources.size());
+template <class Source>
+Attributes Attributes::copies(size_t count, Source source_of) const {
+  const auto copy = [&]<class T>(const Buffer<T>& from, size_t width) {
+    Buffer<T> to(*device_, count * width);
+    copy_rows(*device_, from.view(), width, source_of, to.span());
+    return to;
+  };
+  Attributes result(*device_, count);
   for (const DeviceField& field : fields_) {
     std::visit(
         [&](const auto& values) {
-          result.fields_.push_back(
-              {field.name, field.width, gather_rows(*device_, values, field.width, sources)});
+          result.fields_.push_back({field.name, field.width, copy(values, field.width)});
         },
         field.values);
   }
   for (size_t i = 0; i < labels_.size(); ++i) {
-    if (!labels_[i].empty()) result.labels_[i] = gather_rows(*device_, labels_[i], 1, sources);
+    if (!labels_[i].empty()) result.labels_[i] = copy(labels_[i], 1);
   }
   return result;
+}
+
+Attributes Attributes::gathered(Span<const Index> sources) const {
+  return copies(sources.size(), ListedSource{sources});
+}
+
+Attributes Attributes::repeated(Index times) const {
+  return copies(count_ * times, RepeatedSource{times});
 }
 
 }  // namespace tetrefine::BACKEND

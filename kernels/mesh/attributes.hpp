@@ -68,7 +68,13 @@ class Attributes {
   /// The attributes of new items that are each a copy of their source.
   [[nodiscard]] Attributes gathered(Span<const Index> sources) const;
 
+  /// The attributes of `times` copies of each item in turn.
+  [[nodiscard]] Attributes repeated(Index times) const;
+
  private:
+  template <class Source>
+  [[nodiscard]] Attributes copies(size_t count, Source source_of) const;
+
   /// Calls `visit(buffer, width)` for each field and each label in use.
   template <class Self, class Visit>
   static void for_each_column(Self& self, Visit visit);

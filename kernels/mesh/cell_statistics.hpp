@@ -1,15 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "kernels/mesh/device_mesh.hpp"
 #include "tetrefine/statistics.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// `tag_to_region` gives the region of each tag that the cells may carry.
-[[nodiscard]] MeshStatistics measure_mesh(DeviceMesh& mesh,
-                                          const std::vector<std::int32_t>& tag_to_region);
+[[nodiscard]] MeshStatistics measure_mesh(DeviceMesh& mesh);
 
 [[nodiscard]] Buffer<double> measure_qualities(DeviceMesh& mesh);
 

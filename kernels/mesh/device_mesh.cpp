@@ -1,9 +1,7 @@
 #include "kernels/mesh/device_mesh.hpp"
 
-#include <array>
-#include <cstdio>
-
 #include "kernels/parallel/reduce.hpp"
+#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -12,12 +10,6 @@ namespace {
 Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices) {
   return tabulate<Simplex>(device, "table keys", simplices.size(),
                            [=] DEVICE(Index i) { return sorted(simplices[i]); });
-}
-
-std::string count_in_words(double count) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), count < 1e15 ? "%.0f" : "%.3g", count);
-  return text.data();
 }
 
 }  // namespace
@@ -34,7 +26,8 @@ MeshView DeviceMesh::view() {
   }
   pinched_edges_are_stale = false;
   return {points.view(),          cells.view(),       cell_attributes[Label::tag].view(),
-          triangles.table.view(), lines.table.view(), pinched_edges.view()};
+          triangles.table.view(), lines.table.view(), pinched_edges.view(),
+          edge_nodes.view()};
 }
 
 void DeviceMesh::check_fits(double vertex_count, double cell_count) const {
@@ -74,6 +67,7 @@ void DeviceMesh::reserve_with_slack(size_t vertex_count, size_t cell_count) {
 }
 
 void DeviceMesh::add_vertices(Span<const Point> positions, const VertexRows& rows) {
+  if (positions.empty()) return;
   const size_t first = points.size();
   points.resize(first + positions.size());
   device.copy(points.data() + first, positions.data(), positions.size() * sizeof(Point));

@@ -27,6 +27,10 @@ struct DeviceMesh {
   StoredSimplices lines;
   /// See `MeshData::coordinate_epsilon`.
   double coordinate_epsilon = 0x1p-52;
+  /// The `Tag::region` of each tag.
+  std::vector<std::int32_t> tag_to_region;
+
+  EdgeNodes edge_nodes;
 
   PinchedEdges pinched_edges;
   /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.

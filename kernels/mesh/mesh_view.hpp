@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/vector.hpp"
 #include "kernels/mesh/cell.hpp"
+#include "kernels/mesh/edge_nodes.hpp"
 #include "kernels/mesh/pinched_edges.hpp"
 #include "kernels/mesh/simplex_table.hpp"
 
@@ -16,6 +17,7 @@ struct MeshView {
   SimplexTableView triangles;
   SimplexTableView lines;
   PinchedEdgesView pinched_edges;
+  EdgeNodesView edge_nodes;
 
   [[nodiscard]] DEVICE Tetrahedron tetrahedron(const Simplex& vertices) const {
     return {points[vertices[0]], points[vertices[1]], points[vertices[2]], points[vertices[3]]};
@@ -27,6 +29,12 @@ struct MeshView {
 
   [[nodiscard]] DEVICE Triangle triangle(const Simplex& vertices) const {
     return {points[vertices[0]], points[vertices[1]], points[vertices[2]]};
+  }
+
+  /// Where an edge is split. In a second-order mesh, that is at its node.
+  [[nodiscard]] DEVICE Point midpoint(const Simplex& edge) const {
+    if (!edge_nodes.empty()) return points[edge_nodes.node_on(edge)];
+    return 0.5 * (points[edge[0]] + points[edge[1]]);
   }
 
   [[nodiscard]] DEVICE Simplex vertices_of(HalfFace face) const {

@@ -3,21 +3,11 @@
 #include "kernels/parallel/device.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 
+#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
-
-std::string bytes_in_words(double bytes) {
-  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB"};
-  size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.3g %s", bytes, units[unit]);
-  return text.data();
-}
 
 void* Device::allocate(size_t bytes) {
   if (bytes == 0) return nullptr;

@@ -89,7 +89,4 @@ class Device : public std::enable_shared_from_this<Device> {
   std::optional<std::vector<KernelTime>> profile_;
 };
 
-/// Such as "1.5 GB".
-[[nodiscard]] std::string bytes_in_words(double bytes);
-
 }  // namespace tetrefine::BACKEND

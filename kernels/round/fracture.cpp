@@ -93,12 +93,6 @@ void record_history(DeviceMesh& mesh, const WinningSplits& won) {
   });
 }
 
-SimplexTable table_of_supports(Device& device, const WinningSplits& won) {
-  return {device, tabulate<Simplex>(device, "supports", won.winners.size(), [=] DEVICE(Index i) {
-            return won.splits[won.winners[i]].support;
-          })};
-}
-
 }  // namespace
 
 Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits,
@@ -115,7 +109,7 @@ Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits
   parent_vertices_ = {device, parents_.size()};
   appended_to_parent_ = {device, appended};
   if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return;
-  const SimplexTable supports = table_of_supports(device, splits);
+  const SimplexTable supports(device, supports_of(device, splits.splits, splits.winners));
   triangles_ = split_stored(device, mesh.triangles, supports.view(), splits.vertices);
   lines_ = split_stored(device, mesh.lines, supports.view(), splits.vertices);
 }

@@ -4,6 +4,11 @@
 
 namespace tetrefine::BACKEND {
 
+Buffer<Simplex> supports_of(Device& device, Span<const Split> splits, Span<const Index> chosen) {
+  return tabulate<Simplex>(device, "supports", chosen.size(),
+                           [=] DEVICE(Index i) { return splits[chosen[i]].support; });
+}
+
 Buckets build_buckets(Device& device, const MeshView& mesh, Span<const Split> splits) {
   const auto offsets = lay_out<Word>(device, "bucket sizes", splits.size(),
                                      [=] DEVICE(Index i) { return splits[i].bucket_size; });

@@ -47,6 +47,9 @@ DEVICE inline SplitTrial try_split(const MeshView& mesh, Index start, const Simp
   return trial;
 }
 
+[[nodiscard]] Buffer<Simplex> supports_of(Device& device, Span<const Split> splits,
+                                          Span<const Index> chosen);
+
 /// Lists the cells on the support of each split.
 [[nodiscard]] Buckets build_buckets(Device& device, const MeshView& mesh, Span<const Split> splits);
 

@@ -65,25 +65,10 @@ TEST_P(Insert, KeepsTagsAndFields) {
 TEST_P(Insert, TransferGivesParentsAndWeights) {
   const MeshData cube = jittered_cube(2);
   const auto [after, result] = insert(cube, shapes::random_points(500));
-  const std::vector<Index> parents = result.transfer.cell_parents().to_host();
-  std::vector<double> volumes(cube.element_count(3));
-  for (std::size_t cell = 0; cell < after.element_count(3); ++cell) {
-    volumes.at(parents.at(cell)) += measure_of(corners_of(after, 3, cell));
-  }
-  for (std::size_t cell = 0; cell < volumes.size(); ++cell) {
-    EXPECT_NEAR(volumes[cell], measure_of(corners_of(cube, 3, cell)), 1e-15);
-  }
+  EXPECT_THAT(nesting_faults(cube, after, result.transfer.cell_parents().to_host()), IsEmpty());
   EXPECT_EQ(result.transfer.children_per_parent().sum, 48 + 3 * 500);
 
-  const SparseRows rows = result.transfer.vertex_weights();
-  ASSERT_EQ(rows.offsets.size(), after.vertices.size() + 1);
-  for (std::size_t v = 0; v < after.vertices.size(); ++v) {
-    double value = 0;
-    for (std::size_t k = rows.offsets[v]; k < rows.offsets[v + 1]; ++k) {
-      value += rows.weights[k] * linear_function(cube.vertices.at(rows.columns[k]));
-    }
-    EXPECT_NEAR(value, linear_function(after.vertices[v]), 1e-14);
-  }
+  expect_weights_give_positions(cube, after, result.transfer);
 }
 
 TEST_P(Insert, SortedPointsOnOneEdgeTakeFewRounds) {

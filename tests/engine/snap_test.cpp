@@ -130,12 +130,21 @@ TEST_P(Snap, SinglePrecisionWidensTheSnapDistance) {
   EXPECT_EQ(insert(cell, below).first.vertices.back(), (Point{1000.25, 0.25, 0}));
 }
 
-TEST_P(Snap, AGenerousDistanceDoesNotBendALine) {
+TEST_P(Snap, PointsNearALineBecomeItsNodes) {
   const MeshData cube = tagged_cube(2);
-  const auto [after, result] =
-      insert(cube, {{0.25, 0.251, 0.253}, {0.75, 0.75, 0.75 + 1e-9}}, {.snap_distance = 0.01});
-  EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
-  EXPECT_EQ(after.element_count(1), 3U);
+  const Points points{{0.25, 0.251, 0.253}, {0.75, 0.75, 0.75 + 1e-9}};
+  const auto [after, result] = insert(cube, points, {.snap_distance = 0.01});
+  EXPECT_THAT(validity_faults(after), IsEmpty());
+  EXPECT_EQ(after.element_count(1), 4U);
+  for (const PointReceipt& receipt : result.receipts.to_host()) EXPECT_EQ(receipt.distance, 0);
+}
+
+TEST_P(Snap, AVertexNearASurfaceMergesWithItself) {
+  const MeshData cube = shapes::mapped(shapes::kuhn(2), [](const Point& p) {
+    return Point{p.x, p.y, p.z == 0.5 ? 0.95 : p.z};
+  });
+  const auto [after, result] = insert(cube, {cube.vertices[13]}, {.snap_distance = 0.06});
+  EXPECT_EQ(result.receipts.to_host()[0], (PointReceipt{13, PointStatus::merged, 0}));
 }
 
 TEST_P(Snap, TouchingBodiesAreNotWelded) {
@@ -145,6 +154,8 @@ TEST_P(Snap, TouchingBodiesAreNotWelded) {
   const auto [after, result] = insert(bodies, {{0.25, 0.25, 0}, {0.1, 0.1, -0.5}});
   EXPECT_THAT(refinement_faults(bodies, after), IsEmpty());
   EXPECT_EQ(after.element_count(3), 3 + 4U);
+  // The new vertex is on a face of the other body, which must not get a twin of it.
+  EXPECT_EQ(insert(after, after.vertices).second.count(PointStatus::merged), 10U);
 }
 
 TEST_P(Snap, RandomMixesGiveAValidMesh) {

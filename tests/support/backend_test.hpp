@@ -49,12 +49,27 @@ class BackendTest : public ::testing::TestWithParam<Backend> {
   std::optional<Context> context_;
 };
 
+inline void expect_weights_give_positions(const MeshData& before, const MeshData& after,
+                                          const Transfer& transfer) {
+  const SparseRows rows = transfer.vertex_weights();
+  ASSERT_EQ(rows.offsets.size(), after.vertices.size() + 1);
+  for (std::size_t v = 0; v < after.vertices.size(); ++v) {
+    double value = 0;
+    for (std::size_t k = rows.offsets[v]; k < rows.offsets[v + 1]; ++k) {
+      value += rows.weights[k] * linear_function(before.vertices.at(rows.columns[k]));
+    }
+    ASSERT_NEAR(value, linear_function(after.vertices[v]), 1e-14);
+  }
+}
+
 inline std::string backend_name(const ::testing::TestParamInfo<Backend>& info) {
   return info.param == Backend::cpu ? "cpu" : "cuda";
 }
 
 }  // namespace tetrefine::testing
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define ON_BOTH_BACKENDS(Suite) \
   using Suite = BackendTest;    \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Backend::cpu, Backend::cuda), backend_name)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -128,6 +128,39 @@ double measure_of(const std::vector<Point>& corners) {
   return distance(cross(minus(corners[1], corners[0]), minus(corners[2], corners[0])), {}) / 2;
 }
 
+std::vector<std::vector<std::array<double, 3>>> cells_by_coordinates(const MeshData& mesh) {
+  std::vector<std::vector<std::array<double, 3>>> cells(mesh.element_count(3));
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    for (const Point& p : corners_of(mesh, 3, cell)) cells[cell].push_back({p.x, p.y, p.z});
+    std::sort(cells[cell].begin(), cells[cell].end());
+  }
+  std::sort(cells.begin(), cells.end());
+  return cells;
+}
+
+Faults nesting_faults(const MeshData& before, const MeshData& after,
+                      const std::vector<Index>& parents) {
+  std::vector<double> filled(before.element_count(3));
+  std::size_t astray = 0;
+  for (std::size_t cell = 0; cell < after.element_count(3); ++cell) {
+    const std::vector<Point> parent = corners_of(before, 3, parents.at(cell));
+    const std::vector<Point> child = corners_of(after, 3, cell);
+    filled[parents[cell]] += measure_of(child) / measure_of(parent);
+    for (int i = 0; i < 16; ++i) {
+      std::vector<Point> part = parent;
+      part[i / 4] = child[i % 4];
+      if (signed_volume(part) / signed_volume(parent) < -1e-12) ++astray;
+    }
+  }
+  Faults faults;
+  count_fault(faults, astray, "corners are outside their parent");
+  count_fault(faults,
+              std::count_if(filled.begin(), filled.end(),
+                            [](double share) { return std::abs(share - 1) > 1e-12; }),
+              "parents are not filled");
+  return faults;
+}
+
 std::vector<Face> boundary_of(const MeshData& mesh) {
   const auto faces = faces_of(mesh);
   std::vector<Face> boundary;

@@ -21,6 +21,14 @@ using Face = std::array<Index, 3>;
 /// The length, area or volume of a simplex; 1 for a point.
 [[nodiscard]] double measure_of(const std::vector<Point>& corners);
 
+/// Each cell as its corners' coordinates, all in order: what is left if numbers do not count.
+[[nodiscard]] std::vector<std::vector<std::array<double, 3>>> cells_by_coordinates(
+    const MeshData& mesh);
+
+/// Children that stick out of their parent, and parents that their children do not fill.
+[[nodiscard]] Faults nesting_faults(const MeshData& before, const MeshData& after,
+                                    const std::vector<Index>& parents);
+
 /// The faces that only one cell has.
 [[nodiscard]] std::vector<Face> boundary_of(const MeshData& mesh);
 

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <cstdio>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "tests/support/judge.hpp"
+#include "tests/support/rational.hpp"
 
 namespace tetrefine::testing {
 namespace {
@@ -82,6 +84,39 @@ MeshData jittered_cube(Index n) {
     if (p.x == p.y && p.y == p.z) return p;
     return Point{moved(p.x, true), moved(p.y, true), moved(p.z, false)};
   });
+}
+
+MeshData renumbered(const MeshData& mesh) {
+  std::mt19937 random(5);
+  const auto shuffled = [&](std::size_t count) {
+    std::vector<Index> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), random);
+    return order;
+  };
+  const std::vector<Index> old_to_new = shuffled(mesh.vertices.size());
+  MeshData result{.vertices = mesh.vertices};
+  for (std::size_t v = 0; v < old_to_new.size(); ++v)
+    result.vertices[old_to_new[v]] = mesh.vertices[v];
+  for (const Index cell : shuffled(mesh.element_count(3))) {
+    for (const Index corner : shuffled(4)) {
+      result.cells.nodes.push_back(old_to_new[mesh.cells.nodes[4 * cell + corner]]);
+    }
+  }
+  return result;
+}
+
+MeshData cube_with_slivers() {
+  MeshData mesh = shapes::mapped(shapes::kuhn(3), shapes::rotated);
+  // Each square of the bottom that rounding has bent inwards gets a cell that fills the dent.
+  for (const Index v : {0, 1, 2, 4, 5, 6, 8, 9, 10}) {
+    const std::array<Index, 4> cell{v, v + 5, v + 1, v + 4};
+    const auto at = [&](int k) { return mesh.vertices[cell[k]]; };
+    if (rational_orientation({at(0), at(1), at(2), at(3)}) > 0) {
+      mesh.cells.nodes.insert(mesh.cells.nodes.end(), cell.begin(), cell.end());
+    }
+  }
+  return mesh;
 }
 
 MeshData single_cell() {

@@ -21,6 +21,12 @@ inline constexpr Index top_tag = 2;
 /// The same with each vertex moved at random within the planes and lines that it is on.
 [[nodiscard]] MeshData jittered_cube(Index n);
 
+/// The same mesh with its vertices, its cells and each cell's corners in a random order.
+[[nodiscard]] MeshData renumbered(const MeshData& mesh);
+
+/// Kuhn-3, rotated, with flat cells such as a Delaunay mesh of a lattice has.
+[[nodiscard]] MeshData cube_with_slivers();
+
 /// One cell.
 [[nodiscard]] MeshData single_cell();
 

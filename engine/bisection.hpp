@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/step.hpp"
+#include "kernels/refine/goal.hpp"
+#include "kernels/round/split.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// Splits terminal edges at their midpoints until the goal is met or `max_cells` is reached.
+class Bisection final : public Operation {
+ public:
+  Bisection(DeviceMesh& mesh, Claims& claims, Goal& goal, size_t max_cells);
+
+  std::optional<Proposal> propose(Index round) override;
+  VertexRows rewrite(BucketsView buckets, Span<const Index> winners) override;
+
+  [[nodiscard]] bool reached_max_cells() const { return reached_max_cells_; }
+  /// The cells that still miss the goal. No round may follow.
+  [[nodiscard]] Buffer<Index> unmet_cells();
+
+ private:
+  void assess(const CellSet& cells);
+  [[nodiscard]] BisectionView state() { return {edges_.span(), needs_.span()}; }
+
+  DeviceMesh& mesh_;
+  Claims& claims_;
+  Goal& goal_;
+  size_t max_cells_;
+  Buffer<Byte> edges_;
+  Buffer<Byte> needs_;
+  Buffer<Index> any_stuck_;
+  Buffer<Split> splits_;
+  bool reached_max_cells_ = false;
+  bool is_done_ = false;
+};
+
+}  // namespace tetrefine::BACKEND

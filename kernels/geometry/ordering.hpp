@@ -1,0 +1,70 @@
+#pragma once
+
+// Ties that shape a mesh are broken by coordinates, not by numbers, so that the result survives
+// renumbering and a save and reload.
+
+#include "kernels/geometry/vector.hpp"
+
+namespace tetrefine::BACKEND {
+
+DEVICE inline bool precedes(const Point& a, const Point& b) {
+  return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
+/// Orders four values so that `is_before` holds along them.
+template <class T, class Compare>
+DEVICE Four<T> sorted_by(Four<T> four, Compare is_before) {
+  const auto order = [&](T& a, T& b) {
+    if (!is_before(b, a)) return;
+    const T later = a;
+    a = b;
+    b = later;
+  };
+  T* v = four.values;
+  order(v[0], v[1]);
+  order(v[2], v[3]);
+  order(v[0], v[2]);
+  order(v[1], v[3]);
+  order(v[1], v[2]);
+  return four;
+}
+
+/// The same corners, in an order in which sums over them round alike however they were numbered.
+DEVICE inline Tetrahedron in_coordinate_order(const Tetrahedron& tet) {
+  return sorted_by(tet, [](const Point& a, const Point& b) { return precedes(a, b); });
+}
+
+/// A total order on segments: by length, and then by their ends.
+DEVICE inline bool is_shorter(const Point& a, const Point& b, const Point& c, const Point& d) {
+  const double first = squared_distance(a, b);
+  const double second = squared_distance(c, d);
+  if (first != second) return first < second;
+  const bool ab = precedes(a, b);
+  const bool cd = precedes(c, d);
+  const Point first_low = ab ? a : b;
+  const Point second_low = cd ? c : d;
+  if (!(first_low == second_low)) return precedes(first_low, second_low);
+  return precedes(ab ? b : a, cd ? d : c);
+}
+
+inline constexpr unsigned all_edges = 0x3F;
+
+/// The longest of some of a cell's edges, given one bit each, or -1 if there are none.
+DEVICE inline int longest_edge(const Tetrahedron& tet, unsigned edges = all_edges) {
+  int longest = -1;
+  Point a{};
+  Point b{};
+  UNROLL
+  for (int edge = 0; edge < 6; ++edge) {
+    const Point c = tet[edge_corner(edge, 0)];
+    const Point d = tet[edge_corner(edge, 1)];
+    if (has_bit(edges, edge) && (longest < 0 || is_shorter(a, b, c, d))) {
+      longest = edge;
+      a = c;
+      b = d;
+    }
+  }
+  return longest;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,138 @@
+#include "kernels/refine/marking.hpp"
+
+#include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/ordering.hpp"
+#include "kernels/parallel/reduce.hpp"
+#include "kernels/refine/formula.hpp"
+#include "kernels/words.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// Forgives the rounding of a fraction, so that 0.3 of 10 equal cells is 3.
+constexpr double fraction_slack = 1 - 0x1p-44;
+
+DEVICE Site site_of(const MeshView& mesh, Index cell) {
+  const Tetrahedron tet = in_coordinate_order(mesh.tetrahedron(cell));
+  return {centroid(tet), cell, fabs(volume(tet))};
+}
+
+/// The formula's value on each cell. All must lie between `least` and `most`.
+Buffer<double> cell_values(DeviceMesh& mesh, const std::string& text, double least, double most,
+                           const char* demand) {
+  Device& device = mesh.device;
+  Formula formula(mesh, text, Formula::Domain::cells);
+  const FormulaView bound = formula.view();
+  const MeshView view = mesh.view();
+  Buffer<double> result =
+      tabulate<double>(device, "values", view.cells.size(),
+                       [=] DEVICE(Index c) { return bound.at_item(site_of(view, c), c); });
+  const Span<const double> values = result.view();
+  const Index stray = find_first(device, "values", values.size(), [=] DEVICE(Index cell) {
+    return !(values[cell] >= least && values[cell] <= most);
+  });
+  if (stray == no_index) return result;
+  const Point place = tabulate<Point>(device, "values", 1, [=] DEVICE(Index /*only*/) {
+                        return site_of(view, stray).position;
+                      }).read(0);
+  throw InvalidInput("'" + text + "' is " + in_words(result.read(stray)) + " in cell " +
+                     std::to_string(stray) + " at " + in_words(place) + ", but must be " + demand);
+}
+
+/// An integer that is lower for a larger value.
+DEVICE Word descending_key(double value) {
+  const auto bits = bits_as<Word>(value == 0 ? 0.0 : value);
+  return (bits >> 63) != 0 ? bits : bits ^ (~Word{0} >> 1);
+}
+
+template <class Value>
+void sort_descending(Device& device, Buffer<Index>& cells, Value value_of) {
+  const Span<const Index> given = cells.view();
+  Buffer<Word> keys = tabulate<Word>(device, "rank keys", given.size(), [=] DEVICE(Index i) {
+    return descending_key(value_of(given[i]));
+  });
+  sort_by_key(device, keys, cells, 64);
+}
+
+Buffer<Index> rank_cells(Device& device, Span<const double> values) {
+  Buffer<Index> ranked = sequence(device, values.size());
+  sort_descending(device, ranked, [=] DEVICE(Index cell) -> double { return values[cell]; });
+  return ranked;
+}
+
+/// Marks the first `count` ranked cells. Among those that tie with the last, position decides.
+Buffer<Byte> mark_first(DeviceMesh& mesh, const Buffer<double>& all_values,
+                        const Buffer<Index>& ranked, size_t count) {
+  Device& device = mesh.device;
+  if (count == 0) return zeros<Byte>(device, all_values.size());
+  const Span<const double> values = all_values.view();
+  const double threshold = all_values.read(ranked.read(count - 1));
+  Buffer<Byte> result = tabulate<Byte>(device, "mark", values.size(),
+                                       [=] DEVICE(Index cell) { return values[cell] > threshold; });
+
+  Buffer<Index> ties = select(device, "ties", values.size(),
+                              [=] DEVICE(Index cell) { return values[cell] == threshold; });
+  const MeshView view = mesh.view();
+  for (int axis = 0; axis < 3; ++axis) {
+    sort_descending(device, ties, [=] DEVICE(Index cell) -> double {
+      return coordinate(site_of(view, cell).position, axis);
+    });
+  }
+  const Span<const Index> order = ranked.view();
+  const Index above = find_first(device, "ties", count,
+                                 [=] DEVICE(Index i) { return values[order[i]] == threshold; });
+  const Span<const Index> tied = ties.view();
+  const Span<Byte> marks = result.span();
+  for_each(device, "mark", count - above, [=] DEVICE(Index i) { marks[tied[i]] = 1; });
+  return result;
+}
+
+void check_fraction(double fraction) {
+  if (fraction >= 0 && fraction <= 1) return;
+  throw InvalidInput("the fraction is " + in_words(fraction) + ", but must be from 0 to 1");
+}
+
+}  // namespace
+
+Buffer<Byte> mark_where(DeviceMesh& mesh, const std::string& condition) {
+  const Buffer<double> found = cell_values(mesh, condition, -infinity, infinity, "a number");
+  const Span<const double> values = found.view();
+  return tabulate<Byte>(mesh.device, "mark", values.size(),
+                        [=] DEVICE(Index cell) { return values[cell] != 0; });
+}
+
+Buffer<Byte> mark_top(DeviceMesh& mesh, const std::string& value, double fraction) {
+  check_fraction(fraction);
+  const Buffer<double> values = cell_values(mesh, value, -infinity, infinity, "a number");
+  const double count = std::ceil(fraction * fraction_slack * static_cast<double>(values.size()));
+  return mark_first(mesh, values, rank_cells(mesh.device, values.view()),
+                    static_cast<size_t>(count));
+}
+
+Buffer<Byte> mark_bulk(DeviceMesh& mesh, const std::string& value, double fraction) {
+  check_fraction(fraction);
+  Device& device = mesh.device;
+  const Buffer<double> found =
+      cell_values(mesh, value, 0, std::numeric_limits<double>::max(), "finite and not negative");
+  const Buffer<Index> ranked = rank_cells(device, found.view());
+  const Span<const double> values = found.view();
+  const Span<const Index> order = ranked.view();
+  const double largest = found.read(ranked.read(0));
+  if (largest == 0) return zeros<Byte>(device, values.size());
+
+  // Running sums in fixed point, since floating-point scans vary from run to run.
+  const auto share = [=] DEVICE(Index i) -> Tally { return Tally::of(values[order[i]] / largest); };
+  const double scale = 0x1p62 / reduce<Tally>(device, "bulk", order.size(), share).sum;
+  const auto sums = lay_out<Word>(device, "bulk", order.size(),
+                                  [=] DEVICE(Index i) { return ceil(share(i).sum * scale); });
+  const auto total = static_cast<double>(sums.total);
+  const Word wanted =
+      fraction == 1 ? sums.total : static_cast<Word>(std::ceil(fraction * fraction_slack * total));
+  const Span<const Word> before = sums.starts.view();
+  const Index count = find_first(device, "bulk", before.size(),
+                                 [=] DEVICE(Index i) { return before[i] >= wanted; });
+  return mark_first(mesh, found, ranked, count);
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,198 @@
+#include "kernels/refine/size_goal.hpp"
+
+#include <numbers>
+
+#include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/ordering.hpp"
+#include "kernels/refine/formula.hpp"
+#include "kernels/search/box_tree.hpp"
+#include "kernels/words.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// Stands for no limit. Its square is finite, and no edge is as long.
+constexpr double any_size = 1e100;
+
+DEVICE bool is_valid_size(double size) { return size > 0 && size < infinity; }
+
+/// The size that the target asks for, anywhere.
+struct SizeFunction {
+  MeshView mesh;
+  /// Its program is empty if there is none.
+  FormulaView formula;
+  BoxTreeView tree;
+  Span<const Point> points;
+  double size_at_points;
+  double grade;
+
+  template <class Read>
+  DEVICE double at(const Site& site, Read read) const {
+    const double size = formula.program.empty() ? any_size : formula.at(site, read);
+    if (points.empty() || !is_valid_size(size)) return size;
+    const Nearest nearest = tree.nearest(site.position, infinity, [&](Index i) {
+      return squared_distance(points[i], site.position);
+    });
+    return std::min(size, size_at_points + grade * sqrt(nearest.squared_distance));
+  }
+
+  DEVICE double operator()(Index vertex, Index cell) const {
+    return at({mesh.points[vertex], cell},
+              [&](const FieldView& field, Index k) { return field.at(vertex, k); });
+  }
+
+  /// At a point of the cell that no lattice shares.
+  [[nodiscard]] DEVICE double inside(Index cell) const {
+    const Four<double> weights{0.2360679775, 0.2679491924, 0.2071067812, 0.2888760489};
+    const Simplex vertices = mesh.cells[cell].vertices;
+    Point position{};
+    for (int i = 0; i < 4; ++i) position = position + weights[i] * mesh.points[vertices[i]];
+    return at({position, cell}, [&](const FieldView& field, Index k) {
+      if (field.reals == nullptr) return field.at(vertices[3], k);
+      double value = 0;
+      for (int i = 0; i < 4; ++i) value += weights[i] * field.at(vertices[i], k);
+      return value;
+    });
+  }
+};
+
+/// The sizes at the vertices, where they do not depend on the region.
+struct StoredSizes {
+  Span<const double> sizes;
+  DEVICE double operator()(Index vertex, Index /*cell*/) const { return sizes[vertex]; }
+};
+
+/// Returns the first corner, as `4 * cell + corner`, at which the size is not valid.
+template <class Sizes>
+Index assess_sizes(Device& device, const MeshView& mesh, const CellSet& cells, BisectionView state,
+                   Sizes size_at, double max_volume) {
+  Buffer<Index> result = all_ones<Index>(device, 1);
+  const Span<Index> first_invalid = result.span();
+  for_each(device, "assess", cells.size(), [=] DEVICE(Index i) {
+    const Index cell = cells[i];
+    const Simplex vertices = mesh.cells[cell].vertices;
+    const Tetrahedron tet = mesh.tetrahedron(vertices);
+    Four<double> sizes{};
+    for (int corner = 0; corner < 4; ++corner) {
+      sizes.set(corner, size_at(vertices[corner], cell));
+      if (!is_valid_size(sizes[corner])) atomic_min(first_invalid[0], half_face(cell, corner));
+    }
+    bool is_too_large =
+        max_volume < infinity && fabs(volume(in_coordinate_order(tet))) > max_volume;
+    UNROLL
+    for (int edge = 0; edge < 6; ++edge) {
+      const double size = 0.5 * (sizes[edge_corner(edge, 0)] + sizes[edge_corner(edge, 1)]);
+      is_too_large = is_too_large || squared_edge_length(tet, edge) > size * size;
+    }
+    state.set(cell, longest_edge(tet), is_too_large);
+  });
+  return result.read(0);
+}
+
+[[noreturn]] void refuse_size(Device& device, const SizeFunction& function, Index corner) {
+  struct Sample {
+    Point position;
+    double size;
+  };
+  const Sample sample = tabulate<Sample>(device, "assess", 1, [=] DEVICE(Index /*only*/) {
+                          const Index cell = cell_of(corner);
+                          const Index vertex = function.mesh.cells[cell].vertices[face_of(corner)];
+                          return Sample{function.mesh.points[vertex], function(vertex, cell)};
+                        }).read(0);
+  throw InvalidInput("the size is " + in_words(sample.size) + " at " + in_words(sample.position) +
+                     ", but must be positive and finite");
+}
+
+/// The cells that the target takes if each is regular and as large as the largest size sampled
+/// in the cell that it replaces. Bisection makes several times as many.
+template <class Sizes>
+double fewest_cells(Device& device, const SizeFunction& function, Sizes size_at,
+                    double max_volume) {
+  const auto cells_in = [=] DEVICE(Index cell) -> Tally {
+    const Simplex vertices = function.mesh.cells[cell].vertices;
+    double size = function.inside(cell);
+    if (!is_valid_size(size)) return Tally::of(1);
+    for (int corner = 0; corner < 4; ++corner)
+      size = std::max(size, size_at(vertices[corner], cell));
+    const double room = volume(function.mesh.tetrahedron(vertices));
+    const double regular = room / size / size / size * 6 * std::numbers::sqrt2;
+    return Tally::of(std::max(1.0, std::max(regular, room / max_volume)));
+  };
+  return reduce<Tally>(device, "estimate", function.mesh.cells.size(), cells_in).sum;
+}
+
+void evaluate_sizes(Device& device, const SizeFunction& function, Span<double> sizes,
+                    size_t first) {
+  for_each(device, "sizes", sizes.size() - first, [=] DEVICE(Index i) {
+    sizes[first + i] = function(static_cast<Index>(first + i), no_index);
+  });
+}
+
+BoxTree build_point_tree(Device& device, Span<const Point> points) {
+  return build_box_tree(device, sequence(device, points.size()),
+                        [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
+}
+
+class SizeGoal final : public Goal {
+ public:
+  SizeGoal(DeviceMesh& mesh, const SizeTarget& target, Span<const Point> points, size_t max_cells)
+      : mesh_(mesh),
+        target_(target),
+        points_(points),
+        max_cells_(max_cells),
+        tree_(build_point_tree(mesh.device, points)),
+        sizes_(mesh.device, 0) {
+    if (target.size) formula_.emplace(mesh, *target.size, Formula::Domain::vertices);
+  }
+
+  void assess(const CellSet& cells, BisectionView state) override {
+    const SizeFunction function{mesh_.view(),
+                                formula_ ? formula_->view() : FormulaView{},
+                                tree_.view,
+                                points_,
+                                target_.size_at_points,
+                                target_.grade};
+    if (formula_ && formula_->uses_region()) return assess_with(function, function, cells, state);
+    const size_t known = sizes_.size();
+    sizes_.reserve(mesh_.points.capacity());
+    sizes_.resize(mesh_.points.size());
+    evaluate_sizes(mesh_.device, function, sizes_.span(), known);
+    assess_with(function, StoredSizes{sizes_.view()}, cells, state);
+  }
+
+ private:
+  template <class Sizes>
+  void assess_with(const SizeFunction& function, Sizes size_at, const CellSet& cells,
+                   BisectionView state) {
+    Device& device = mesh_.device;
+    const double max_volume = target_.max_volume.value_or(infinity);
+    const Index invalid = assess_sizes(device, function.mesh, cells, state, size_at, max_volume);
+    if (invalid != no_index) refuse_size(device, function, invalid);
+
+    // A finer mesh samples the size better, so the estimate is repeated as the mesh grows.
+    if (mesh_.cells.size() < next_estimate_at_) return;
+    next_estimate_at_ = 16 * mesh_.cells.size();
+    const double needed = std::min(fewest_cells(device, function, size_at, max_volume),
+                                   static_cast<double>(max_cells_));
+    mesh_.check_fits(0, needed);
+  }
+
+  DeviceMesh& mesh_;
+  const SizeTarget& target_;
+  Span<const Point> points_;
+  size_t max_cells_;
+  std::optional<Formula> formula_;
+  BoxTree tree_;
+  Buffer<double> sizes_;
+  size_t next_estimate_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Goal> size_goal(DeviceMesh& mesh, const SizeTarget& target,
+                                Span<const Point> points, size_t max_cells) {
+  return std::make_unique<SizeGoal>(mesh, target, points, max_cells);
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,100 @@
+#include "kernels/refine/terminal_edges.hpp"
+
+#include "kernels/geometry/ordering.hpp"
+#include "kernels/parallel/algorithms.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+enum class Finding : Byte { waits, terminal, stuck };
+
+DEVICE int edge_to_split(const MeshView& mesh, const BisectionView& state, Index index,
+                         const Simplex& vertices) {
+  const int edge = state.edges[index];
+  return edge == BisectionView::unknown_edge ? longest_edge(mesh.tetrahedron(vertices)) : edge;
+}
+
+/// Walks round the edge of an active cell. Of the active cells that share an edge, the first
+/// does the work and the others stop as soon as they meet one before them.
+DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state, Index start) {
+  if (state.edges[start] == BisectionView::stuck) return Finding::stuck;
+  const Simplex edge = subsimplex(mesh.cells[start].vertices, corners_of_edge(state.edges[start]));
+  Finding finding = Finding::terminal;
+  visit_bouquet(mesh, start, edge, [&](Index index, const Cell& cell) {
+    const int its_edge = edge_to_split(mesh, state, index, cell.vertices);
+    if (its_edge == BisectionView::stuck) {
+      finding = Finding::stuck;
+      return false;
+    }
+    const Byte need = atomic_load(state.needs[index]);
+    if (corners_of_edge(its_edge) != corners_of(cell.vertices, edge)) {
+      finding = Finding::waits;
+      if (need == BisectionView::idle) atomic_store(state.needs[index], BisectionView::wanted);
+    } else if (index < start && need == BisectionView::active) {
+      finding = Finding::waits;
+      return false;
+    }
+    return true;
+  });
+  return finding;
+}
+
+DEVICE void give_up(const BisectionView& state, Index cell, Span<Index> any_stuck) {
+  state.set(cell, BisectionView::stuck, false);
+  atomic_store(any_stuck[0], 1);
+}
+
+}  // namespace
+
+TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, BisectionView state,
+                                  Span<Index> any_stuck) {
+  const Buffer<Index> waiting = flagged_positions(device, state.needs);
+  const Span<const Index> active = waiting.view();
+  // Requests made during the walks count only from the next call, so thread order cannot matter.
+  for_each(device, "activate", active.size(), [=] DEVICE(Index i) {
+    const Index cell = active[i];
+    state.needs[cell] = BisectionView::active;
+    if (state.edges[cell] != BisectionView::unknown_edge) return;
+    state.edges[cell] = static_cast<Byte>(longest_edge(mesh.tetrahedron(cell)));
+  });
+  const Buffer<Finding> found =
+      tabulate<Finding>(device, "walk edges", active.size(),
+                        [=] DEVICE(Index i) { return walk_round_edge(mesh, state, active[i]); });
+
+  const Span<const Finding> findings = found.view();
+  const Buffer<Index> terminal = select(device, "terminal", active.size(), [=] DEVICE(Index i) {
+    if (findings[i] == Finding::stuck) give_up(state, active[i], any_stuck);
+    return findings[i] == Finding::terminal;
+  });
+  const Span<const Index> chosen = terminal.view();
+  return {active.size(), tabulate<Split>(device, "try splits", chosen.size(), [=] DEVICE(Index i) {
+            const Index cell = active[chosen[i]];
+            const Simplex edge =
+                subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
+            const SplitTrial trial = try_split(mesh, cell, edge, mesh.midpoint(edge), 0);
+            if (trial.children != Children::inverted) return trial.split;
+            give_up(state, cell, any_stuck);
+            return Split{edge, cell, 0};
+          })};
+}
+
+Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, Span<const Split> splits,
+                               size_t room) {
+  Buffer<Word> shortness = tabulate<Word>(device, "budget", splits.size(), [=] DEVICE(Index i) {
+    const Simplex edge = splits[i].support;
+    return ~bits_as<Word>(squared_distance(mesh.points[edge[0]], mesh.points[edge[1]]));
+  });
+  Buffer<Index> longest_first = sequence(device, splits.size());
+  sort_by_key(device, shortness, longest_first, 64);
+  Buffer<Split> result = gather(device, splits, longest_first.view());
+  const Span<const Split> ordered = result.view();
+  const auto added = lay_out<Word>(device, "budget", ordered.size(),
+                                   [=] DEVICE(Index i) { return ordered[i].bucket_size; });
+  const Span<const Word> before = added.starts.view();
+  const Index first_too_many = find_first(device, "budget", ordered.size(),
+                                          [=] DEVICE(Index i) { return before[i + 1] > room; });
+  result.resize(std::min<size_t>(first_too_many, result.size()));
+  return result;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,198 @@
+#include "kernels/refine/uniform.hpp"
+
+#include "kernels/mesh/bouquet.hpp"
+#include "kernels/parallel/algorithms.hpp"
+#include "kernels/refine/midpoints.hpp"
+#include "kernels/refine/octasection.hpp"
+#include "kernels/refine/quarter_stored.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// Each cell's diagonal, or nothing if some cell has none.
+std::optional<Buffer<Byte>> choose_diagonals(Device& device, const MeshView& mesh) {
+  Buffer<Byte> result(device, mesh.cells.size());
+  const Span<Byte> diagonals = result.span();
+  const Index failed = find_first(device, "diagonals", diagonals.size(), [=] DEVICE(Index cell) {
+    const Simplex vertices = mesh.cells[cell].vertices;
+    Point middles[6];
+    UNROLL
+    for (int edge = 0; edge < 6; ++edge) {
+      middles[edge] = mesh.midpoint(
+          edge_between(vertices[edge_corner(edge, 0)], vertices[edge_corner(edge, 1)]));
+    }
+    const int diagonal = choose_diagonal([&](int a, int b) {
+      return a == b ? mesh.points[vertices[a]] : middles[edge_of_corners(a, b)];
+    });
+    diagonals[cell] = static_cast<Byte>(diagonal);
+    return diagonal < 0;
+  });
+  if (failed != no_index) return std::nullopt;
+  return result;
+}
+
+struct NumberedEdges {
+  Buffer<Simplex> edges;
+  /// Six for each cell.
+  Buffer<Index> cell_to_edges;
+};
+
+/// The first cell round each edge numbers it, and tells the others.
+NumberedEdges number_edges(Device& device, const MeshView& mesh) {
+  const size_t cells = mesh.cells.size();
+  Buffer<Byte> masks(device, cells);
+  const Span<Byte> owned = masks.span();
+  const auto offsets = lay_out<Index>(device, "own edges", cells, [=] DEVICE(Index cell) {
+    const Cell record = mesh.cells[cell];
+    // An edge on a face shared with an earlier cell needs no walk.
+    unsigned earlier = 0;
+    for (int face = 0; face < 4; ++face) {
+      if (cell_of(record.neighbours[face]) < cell) earlier |= 1U << face;
+    }
+    unsigned mask = 0;
+    for (int edge = 0; edge < 6; ++edge) {
+      const Corners ends = corners_of_edge(edge);
+      if ((earlier & ~ends) == 0 &&
+          visit_bouquet(mesh, cell, subsimplex(record.vertices, ends),
+                        [&](Index other, const Cell& /*record*/) { return other >= cell; })) {
+        mask |= 1U << edge;
+      }
+    }
+    owned[cell] = static_cast<Byte>(mask);
+    return count_bits(mask);
+  });
+
+  NumberedEdges result{{device, offsets.total}, {device, 6 * cells}};
+  const Span<const Index> starts = offsets.starts.view();
+  const Span<Simplex> edges = result.edges.span();
+  Buffer<Index> owner_cells(device, offsets.total);
+  const Span<Index> owners = owner_cells.span();
+  for_each(device, "list edges", cells, [=] DEVICE(Index cell) {
+    Index number = starts[cell];
+    for (unsigned left = owned[cell]; left != 0; left &= left - 1, ++number) {
+      edges[number] = subsimplex(mesh.cells[cell].vertices, corners_of_edge(lowest_bit(left)));
+      owners[number] = cell;
+    }
+  });
+  const Span<Index> cell_to_edges = result.cell_to_edges.span();
+  for_each(device, "number edges", edges.size(), [=] DEVICE(Index number) {
+    const Simplex edge = edges[number];
+    visit_bouquet(mesh, owners[number], edge, [&](Index cell, const Cell& record) {
+      const int local =
+          edge_of_corners(record.vertices.find(edge[0]), record.vertices.find(edge[1]));
+      cell_to_edges[6 * size_t{cell} + local] = number;
+      return true;
+    });
+  });
+  return result;
+}
+
+struct Parents {
+  Span<const Cell> cells;
+  Span<const Byte> diagonals;
+  Span<const Index> cell_to_edges;
+  Span<const Index> edge_to_vertex;
+};
+
+DEVICE HalfFace face_of_child(Index parent, int face) { return 32 * parent + face; }
+
+DEVICE Four<HalfFace> corner_links(const Parents& parents, Index parent, const Cell& cell,
+                                   int corner) {
+  Four<HalfFace> links = cell.neighbours;
+  UNROLL
+  for (int face = 0; face < 4; ++face) {
+    const HalfFace other = cell.neighbours[face];
+    if (face == corner || other == no_index) continue;
+    const Simplex theirs = parents.cells[cell_of(other)].vertices;
+    links.set(face, face_of_child(cell_of(other),
+                                  4 * theirs.find(cell.vertices[corner]) + face_of(other)));
+  }
+  const Octasection split(parents.diagonals[parent]);
+  return links.with(corner, face_of_child(parent, split.facing_corner(corner)));
+}
+
+DEVICE Four<HalfFace> inner_links(const Parents& parents, Index parent, const Cell& cell,
+                                  int child) {
+  const Octasection split(parents.diagonals[parent]);
+  Four<HalfFace> links{no_index, no_index, face_of_child(parent, 4 * (4 + (child + 1) % 4) + 3),
+                       face_of_child(parent, 4 * (4 + (child + 3) % 4) + 2)};
+  UNROLL
+  for (int k = 0; k < 4; ++k) {
+    if (split.facing_corner(k) / 4 == child) {
+      links.set(split.facing_corner(k) % 4, face_of_child(parent, 4 * k + k));
+    }
+    const HalfFace other = cell.neighbours[k];
+    if (split.middle_of_face(k) / 4 == child && other != no_index) {
+      const Octasection theirs(parents.diagonals[cell_of(other)]);
+      links.set(split.middle_of_face(k) % 4,
+                face_of_child(cell_of(other), theirs.middle_of_face(face_of(other))));
+    }
+  }
+  return links;
+}
+
+/// The children of cell `c` are `8c` to `8c + 7`.
+Buffer<Cell> make_children(Device& device, const Parents& parents) {
+  return tabulate<Cell>(device, "write children", 8 * parents.cells.size(), [=] DEVICE(Index i) {
+    const Index parent = i / 8;
+    const auto child = static_cast<int>(i % 8);
+    const Cell cell = parents.cells[parent];
+    const auto middle = [&](int a, int b) {
+      if (a == b) return cell.vertices[a];
+      return parents
+          .edge_to_vertex[parents.cell_to_edges[6 * size_t{parent} + edge_of_corners(a, b)]];
+    };
+    return Cell{Octasection(parents.diagonals[parent]).child<Index>(child, middle),
+                child < 4 ? corner_links(parents, parent, cell, child)
+                          : inner_links(parents, parent, cell, child)};
+  });
+}
+
+void record_uniform_history(DeviceMesh& mesh, Span<const Index> vertices) {
+  const Span<Index> cell_rounds = mesh.cell_attributes[Label::round].span();
+  if (cell_rounds.empty()) return;
+  const Span<Index> vertex_rounds = mesh.vertex_attributes[Label::round].span();
+  const Span<Index> bucket_sizes = mesh.vertex_attributes[Label::bucket_size].span();
+  const Index round = mesh.round + 1;
+  for_each(mesh.device, "history", cell_rounds.size(),
+           [=] DEVICE(Index cell) { cell_rounds[cell] = round; });
+  for_each(mesh.device, "history", vertices.size(), [=] DEVICE(Index i) {
+    vertex_rounds[vertices[i]] = round;
+    bucket_sizes[vertices[i]] = 1;
+  });
+}
+
+}  // namespace
+
+std::optional<VertexRows> split_all_cells(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  const Device::Phase proposing(device, "propose");
+  const MeshView view = mesh.view();
+  const std::optional<Buffer<Byte>> diagonals = choose_diagonals(device, view);
+  if (!diagonals) return std::nullopt;
+  NumberedEdges numbered = number_edges(device, view);
+  const StoredEdges stored_edges(mesh, numbered.edges.view());
+
+  const Device::Phase rewriting(device, "rewrite");
+  Midpoints midpoints(mesh, std::move(numbered.edges));
+  mesh.check_fits(static_cast<double>(mesh.points.size() + midpoints.new_count()),
+                  8.0 * static_cast<double>(view.cells.size()));
+  mesh.reserve(mesh.points.size() + midpoints.new_count(), 0);
+  StoredSimplices triangles = stored_edges.quarter(mesh.triangles, midpoints.vertices());
+  StoredSimplices lines = stored_edges.quarter(mesh.lines, midpoints.vertices());
+  Buffer<Cell> children = make_children(
+      device, {view.cells, diagonals->view(), numbered.cell_to_edges.view(), midpoints.vertices()});
+  numbered = {};
+  Attributes attributes = mesh.cell_attributes.repeated(8);
+
+  midpoints.add_to_mesh();
+  mesh.cells = std::move(children);
+  mesh.cell_attributes = std::move(attributes);
+  mesh.triangles = std::move(triangles);
+  mesh.lines = std::move(lines);
+  mesh.pinched_edges_are_stale = true;
+  record_uniform_history(mesh, midpoints.vertices());
+  return midpoints.finish();
+}
+
+}  // namespace tetrefine::BACKEND

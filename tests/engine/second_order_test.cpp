@@ -1,0 +1,93 @@
+#include <map>
+
+#include "tests/support/backend_test.hpp"
+
+namespace tetrefine::testing {
+namespace {
+
+ON_BOTH_BACKENDS(SecondOrder);
+
+constexpr std::array<std::array<int, 2>, 6> edge_corners{
+    {{0, 1}, {1, 2}, {0, 2}, {0, 3}, {1, 3}, {2, 3}}};
+
+/// A quadratic map, which second-order cells follow exactly. It keeps x.
+Point bent(const Point& p) { return {p.x, p.y + 0.3 * p.x * p.x, p.z + 0.2 * p.x * p.y}; }
+
+Point unbent(const Point& p) {
+  const double y = p.y - 0.3 * p.x * p.x;
+  return {p.x, y, p.z - 0.2 * p.x * y};
+}
+
+MeshData curved_cube() {
+  MeshData mesh = jittered_cube(2);
+  std::map<std::pair<Index, Index>, Index> nodes;
+  for (const auto& [a, b] : shapes::edges_of(mesh)) {
+    nodes[{a, b}] = static_cast<Index>(mesh.vertices.size());
+    mesh.vertices.push_back(shapes::between(mesh.vertices[a], mesh.vertices[b]));
+  }
+  for (int dimension = 1; dimension <= 3; ++dimension) {
+    const std::vector<Index> corners = std::exchange(mesh.elements(dimension).nodes, {});
+    std::vector<Index>& all = mesh.elements(dimension).nodes;
+    for (auto first = corners.begin(); first != corners.end(); first += dimension + 1) {
+      all.insert(all.end(), first, first + dimension + 1);
+      for (int edge = 0; edge < dimension * (dimension + 1) / 2; ++edge) {
+        all.push_back(
+            nodes.at(std::minmax(first[edge_corners[edge][0]], first[edge_corners[edge][1]])));
+      }
+    }
+  }
+  mesh.order = 2;
+  return shapes::mapped(with_fields(mesh), bent);
+}
+
+/// The nodes that are not, before bending, in the middle of their edges.
+std::size_t count_nodes_astray(const MeshData& straight) {
+  std::size_t astray = 0;
+  for (int dimension = 1; dimension <= 3; ++dimension) {
+    const std::vector<Index>& nodes = straight.elements(dimension).nodes;
+    for (std::size_t i = 0; i < nodes.size(); i += straight.nodes_per_element(dimension)) {
+      const auto at = [&](int k) { return straight.vertices[nodes[i + k]]; };
+      for (int edge = 0; edge < dimension * (dimension + 1) / 2; ++edge) {
+        const Point middle = shapes::between(at(edge_corners[edge][0]), at(edge_corners[edge][1]));
+        if (distance(at(dimension + 1 + edge), middle) > 1e-14) ++astray;
+      }
+    }
+  }
+  return astray;
+}
+
+TEST_P(SecondOrder, NewNodesLieOnTheParentsMap) {
+  const MeshData cube = curved_cube();
+  const std::vector<std::function<RefineResult(Mesh&)>> steps{
+      [](Mesh& mesh) { return mesh.refine_uniformly(2); },
+      [](Mesh& mesh) { return mesh.refine_uniformly(2, {.max_cells = 1000}); },
+      [](Mesh& mesh) { return mesh.refine_marked(mesh.mark_where("x < 0.3").view()); },
+      [](Mesh& mesh) { return mesh.refine_to_size({"0.5 - 0.4 * x"}); }};
+  for (const auto& step : steps) {
+    const auto [after, result] = run_step(cube, step);
+    ASSERT_EQ(after.order, 2);
+    EXPECT_GT(after.element_count(3), cube.element_count(3));
+    EXPECT_THAT(validity_faults(after), IsEmpty());
+    const MeshData straight = shapes::mapped(after, unbent);
+    EXPECT_EQ(count_nodes_astray(straight), 0U);
+    EXPECT_THAT(refinement_faults(shapes::mapped(cube, unbent), straight), IsEmpty());
+    expect_weights_give_positions(cube, after, result.transfer);
+    for (const Point& vertex : after.vertices) ASSERT_TRUE(vertex.x == 1 || vertex.x < 0.999);
+  }
+}
+
+TEST_P(SecondOrder, InsertionPointsToLinear) {
+  Mesh mesh(context(), curved_cube());
+  EXPECT_THAT([&] { mesh.insert(shapes::random_points(1)); },
+              ThrowsMessage<InvalidInput>(HasSubstr("--linear")));
+}
+
+TEST_P(SecondOrder, RefusesTwoNodesOnOneEdge) {
+  MeshData cube = curved_cube();
+  std::swap(cube.cells.nodes[4], cube.cells.nodes[7]);
+  EXPECT_THAT([&] { Mesh(context(), cube); },
+              ThrowsMessage<InvalidInput>(HasSubstr("on one edge")));
+}
+
+}  // namespace
+}  // namespace tetrefine::testing
