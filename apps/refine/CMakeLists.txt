@@ -2,16 +2,22 @@ find_package(Threads REQUIRED)
 
 add_executable(refine
   backend.cpp
+  bounds.cpp
   console.cpp
   diagnostics.cpp
+  forecast.cpp
   inputs.cpp
   insert_step.cpp
   job.cpp
   main.cpp
+  numbers.cpp
   options.cpp
   outputs.cpp
   point_map.cpp
+  point_messages.cpp
+  refine_steps.cpp
   report.cpp
+  shortfall.cpp
   steps.cpp
   summary.cpp
   text.cpp)

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "forecast.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::app {
@@ -17,8 +18,11 @@ constexpr double cuda_start_seconds = 0.3;
 double seconds_on_cpu(const Options& options, const Inputs& inputs) {
   constexpr double seconds_a_cell = 0.8e-6;
   constexpr double seconds_a_point = 2.5e-6;
+  // Half to make it, and half to measure it and copy it out.
+  constexpr double seconds_a_new_cell = 0.5e-6;
   const double on_one_thread = seconds_a_cell * static_cast<double>(inputs.mesh.element_count(3)) +
-                               seconds_a_point * static_cast<double>(inputs.cloud.points.size());
+                               seconds_a_point * static_cast<double>(inputs.cloud.points.size()) +
+                               seconds_a_new_cell * forecast_new_cells(options, inputs);
 
   const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   const int threads = options.threads == 0 ? cores : std::min(options.threads, cores);

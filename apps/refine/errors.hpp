@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <stdexcept>
+#include <string>
 
 #include "tetrefine/errors.hpp"
 
@@ -20,6 +21,16 @@ auto naming_in_errors(const std::filesystem::path& file, const Work& work) {
     return work();
   } catch (const Error& error) {
     throw Error(file.string() + ": " + error.what());
+  }
+}
+
+/// The same for an option whose expression the engine may refuse.
+template <class Work>
+auto blaming_option(const std::string& option, const Work& work) {
+  try {
+    return work();
+  } catch (const InvalidInput& error) {
+    throw InvalidInput(option + ": " + error.what());
   }
 }
 

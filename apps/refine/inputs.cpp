@@ -10,6 +10,7 @@ Inputs read_inputs(const Options& options, Console& console) {
   inputs.mesh = io::read_mesh(options.input, {.linear = options.linear,
                                               .tets_only = options.tets_only,
                                               .on_warning = console.warning_handler()});
+  inputs.coordinates = {bounds_of(inputs.mesh.vertices), inputs.mesh.coordinate_epsilon};
   if (!options.insert) return inputs;
 
   if (inputs.mesh.order != 1) {

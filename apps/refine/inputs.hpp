@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bounds.hpp"
 #include "console.hpp"
 #include "options.hpp"
 #include "tetrefine/io.hpp"
@@ -7,9 +8,17 @@
 
 namespace tetrefine::app {
 
+/// What is remembered of the input's coordinates once the engine has taken the mesh.
+struct Coordinates {
+  Bounds bounds;
+  /// See `MeshData::coordinate_epsilon`.
+  double epsilon = 0;
+};
+
 /// The contents of the files that a job reads.
 struct Inputs {
   MeshData mesh;
+  Coordinates coordinates;
   /// Empty without `--insert`.
   io::PointCloud cloud;
 };

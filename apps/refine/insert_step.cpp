@@ -1,74 +1,44 @@
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
-
 #include "errors.hpp"
 #include "point_map.hpp"
+#include "point_messages.hpp"
 #include "steps.hpp"
-#include "text.hpp"
 
 namespace tetrefine::app {
 namespace {
 
-constexpr std::size_t most_points_named = 5;
-
-std::string describe_point(const io::PointCloud& cloud, std::size_t point,
-                           const PointReceipt& receipt) {
-  const std::string place = cloud.lines.empty() ? fmt::format("point {}", point)
-                                                : fmt::format("line {}", cloud.lines[point]);
-  const std::string cause = receipt.status == PointStatus::outside
-                                ? fmt::format("is {:.3g} outside the mesh", receipt.distance)
-                                : "has no split that leaves every cell positive";
-  const Point& position = cloud.points[point];
-  return fmt::format("\n{}: ({}, {}, {}) {}", place, position.x, position.y, position.z, cause);
-}
-
-/// A line for each of the first few points that have no vertex, each after a line break.
-std::string list_left_out(const io::PointCloud& cloud, const std::vector<PointReceipt>& receipts) {
-  std::string list;
-  std::size_t found = 0;
-  for (std::size_t point = 0; point < receipts.size(); ++point) {
-    if (receipts[point].vertex != no_index) continue;
-    if (++found <= most_points_named) list += describe_point(cloud, point, receipts[point]);
-  }
-  if (found > most_points_named)
-    list += fmt::format("\nand {} more", grouped(found - most_points_named));
-  return list;
-}
-
-/// The next number of two digits that is clearly above a positive length.
-double round_up(double length) {
-  const double unit = std::pow(10.0, std::floor(std::log10(length)) - 1);
-  return std::ceil(1.001 * length / unit) * unit;
-}
-
-std::string suggest_remedy(const std::vector<PointReceipt>& receipts) {
-  double farthest = 0;
+double largest_move(const std::vector<PointReceipt>& receipts) {
+  double largest = 0;
   for (const PointReceipt& receipt : receipts) {
-    if (receipt.status == PointStatus::outside) farthest = std::max(farthest, receipt.distance);
+    if (receipt.vertex != no_index) largest = std::max(largest, receipt.distance);
   }
-  if (farthest == 0) return "Use a larger --snap to merge them, or --outside skip to go without.";
-  return fmt::format(
-      "Use --snap {:g} to move points that far onto the mesh, or --outside skip to go without.",
-      round_up(farthest));
+  return largest;
+}
+
+std::vector<Point> vertices_of(const Mesh& mesh, const std::vector<PointReceipt>& receipts) {
+  const std::vector<Point> all = mesh.to_host().vertices;
+  std::vector<Point> vertices;
+  for (const PointReceipt& receipt : receipts) {
+    if (receipt.vertex != no_index) vertices.push_back(all[receipt.vertex]);
+  }
+  return vertices;
 }
 
 void handle_left_out(Workspace& workspace, std::size_t count) {
   const Options& options = workspace.options;
-  const std::vector<PointReceipt>& receipts = workspace.outcome.insertion->receipts;
-  const std::string message = fmt::format("{}: {} of {} {}:{}", options.insert->string(),
-                                          grouped(count), counted(receipts.size(), "point"),
-                                          options.skip_outside ? "skipped" : "cannot be inserted",
-                                          list_left_out(workspace.cloud, receipts));
+  const std::string message = describe_left_out(workspace, count);
   if (options.skip_outside) {
     workspace.console.warn(message);
     return;
   }
-  if (options.point_map) stage_point_map(options, workspace.mesh.to_host(), receipts).commit();
-  throw InvalidInput(message + "\n" + suggest_remedy(receipts));
+  if (options.point_map) {
+    stage_point_map(options, workspace.mesh.to_host(), workspace.outcome.insertion->receipts)
+        .commit();
+  }
+  throw InvalidInput(message + "\n" + suggest_remedy(workspace));
 }
 
 }  // namespace
@@ -81,9 +51,13 @@ void insert_points(Workspace& workspace) {
     });
   });
   workspace.outcome.insertion = {result.receipts.to_host(), result.status_counts};
+  Insertion& insertion = *workspace.outcome.insertion;
+  insertion.largest_move = largest_move(insertion.receipts);
 
+  if (const auto warning = describe_raised_snap(workspace)) workspace.console.warn(*warning);
   const auto left_out = result.count(PointStatus::outside) + result.count(PointStatus::failed);
   if (left_out > 0) handle_left_out(workspace, left_out);
+  if (options.size_at_points) insertion.vertices = vertices_of(workspace.mesh, insertion.receipts);
 }
 
 }  // namespace tetrefine::app

@@ -27,19 +27,20 @@ Mesh load_mesh(const Context& context, const Options& options, MeshData data, Ou
   return mesh;
 }
 
-/// Returns the mesh for the outputs, or an empty one if no output needs it.
+/// Returns the mesh for the outputs, or an empty one if nothing needs it.
 MeshData run_engine(const Context& context, const Options& options, Inputs inputs, Console& console,
                     Outcome& outcome) {
   console.show_progress("checking the mesh");
   Mesh mesh = load_mesh(context, options, std::move(inputs.mesh), outcome);
   if (options.diagnostics) mesh.start_history();
-  run_steps({options, inputs.cloud, console, mesh, outcome});
+  run_steps({options, inputs.coordinates, inputs.cloud, console, mesh, outcome});
 
   console.show_progress("gathering the result");
   outcome.vertices = mesh.vertex_count();
   outcome.statistics = mesh.statistics();
-  if (options.outputs.empty() && !options.point_map) return {};
+  if (options.outputs.empty() && !options.point_map && outcome.shortfalls.empty()) return {};
   MeshData result = mesh.to_host();
+  for (Shortfall& shortfall : outcome.shortfalls) shortfall.locate(result);
   if (options.diagnostics) add_diagnostics(mesh, result, console);
   return result;
 }

@@ -14,7 +14,7 @@
 namespace tetrefine::app {
 namespace {
 
-enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
+enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2, target_missed = 3 };
 
 /// The files are in place by now, so a summary that cannot be printed does not fail the run.
 void print_summary(const std::string& summary) {
@@ -23,12 +23,18 @@ void print_summary(const std::string& summary) {
   }
 }
 
+ExitStatus run_and_summarize(const Options& options) {
+  const Outcome outcome = run_job(options);
+  print_summary(summarize(options, outcome));
+  for (const Shortfall& shortfall : outcome.shortfalls)
+    print_message("warning", shortfall.describe());
+  return outcome.shortfalls.empty() ? ExitStatus::done : ExitStatus::target_missed;
+}
+
 ExitStatus run_command(int argc, const char* const* argv) {
   try {
-    if (const std::optional<Options> options = parse_options(argc, argv)) {
-      print_summary(summarize(*options, run_job(*options)));
-    }
-    return ExitStatus::done;
+    const std::optional<Options> options = parse_options(argc, argv);
+    return options ? run_and_summarize(*options) : ExitStatus::done;
   } catch (const UsageError& error) {
     print_message("error", std::string(error.what()) + "\nSee refine --help.");
     return ExitStatus::wrong_usage;

@@ -1,26 +1,29 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include <CLI/CLI.hpp>
 
 #include "errors.hpp"
+#include "numbers.hpp"
 
 namespace tetrefine::app {
 namespace {
 
 constexpr int max_threads = 4096;
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* examples = R"help(Examples:
   refine ground.msh --insert electrodes.csv --point-map nodes.csv -o out.vtu
+  refine part.vtu --mark-top error:0.1 -o next.vtu
+  refine cube.vtu --size "0.01 + 0.2*abs(z - 0.5)" -o graded.vtu
   refine out.vtu                 check a mesh and print its statistics
   refine ground.msh -o out.vtu   convert it
 
-Exit status: 0 done; 1 bad input or a failure, no mesh written; 2 wrong usage.)";
+Exit status: 0 done; 1 bad input or a failure, no mesh written; 2 wrong usage;
+3 a valid mesh was written, but a target was not met.)help";
 
 /// Adds an option or argument that takes one file name each time that it is given.
 template <class Target>
@@ -35,19 +38,33 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, Target& target,
       ->check(is_named);
 }
 
-CLI::Option* add_length(CLI::App& app, const std::string& name, std::optional<double>& target,
-                        const std::string& help) {
-  const auto is_length = [](const std::string& text) -> std::string {
-    char* end = nullptr;
-    const double value = std::strtod(text.c_str(), &end);
-    const bool valid = !text.empty() && *end == '\0' && std::isfinite(value) && value >= 0;
-    return valid ? "" : "'" + text + "' is not a finite length of 0 or more";
-  };
+template <class Target>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Target& target,
+                        const NumberKind& kind, const std::string& help) {
   // CLI11 would read a long double first, and so round twice.
-  const auto store = [&target](const std::string& text) {
-    target = std::strtod(text.c_str(), nullptr);
+  const auto store = [=, &target](const std::string& text) {
+    target = parse_number(name, text, kind);
   };
-  return app.add_option_function<std::string>(name, store, help)->check(is_length);
+  return app.add_option_function<std::string>(name, store, help);
+}
+
+Share parse_share(const std::string& name, const std::string& text) {
+  // The field's name may hold colons too.
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || colon == 0) {
+    throw UsageError(name + ": '" + text + "' is not FIELD:F, such as error:0.1");
+  }
+  return {text.substr(0, colon), parse_number(name, text.substr(colon + 1), kinds::fraction)};
+}
+
+void add_shares(CLI::App& app, const std::string& name, std::vector<Share>& target,
+                const std::string& help) {
+  const auto store = [=, &target](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) target.push_back(parse_share(name, text));
+  };
+  app.add_option_function<std::vector<std::string>>(name, store, help)
+      ->type_name("FIELD:F")
+      ->allow_extra_args(false);
 }
 
 /// Adds an option that takes one of a few words, each of which stands for a value.
@@ -78,7 +95,7 @@ void add_insert_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("Inserting points");
   CLI::Option* insert =
       add_file(app, "--insert", options.insert, "Make every point of a .csv or .xyz file a vertex");
-  add_length(app, "--snap", options.snap,
+  add_number(app, "--snap", options.snap, kinds::length,
              "Move points within D of a surface onto it, and merge those\n"
              "within D of a vertex (default: 1e-6 of the cell's longest edge)")
       ->type_name("D")
@@ -89,6 +106,48 @@ void add_insert_options(CLI::App& app, Options& options) {
   add_file(app, "--point-map", options.point_map,
            "Write each point's vertex, status and distance as CSV")
       ->needs(insert);
+}
+
+void add_mark_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Bisecting marked cells (each may repeat)");
+  app.add_option("--mark", options.mark,
+                 "Mark the cells where EXPR holds, in cell fields,\n"
+                 "volume, region and the centroid's x, y and z")
+      ->type_name("EXPR")
+      ->allow_extra_args(false);
+  add_shares(app, "--mark-top", options.mark_top, "Mark the fraction F with the largest values");
+  add_shares(app, "--mark-bulk", options.mark_bulk,
+             "Mark the fewest that hold the fraction F of the sum");
+}
+
+void add_size_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Refining");
+  add_number(app, "--uniform", options.uniform, kinds::level_count,
+             "Split every cell into 8, N times")
+      ->type_name("N");
+  const auto store_size = [&options](const std::string& text) {
+    if (to_number(text)) std::ignore = parse_number("--size", text, kinds::positive);
+    options.size = text;
+  };
+  app.add_option_function<std::string>("--size", store_size,
+                                       "Bisect until no edge is longer than EXPR, in point\n"
+                                       "fields, region, x, y and z")
+      ->type_name("EXPR");
+  CLI::Option* at_points =
+      add_number(app, "--size-at-points", options.size_at_points, kinds::positive,
+                 "The same for H + G * (distance to the inserted points)")
+          ->type_name("H")
+          ->needs("--insert");
+  add_number(app, "--grade", options.grade, kinds::not_negative,
+             "How fast that size grows (default: 0.3)")
+      ->type_name("G")
+      ->needs(at_points);
+  add_number(app, "--max-volume", options.max_volume, kinds::positive,
+             "Bisect until no cell is larger")
+      ->type_name("V");
+  add_number(app, "--max-cells", options.max_cells, kinds::cell_count,
+             "Stop refining before the mesh outgrows N cells")
+      ->type_name("N");
 }
 
 void add_output_options(CLI::App& app, Options& options) {
@@ -127,6 +186,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   Options options;
   add_input_options(app, options);
   add_insert_options(app, options);
+  add_mark_options(app, options);
+  add_size_options(app, options);
   add_output_options(app, options);
   add_engine_options(app, options);
 

@@ -1,13 +1,22 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tetrefine/context.hpp"
+#include "tetrefine/refine.hpp"
 #include "tetrefine/step.hpp"
 
 namespace tetrefine::app {
+
+/// The FIELD:F of `--mark-top` and `--mark-bulk`.
+struct Share {
+  std::string value;
+  double fraction = 0;
+};
 
 /// What the command line asks for.
 struct Options {
@@ -20,6 +29,16 @@ struct Options {
   bool skip_outside = false;
   std::optional<std::filesystem::path> point_map;
 
+  std::vector<std::string> mark;
+  std::vector<Share> mark_top;
+  std::vector<Share> mark_bulk;
+  int uniform = 0;
+  std::optional<std::string> size;
+  std::optional<double> size_at_points;
+  double grade = SizeTarget().grade;
+  std::optional<double> max_volume;
+  std::optional<std::size_t> max_cells;
+
   std::vector<std::filesystem::path> outputs;
   std::optional<std::filesystem::path> report;
   bool diagnostics = false;
@@ -29,6 +48,11 @@ struct Options {
   /// 0 for one a core.
   int threads = 0;
   Nomination nomination = Nomination::priority;
+
+  [[nodiscard]] bool has_marks() const {
+    return !mark.empty() || !mark_top.empty() || !mark_bulk.empty();
+  }
+  [[nodiscard]] bool has_size_target() const { return size || size_at_points || max_volume; }
 };
 
 /// Returns nothing if `--help` or `--version` was asked for, and has been printed.

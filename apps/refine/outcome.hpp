@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend.hpp"
+#include "shortfall.hpp"
 #include "tetrefine/tetrefine.hpp"
 
 namespace tetrefine::app {
@@ -27,6 +28,10 @@ struct Insertion {
   std::vector<PointReceipt> receipts;
   /// Indexed by `PointStatus`.
   std::array<std::size_t, point_status_count> status_counts{};
+  /// The farthest that a point was moved or merged.
+  double largest_move = 0;
+  /// For `--size-at-points`: the vertices that the points became.
+  std::vector<Point> vertices;
 };
 
 struct Seconds {
@@ -50,6 +55,9 @@ struct Outcome {
 
   std::vector<StepRecord> steps;
   std::optional<Insertion> insertion;
+  std::optional<std::size_t> marked_cells;
+  /// One for each step that missed its target.
+  std::vector<Shortfall> shortfalls;
 
   std::size_t vertices = 0;
   MeshStatistics statistics;

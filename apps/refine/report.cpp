@@ -43,6 +43,7 @@ Json points_to_json(const Insertion& insertion) {
   for (std::size_t status = 0; status < point_status_count; ++status) {
     points[name_of(static_cast<PointStatus>(status))] = insertion.status_counts.at(status);
   }
+  points["largest_move"] = insertion.largest_move;
   return points;
 }
 
@@ -72,6 +73,24 @@ Json rounds_to_json(const std::vector<StepRecord>& steps) {
   return rounds;
 }
 
+Json shortfall_to_json(const Shortfall& shortfall) {
+  Json first_cells = Json::array();
+  for (std::size_t at = 0; at < shortfall.centroids.size(); ++at) {
+    const auto& [x, y, z] = shortfall.centroids[at];
+    first_cells.push_back({{"cell", shortfall.cells[at]}, {"centroid", {x, y, z}}});
+  }
+  return {{"step", shortfall.step},
+          {"cells", shortfall.cells.size()},
+          {"cause", shortfall.reached_max_cells ? "max_cells" : "cannot_split"},
+          {"first_cells", first_cells}};
+}
+
+Json shortfalls_to_json(const std::vector<Shortfall>& shortfalls) {
+  Json unmet = Json::array();
+  for (const Shortfall& shortfall : shortfalls) unmet.push_back(shortfall_to_json(shortfall));
+  return unmet;
+}
+
 Json outcome_to_json(const Options& options, const Outcome& outcome) {
   Json report = {{"version", version()},
                  {"backend", name_of(outcome.choice.backend)},
@@ -85,6 +104,8 @@ Json outcome_to_json(const Options& options, const Outcome& outcome) {
   report["boundary_area"] = outcome.statistics.boundary_area;
   report["regions"] = regions_to_json(outcome);
   if (outcome.insertion) report["points"] = points_to_json(*outcome.insertion);
+  if (outcome.marked_cells) report["marked_cells"] = *outcome.marked_cells;
+  report["unmet"] = shortfalls_to_json(outcome.shortfalls);
   report["steps"] = steps_to_json(outcome.steps);
   report["rounds"] = rounds_to_json(outcome.steps);
   report["seconds"] = {{"read", outcome.seconds.read},

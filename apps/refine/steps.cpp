@@ -27,7 +27,16 @@ void Workspace::end_step(const StepResult& result, double seconds) {
 }
 
 void run_steps(Workspace workspace) {
-  if (workspace.options.insert) insert_points(workspace);
+  const Options& options = workspace.options;
+  if (options.insert) insert_points(workspace);
+  if (const std::size_t cells = workspace.mesh.cell_count();
+      cells > options.max_cells.value_or(cells)) {
+    workspace.console.warn(fmt::format(
+        "with {} before refining, the mesh is already over --max-cells", counted(cells, "cell")));
+  }
+  if (options.has_marks()) refine_marked(workspace);
+  if (options.uniform > 0) refine_uniformly(workspace);
+  if (options.has_size_target()) refine_to_size(workspace);
 }
 
 }  // namespace tetrefine::app

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "console.hpp"
+#include "inputs.hpp"
 #include "options.hpp"
 #include "outcome.hpp"
 #include "stopwatch.hpp"
@@ -11,9 +12,10 @@
 
 namespace tetrefine::app {
 
-/// What the steps work with. A step is a function of this, in a file of its own.
+/// What the steps work with. A step is a function of this.
 struct Workspace {
   const Options& options;
+  const Coordinates& coordinates;
   const io::PointCloud& cloud;
   Console& console;
   Mesh& mesh;
@@ -39,5 +41,15 @@ void run_steps(Workspace workspace);
 
 /// `--insert`. If points are left out and that fails the run, writes the point map and throws.
 void insert_points(Workspace& workspace);
+
+/// `--mark`, `--mark-top` and `--mark-bulk`, all evaluated on the same mesh.
+void refine_marked(Workspace& workspace);
+
+/// `--uniform`.
+void refine_uniformly(Workspace& workspace);
+
+/// `--size`, `--size-at-points` and `--max-volume` in one step, since bisecting for one of them
+/// can make an edge that is too long for another.
+void refine_to_size(Workspace& workspace);
 
 }  // namespace tetrefine::app

@@ -46,8 +46,13 @@ std::string describe_points(const Insertion& insertion) {
     counts.push_back(fmt::format("{} {}", grouped(insertion.status_counts.at(status)),
                                  name_of(static_cast<PointStatus>(status))));
   }
-  return labelled(
-      "points", fmt::format("{}: {}", grouped(insertion.receipts.size()), fmt::join(counts, ", ")));
+  const std::string moves =
+      insertion.largest_move == 0
+          ? "no point was moved"
+          : fmt::format("moved or merged by {:.3g} at most", insertion.largest_move);
+  return labelled("points", fmt::format("{}: {}", grouped(insertion.receipts.size()),
+                                        fmt::join(counts, ", "))) +
+         labelled("", moves);
 }
 
 std::string tabulate_rounds(const std::vector<RoundStatistics>& rounds) {
@@ -129,7 +134,10 @@ std::string describe_cost(const Outcome& outcome) {
 std::string summarize(const Options& options, const Outcome& outcome) {
   std::string text = describe_input(options, outcome) + describe_backend(outcome);
   if (outcome.insertion) text += describe_points(*outcome.insertion);
-  for (const StepRecord& step : outcome.steps) text += describe_step(step);
+  for (const StepRecord& step : outcome.steps) {
+    if (step.name == "mark") text += labelled("marked", counted(*outcome.marked_cells, "cell"));
+    text += describe_step(step);
+  }
   text += fmt::format("\n{}\n", tabulate_regions(outcome));
   return text + describe_result(outcome) + describe_files(options) + describe_cost(outcome);
 }

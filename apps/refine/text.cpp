@@ -16,6 +16,10 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}s", grouped(count), noun);
 }
 
+std::string spelled(const Point& point) {
+  return fmt::format("({}, {}, {})", point.x, point.y, point.z);
+}
+
 std::string printable(std::string_view text) {
   const auto byte = [&](std::size_t at) -> unsigned {
     return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;

@@ -96,9 +96,13 @@ void check_mesh_output(const std::filesystem::path& path) {
   OutputFile::check(path);
 }
 
-std::int64_t node_number(const std::filesystem::path& path, const MeshData& mesh, Index vertex) {
-  if (!output_format(FileContext(path)).numbers_nodes) return vertex;
-  return mesh.vertex_numbers.empty() ? std::int64_t{vertex} + 1 : mesh.vertex_numbers.at(vertex);
+NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh)
+    : given_(mesh.vertex_numbers),
+      format_has_numbers_(output_format(FileContext(path)).numbers_nodes) {}
+
+std::int64_t NodeNumbers::of(Index vertex) const {
+  if (!format_has_numbers_) return vertex;
+  return given_.empty() ? std::int64_t{vertex} + 1 : given_.at(vertex);
 }
 
 PointCloud read_points(const std::filesystem::path& path, const PointOptions& options) {

@@ -35,8 +35,10 @@ TEST_F(Command, HelpNamesEveryOption) {
   const ProcessResult result = refine({"--help"});
   EXPECT_THAT(result, Succeeds());
   for (const char* option :
-       {"--insert", "--snap", "--outside", "--point-map", "-o", "--report", "--diagnostics",
-        "--backend", "--threads", "--nomination", "--linear", "--tets-only", "--version"}) {
+       {"--insert",         "--snap",    "--outside",    "--point-map",  "-o",        "--report",
+        "--diagnostics",    "--backend", "--threads",    "--nomination", "--linear",  "--tets-only",
+        "--version",        "--mark",    "--mark-top",   "--mark-bulk",  "--uniform", "--size",
+        "--size-at-points", "--grade",   "--max-volume", "--max-cells"}) {
     EXPECT_THAT(result.out, HasSubstr(option));
   }
 }
@@ -65,6 +67,19 @@ TEST_F(Command, WrongUsageExitsWithTwo) {
       {{"--insert", electrodes(), "--snap", "-1"}, "'-1' is not a finite length"},
       {{"--insert", electrodes(), "--snap", "nan"}, "'nan' is not a finite length"},
       {{"--insert", electrodes(), "--snap", "1mm"}, "'1mm' is not a finite length"},
+      {{"--uniform", "-1"}, "--uniform: '-1' is not a whole number"},
+      {{"--uniform", "1.5"}, "--uniform: '1.5' is not a whole number"},
+      {{"--mark-top", "error"}, "--mark-top: 'error' is not FIELD:F"},
+      {{"--mark-top", ":0.1"}, "--mark-top: ':0.1' is not FIELD:F"},
+      {{"--mark-top", "error:10"}, "--mark-top: '10' is not a fraction"},
+      {{"--mark-bulk", "error:"}, "--mark-bulk: '' is not a fraction"},
+      {{"--size", "-1"}, "--size: '-1' is not a finite number above 0"},
+      {{"--size-at-points", "1"}, "--size-at-points requires --insert"},
+      {{"--insert", electrodes(), "--size-at-points", "0"}, "--size-at-points: '0' is not"},
+      {{"--insert", electrodes(), "--size-at-points", "1", "--grade", "-1"}, "--grade: '-1'"},
+      {{"--grade", "0.2"}, "--grade requires --size-at-points"},
+      {{"--max-volume", "inf"}, "--max-volume: 'inf' is not"},
+      {{"--max-cells", "0"}, "--max-cells: '0' is not a whole number"},
       {{"--insert", electrodes(), "--insert", electrodes()}, "--insert"}};
   for (auto [arguments, words] : cases) {
     arguments.insert(arguments.begin(), ground());

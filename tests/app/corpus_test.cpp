@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "curved_volume.hpp"
 #include "measures.hpp"
 
 namespace tetrefine::app_test {
@@ -69,6 +70,25 @@ TEST_F(Corpus, ASecondOrderMeshTakesPointsOnlyWithLinear) {
   const std::string sphere = corpus_file("sphere_tet10.msh");
   EXPECT_THAT(insert(sphere, folder.write("centre.xyz", "0 0 0\n")), FailsWith(1, "--linear"));
   expect_to_take_points(sphere, {.linear = true}, {"--linear"});
+}
+
+TEST_F(Corpus, RefiningASecondOrderMeshKeepsItsCurvedVolume) {
+  const std::string sphere = corpus_file("sphere_tet10.msh");
+  const MeshData input = io::read_mesh(sphere);
+  const double volume = curved_volume(input);
+  const std::string size =
+      fmt::format("{}", 2 * std::cbrt(volume / static_cast<double>(input.element_count(3))));
+
+  for (Arguments step :
+       std::vector<Arguments>{{"--uniform", "1"}, {"--mark", "x > y"}, {"--size", size}}) {
+    SCOPED_TRACE(step.front());
+    step.insert(step.end(), {sphere, "-o", folder.path("out.vtu")});
+    ASSERT_THAT(refine(step), Succeeds());
+    const MeshData mesh = output();
+    ASSERT_EQ(mesh.order, 2);
+    EXPECT_GT(mesh.element_count(3), input.element_count(3));
+    EXPECT_NEAR(curved_volume(mesh), volume, 1e-12 * volume);
+  }
 }
 
 TEST_F(Corpus, AMixedMeshIsReadOnlyWithTetsOnly) {

@@ -1,9 +1,7 @@
 // --insert, and the options that go with it.
 
 #include <set>
-#include <stdexcept>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "command.hpp"
@@ -33,14 +31,6 @@ std::set<std::int64_t> vertices_in_group(const MeshData& mesh, int dimension, in
     if (region_of(mesh, dimension, element) == group) vertices.insert(nodes[at]);
   }
   return vertices;
-}
-
-template <class Values>
-const Values& values_named(const std::vector<Field>& fields, const std::string& name) {
-  for (const Field& field : fields) {
-    if (field.name == name) return std::get<Values>(field.values);
-  }
-  throw std::runtime_error("no field " + name);
 }
 
 class Insert : public CommandTest {
@@ -138,10 +128,39 @@ TEST_F(Insert, OutsidePointsFailTheRunButAreMapped) {
 
 TEST_F(Insert, NamesOnlyTheFirstOutsidePointsButSuggestsASnapForAll) {
   std::string points;
-  for (int depth = 1; depth <= 40; ++depth) points += fmt::format("0 0 -{}\n", depth);
+  for (int depth = 1; depth <= 40; ++depth) points += fmt::format("0 0 -{}e-2\n", depth);
   const std::string message = insert_into_one_cell(points).err;
   EXPECT_THAT(message, AllOf(HasSubstr("line 5:"), Not(HasSubstr("line 6:"))));
-  EXPECT_THAT(message, AllOf(HasSubstr("and 35 more"), HasSubstr("--snap 41 ")));
+  EXPECT_THAT(message, AllOf(HasSubstr("and 35 more"), HasSubstr("--snap 0.41 ")));
+}
+
+TEST_F(Insert, ShowsBoundingBoxesForPointsThatAreFarOutside) {
+  const ProcessResult result = insert_into_one_cell("100 200 300\n400 500 -600\n");
+  EXPECT_THAT(result, FailsWith(1, "points span (100, 200, -600) to (400, 500, 300)"));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("mesh (0, 0, 0) to (1, 1, 1)"), Not(HasSubstr("--snap"))));
+}
+
+TEST_F(Insert, SummarizesTheLargestMoveOfAPointThatHasAVertex) {
+  const Arguments lenient = {"--snap", "0.02", "--outside", "skip"};
+  EXPECT_THAT(insert_into_one_cell("0.25 0.25 -0.0123\n1.015 0 0\n9 9 9\n", lenient).out,
+              HasSubstr("moved or merged by 0.015 at most"));
+  EXPECT_THAT(insert_into_one_cell("0.1 0.1 0.1\n").out, HasSubstr("no point was moved"));
+}
+
+TEST_F(Insert, WarnsWhenSinglePrecisionMovesPointsFartherThanAsked) {
+  const std::string mesh = folder.write(
+      "float.vtk",
+      "# vtk DataFile Version 3.0\ntitle\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 4 float\n"
+      "4194204 0 0 4194304 0 0 4194204 100 0 4194204 0 100\n"
+      "CELLS 1 5\n4 0 1 2 3\nCELL_TYPES 1\n10\n");
+  const std::string shallow = folder.write("shallow.xyz", "4194224 20 0.25\n");
+  EXPECT_THAT(
+      insert(mesh, shallow, {"--snap", "0.01"}).err,
+      AllOf(HasSubstr("snap distance from 0.01 to 0.5"), HasSubstr("1 point, by up to 0.25")));
+  EXPECT_THAT(insert(mesh, shallow).err, HasSubstr("single-precision"));
+  EXPECT_THAT(insert(mesh, shallow, {"--snap", "0.3"}).err, IsEmpty());
+  EXPECT_THAT(insert(mesh, folder.write("deep.xyz", "4194224 20 20\n")).err, IsEmpty());
 }
 
 TEST_F(Insert, SnapMovesAnOutsidePointOntoTheBoundary) {

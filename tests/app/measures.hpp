@@ -4,6 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <stdexcept>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -22,6 +25,14 @@ inline Point cross(const Point& a, const Point& b) {
 inline double dot(const Point& a, const Point& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline double length(const Point& a) { return std::sqrt(dot(a, a)); }
 
+template <class Values>
+const Values& values_named(const std::vector<Field>& fields, const std::string& name) {
+  for (const Field& field : fields) {
+    if (field.name == name) return std::get<Values>(field.values);
+  }
+  throw std::runtime_error("no field " + name);
+}
+
 inline const Point& corner_of(const MeshData& mesh, int dimension, std::size_t element,
                               std::size_t corner) {
   const std::size_t node = element * mesh.nodes_per_element(dimension) + corner;
@@ -37,6 +48,16 @@ inline double measure_of(const MeshData& mesh, int dimension, std::size_t elemen
   if (dimension == 3) return std::abs(dot(cross(side(1), side(2)), side(3))) / 6;
   if (dimension == 2) return length(cross(side(1), side(2))) / 2;
   return dimension == 1 ? length(side(1)) : 1;
+}
+
+inline Point centroid_of(const MeshData& mesh, int dimension, std::size_t element) {
+  Point sum{};
+  for (int corner = 0; corner <= dimension; ++corner) {
+    const Point& position = corner_of(mesh, dimension, element, corner);
+    sum = {sum.x + position.x, sum.y + position.y, sum.z + position.z};
+  }
+  const double count = dimension + 1;
+  return {sum.x / count, sum.y / count, sum.z / count};
 }
 
 inline std::int32_t region_of(const MeshData& mesh, int dimension, std::size_t element) {

@@ -38,6 +38,7 @@ std::string scalars(const std::string& name_and_type, const std::string& values)
 
 std::vector<std::string> names_of(const std::vector<Field>& fields) {
   std::vector<std::string> names;
+  names.reserve(fields.size());
   for (const Field& field : fields) names.push_back(field.name);
   return names;
 }
@@ -45,7 +46,7 @@ std::vector<std::string> names_of(const std::vector<Field>& fields) {
 class VtkFormats : public FileTest, public testing::WithParamInterface<const char*> {
  protected:
   fs::path write(const MeshData& mesh, const std::string& stem = "mesh") {
-    const fs::path path = folder_ / (stem + '.' + GetParam());
+    fs::path path = folder_ / (stem + '.' + GetParam());
     write_mesh(path, mesh, {gather()});
     return path;
   }
@@ -105,7 +106,7 @@ TEST_P(VtkFormats, ClashingNamesAndLostNumbersAreReported) {
   mesh.vertex_numbers = {7, 100, 3, 42, 5};
   EXPECT_THAT(names_of(reload(mesh).cells.fields), ElementsAre("flow", "region_2"));
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("no node numbers"), HasSubstr("\"region_2\"")));
-  EXPECT_EQ(node_number(write(mesh), mesh, 1), 1);
+  EXPECT_EQ(NodeNumbers(write(mesh), mesh).of(1), 1);
 }
 
 TEST_P(VtkFormats, InconsistentArraysAreRefused) {

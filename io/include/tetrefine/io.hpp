@@ -43,9 +43,18 @@ void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
 /// Throws what `write_mesh` would for an unknown format or a folder that cannot be written.
 void check_mesh_output(const std::filesystem::path& path);
 
-/// The number that `write_mesh` gives a vertex in a file of this name.
-[[nodiscard]] std::int64_t node_number(const std::filesystem::path& path, const MeshData& mesh,
-                                       Index vertex);
+/// The numbers that `write_mesh` gives the vertices in a file of this name.
+class NodeNumbers {
+ public:
+  /// The mesh must outlive this.
+  NodeNumbers(const std::filesystem::path& path, const MeshData& mesh);
+
+  [[nodiscard]] std::int64_t of(Index vertex) const;
+
+ private:
+  const std::vector<std::int64_t>& given_;
+  bool format_has_numbers_;
+};
 
 struct PointCloud {
   std::vector<Point> points;

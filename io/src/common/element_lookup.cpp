@@ -56,9 +56,11 @@ class SortedElements {
   [[nodiscard]] std::span<const Entry> all() const { return entries_; }
 
   [[nodiscard]] std::span<const Entry> with(const Corners& corners) const {
-    return std::ranges::equal_range(entries_.begin() + starts_[corners[0]],
-                                    entries_.begin() + starts_[corners[0] + 1], corners, {},
-                                    &Entry::corners);
+    const auto [first, last] =
+        std::equal_range(entries_.begin() + starts_[corners[0]],
+                         entries_.begin() + starts_[corners[0] + 1], Entry{corners, no_index},
+                         [](const Entry& a, const Entry& b) { return a.corners < b.corners; });
+    return {first, last};
   }
 
  private:

@@ -47,7 +47,7 @@ void narrow_integers(vtkFieldData& data) {
   }
 }
 
-vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
+vtkSmartPointer<vtkUnstructuredGrid> read_legacy_grid(const FileContext& file) {
   vtk::check_legacy_cells(file);
   const vtk::MessageTrap trap;
   vtkNew<vtkUnstructuredGridReader> reader;
@@ -66,7 +66,7 @@ vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
 }  // namespace
 
 MeshData read_vtk_legacy(const FileContext& file, const ReadOptions& options) {
-  return vtk::from_grid(file, *read_grid(file), options);
+  return vtk::from_grid(file, *read_legacy_grid(file), options);
 }
 
 std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData& mesh,

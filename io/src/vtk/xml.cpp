@@ -42,7 +42,7 @@ void escape_names(vtkUnstructuredGrid& grid) {
   }
 }
 
-vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
+vtkSmartPointer<vtkUnstructuredGrid> read_xml_grid(const FileContext& file) {
   file.require_readable();
   const vtk::MessageTrap trap;
   vtkNew<vtkXMLUnstructuredGridReader> reader;
@@ -56,7 +56,7 @@ vtkSmartPointer<vtkUnstructuredGrid> read_grid(const FileContext& file) {
 void require_vtk(const FileContext&) {}
 
 MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options) {
-  return vtk::from_grid(file, *read_grid(file), options);
+  return vtk::from_grid(file, *read_xml_grid(file), options);
 }
 
 std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
