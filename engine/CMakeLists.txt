@@ -6,11 +6,13 @@ add_library(tetrefine_engine STATIC $<TARGET_OBJECTS:tetrefine_kernels> api.cpp 
 add_library(tetrefine::engine ALIAS tetrefine_engine)
 tetrefine_add_to_both_backends(tetrefine_engine
   bisection.cpp
+  cavity_insertion.cpp
   exchange.cpp
   insertion.cpp
   refinement.cpp
   resident.cpp
   step.cpp
+  tetrahedralization.cpp
   transfer.cpp
 )
 target_include_directories(tetrefine_engine PRIVATE ${PROJECT_SOURCE_DIR})

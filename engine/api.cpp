@@ -65,6 +65,16 @@ Mesh::Mesh(const Context& context, const MeshData& data) {
   backend_ = context.backend_->make_mesh(data);
 }
 
+Mesh::Mesh(std::unique_ptr<detail::MeshBackend> backend) : backend_(std::move(backend)) {}
+
+std::pair<Mesh, InsertResult> Mesh::delaunay(const Context& context, ArrayView<Point> points,
+                                             const CloudOptions& options) {
+  detail::check_fields(options.fields, points.size);
+  InsertResult result;
+  Mesh mesh(context.backend_->make_delaunay(points, options, result));
+  return {std::move(mesh), std::move(result)};
+}
+
 Mesh::Mesh(Mesh&& other) noexcept = default;
 Mesh& Mesh::operator=(Mesh&& other) noexcept = default;
 Mesh::~Mesh() = default;

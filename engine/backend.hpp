@@ -20,7 +20,7 @@ class MeshBackend {
  public:
   virtual ~MeshBackend() = default;
   [[nodiscard]] virtual std::size_t vertex_count() const = 0;
-  [[nodiscard]] virtual std::size_t cell_count() const = 0;
+  [[nodiscard]] virtual std::size_t cell_count() = 0;
   virtual InsertResult insert(ArrayView<Point> points, const InsertOptions& options) = 0;
   virtual RefineResult refine_uniformly(int levels, const RefineOptions& options) = 0;
   virtual RefineResult refine_marked(ArrayView<std::uint8_t> marks,
@@ -49,6 +49,9 @@ class ContextBackend {
   virtual void start_profile() = 0;
   [[nodiscard]] virtual std::vector<KernelTime> stop_profile() = 0;
   [[nodiscard]] virtual std::unique_ptr<MeshBackend> make_mesh(const MeshData& data) = 0;
+  [[nodiscard]] virtual std::unique_ptr<MeshBackend> make_delaunay(ArrayView<Point> points,
+                                                                   const CloudOptions& options,
+                                                                   InsertResult& result) = 0;
 };
 
 /// The way into a back end.

@@ -16,15 +16,6 @@ void check_length(const std::string& what, std::size_t length, std::size_t expec
                      std::to_string(expected) + " are needed");
 }
 
-void check_fields(const std::vector<Field>& fields, std::size_t count) {
-  for (const Field& field : fields) {
-    const std::string what = "field '" + field.name + "'";
-    if (field.width < 1) throw InvalidInput(what + " has a width under 1");
-    check_length(what, std::visit([](const auto& values) { return values.size(); }, field.values),
-                 count * static_cast<std::size_t>(field.width));
-  }
-}
-
 void check_elements(const MeshData& data, int dimension) {
   const Elements& elements = data.elements(dimension);
   const std::string kind = element_kinds.at(dimension);
@@ -47,6 +38,15 @@ void check_elements(const MeshData& data, int dimension) {
 }
 
 }  // namespace
+
+void check_fields(const std::vector<Field>& fields, std::size_t count) {
+  for (const Field& field : fields) {
+    const std::string what = "field '" + field.name + "'";
+    if (field.width < 1) throw InvalidInput(what + " has a width under 1");
+    check_length(what, std::visit([](const auto& values) { return values.size(); }, field.values),
+                 count * static_cast<std::size_t>(field.width));
+  }
+}
 
 void check_lengths_and_tags(const MeshData& data) {
   if (data.order != 1 && data.order != 2) throw InvalidInput("the order must be 1 or 2");

@@ -1,5 +1,6 @@
 #include "engine/insertion.hpp"
 
+#include "engine/cavity_insertion.hpp"
 #include "engine/exchange.hpp"
 #include "engine/step.hpp"
 #include "engine/storage.hpp"
@@ -22,35 +23,28 @@ class FractureInsertion final : public Operation {
 
   std::optional<Proposal> propose(Index round) override {
     if (waiting_.empty()) return std::nullopt;
-    Device& device = mesh_.device;
     const MeshView mesh = mesh_.view();
-    Runs by_cell = bucket_by_cell(device, mesh.cells.size(), points_, pass_, std::move(waiting_));
-    if (by_cell.size() == 0) return std::nullopt;
     candidates_ = {};
-    candidates_ = propose_points(device, mesh, points_, by_cell, round);
-    waiting_ = std::move(by_cell.items);
-    return Proposal{build_buckets(device, mesh, candidates_.splits.view()), waiting_.size()};
+    candidates_ = propose_by_cell(mesh_.device, mesh, points_, pass_, waiting_, round);
+    if (waiting_.empty()) return std::nullopt;
+    return Proposal{build_buckets(mesh_.device, mesh, candidates_.splits.view()), waiting_.size()};
   }
 
   VertexRows rewrite(BucketsView buckets, Span<const Index> winners) override {
     Device& device = mesh_.device;
-    const Buffer<Index> chosen = gather(device, candidates_.points.view(), winners);
-    const Buffer<Point> positions = gather<Point>(device, points_.positions, chosen.view());
-    VertexRows rows = carrier_weights(device, mesh_.view(), points_, chosen.view());
-    const Buffer<Index> vertices = sequence(device, winners.size(), mesh_.points.size());
-
+    NewVertices added = vertices_for(mesh_, points_, candidates_, winners);
     Fracture fracture(mesh_, claims_,
-                      {candidates_.splits.view(), buckets, winners, vertices.view()},
+                      {candidates_.splits.view(), buckets, winners, added.numbers.view()},
                       winners.size());
-    mesh_.add_vertices(positions.view(), rows);
+    mesh_.add_vertices(added.positions.view(), added.rows);
     fracture.apply();
 
     const Device::Phase relocating(device, "relocate");
-    mark_inserted(device, points_, candidates_, winners, vertices.view());
+    mark_inserted(device, points_, candidates_, winners, added.numbers.view());
     // The points of later passes must follow their cells too.
     relocate_points(device, mesh_.view(), fracture.view(), points_,
                     pass_ == Stage::free ? std::optional(waiting_.view()) : std::nullopt);
-    return rows;
+    return std::move(added.rows);
   }
 
  private:
@@ -62,17 +56,25 @@ class FractureInsertion final : public Operation {
   Candidates candidates_;
 };
 
-/// Most points split one cell into four. Points that merge make none, so a miss is no error yet.
-void reserve_for(DeviceMesh& mesh, size_t point_count) {
-  try {
-    const size_t cells = mesh.cells.size() + 3 * point_count;
-    mesh.reserve(mesh.points.size() + point_count, cells + cells / 64);
-  } catch (const TooLarge&) {
-    return;
-  }
-}
+/// Most points split one cell into four.
+size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 16; }
 
 }  // namespace
+
+Borrowed<Point> borrow_points(Device& device, ArrayView<Point> points,
+                              std::optional<double> snap_distance) {
+  if (snap_distance && !(*snap_distance >= 0 && *snap_distance < infinity)) {
+    throw InvalidInput("the snap distance must be finite and not negative");
+  }
+  if (points.size >= max_mesh_size) {
+    throw TooLarge("there are " + std::to_string(points.size) + " points, but a mesh can hold " +
+                       std::to_string(max_mesh_size) + " vertices at most",
+                   points.size * sizeof(Point));
+  }
+  Borrowed<Point> borrowed(device, points);
+  check_coordinates(device, borrowed.view(), [](Index i) { return "point " + std::to_string(i); });
+  return borrowed;
+}
 
 InsertResult insert_points(DeviceMesh& mesh, Claims& claims, ArrayView<Point> points,
                            const InsertOptions& options) {
@@ -82,22 +84,19 @@ InsertResult insert_points(DeviceMesh& mesh, Claims& claims, ArrayView<Point> po
         "points cannot be inserted into a second-order mesh; --linear drops the nodes on its "
         "edges");
   }
-  if (options.snap_distance &&
-      !(*options.snap_distance >= 0 && *options.snap_distance < infinity)) {
-    throw InvalidInput("the snap distance must be finite and not negative");
-  }
-  if (points.size > max_mesh_size) {
-    mesh.check_fits(static_cast<double>(points.size), 3 * static_cast<double>(points.size));
-  }
-  const Borrowed<Point> given(device, points);
-  check_coordinates(device, given.view(), [](Index i) { return "point " + std::to_string(i); });
-
-  reserve_for(mesh, points.size);
+  const Borrowed<Point> given = borrow_points(device, points, options.snap_distance);
+  const size_t added =
+      options.delaunay ? cells_for_delaunay(points.size) : cells_for_fracture(points.size);
+  mesh.try_to_reserve(mesh.points.size() + points.size, mesh.cells.size() + added);
   PlacedPoints placed = place_points(mesh, given.view(), options.snap_distance);
   Step step(mesh, claims, options);
   for (const Stage pass : {Stage::surface_edge, Stage::surface_triangle, Stage::free}) {
-    FractureInsertion insertion(mesh, claims, placed, pass);
-    step.run(insertion);
+    if (options.delaunay) {
+      insert_by_cavities(mesh, claims, step, placed, pass);
+    } else {
+      FractureInsertion insertion(mesh, claims, placed, pass);
+      step.run(insertion);
+    }
   }
 
   const Device::Phase finishing(device, "finish");

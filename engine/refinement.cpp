@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/bisection.hpp"
-#include "engine/exchange.hpp"
+#include "engine/insertion.hpp"
 #include "engine/storage.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/refine/size_goal.hpp"
@@ -88,9 +88,7 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
     check_positive(target.size_at_points, "the size at the points");
     if (target.grade != 0) check_positive(target.grade, "the grade");
   }
-  const Borrowed<Point> points(mesh.device, target.points);
-  check_coordinates(mesh.device, points.view(),
-                    [](Index i) { return "point " + std::to_string(i); });
+  const Borrowed<Point> points = borrow_points(mesh.device, target.points);
   return refine_towards(mesh, claims, *size_goal(mesh, target, points.view(), cell_budget(options)),
                         options);
 }

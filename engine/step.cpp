@@ -1,6 +1,6 @@
 #include "engine/step.hpp"
 
-#include "kernels/mesh/second_order.hpp"
+#include "kernels/mesh/gaps.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "kernels/round/nomination.hpp"
 
@@ -42,11 +42,9 @@ Step::Step(DeviceMesh& mesh, Claims& claims, const StepOptions& options)
     : mesh_(mesh),
       claims_(claims),
       options_(options),
+      transfer_{mesh.points.size(), mesh.cells.size()},
 
       bucket_sizes_(mesh.device, 0) {
-  // In case the last step ran out of memory just then.
-  add_missing_edge_nodes(mesh);
-  transfer_ = {mesh.points.size(), mesh.cells.size()};
   Buffer<Index> parents(mesh.device, mesh.cells.capacity());
   parents.resize(mesh.cells.size());
   fill_sequence(mesh.device, parents.span());
@@ -87,13 +85,14 @@ void Step::begin_round(const RoundStatistics& round) {
 }
 
 void Step::end_round(VertexRows rows, size_t waiting) {
-  transfer_.vertex_stages.push_back(std::move(rows));
+  if (rows.size() > 0) transfer_.vertex_stages.push_back(std::move(rows));
   cancelled_ =
       options_.on_round && !options_.on_round({rounds_.size(), mesh_.cells.size(), waiting});
 }
 
 StepResult Step::finish() {
   const Device::Phase phase(mesh_.device, "finish");
+  close_gaps(mesh_);
   summarise_bucket_sizes(mesh_.device, bucket_sizes_.view(), rounds_);
   transfer_.cell_parents = std::move(mesh_.cell_attributes[Label::parent]);
   return {std::move(rounds_), publish(mesh_.device, std::move(transfer_)), cancelled_};

@@ -4,6 +4,13 @@ add_library(tetrefine_kernels OBJECT
   parallel/cpu_primitives.cpp
 )
 tetrefine_add_to_both_backends(tetrefine_kernels
+  delaunay/cavities.cpp
+  delaunay/cloud.cpp
+  delaunay/cloud_result.cpp
+  delaunay/feed.cpp
+  delaunay/grow_in_cloud.cpp
+  delaunay/grow_in_mesh.cpp
+  delaunay/mesh_sites.cpp
   insert/candidates.cpp
   insert/placed_points.cpp
   insert/placement.cpp
@@ -12,6 +19,7 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   mesh/attributes.cpp
   mesh/cell_statistics.cpp
   mesh/device_mesh.cpp
+  mesh/gaps.cpp
   mesh/pinched_edges.cpp
   mesh/second_order.cpp
   mesh/simplex_table.cpp
@@ -25,6 +33,8 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   refine/size_goal.cpp
   refine/terminal_edges.cpp
   refine/uniform.cpp
+  round/cone.cpp
+  round/cone_fields.cpp
   round/fracture.cpp
   round/nomination.cpp
   round/split.cpp

@@ -5,6 +5,8 @@ include(GoogleTest)
 add_executable(engine-tests
   engine/bisect_test.cpp
   engine/build_test.cpp
+  engine/cavity_test.cpp
+  engine/cloud_test.cpp
   engine/insert_test.cpp
   engine/mark_test.cpp
   engine/second_order_test.cpp

@@ -19,15 +19,45 @@ auto timed(double& seconds, Work work) {
   return result;
 }
 
+struct Run {
+  Mesh mesh;
+  double seconds = 0;
+  /// The input's, if it was asked for and there is one.
+  std::optional<MeshStatistics> before;
+};
+
 /// Every cell is positive and rightly linked, and the domain is what it was.
-void validate(const Mesh& mesh, const MeshStatistics& before) {
-  mesh.validate();
-  const MeshStatistics after = mesh.statistics();
+void validate(const Run& run, std::size_t point_count) {
+  run.mesh.validate();
+  if (!run.before) {
+    if (run.mesh.vertex_count() != point_count) throw Error("wrong result: points were left out");
+    return;
+  }
+  const MeshStatistics after = run.mesh.statistics();
   const auto agree = [](double a, double b) { return std::abs(a - b) <= 1e-10 * b; };
-  if (!agree(after.whole.volume.sum, before.whole.volume.sum) ||
-      !agree(after.boundary_area, before.boundary_area)) {
+  if (!agree(after.whole.volume.sum, run.before->whole.volume.sum) ||
+      !agree(after.boundary_area, run.before->boundary_area)) {
     throw Error("wrong result: the volume or the boundary has changed");
   }
+}
+
+Run run_once(Context& context, const Job& job, ArrayView<Point> points, bool is_profiled,
+             Measurement& result) {
+  double seconds = 0;
+  if (job.mesh.cells.nodes.empty()) {
+    if (is_profiled) context.start_profile();
+    auto [mesh, step] = timed(seconds, [&] { return Mesh::delaunay(context, points); });
+    result.rounds = step.rounds.size();
+    return {std::move(mesh), seconds};
+  }
+  Run run{timed(result.build_seconds, [&] { return Mesh(context, job.mesh); })};
+  if (job.prepare) job.prepare(run.mesh);
+  if (is_profiled) {
+    run.before = run.mesh.statistics();
+    context.start_profile();
+  }
+  result.rounds = timed(run.seconds, [&] { return job.run(run.mesh, points); }).rounds.size();
+  return run;
 }
 
 }  // namespace
@@ -37,27 +67,17 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats) 
   Measurement result{.hardware = context.description()};
   const Array<Point> points =
       timed(result.upload_seconds, [&] { return context.upload(job.points); });
-  const auto prepared_mesh = [&] {
-    Mesh mesh = timed(result.build_seconds, [&] { return Mesh(context, job.mesh); });
-    if (job.prepare) job.prepare(mesh);
-    return mesh;
-  };
-
   for (int run = 0; run <= repeats; ++run) {
-    Mesh mesh = prepared_mesh();
-    double seconds = 0;
-    result.rounds = timed(seconds, [&] { return job.run(mesh, points.view()); }).rounds.size();
+    const double seconds = run_once(context, job, points.view(), false, result).seconds;
     if (run > 0) result.seconds.push_back(seconds);
   }
   std::sort(result.seconds.begin(), result.seconds.end());
   result.peak_bytes = context.peak_bytes() - points.size() * sizeof(Point);
 
-  Mesh mesh = prepared_mesh();
-  const MeshStatistics before = mesh.statistics();
-  context.start_profile();
-  job.run(mesh, points.view());
+  const Run last = run_once(context, job, points.view(), true, result);
   result.kernels = context.stop_profile();
-  validate(mesh, before);
+  validate(last, points.size());
+  const Mesh& mesh = last.mesh;
   result.vertices = mesh.vertex_count();
   result.cells = mesh.cell_count();
   if (result.cells <= most_cells_downloaded) {

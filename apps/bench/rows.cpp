@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <numbers>
 
 #include "apps/shapes/shapes.hpp"
 #include "tetrefine/io.hpp"
@@ -19,11 +20,11 @@ void require(bool holds, const char* what) {
   if (!holds) throw Error(std::string("wrong result: ") + what);
 }
 
-Job insert_job(double scale) {
+Job insert_job(double scale, bool delaunay) {
   return {.mesh = scaled_kuhn(55, scale),
           .points = shapes::random_points(scaled(1e7, scale)),
-          .run = [](Mesh& mesh, ArrayView<Point> points) -> StepResult {
-            InsertResult result = mesh.insert(points);
+          .run = [delaunay](Mesh& mesh, ArrayView<Point> points) -> StepResult {
+            InsertResult result = mesh.insert(points, {.delaunay = delaunay});
             require(result.count(PointStatus::outside) + result.count(PointStatus::failed) == 0,
                     "points were left out");
             return result;
@@ -85,6 +86,39 @@ Job mark_job(double scale) {
               }};
 }
 
+Job random_cloud_job(double count, double scale) {
+  return {.points = shapes::random_points(scaled(count, scale))};
+}
+
+Job lattice_job(double scale) {
+  return {.points = shapes::lattice(static_cast<Index>(std::round(100 * std::cbrt(scale))))};
+}
+
+/// Half within 1e-4 of a sphere, a rolling ground or a wall; half in 100 clusters 0.002 wide.
+Job scan_job(double scale) {
+  shapes::Random random(1);
+  const auto normal = [&] {
+    return std::sqrt(-2 * std::log(1 - random())) * std::cos(2 * std::numbers::pi * random());
+  };
+  const auto near = [&](const Point& p, double spread) {
+    return Point{p.x + spread * normal(), p.y + spread * normal(), p.z + spread * normal()};
+  };
+  const auto on_surface = [&](std::size_t surface) -> Point {
+    const Point p = random.point();
+    if (surface == 0) return {p.x, p.y, 0.1 + 0.05 * std::sin(9 * p.x) * std::cos(7 * p.y)};
+    if (surface == 1) return {0.9 - 0.1 * p.y, p.y, p.z};
+    const Point d = near({}, 1);
+    const double stretch = 0.25 / std::hypot(d.x, d.y, d.z);
+    return {0.4 + stretch * d.x, 0.5 + stretch * d.y, 0.6 + stretch * d.z};
+  };
+  const std::vector<Point> centres = shapes::random_points(100, 2);
+  std::vector<Point> points(scaled(1e7, scale));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i] = i % 2 == 0 ? near(on_surface(i % 3), 1e-4) : near(centres[i / 2 % 100], 0.002);
+  }
+  return {.points = std::move(points)};
+}
+
 }  // namespace
 
 std::vector<Row> all_rows(const std::string& unstructured_cube) {
@@ -95,13 +129,21 @@ std::vector<Row> all_rows(const std::string& unstructured_cube) {
     };
   }
   return {
-      {"insert", "10M random points into Kuhn-55", insert_job},
+      {"insert", "10M random points into Kuhn-55",
+       [](double scale) { return insert_job(scale, false); }},
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
       {"uniform", "Kuhn-55, two levels", [](double scale) { return uniform_job(55, 2, scale); }},
       {"size", "Kuhn-32, refined round a sphere",
        [](double scale) { return size_job(scaled_kuhn(32, scale), scale); }},
       {"size-unstructured", "the same size on an unstructured cube", unstructured_job},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
+      {"delaunay-1m", "1M random points",
+       [](double scale) { return random_cloud_job(1e6, scale); }},
+      {"delaunay", "10M random points", [](double scale) { return random_cloud_job(1e7, scale); }},
+      {"delaunay-lattice", "100^3 integer points", lattice_job},
+      {"delaunay-scan", "10M points near surfaces and in tight clusters", scan_job},
+      {"insert-delaunay", "10M random points into Kuhn-55 by cavities",
+       [](double scale) { return insert_job(scale, true); }},
       {"billion", "Kuhn-68, three uniform levels",
        [](double scale) { return uniform_job(68, 3, scale); }},
   };

@@ -10,6 +10,7 @@ namespace tetrefine::bench {
 
 /// The work of one row, ready to be repeated.
 struct Job {
+  /// With no cells, the timed work is the Delaunay tetrahedralization of the points.
   MeshData mesh;
   std::vector<Point> points;
   /// Untimed work on the resident mesh. May be empty.

@@ -34,6 +34,17 @@ inline std::vector<Point> random_points(std::size_t count, std::uint64_t seed = 
   return points;
 }
 
+/// The `n^3` points with whole coordinates from 0.
+inline std::vector<Point> lattice(Index n) {
+  std::vector<Point> points;
+  for (Index k = 0; k < n; ++k) {
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < n; ++i) points.push_back({1.0 * i, 1.0 * j, 1.0 * k});
+    }
+  }
+  return points;
+}
+
 using CubeFilter = std::function<bool(Index i, Index j, Index k)>;
 
 /// The unit cube as `n^3` cubes, or those that `keep` accepts, each cut into 6 cells round its

@@ -43,15 +43,15 @@ struct alignas(sizeof(T) == 4 ? 16 : alignof(T)) Four {
   }
 
   /// Bit `i` tells whether value `i` is the given one.
-  [[nodiscard]] HOST_DEVICE unsigned matches(const T& value) const {
+  [[nodiscard]] HOST_DEVICE unsigned matches(T value) const {
     return (values[0] == value ? 1U : 0U) | (values[1] == value ? 2U : 0U) |
            (values[2] == value ? 4U : 0U) | (values[3] == value ? 8U : 0U);
   }
 
-  [[nodiscard]] HOST_DEVICE bool contains(const T& value) const { return matches(value) != 0; }
+  [[nodiscard]] HOST_DEVICE bool contains(T value) const { return matches(value) != 0; }
 
   /// The position of a value that is there.
-  [[nodiscard]] HOST_DEVICE int find(const T& value) const {
+  [[nodiscard]] HOST_DEVICE int find(T value) const {
     return values[0] == value ? 0 : values[1] == value ? 1 : values[2] == value ? 2 : 3;
   }
 

@@ -2,6 +2,7 @@
 
 #include "kernels/insert/choose_split.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/parallel/partition.hpp"
 #include "kernels/search/locate.hpp"
 
 namespace tetrefine::BACKEND {
@@ -65,13 +66,6 @@ DEVICE PointState after_finding_no_split(const MeshView& mesh, const PointState&
   return {home == no_index ? state.place : home, Stage::demoted, 0, 0};
 }
 
-}  // namespace
-
-Buffer<Index> points_of_pass(Device& device, const PlacedPointsView& points, Stage pass) {
-  return select(device, "list points", points.states.size(),
-                [=] DEVICE(Index i) { return takes_part(points.states[i].stage, pass); });
-}
-
 Runs bucket_by_cell(Device& device, size_t cell_count, const PlacedPointsView& points, Stage pass,
                     Buffer<Index> listed) {
   const Span<const Index> items = listed.view();
@@ -99,6 +93,37 @@ Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPoin
     }
   });
   return result;
+}
+
+}  // namespace
+
+Buffer<Index> points_of_pass(Device& device, const PlacedPointsView& points, Stage pass) {
+  return select(device, "list points", points.states.size(),
+                [=] DEVICE(Index i) { return takes_part(points.states[i].stage, pass); });
+}
+
+Candidates propose_by_cell(Device& device, const MeshView& mesh, const PlacedPointsView& points,
+                           Stage pass, Buffer<Index>& waiting, Index round) {
+  Runs by_cell = bucket_by_cell(device, mesh.cells.size(), points, pass, std::move(waiting));
+  Candidates candidates = propose_points(device, mesh, points, by_cell, round);
+  waiting = std::move(by_cell.items);
+  return candidates;
+}
+
+Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,
+                           Span<const Index> listed) {
+  return tabulate<Point>(device, "gather", listed.size(), [=] DEVICE(Index i) {
+    return listed[i] == no_index ? Point{} : points.positions[listed[i]];
+  });
+}
+
+NewVertices vertices_for(DeviceMesh& mesh, const PlacedPointsView& points,
+                         const Candidates& candidates, Span<const Index> winners) {
+  Device& device = mesh.device;
+  const Buffer<Index> chosen = gather(device, candidates.points.view(), winners);
+  return {sequence(device, winners.size(), mesh.points.size()),
+          positions_of(device, points, chosen.view()),
+          carrier_weights(device, mesh.view(), points, chosen.view())};
 }
 
 void mark_inserted(Device& device, const PlacedPointsView& points, const Candidates& candidates,

@@ -49,10 +49,23 @@ VertexRows carrier_weights(Device& device, const MeshView& mesh, const PlacedPoi
   return rows;
 }
 
+Receipts count_statuses(Device& device, Buffer<PointReceipt> receipts) {
+  const Span<const PointReceipt> all = receipts.view();
+  const auto total = reduce<StatusCounts>(device, "count", all.size(), [=] DEVICE(Index i) {
+    const auto status = static_cast<size_t>(all[i].status);
+    StatusCounts one;
+    for (size_t k = 0; k < point_status_count; ++k) one.counts[k] = k == status ? 1 : 0;
+    return one;
+  });
+  Receipts result{std::move(receipts), {}};
+  std::copy_n(total.counts, point_status_count, result.counts.begin());
+  return result;
+}
+
 Receipts write_receipts(Device& device, Span<const Point> vertices, Span<const Point> given,
                         PlacedPoints& points) {
-  Receipts result{{device, given.size()}, {}};
-  const Span<PointReceipt> receipts = result.receipts.span();
+  Buffer<PointReceipt> result(device, given.size());
+  const Span<PointReceipt> receipts = result.span();
   const Span<const Index> to_given = points.given.view();
   const PlacedPointsView placed = points.view();
   for_each(device, "receipts", points.size(), [=] DEVICE(Index i) {
@@ -61,14 +74,7 @@ Receipts write_receipts(Device& device, Span<const Point> vertices, Span<const P
     const Point end = status == PointStatus::merged ? vertices[state.place] : placed.positions[i];
     receipts[to_given[i]] = {state.place, status, distance(given[to_given[i]], end)};
   });
-  const auto total = reduce<StatusCounts>(device, "count", points.size(), [=] DEVICE(Index i) {
-    const Byte status = outcome_of(placed.states[i]).status;
-    StatusCounts one;
-    for (size_t k = 0; k < point_status_count; ++k) one.counts[k] = k == status ? 1 : 0;
-    return one;
-  });
-  std::copy_n(total.counts, point_status_count, result.counts.begin());
-  return result;
+  return count_statuses(device, std::move(result));
 }
 
 }  // namespace tetrefine::BACKEND

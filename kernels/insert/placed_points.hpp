@@ -80,6 +80,8 @@ struct Receipts {
   std::array<size_t, point_status_count> counts;
 };
 
+[[nodiscard]] Receipts count_statuses(Device& device, Buffer<PointReceipt> receipts);
+
 /// What became of each of the given points, in their order.
 [[nodiscard]] Receipts write_receipts(Device& device, Span<const Point> vertices,
                                       Span<const Point> given, PlacedPoints& points);

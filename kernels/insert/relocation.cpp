@@ -1,6 +1,6 @@
 #include "kernels/insert/relocation.hpp"
 
-#include "kernels/geometry/projection.hpp"
+#include "kernels/insert/nearest_face.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -51,27 +51,17 @@ DEVICE Index find_in_bucket(const MeshView& mesh, const FractureView& fracture,
 DEVICE HalfFace find_nearest_surface(const MeshView& mesh, const FractureView& fracture,
                                      const Family& family, int old_face, const Point& point,
                                      double rounding) {
-  HalfFace best = no_index;
-  double least = infinity;
-  const auto consider = [&](HalfFace face) {
-    const double away = length(offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), point));
-    if (best == no_index || away < least) {
-      best = face;
-      least = away;
-    }
-  };
   if (family.has_child_at(old_face)) return half_face(family.child_at(old_face), old_face);
+  NearestFace nearest{point};
   for (int corner = 0; corner < 4; ++corner) {
-    if (family.has_child_at(corner)) consider(half_face(family.child_at(corner), old_face));
+    if (family.has_child_at(corner))
+      nearest.consider(mesh, half_face(family.child_at(corner), old_face));
   }
-  if (least <= rounding) return best;
+  if (nearest.distance <= rounding) return nearest.face;
   // The split has shifted an edge within the surface, past the point.
-  fracture.for_each_child_in_bucket(family, [&](Index child) {
-    for (HalfFace face = half_face(child, 0); cell_of(face) == child; ++face) {
-      if (mesh.is_surface(face)) consider(face);
-    }
-  });
-  return best;
+  fracture.for_each_child_in_bucket(
+      family, [&](Index child) { nearest.consider_surfaces_of(mesh, child); });
+  return nearest.face;
 }
 
 }  // namespace

@@ -25,6 +25,17 @@ void copy_rows(Device& device, Span<const T> from, size_t width, Source source_o
   });
 }
 
+template <class T>
+void scatter_rows(Device& device, const Buffer<T>& values, size_t width, Span<const Index> slots,
+                  Buffer<T>& column, size_t count) {
+  column.resize(count * width);
+  const Span<const T> from = values.view();
+  const Span<T> to = column.span();
+  for_each(device, "overwrite", slots.size(), [=] DEVICE(Index row) {
+    for (size_t k = 0; k < width; ++k) to[slots[row] * width + k] = from[row * width + k];
+  });
+}
+
 struct RowsView {
   size_t width;
   Span<const Index> sources;
@@ -155,6 +166,21 @@ void Attributes::append_interpolated(const VertexRows& rows) {
     }
   });
   count_ += rows.size();
+}
+
+void Attributes::overwrite(Span<const Index> slots, const Attributes& values, size_t count) {
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    std::visit(
+        [&]<class T>(Buffer<T>& column) {
+          scatter_rows(*device_, std::get<Buffer<T>>(values.fields_[i].values), fields_[i].width,
+                       slots, column, count);
+        },
+        fields_[i].values);
+  }
+  for (size_t i = 0; i < labels_.size(); ++i) {
+    if (!labels_[i].empty()) scatter_rows(*device_, values.labels_[i], 1, slots, labels_[i], count);
+  }
+  count_ = count;
 }
 
 template <class Source>

@@ -55,15 +55,19 @@ class Attributes {
     return labels_[static_cast<size_t>(label)];
   }
   [[nodiscard]] const std::vector<DeviceField>& fields() const { return fields_; }
+  [[nodiscard]] std::vector<DeviceField>& fields() { return fields_; }
   [[nodiscard]] std::vector<Field> fields_to_host() const;
 
-  /// Makes room, so that the two appends below cannot fail.
+  /// Makes room, so that the three changes below cannot fail.
   void reserve(size_t capacity);
   /// Appends a copy of each source.
   void append_copies(Span<const Index> sources);
   /// Appends an item for each row. Reals are weighted sums, integers come from the heaviest
   /// source, and labels are 0.
   void append_interpolated(const VertexRows& rows);
+
+  /// Writes `values`, gathered from these attributes, to `slots`, and makes the items `count`.
+  void overwrite(Span<const Index> slots, const Attributes& values, size_t count);
 
   /// The attributes of new items that are each a copy of their source.
   [[nodiscard]] Attributes gathered(Span<const Index> sources) const;

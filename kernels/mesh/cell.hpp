@@ -60,6 +60,12 @@ HOST_DEVICE inline Corners corners_of(const Simplex& cell, const Simplex& part) 
          cell.matches(part[3]);
 }
 
+/// Whether a face has all the vertices of `part`.
+HOST_DEVICE inline bool face_has(const Simplex& face, const Simplex& part) {
+  return face.contains(part[0]) && face.contains(part[1]) && face.contains(part[2]) &&
+         face.contains(part[3]);
+}
+
 /// The vertices of a face, anticlockwise seen from outside.
 HOST_DEVICE inline Simplex face_vertices(const Simplex& cell, int face) {
   return {cell[face_corner(face, 0)], cell[face_corner(face, 1)], cell[face_corner(face, 2)],

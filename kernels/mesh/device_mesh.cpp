@@ -66,6 +66,14 @@ void DeviceMesh::reserve_with_slack(size_t vertex_count, size_t cell_count) {
   }
 }
 
+void DeviceMesh::try_to_reserve(size_t vertex_count, size_t cell_count) {
+  try {
+    reserve(vertex_count, cell_count);
+  } catch (const TooLarge&) {
+    return;
+  }
+}
+
 void DeviceMesh::add_vertices(Span<const Point> positions, const VertexRows& rows) {
   if (positions.empty()) return;
   const size_t first = points.size();

@@ -36,6 +36,9 @@ struct DeviceMesh {
   /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.
   bool pinched_edges_are_stale = false;
 
+  /// Whether some slots of `cells` may be gaps; see gaps.hpp.
+  bool has_gaps = false;
+
   /// The rounds run since the history was started.
   Index round = 0;
 
@@ -47,6 +50,9 @@ struct DeviceMesh {
   void reserve(size_t vertex_count, size_t cell_count);
   /// The same, but when it must move the buffers it leaves room for the next rounds too.
   void reserve_with_slack(size_t vertex_count, size_t cell_count);
+
+  /// Makes room for a size that is only a guess, and so no error if it does not fit.
+  void try_to_reserve(size_t vertex_count, size_t cell_count);
 
   /// Appends vertices, for which there must be room, and interpolates their fields.
   void add_vertices(Span<const Point> positions, const VertexRows& rows);

@@ -90,11 +90,12 @@ Index assess_sizes(Device& device, const MeshView& mesh, const CellSet& cells, B
   return result.read(0);
 }
 
+struct Sample {
+  Point position;
+  double size;
+};
+
 [[noreturn]] void refuse_size(Device& device, const SizeFunction& function, Index corner) {
-  struct Sample {
-    Point position;
-    double size;
-  };
   const Sample sample = tabulate<Sample>(device, "assess", 1, [=] DEVICE(Index /*only*/) {
                           const Index cell = cell_of(corner);
                           const Index vertex = function.mesh.cells[cell].vertices[face_of(corner)];

@@ -1,6 +1,6 @@
 #include "kernels/round/fracture.hpp"
 
-#include "kernels/round/split_stored.hpp"
+#include "kernels/round/history.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -79,20 +79,6 @@ void write_all_children(DeviceMesh& mesh, const FractureView& fracture,
   });
 }
 
-void record_history(DeviceMesh& mesh, const WinningSplits& won) {
-  const Span<Index> cell_rounds = mesh.cell_attributes[Label::round].span();
-  if (cell_rounds.empty()) return;
-  const Span<Index> vertex_rounds = mesh.vertex_attributes[Label::round].span();
-  const Span<Index> bucket_sizes = mesh.vertex_attributes[Label::bucket_size].span();
-  const Index round = mesh.round;
-  for_each(mesh.device, "history", won.winners.size(), [=] DEVICE(Index winner) {
-    const Span<const Index> bucket = won.buckets[won.winners[winner]];
-    for (const Index cell : bucket) cell_rounds[cell] = round;
-    vertex_rounds[won.vertices[winner]] = round;
-    bucket_sizes[won.vertices[winner]] = static_cast<Index>(bucket.size());
-  });
-}
-
 }  // namespace
 
 Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits,
@@ -101,27 +87,24 @@ Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits
       splits_(splits),
       old_cell_count_(static_cast<Index>(mesh.cells.size())),
       claims_(claims.renew(mesh.device, old_cell_count_)),
-      offsets_(lay_out_children(mesh.device, splits)) {
+      offsets_(lay_out_children(mesh.device, splits)),
+      stored_(mesh, splits.splits, splits.winners, splits.vertices) {
   Device& device = mesh.device;
   const size_t appended = high_half(offsets_.total);
   mesh.reserve_with_slack(mesh.points.size() + new_vertices, old_cell_count_ + appended);
   parents_ = {device, low_half(offsets_.total)};
   parent_vertices_ = {device, parents_.size()};
   appended_to_parent_ = {device, appended};
-  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return;
-  const SimplexTable supports(device, supports_of(device, splits.splits, splits.winners));
-  triangles_ = split_stored(device, mesh.triangles, supports.view(), splits.vertices);
-  lines_ = split_stored(device, mesh.lines, supports.view(), splits.vertices);
 }
 
 void Fracture::apply() {
   plan_families(mesh_, splits_, view(), parents_.span(), parent_vertices_.span());
   mesh_.cells.resize(old_cell_count_ + appended_to_parent_.size());
   write_all_children(mesh_, view(), parent_vertices_.view(), appended_to_parent_.span());
-  record_history(mesh_, splits_);
+  record_cell_history(mesh_, parents_.view());
+  record_vertex_history(mesh_, splits_.buckets, splits_.winners, splits_.vertices);
   mesh_.cell_attributes.append_copies(appended_to_parent_.view());
-  if (triangles_) mesh_.triangles = std::move(*triangles_);
-  if (lines_) mesh_.lines = std::move(*lines_);
+  stored_.apply();
   mesh_.pinched_edges_are_stale = true;
 }
 

@@ -2,12 +2,10 @@
 
 // The rewrite of a split: 1 cell to 4, 2 to 6 (1 to 3 on the boundary), or n to 2n round an edge.
 
-#include <optional>
-
 #include "kernels/mesh/device_mesh.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/round/claims.hpp"
-#include "kernels/round/split.hpp"
+#include "kernels/round/split_stored.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -114,8 +112,7 @@ class Fracture {
   Buffer<Index> parents_;
   Buffer<Index> parent_vertices_;
   Buffer<Index> appended_to_parent_;
-  std::optional<StoredSimplices> triangles_;
-  std::optional<StoredSimplices> lines_;
+  StoredSplits stored_;
 };
 
 }  // namespace tetrefine::BACKEND

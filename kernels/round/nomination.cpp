@@ -1,6 +1,7 @@
 #include "kernels/round/nomination.hpp"
 
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/parallel/team.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -20,25 +21,56 @@ DEVICE Word priority_of(const BucketsView& buckets, Index bucket, Index round) {
   return (rank << 32) | scramble(bucket + scramble(round));
 }
 
-/// A better claim displaces a worse one, so the order of the threads cannot pick the winner.
-Buffer<Index> nominate_by_priority(Device& device, BucketsView buckets, ClaimsView claims,
-                                   Index round) {
-  for_each(device, "claim", buckets.size(), [=] DEVICE(Index bucket) {
-    const Word claim = claims.stamped(priority_of(buckets, bucket, round));
-    for (const Index cell : buckets[bucket]) {
-      for (Word seen = atomic_load(claims.words[cell]); seen < claim;) {
-        const Word held = atomic_cas(claims.words[cell], seen, claim);
-        seen = held == seen ? claim : held;
+/// The two passes of `priority`, by one thread or one team for each bucket.
+struct Ballot {
+  BucketsView buckets;
+  ClaimsView claims;
+  Index round;
+
+  /// A better claim displaces a worse one, so the order of the threads cannot pick the winner.
+  template <class Lanes>
+  DEVICE void claim(const Lanes& team, Index bucket) const {
+    const Word mine = claims.stamped(priority_of(buckets, bucket, round));
+    const Span<const Index> cells = buckets[bucket];
+    for (size_t k = team.lane; k < cells.size(); k += Lanes::size) {
+      Word& word = claims.words[cells[k]];
+      for (Word seen = atomic_load(word); seen < mine;) {
+        const Word held = atomic_cas(word, seen, mine);
+        seen = held == seen ? mine : held;
       }
     }
-  });
-  return select(device, "verify", buckets.size(), [=] DEVICE(Index bucket) {
-    const Word claim = claims.stamped(priority_of(buckets, bucket, round));
-    for (const Index cell : buckets[bucket]) {
-      if (claims.words[cell] != claim) return false;
+  }
+
+  template <class Lanes>
+  [[nodiscard]] DEVICE bool has_won(const Lanes& team, Index bucket) const {
+    const Word mine = claims.stamped(priority_of(buckets, bucket, round));
+    const BucketRange range = buckets.ranges[bucket];
+    bool is_beaten = range.size == 0;
+    for (size_t k = team.lane; k < size_t{range.size} + range.ring_size && !is_beaten;
+         k += Lanes::size) {
+      const Index cell = buckets.cells[range.start + k];
+      is_beaten = cell != no_index && claims.words[cell] > mine;
     }
-    return !buckets[bucket].empty();
+    return !team.any(is_beaten);
+  }
+};
+
+Buffer<Index> nominate_by_priority(Device& device, const Ballot& ballot) {
+  const size_t count = ballot.buckets.size();
+  if (!ballot.buckets.are_wide) {
+    for_each(device, "claim", count, [=] DEVICE(Index i) { ballot.claim(LoneThread{}, i); });
+    return select(device, "verify", count,
+                  [=] DEVICE(Index i) { return ballot.has_won(LoneThread{}, i); });
+  }
+  for_each_team(device, "claim", count,
+                [=] DEVICE(const Team& team, Index i) { ballot.claim(team, i); });
+  Buffer<Byte> result(device, count);
+  const Span<Byte> flags = result.span();
+  for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
+    const bool has_won = ballot.has_won(team, i);
+    if (team.lane == 0) flags[i] = has_won ? 1 : 0;
   });
+  return flagged_positions(device, flags);
 }
 
 /// Shell sort: in place, and quick for the largest bucket too.
@@ -68,6 +100,18 @@ DEVICE bool claim_in_order(ClaimsView claims, Span<const Index> cells, Word clai
   return !cells.empty();
 }
 
+/// Of two holders whose buckets are neighbours, the earlier keeps its claims.
+DEVICE bool keep_against_ring(const BucketsView& buckets, ClaimsView claims, Index bucket) {
+  for (const Index neighbour : buckets.ring(bucket)) {
+    const Word held = neighbour == no_index ? 0 : atomic_load(claims.words[neighbour]);
+    if (claims.is_current(held) && held < claims.stamped(bucket)) {
+      for (const Index cell : buckets[bucket]) atomic_store(claims.words[cell], 0);
+      return false;
+    }
+  }
+  return true;
+}
+
 Buffer<Index> nominate_by_race(Device& device, BucketsView buckets, ClaimsView claims,
                                Index round) {
   Buffer<Byte> flags(device, buckets.size());
@@ -77,14 +121,16 @@ Buffer<Index> nominate_by_race(Device& device, BucketsView buckets, ClaimsView c
     sort_ascending(buckets[bucket]);
     has_won[bucket] = claim_in_order(claims, buckets[bucket], claims.stamped(bucket)) ? 1 : 0;
   });
-  return flagged_positions(device, has_won);
+  return select(device, "rings", buckets.size(), [=] DEVICE(Index bucket) {
+    return has_won[bucket] != 0 && keep_against_ring(buckets, claims, bucket);
+  });
 }
 
 }  // namespace
 
 Buffer<Index> nominate(Device& device, BucketsView buckets, ClaimsView claims,
                        Nomination nomination, Index round) {
-  return nomination == Nomination::priority ? nominate_by_priority(device, buckets, claims, round)
+  return nomination == Nomination::priority ? nominate_by_priority(device, {buckets, claims, round})
                                             : nominate_by_race(device, buckets, claims, round);
 }
 

@@ -6,7 +6,8 @@
 
 namespace tetrefine::BACKEND {
 
-/// Picks buckets that share no cell, and at least one if any has cells. Returns them ascending.
+/// Picks buckets that share no cell and have none in each other's rings, and at least one if any
+/// has cells. Returns them ascending.
 ///
 /// `claims` must be newly renewed. `round` varies the order among equals, so that no bucket
 /// always comes last. `race` sorts the cells of each bucket.

@@ -20,7 +20,7 @@ Buckets build_buckets(Device& device, const MeshView& mesh, Span<const Split> sp
   for_each(device, "list cells", splits.size(), [=] DEVICE(Index i) {
     const Split split = splits[i];
     Word next = starts[i];
-    ranges[i] = {next, split.bucket_size, 0};
+    ranges[i] = {next, split.bucket_size, 0, 0};
     if (split.bucket_size == 1) cells[next] = split.cell;
     if (split.bucket_size <= 1) return;
     visit_cells_on(mesh, split.cell, split.support, [&](Index index, const Cell& /*cell*/) {

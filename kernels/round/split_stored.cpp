@@ -24,8 +24,7 @@ struct Hits {
   }
 };
 
-}  // namespace
-
+/// Returns nothing if none is touched.
 std::optional<StoredSimplices> split_stored(Device& device, const StoredSimplices& stored,
                                             SimplexTableView supports, Span<const Index> vertices) {
   const Span<const Simplex> parents = stored.simplices.view();
@@ -62,6 +61,22 @@ std::optional<StoredSimplices> split_stored(Device& device, const StoredSimplice
     if (auto again = split_stored(device, result, supports, vertices)) return again;
   }
   return result;
+}
+
+}  // namespace
+
+StoredSplits::StoredSplits(DeviceMesh& mesh, Span<const Split> splits, Span<const Index> winners,
+                           Span<const Index> vertices)
+    : mesh_(mesh) {
+  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return;
+  const SimplexTable supports(mesh.device, supports_of(mesh.device, splits, winners));
+  triangles_ = split_stored(mesh.device, mesh.triangles, supports.view(), vertices);
+  lines_ = split_stored(mesh.device, mesh.lines, supports.view(), vertices);
+}
+
+void StoredSplits::apply() {
+  if (triangles_) mesh_.triangles = std::move(*triangles_);
+  if (lines_) mesh_.lines = std::move(*lines_);
 }
 
 }  // namespace tetrefine::BACKEND

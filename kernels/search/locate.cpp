@@ -3,6 +3,7 @@
 
 #include "kernels/search/locate.hpp"
 
+#include "kernels/mesh/gaps.hpp"
 #include "kernels/search/box_tree.hpp"
 
 namespace tetrefine::BACKEND {
@@ -58,6 +59,8 @@ Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box&
   });
 }
 
+}  // namespace
+
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
                     Span<const Index> lost, Span<Index> homes) {
   const BoxTree cells =
@@ -69,14 +72,13 @@ void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> poin
     tree.search([&](const Box& box) { return box.contains(point); },
                 [&](Index cell) {
                   const Tetrahedron tet = mesh.tetrahedron(cell);
-                  const bool is_home = box_of(tet).contains(point) && contains(tet, point);
+                  const bool is_home = box_of(tet).contains(point) && !is_gap(mesh.cells[cell]) &&
+                                       contains(tet, point);
                   if (is_home) homes[lost[i]] = cell;
                   return !is_home;
                 });
   });
 }
-
-}  // namespace
 
 Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Point> points) {
   const MeshView view = mesh.view();

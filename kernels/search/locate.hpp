@@ -5,34 +5,47 @@
 
 namespace tetrefine::BACKEND {
 
+struct WalkStep {
+  bool is_inside = true;
+  /// The way on, or `no_index` if the point is inside or only the boundary leads towards it.
+  HalfFace exit = no_index;
+};
+
+/// One step of a walk that came in through face `entry`, or -1.
+DEVICE inline WalkStep step_towards(const Cell& cell, const Tetrahedron& tet, int entry,
+                                    const Point& point) {
+  WalkStep step;
+  double deepest = 0;
+  UNROLL
+  for (int face = 0; face < 4; ++face) {
+    const double side = face == entry ? 0 : side_of_face(tet, face, point);
+    step.is_inside = step.is_inside && side >= 0;
+    if (side < deepest && cell.neighbours[face] != no_index) {
+      deepest = side;
+      step.exit = cell.neighbours[face];
+    }
+  }
+  return step;
+}
+
 /// Walks from a cell towards a point. Returns the cell that holds it, or `no_index` if the
 /// boundary is in the way or the walk is long: in a mesh that is not Delaunay it can circle.
-DEVICE inline Index walk_to(const MeshView& mesh, Index start, const Point& point) {
+DEVICE inline Index walk_to(const MeshView& mesh, Index index, const Point& point) {
   constexpr int longest_walk = 64;
-  Index index = start;
   int entry = -1;
-  for (int step = 0; step < longest_walk; ++step) {
+  for (int steps = 0; steps < longest_walk; ++steps) {
     const Cell cell = mesh.cells[index];
-    const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
-    bool is_inside = true;
-    HalfFace exit = no_index;
-    double deepest = 0;
-    UNROLL
-    for (int face = 0; face < 4; ++face) {
-      const double side = face == entry ? 0 : side_of_face(tet, face, point);
-      is_inside = is_inside && side >= 0;
-      if (side < deepest && cell.neighbours[face] != no_index) {
-        deepest = side;
-        exit = cell.neighbours[face];
-      }
-    }
-    if (is_inside) return index;
-    if (exit == no_index) break;
-    index = cell_of(exit);
-    entry = face_of(exit);
+    const WalkStep step = step_towards(cell, mesh.tetrahedron(cell.vertices), entry, point);
+    if (step.exit == no_index) return step.is_inside ? index : no_index;
+    index = cell_of(step.exit);
+    entry = face_of(step.exit);
   }
   return no_index;
 }
+
+/// Builds a tree over the cells, and sets the home of each `lost` point that a cell holds.
+void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
+                    Span<const Index> lost, Span<Index> homes);
 
 /// For each point a cell that holds it exactly, or `no_index`. `bounds` is the mesh's box.
 [[nodiscard]] Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds,

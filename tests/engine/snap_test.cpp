@@ -8,6 +8,7 @@
 namespace tetrefine::testing {
 namespace {
 
+/// Snapping is the same for fracture and for cavities, so the broad tests try both.
 ON_BOTH_BACKENDS(Snap);
 
 using Points = std::vector<Point>;
@@ -74,18 +75,23 @@ TEST_P(Snap, RoundedMidpointsGiveEightTimesTheCells) {
 
 TEST_P(Snap, TypedElectrodesLandOnASlopingSurface) {
   const MeshData ground = with_fields(shapes::mapped(jittered_cube(6), in_the_field));
-  const auto [after, result] = insert(ground, as_typed(on_top(200), in_the_field, 6));
-  EXPECT_THAT(refinement_faults(ground, after, 1e-11), IsEmpty());
-  EXPECT_EQ(after.vertices.size(), ground.vertices.size() + 200);
-  EXPECT_EQ(count_off_the_top(after, result, 1e-6), 0U);
+  for (const bool delaunay : {false, true}) {
+    const auto [after, result] =
+        insert(ground, as_typed(on_top(200), in_the_field, 6), {.delaunay = delaunay});
+    EXPECT_THAT(refinement_faults(ground, after, 1e-11), IsEmpty());
+    EXPECT_EQ(after.vertices.size(), ground.vertices.size() + 200);
+    EXPECT_EQ(count_off_the_top(after, result, 1e-6), 0U);
+  }
 }
 
 TEST_P(Snap, CoarselyTypedPointsLandOnTheirSide) {
   const MeshData cube = shapes::mapped(tagged_cube(2), shapes::rotated);
-  const auto [after, result] =
-      insert(cube, as_typed(on_top(5000), shapes::rotated, 4), {.snap_distance = 1e-4});
-  EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
-  EXPECT_EQ(count_off_the_top(after, result, 3e-4), 0U);
+  for (const bool delaunay : {false, true}) {
+    const auto [after, result] = insert(cube, as_typed(on_top(5000), shapes::rotated, 4),
+                                        {.snap_distance = 1e-4, .delaunay = delaunay});
+    EXPECT_THAT(refinement_faults(cube, after), IsEmpty());
+    EXPECT_EQ(count_off_the_top(after, result, 3e-4), 0U);
+  }
 }
 
 TEST_P(Snap, PointsExactlyTheSnapDistanceFromASurfaceDoNotBendIt) {
@@ -172,9 +178,12 @@ TEST_P(Snap, RandomMixesGiveAValidMesh) {
     if (seed >= 12) options.snap_distance = seed < 24 ? 0 : size * std::pow(1e-4, random()) / 20;
     const Points points =
         mixed_points(mesh, random, options.snap_distance.value_or(size * 1e-6) + 1e-15);
-    const auto [after, result] = insert(mesh, points, options);
-    EXPECT_THAT(refinement_faults(mesh, after, 1e-10), IsEmpty());
-    EXPECT_EQ(result.count(PointStatus::failed), 0U);
+    for (const bool delaunay : {false, true}) {
+      options.delaunay = delaunay;
+      const auto [after, result] = insert(mesh, points, options);
+      EXPECT_THAT(refinement_faults(mesh, after, 1e-10), IsEmpty());
+      EXPECT_EQ(result.count(PointStatus::failed), 0U);
+    }
   }
 }
 

@@ -23,7 +23,7 @@ Election elect(Device& device, Claims& claims, const BareBuckets& bare, Nominati
   std::vector<BucketRange> ranges;
   Indices cells;
   for (const Indices& bucket : bare) {
-    ranges.push_back({cells.size(), static_cast<Index>(bucket.size()),
+    ranges.push_back({cells.size(), static_cast<Index>(bucket.size()), 0,
                       merits.empty() ? 0 : merits[ranges.size()]});
     cells.insert(cells.end(), bucket.begin(), bucket.end());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <sstream>
 
 #include "apps/shapes/shapes.hpp"
@@ -201,6 +202,30 @@ Faults validity_faults(const MeshData& mesh) {
   }
   count_fault(faults, count, "stored lines are no edge");
   return faults;
+}
+
+std::size_t count_non_delaunay(const MeshData& mesh) {
+  const auto key_of = [](Face face) {
+    std::sort(face.begin(), face.end());
+    return face;
+  };
+  std::set<Face> stored;
+  const std::vector<Index>& triangles = mesh.triangles.nodes;
+  for (std::size_t i = 0; i < triangles.size(); i += 3)
+    stored.insert(key_of({triangles[i], triangles[i + 1], triangles[i + 2]}));
+  std::map<Face, std::size_t> first_cells;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < mesh.cells.nodes.size(); ++i) {
+    const auto node = [&](std::size_t k) { return mesh.cells.nodes[i / 4 * 4 + (i + k) % 4]; };
+    const auto [entry, is_new] = first_cells.emplace(key_of({node(1), node(2), node(3)}), i / 4);
+    const std::vector<Index>& tags = mesh.cells.tags;
+    if (is_new || stored.contains(entry->first) ||
+        (!tags.empty() && tags[i / 4] != tags[entry->second]))
+      continue;
+    const std::vector<Point> p = corners_of(mesh, 3, entry->second);
+    if (rational_in_sphere({p[0], p[1], p[2], p[3]}, mesh.vertices[node(0)]) > 0) ++count;
+  }
+  return count;
 }
 
 Faults refinement_faults(const MeshData& before, const MeshData& after, double tolerance) {

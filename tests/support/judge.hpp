@@ -35,6 +35,10 @@ using Face = std::array<Index, 3>;
 /// Cells that are not exactly positive or that overlap, and stored elements that no cell has.
 [[nodiscard]] Faults validity_faults(const MeshData& mesh);
 
+/// How many faces have a neighbour's far corner inside a cell's sphere. Those between different
+/// tags and stored triangles do not count.
+[[nodiscard]] std::size_t count_non_delaunay(const MeshData& mesh);
+
 /// The validity faults of `after`, and whatever it has not kept of `before`: its vertices, its
 /// topology, the measure of its boundary and of each tag, the integrals of its real element
 /// fields, and the values of the point field "linear".

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "tetrefine/array.hpp"
 #include "tetrefine/mesh_data.hpp"
@@ -16,10 +17,20 @@ struct InsertOptions : StepOptions {
   /// its cell is merged. By default, 1e-6 of the longest edge of the cell that holds the point.
   /// It is never under the rounding of the mesh's coordinates.
   std::optional<double> snap_distance;
+  /// Replace the Delaunay cavity of each point, which gives far better cells than fracture. A
+  /// cavity crosses no surface, and swallows no vertex and no stored line.
+  bool delaunay = false;
+};
+
+struct CloudOptions : StepOptions {
+  /// A point within this distance of a vertex is merged. By default only equal points are.
+  std::optional<double> snap_distance;
+  /// Values for each point, which become the point fields.
+  std::vector<Field> fields;
 };
 
 enum class PointStatus : std::uint32_t {
-  /// Became a vertex by splitting a cell, a face or an edge.
+  /// Became a vertex in a cell, on a face or on an edge. A cloud's vertices count as interior.
   interior,
   face,
   edge,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "tetrefine/array.hpp"
 #include "tetrefine/context.hpp"
@@ -28,6 +29,15 @@ class Mesh {
   /// @throws InvalidInput if arrays disagree in length, an index is out of range or a coordinate
   ///         is not finite; InvalidMesh if cells are flat or folded, or three share a face.
   Mesh(const Context& context, const MeshData& data);
+
+  /// The exact Delaunay tetrahedralization of the points' convex hull, with no flat cell. Ties are
+  /// broken by coordinates. The vertices are in the points' order, less the merged ones.
+  /// The result has no transfer, and `on_round` no mesh to read.
+  /// @throws InvalidInput if the points are fewer than 4 distinct ones, collinear or coplanar.
+  [[nodiscard]] static std::pair<Mesh, InsertResult> delaunay(const Context& context,
+                                                              ArrayView<Point> points,
+                                                              const CloudOptions& options = {});
+
   Mesh(Mesh&& other) noexcept;
   Mesh& operator=(Mesh&& other) noexcept;
   ~Mesh();
@@ -35,8 +45,8 @@ class Mesh {
   [[nodiscard]] std::size_t vertex_count() const;
   [[nodiscard]] std::size_t cell_count() const;
 
-  /// Makes each point a vertex by fracturing the cells that hold it. Points that cannot be
-  /// inserted are left out, and their receipts say why.
+  /// Makes each point a vertex. Points that cannot be inserted are left out, and their receipts say
+  /// why.
   /// @throws InvalidInput, with the mesh unchanged, if a coordinate is not finite or the mesh is
   ///         of second order.
   InsertResult insert(ArrayView<Point> points, const InsertOptions& options = {});
@@ -79,6 +89,8 @@ class Mesh {
   [[nodiscard]] History history() const;
 
  private:
+  explicit Mesh(std::unique_ptr<detail::MeshBackend> backend);
+
   std::unique_ptr<detail::MeshBackend> backend_;
 };
 

@@ -1,0 +1,145 @@
+#include "engine/cavity_insertion.hpp"
+
+#include "kernels/delaunay/feed.hpp"
+#include "kernels/delaunay/mesh_sites.hpp"
+#include "kernels/round/split_stored.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// What the passes share: growing the candidates' splits into cavities, and filling the winners.
+class CavityInsertion : public Operation {
+ public:
+  CavityInsertion(DeviceMesh& mesh, PlacedPoints& points)
+      : mesh_(mesh), points_(points.view()), cavities_(mesh.device) {}
+
+  VertexRows rewrite(BucketsView buckets, Span<const Index> winners) final {
+    Device& device = mesh_.device;
+    NewVertices added = vertices_for(mesh_, points_, candidates_, winners);
+    Cone cone(mesh_, {cavities_.view(buckets), winners, added.numbers.view()},
+              added.positions.view(), winners.size());
+    StoredSplits stored(mesh_, candidates_.splits.view(), winners, added.numbers.view());
+    mesh_.add_vertices(added.positions.view(), added.rows);
+    cone.apply();
+    stored.apply();
+    mark_inserted(device, points_, candidates_, winners, added.numbers.view());
+    follow(cone, winners);
+    return std::move(added.rows);
+  }
+
+ protected:
+  /// Brings the waiting points up to date after a rewrite.
+  virtual void follow(const Cone& cone, Span<const Index> winners) = 0;
+
+  /// Grows the first `count` candidates.
+  Buckets grow(size_t count) {
+    Device& device = mesh_.device;
+    const Buffer<Point> positions =
+        positions_of(device, points_, candidates_.points.view().subspan(0, count));
+    grow_in_mesh(device, mesh_.view(), points_.tolerances.rounding(),
+                 {positions.view(), candidates_.splits.view().subspan(0, count)},
+                 cavities_.prepare(count));
+    return cavities_.take_buckets();
+  }
+
+  DeviceMesh& mesh_;
+  PlacedPointsView points_;
+  Cavities cavities_;
+  Candidates candidates_;
+};
+
+/// Points on a surface may be just outside the mesh, where no walk would find them. So they
+/// follow their triangles through every round, as they do under fracture.
+class SurfaceCavities final : public CavityInsertion {
+ public:
+  SurfaceCavities(DeviceMesh& mesh, Claims& claims, PlacedPoints& points, Stage pass)
+      : CavityInsertion(mesh, points),
+        claims_(claims),
+        pass_(pass),
+        waiting_(points_of_pass(mesh.device, points_, pass)) {
+    if (pass == Stage::surface_edge && !waiting_.empty()) {
+      later_ = points_of_pass(mesh.device, points_, Stage::surface_triangle);
+    }
+  }
+
+  std::optional<Proposal> propose(Index round) override {
+    if (waiting_.empty()) return std::nullopt;
+    const size_t waited = waiting_.size();
+    candidates_ = propose_by_cell(mesh_.device, mesh_.view(), points_, pass_, waiting_, round);
+    if (waiting_.empty()) return std::nullopt;
+    cavities_.review(waited - waiting_.size());
+    return Proposal{grow(cavities_.affordable(candidates_.points.size())), waiting_.size()};
+  }
+
+ private:
+  void follow(const Cone& cone, Span<const Index> /*winners*/) override {
+    const Device::Phase phase(mesh_.device, "relocate");
+    for (const Buffer<Index>* listed : {&waiting_, &later_}) {
+      if (listed->empty()) continue;
+      relocate_surface_points(mesh_.device, mesh_.view(), cone,
+                              claims_.renew(mesh_.device, mesh_.cells.size()), points_,
+                              listed->view());
+    }
+  }
+
+  Claims& claims_;
+  Stage pass_;
+  Buffer<Index> waiting_;
+  Buffer<Index> later_;
+};
+
+Buffer<Index> free_points_along_curve(Device& device, const PlacedPointsView& points) {
+  const Buffer<Index> listed = points_of_pass(device, points, Stage::free);
+  const Buffer<Index> order =
+      order_along_curve(device, positions_of(device, points, listed.view()).view());
+  return gather(device, listed.view(), order.view());
+}
+
+/// The other points enter a few at a time, and walk to their cells.
+class FreeCavities final : public CavityInsertion {
+ public:
+  FreeCavities(DeviceMesh& mesh, PlacedPoints& points)
+      : CavityInsertion(mesh, points),
+        curve_(free_points_along_curve(mesh.device, points_)),
+        feed_(mesh.device, curve_.size()),
+        first_vertex_count_(mesh.points.size()) {}
+
+  std::optional<Proposal> propose(Index round) override {
+    const size_t done = feed_.retire();
+    // Those that no walk finds gather at the front, until they hold up the work.
+    const bool is_held_up = round > 0 && 8 * done < tried_.size();
+    cavities_.review(done);
+    const Span<const Index> all = feed_.admit(first_vertex_count_ + feed_.entered(), done);
+    if (all.empty()) return std::nullopt;
+    tried_ = all.subspan(0, cavities_.affordable(all.size()));
+    candidates_ = propose_free_points(mesh_.device, mesh_.view(), view(), tried_, is_held_up);
+    return Proposal{grow(tried_.size()), feed_.waiting()};
+  }
+
+ private:
+  FreePoints view() { return {points_, curve_.view(), feed_.hints(), feed_.finished()}; }
+
+  void follow(const Cone& /*cone*/, Span<const Index> winners) override {
+    mark_finished(mesh_.device, view(), tried_, winners);
+  }
+
+  Buffer<Index> curve_;
+  Feed feed_;
+  size_t first_vertex_count_;
+  Span<const Index> tried_;
+};
+
+}  // namespace
+
+void insert_by_cavities(DeviceMesh& mesh, Claims& claims, Step& step, PlacedPoints& points,
+                        Stage pass) {
+  if (pass == Stage::free) {
+    FreeCavities insertion(mesh, points);
+    step.run(insertion);
+  } else {
+    SurfaceCavities insertion(mesh, claims, points, pass);
+    step.run(insertion);
+  }
+}
+
+}  // namespace tetrefine::BACKEND

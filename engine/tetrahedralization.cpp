@@ -1,0 +1,89 @@
+#include "engine/tetrahedralization.hpp"
+
+#include "engine/exchange.hpp"
+#include "engine/insertion.hpp"
+#include "engine/step.hpp"
+#include "engine/storage.hpp"
+#include "kernels/delaunay/cloud.hpp"
+#include "kernels/delaunay/cloud_result.hpp"
+#include "kernels/delaunay/feed.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+class CloudInsertion final : public Operation {
+ public:
+  CloudInsertion(DeviceMesh& mesh, Span<Index> vertex_of, double merge_distance)
+      : mesh_(mesh),
+        feed_(mesh.device, vertex_of.size()),
+        cavities_(mesh.device),
+        points_{vertex_of, feed_.hints(), feed_.finished()},
+        merge_distance_(merge_distance) {}
+
+  std::optional<Proposal> propose(Index /*round*/) override {
+    Device& device = mesh_.device;
+    const size_t done = feed_.retire();
+    cavities_.review(done);
+    const Span<const Index> all = feed_.admit(feed_.entered(), done);
+    if (all.empty()) return std::nullopt;
+    tried_ = all.subspan(0, cavities_.affordable(all.size()));
+
+    const MeshView mesh = mesh_.view();
+    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_);
+    const CavityRoom room = cavities_.prepare(tried_.size());
+    grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
+    if (merge_distance_ > 0) {
+      merge_near_vertices(device, mesh, points_, tried_, room, merge_distance_);
+    }
+    return Proposal{cavities_.take_buckets(), feed_.waiting()};
+  }
+
+  VertexRows rewrite(BucketsView buckets, Span<const Index> winners) override {
+    const Buffer<Index> apexes = gather(mesh_.device, tried_, winners);
+    Cone(mesh_, {cavities_.view(buckets), winners, apexes.view()}, {}, 0).apply();
+    mark_as_vertices(mesh_.device, points_, apexes.view());
+    return {};
+  }
+
+ private:
+  DeviceMesh& mesh_;
+  Feed feed_;
+  Cavities cavities_;
+  CloudPoints points_;
+  double merge_distance_;
+  Span<const Index> tried_;
+};
+
+StepResult insert_cloud(DeviceMesh& mesh, Span<Index> vertex_of, const CloudOptions& options) {
+  Claims claims;
+  Step step(mesh, claims, options);
+  // The cells have no parents.
+  mesh.cell_attributes[Label::parent] = {};
+  CloudInsertion insertion(mesh, vertex_of, options.snap_distance.value_or(0));
+  step.run(insertion);
+  StepResult result = step.finish();
+  result.transfer = {};
+  return result;
+}
+
+}  // namespace
+
+DeviceMesh tetrahedralize(Device& device, ArrayView<Point> points, const CloudOptions& options,
+                          InsertResult& result) {
+  const Device::Phase sorting(device, "sort");
+  const Borrowed<Point> given = borrow_points(device, points, options.snap_distance);
+  const Attributes fields(device, points.size, options.fields);
+  const Buffer<Index> curve = order_along_curve(device, given.view());
+  Buffer<Index> vertex_of = all_ones<Index>(device, points.size);
+  DeviceMesh mesh = start_triangulation(device, given.view(), curve.view(), vertex_of.span());
+  mesh.try_to_reserve(0, cells_for_delaunay(points.size));
+  StepResult rounds = insert_cloud(mesh, vertex_of.span(), options);
+
+  const Device::Phase finishing(device, "finish");
+  Receipts receipts =
+      finish_triangulation(mesh, given.view(), curve.view(), vertex_of.view(), fields);
+  result = {std::move(rounds), publish(device, std::move(receipts.receipts)), receipts.counts};
+  return mesh;
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,46 @@
+#pragma once
+
+// A cloud's triangulation while it is built. Its points are in curve order, and are followed by
+// the ghost: a vertex at infinity, joined to each face of the hull by a ghost cell. So a point
+// beyond the hull is inserted like any other, and no finite helper can distort the hull.
+
+#include <optional>
+
+#include "kernels/delaunay/cavities.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// A mesh of the points and the ghost, with one cell and its four ghost cells. `vertex_of` gets
+/// the cell's corners.
+/// @throws InvalidInput if the points span no volume.
+[[nodiscard]] DeviceMesh start_triangulation(Device& device, Span<const Point> given,
+                                             Span<const Index> curve, Span<Index> vertex_of);
+
+/// What is known of each point of the curve.
+struct CloudPoints {
+  /// Itself once it is inserted, the point that it merged with, or `no_index`.
+  Span<Index> vertex_of;
+  Span<Index> hints;
+  Span<Byte> finished;
+};
+
+struct SiteBuffers {
+  Buffer<Point> positions;
+  Buffer<Split> splits;
+
+  [[nodiscard]] Sites view() const { return {positions.view(), splits.view()}; }
+};
+
+/// Walks each candidate to a cell in conflict with it, or merges it with an equal vertex.
+[[nodiscard]] SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh,
+                                           const CloudPoints& points, Span<const Index> candidates);
+
+/// Merges each candidate that has a vertex within `distance`, and withdraws its cavity. The
+/// nearest vertex is always one of the cavity's.
+void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints& points,
+                         Span<const Index> candidates, const CavityRoom& room, double distance);
+
+/// Notes that these points are vertices now.
+void mark_as_vertices(Device& device, const CloudPoints& points, Span<const Index> inserted);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,89 @@
+#include "kernels/delaunay/feed.hpp"
+
+#include "kernels/geometry/hilbert.hpp"
+#include "kernels/parallel/reduce.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+DEVICE Index reversed_bits(Index value) {
+  value = ((value >> 1) & 0x55555555U) | ((value & 0x55555555U) << 1);
+  value = ((value >> 2) & 0x33333333U) | ((value & 0x33333333U) << 2);
+  value = ((value >> 4) & 0x0F0F0F0FU) | ((value & 0x0F0F0F0FU) << 4);
+  value = ((value >> 8) & 0x00FF00FFU) | ((value & 0x00FF00FFU) << 8);
+  return (value >> 16) | (value << 16);
+}
+
+Buffer<Index> bit_reversed_order(Device& device, size_t count) {
+  const int bits = std::max(1, bit_width(count));
+  Buffer<Index> keys = tabulate<Index>(
+      device, "feed order", count, [=] DEVICE(Index i) { return reversed_bits(i) >> (32 - bits); });
+  Buffer<Index> order = sequence(device, count);
+  sort_by_key(device, keys, order, bits);
+  return order;
+}
+
+/// The hint of the nearest point that entered before `first_newcomer`. Of the two neighbours of a
+/// point that precede it, the younger is taken, since hints drift as cells are rewritten.
+DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_newcomer) {
+  while (place != 0) {
+    const Index step = place & ~(place - 1);
+    const Index younger = (place - step) | (2 * step);
+    place = younger < hints.size() ? younger : place - step;
+    if (reversed_bits(place) < reversed_bits(first_newcomer)) return hints[place];
+  }
+  return no_index;
+}
+
+/// One candidate for 32 vertices wastes few tries. A small mesh cannot fill a GPU anyway, and
+/// there more candidates save rounds. Where cavities are so large that few can win, few try.
+size_t wanted_candidates(size_t vertex_count, size_t done) {
+  const size_t dense = std::min<size_t>(vertex_count / 8, 8192);
+  return std::clamp<size_t>(std::max(vertex_count / 32, dense), 1, 16 * (done + 1));
+}
+
+}  // namespace
+
+Buffer<Index> order_along_curve(Device& device, Span<const Point> points) {
+  const Box bounds = reduce<Box>(device, "bounds", points.size(),
+                                 [=] DEVICE(Index i) { return box_of(points[i]); });
+  const HilbertCurve curve(bounds, HilbertCurve::max_levels);
+  Buffer<Word> keys = tabulate<Word>(device, "curve keys", points.size(),
+                                     [=] DEVICE(Index i) { return curve.key(points[i]); });
+  Buffer<Index> order = sequence(device, points.size());
+  sort_by_key(device, keys, order, curve.key_bits());
+  return order;
+}
+
+Feed::Feed(Device& device, size_t count)
+    : device_(device),
+      order_(bit_reversed_order(device, count)),
+      hints_(device, count),
+      finished_(zeros<Byte>(device, count)) {}
+
+size_t Feed::retire() {
+  const Span<const Index> candidates = candidates_.view();
+  const Span<const Byte> finished = finished_.view();
+  staying_ = select(device_, "retire", candidates.size(),
+                    [=] DEVICE(Index i) { return finished[candidates[i]] == 0; });
+  return candidates.size() - staying_.size();
+}
+
+Span<const Index> Feed::admit(size_t vertex_count, size_t done) {
+  const size_t wanted = std::max(wanted_candidates(vertex_count, done), staying_.size());
+  const size_t newcomers = std::min(wanted - staying_.size(), order_.size() - entered_);
+  const Span<const Index> entering = order_.view().subspan(entered_, newcomers);
+  const Span<const Index> old = candidates_.view();
+  const Span<const Index> staying = staying_.view();
+  const Span<Index> hints = hints_.span();
+  candidates_ = tabulate<Index>(device_, "admit", staying.size() + newcomers, [=] DEVICE(Index i) {
+    if (i < staying.size()) return old[staying[i]];
+    const Index place = entering[i - staying.size()];
+    hints[place] = inherited_hint(hints, place, entering[0]);
+    return place;
+  });
+  entered_ += newcomers;
+  return candidates_.view();
+}
+
+}  // namespace tetrefine::BACKEND

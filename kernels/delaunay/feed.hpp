@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernels/geometry/box.hpp"
+#include "kernels/parallel/buffer.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The positions of some points, in their order along a Hilbert curve.
+[[nodiscard]] Buffer<Index> order_along_curve(Device& device, Span<const Point> points);
+
+/// Hands points to the rounds a few at a time. They are known by their places along a curve, and
+/// enter in bit-reversed order, so that the candidates of a round are evenly spread and seldom
+/// meet. Nothing is kept up to date for a point that has not entered.
+class Feed {
+ public:
+  Feed(Device& device, size_t count);
+
+  /// Drops the finished candidates. Returns how many there were.
+  size_t retire();
+
+  /// Lets in as many points as suit a mesh of this many vertices, when the last round dealt with
+  /// `done`. Returns all the candidates, the oldest first.
+  [[nodiscard]] Span<const Index> admit(size_t vertex_count, size_t done);
+
+  /// For each candidate, a slot at or near its cell, for the round to update. A newcomer has that
+  /// of an earlier neighbour on the curve, or `no_index`.
+  [[nodiscard]] Span<Index> hints() { return hints_.span(); }
+  /// For each point, whether it needs no more rounds, for the round to set.
+  [[nodiscard]] Span<Byte> finished() { return finished_.span(); }
+
+  [[nodiscard]] size_t entered() const { return entered_; }
+  [[nodiscard]] size_t waiting() const { return order_.size() - entered_ + candidates_.size(); }
+
+ private:
+  Device& device_;
+  Buffer<Index> order_;
+  Buffer<Index> hints_;
+  Buffer<Byte> finished_;
+  Buffer<Index> candidates_;
+  /// Positions in `candidates_`.
+  Buffer<Index> staying_;
+  size_t entered_ = 0;
+};
+
+}  // namespace tetrefine::BACKEND

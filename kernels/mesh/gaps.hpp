@@ -1,0 +1,46 @@
+#pragma once
+
+// A rewrite that makes fewer cells than it takes leaves gaps. They stay until the step ends, so
+// that no cell moves far, and each names a cell near where it was.
+
+#include <optional>
+
+#include "kernels/mesh/device_mesh.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// `vertex` is any vertex, so that code which passes over all cells reads nothing amiss.
+DEVICE inline Cell gap_near(Index cell, Index vertex) {
+  return {{vertex, vertex, vertex, vertex}, {cell, cell, cell, cell}};
+}
+
+DEVICE inline bool is_gap(const Cell& cell) { return cell.vertices[0] == cell.vertices[1]; }
+
+/// The cell in a slot, or if that is a gap by now, one near it.
+DEVICE inline Index cell_near(const MeshView& mesh, Index slot) {
+  while (is_gap(mesh.cells[slot])) slot = mesh.cells[slot].neighbours[0];
+  return slot;
+}
+
+/// Moves the last cells into the gaps.
+void close_gaps(DeviceMesh& mesh);
+
+/// While it lives, the mesh has a copy of its cells with the gaps closed, for reading.
+class WithoutGaps {
+ public:
+  explicit WithoutGaps(DeviceMesh& mesh);
+  WithoutGaps(const WithoutGaps&) = delete;
+  WithoutGaps& operator=(const WithoutGaps&) = delete;
+  ~WithoutGaps() { restore(); }
+
+  DeviceMesh& operator*() const { return mesh_; }
+
+ private:
+  void restore();
+
+  DeviceMesh& mesh_;
+  Buffer<Cell> cells_;
+  std::optional<Attributes> attributes_;
+};
+
+}  // namespace tetrefine::BACKEND

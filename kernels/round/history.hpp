@@ -1,0 +1,30 @@
+#pragma once
+
+// What a round notes for `Mesh::history`, if one is being kept.
+
+#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/parallel/for_each.hpp"
+#include "kernels/round/buckets.hpp"
+
+namespace tetrefine::BACKEND {
+
+inline void record_cell_history(DeviceMesh& mesh, Span<const Index> cells) {
+  const Span<Index> rounds = mesh.cell_attributes[Label::round].span();
+  const Index round = mesh.round;
+  for_each(mesh.device, "history", rounds.empty() ? 0 : cells.size(),
+           [=] DEVICE(Index i) { rounds[cells[i]] = round; });
+}
+
+/// `vertices` has one for each winner.
+inline void record_vertex_history(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                                  Span<const Index> vertices) {
+  const Span<Index> rounds = mesh.vertex_attributes[Label::round].span();
+  const Span<Index> bucket_sizes = mesh.vertex_attributes[Label::bucket_size].span();
+  const Index round = mesh.round;
+  for_each(mesh.device, "history", rounds.empty() ? 0 : winners.size(), [=] DEVICE(Index i) {
+    rounds[vertices[i]] = round;
+    bucket_sizes[vertices[i]] = buckets.ranges[winners[i]].size;
+  });
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,143 @@
+// The Delaunay tetrahedralization of bare points.
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "tests/support/backend_test.hpp"
+#include "tests/support/rational.hpp"
+
+namespace tetrefine::testing {
+namespace {
+
+ON_BOTH_BACKENDS(Cloud);
+
+using Points = std::vector<Point>;
+
+/// The pairs of hull faces that meet in a reflex edge. With none, the hull is convex.
+std::size_t count_dents(const MeshData& mesh) {
+  const std::vector<Face> boundary = boundary_of(mesh);
+  std::multimap<std::pair<Index, Index>, Index> far_corners;
+  for (const auto& [a, b, c] : boundary)
+    far_corners.insert({{{a, b}, c}, {{a, c}, b}, {{b, c}, a}});
+  std::size_t dents = 0;
+  for (std::size_t i = 0; i < mesh.cells.nodes.size(); ++i) {
+    const auto node = [&](std::size_t k) { return mesh.cells.nodes[i / 4 * 4 + (i + k) % 4]; };
+    Face face{node(1), node(2), node(3)};
+    std::sort(face.begin(), face.end());
+    if (!std::binary_search(boundary.begin(), boundary.end(), face)) continue;
+    for (const auto& edge : {std::pair(face[0], face[1]), {face[0], face[2]}, {face[1], face[2]}}) {
+      for (auto [other, end] = far_corners.equal_range(edge); other != end; ++other) {
+        const Points p = corners_of(mesh, 3, i / 4);
+        std::array cell{p[0], p[1], p[2], p[3]};
+        cell[i % 4] = mesh.vertices[other->second];
+        if (rational_orientation(cell) < 0) ++dents;
+      }
+    }
+  }
+  return dents;
+}
+
+/// Expects the Delaunay mesh of the whole hull, the same as on one CPU thread, and returns it.
+MeshData expect_delaunay(const Context& context, const Points& points, std::size_t distinct) {
+  const auto [mesh, result] = Mesh::delaunay(context, points);
+  mesh.validate();
+  MeshData data = mesh.to_host();
+  EXPECT_THAT(validity_faults(data), IsEmpty());
+  EXPECT_EQ(count_non_delaunay(data), 0U);
+  EXPECT_EQ(count_dents(data), 0U);
+  EXPECT_EQ(data.vertices.size(), distinct);
+  EXPECT_EQ(std::set<Index>(data.cells.nodes.begin(), data.cells.nodes.end()).size(), distinct);
+  const std::vector<PointReceipt> receipts = result.receipts.to_host();
+  Index next = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    EXPECT_EQ(data.vertices.at(receipts[i].vertex), points[i]);
+    EXPECT_EQ(receipts[i].status,
+              receipts[i].vertex == next ? PointStatus::interior : PointStatus::merged);
+    if (receipts[i].vertex == next) ++next;
+  }
+  EXPECT_EQ(next, distinct);
+  EXPECT_TRUE(Mesh::delaunay(Context({.threads = 1}), points).first.to_host() == data);
+  return data;
+}
+
+TEST_P(Cloud, RandomPoints) {
+  for (const std::size_t count : {4, 5, 9, 2000})
+    expect_delaunay(context(), shapes::random_points(count), count);
+}
+
+TEST_P(Cloud, Lattices) {
+  const Points lattice = shapes::lattice(7);
+  const MeshData mesh = expect_delaunay(context(), lattice, 343);
+  EXPECT_NEAR(Mesh(context(), mesh).statistics().whole.volume.sum, 216, 1e-11);
+  expect_delaunay(context(), shapes::mapped(lattice, shapes::rotated), 343);
+  expect_delaunay(context(), shapes::mapped(lattice, in_the_field), 343);
+}
+
+TEST_P(Cloud, TiesDependNeitherOnTheOrderNorOnTheNomination) {
+  Points points = shapes::lattice(9);
+  const auto cells = cells_by_coordinates(Mesh::delaunay(context(), points).first.to_host());
+  std::shuffle(points.begin(), points.end(), std::mt19937(1));
+  const Mesh raced = Mesh::delaunay(context(), points, {{.nomination = Nomination::race}}).first;
+  EXPECT_TRUE(cells_by_coordinates(raced.to_host()) == cells);
+}
+
+TEST_P(Cloud, PointsOnOneSphere) {
+  Points points;
+  for (const Point& p : shapes::lattice(65)) {
+    const Point q{p.x - 32, p.y - 32, p.z - 32};
+    if (q.x * q.x + q.y * q.y + q.z * q.z == 1025) points.push_back(q);
+  }
+  expect_delaunay(context(), points, 480);
+}
+
+TEST_P(Cloud, CopiesAndATightCluster) {
+  const Points spread = shapes::random_points(500);
+  Points points = shapes::mapped(shapes::random_points(500, 2), [](const Point& p) {
+    return shapes::between({0.5, 0.5, 0.5}, p, 1e-4);
+  });
+  for (int copy = 0; copy < 2; ++copy) points.insert(points.end(), spread.begin(), spread.end());
+  expect_delaunay(context(), points, 1000);
+
+  const auto [mesh, result] = Mesh::delaunay(context(), points, {.snap_distance = 2e-4});
+  EXPECT_EQ(mesh.vertex_count(), 501U);
+  for (const PointReceipt& receipt : result.receipts.to_host()) ASSERT_LE(receipt.distance, 2e-4);
+}
+
+TEST_P(Cloud, TwoSkewLines) {
+  Points points;
+  for (int i = 0; i < 150; ++i)
+    points.insert(points.end(), {{i / 149.0, 0.5, 0}, {0.5, i / 149.0, 1}});
+  EXPECT_EQ(expect_delaunay(context(), points, 300).element_count(3), 149U * 149);
+}
+
+TEST_P(Cloud, APlaneAndOnePointOffIt) {
+  Points points = shapes::mapped(shapes::lattice(20), [](const Point& p) {
+    return Point{p.x, p.y, 0};
+  });
+  points.push_back({3.3, 4.4, 0.01});
+  EXPECT_EQ(expect_delaunay(context(), points, 401).element_count(3), 2U * 19 * 19);
+}
+
+TEST_P(Cloud, FieldsComeFromTheFirstOfEqualPoints) {
+  const Points points{{0, 0, 0}, {1, 0, 0}, {-0.0, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  CloudOptions options{.fields = {{"number", 1, Field::Integers{0, 1, 2, 3, 4}}}};
+  EXPECT_EQ(Mesh::delaunay(context(), points, options).first.to_host().point_fields,
+            (std::vector<Field>{{"number", 1, Field::Integers{0, 1, 3, 4}}}));
+  options.fields[0].width = 2;
+  EXPECT_THROW((void)Mesh::delaunay(context(), points, options), InvalidInput);
+}
+
+TEST_P(Cloud, SaysWhyPointsSpanNoVolume) {
+  const auto expect_refused = [&](const Points& points, const char* message) {
+    EXPECT_THAT([&] { (void)Mesh::delaunay(context(), points); },
+                ThrowsMessage<InvalidInput>(HasSubstr(message)));
+  };
+  expect_refused({}, "4 distinct points, but there are only 0");
+  expect_refused({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 0, 0}, {0, 0, 0}}, "there are only 3");
+  expect_refused({{0, 0, 0}, {1, 2, 3}, {2, 4, 6}, {4, 8, 12}}, "collinear");
+  expect_refused({{0, 0, 0}, {1, 0, 1}, {0, 1, 1}, {1, 1, 2}, {5, 2, 7}}, "coplanar");
+}
+
+}  // namespace
+}  // namespace tetrefine::testing
