@@ -9,6 +9,7 @@ add_library(tetrefine_io STATIC
   src/common/mesh_builder.cpp
   src/common/mesh_edits.cpp
   src/common/number_index.cpp
+  src/common/region_field.cpp
   src/common/scanner.cpp
   src/common/text.cpp
   src/gmsh/element_types.cpp
@@ -16,6 +17,8 @@ add_library(tetrefine_io STATIC
   src/gmsh/input.cpp
   src/gmsh/read.cpp
   src/gmsh/views.cpp
+  src/ply/header.cpp
+  src/ply/read.cpp
   src/table/columns.cpp
   src/table/read.cpp
   src/table/rows.cpp)

@@ -18,6 +18,7 @@ namespace tetrefine::io {
 /// Throws if this build has no VTK.
 void require_vtk(const FileContext& file);
 
+[[nodiscard]] PointCloud read_ply(const FileContext& file, const PointOptions& options);
 [[nodiscard]] PointCloud read_table(const FileContext& file, const PointOptions& options);
 
 }  // namespace tetrefine::io

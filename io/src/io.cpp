@@ -36,6 +36,7 @@ constexpr std::array formats{
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
     Format{.extension = ".txt", .read_points = read_table},
+    Format{.extension = ".ply", .read_points = read_ply},
 };
 
 /// The file's format, which must have the given ability.
@@ -103,6 +104,11 @@ NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh
 std::int64_t NodeNumbers::of(Index vertex) const {
   if (!format_has_numbers_) return vertex;
   return given_.empty() ? std::int64_t{vertex} + 1 : given_.at(vertex);
+}
+
+bool is_point_file(const std::filesystem::path& path) {
+  const auto format = std::ranges::find(formats, FileContext(path).extension(), &Format::extension);
+  return format != formats.end() && format->read_points != nullptr;
 }
 
 PointCloud read_points(const std::filesystem::path& path, const PointOptions& options) {

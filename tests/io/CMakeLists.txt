@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_executable(io-tests corpus_test.cpp files_test.cpp gmsh_test.cpp table_test.cpp)
+add_executable(io-tests
+  corpus_test.cpp files_test.cpp gmsh_test.cpp ply_test.cpp region_field_test.cpp table_test.cpp)
 if(TETREFINE_VTK)
   target_sources(io-tests PRIVATE vtk_test.cpp)
 endif()

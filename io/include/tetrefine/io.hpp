@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct ReadOptions {
   bool linear = false;
   /// Drop hexahedra, prisms and pyramids, which are refused otherwise.
   bool tets_only = false;
+  /// The cell field that holds the regions, in place of those that the file gives. Its values must
+  /// be whole numbers of 32 bits.
+  std::optional<std::string> region_field;
   WarningHandler on_warning;
 };
 
@@ -58,15 +62,18 @@ class NodeNumbers {
 
 struct PointCloud {
   std::vector<Point> points;
-  /// The other numeric columns.
+  /// The other numeric columns, or vertex properties.
   std::vector<Field> fields;
-  /// The line of each point in a text file, for messages. Empty for other files.
+  /// The line of each point in a table, for messages. Empty for other files.
   std::vector<std::int64_t> lines;
 };
 
 struct PointOptions {
   WarningHandler on_warning;
 };
+
+/// Whether the extension is one that `read_points` takes.
+[[nodiscard]] bool is_point_file(const std::filesystem::path& path);
 
 [[nodiscard]] PointCloud read_points(const std::filesystem::path& path,
                                      const PointOptions& options = {});

@@ -5,6 +5,7 @@
 #include "common/element_lookup.hpp"
 #include "common/mesh_edits.hpp"
 #include "common/numbers.hpp"
+#include "common/region_field.hpp"
 #include "common/text.hpp"
 
 namespace tetrefine::io {
@@ -132,6 +133,9 @@ MeshData MeshBuilder::finish() && {
     const std::size_t removed = remove_unused_vertices(mesh_, std::move(is_flattened_));
     file_.warn("made the elements straight, and dropped {} between their corners",
                counted(removed, "node"));
+  }
+  if (options_.region_field) {
+    apply_region_field(file_, *options_.region_field, region_source_, mesh_, tags_);
   }
   adopt_tags(mesh_, tags_);
   return std::move(mesh_);

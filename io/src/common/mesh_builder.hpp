@@ -52,6 +52,10 @@ class MeshBuilder {
   /// the format puts a cell into several groups that way.
   void merge_repeated_cells() { merges_cells_ = true; }
 
+  /// The tags come from an array that is no field of the mesh, but that
+  /// `ReadOptions::region_field` may name. The name has static lifetime.
+  void set_region_source(std::string_view name) { region_source_ = name; }
+
   [[nodiscard]] MeshData finish() &&;
 
  private:
@@ -72,6 +76,7 @@ class MeshBuilder {
   std::map<std::string_view, std::size_t> other_shapes_;
   /// The nodes that `ReadOptions::linear` took from their elements.
   std::vector<bool> is_flattened_;
+  std::string_view region_source_;
   bool knows_order_ = false;
   bool merges_cells_ = false;
 };

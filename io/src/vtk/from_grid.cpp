@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <optional>
 
@@ -11,6 +10,7 @@
 #include <vtkUnsignedCharArray.h>
 
 #include "common/mesh_builder.hpp"
+#include "common/region_field.hpp"
 #include "common/text.hpp"
 #include "vtk/annotations.hpp"
 #include "vtk/cell_types.hpp"
@@ -103,19 +103,6 @@ void read_vertices(const FileContext& file, vtkPoints* points, MeshData& mesh) {
     mesh.vertices.push_back({xyz[0], xyz[1], xyz[2]});
   }
   if (points->GetDataType() == VTK_FLOAT) mesh.coordinate_epsilon = 0x1p-23;
-}
-
-/// The field's values, if they are whole numbers of 32 bits, one for each cell.
-std::optional<std::vector<std::int32_t>> as_labels(const Field& field) {
-  const auto convert = [](const auto& values) -> std::optional<std::vector<std::int32_t>> {
-    using Limits = std::numeric_limits<std::int32_t>;
-    const auto is_label = [](auto v) {
-      return v >= Limits::min() && v <= Limits::max() && v == static_cast<std::int32_t>(v);
-    };
-    if (!std::ranges::all_of(values, is_label)) return std::nullopt;
-    return std::vector<std::int32_t>(values.begin(), values.end());
-  };
-  return field.width == 1 ? std::visit(convert, field.values) : std::nullopt;
 }
 
 /// The labels in the named array; none if it is missing or unfit. Our own arrays are no fields,
@@ -250,7 +237,12 @@ MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid, const Rea
   mesh.point_fields = read_fields(file, *grid.GetPointData(), grid.GetNumberOfPoints());
 
   std::vector<Field> fields = read_fields(file, *grid.GetCellData(), grid.GetNumberOfCells());
+  const auto count_region_arrays = [&] {
+    return std::ranges::count(fields, region_array, &Field::name);
+  };
+  const auto region_arrays = count_region_arrays();
   CellTags tags(file, fields, annotations, builder.tags());
+  if (count_region_arrays() < region_arrays) builder.set_region_source(region_array);
   read_cells(file, grid, tags, builder);
   for (Field& field : fields) {
     const Dimensions dimensions = dimensions_of(field, annotations);

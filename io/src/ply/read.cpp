@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "formats.hpp"
+#include "ply/header.hpp"
+
+namespace tetrefine::io {
+namespace ply {
+namespace {
+
+/// The values of each property of an element. Those of a list stay empty.
+using Columns = std::vector<std::vector<double>>;
+
+/// Reads the values that follow the header, one element after another.
+class Body {
+ public:
+  Body(Scanner& scanner, bool is_binary) : scanner_(scanner), is_binary_(is_binary) {}
+
+  Columns read(const Element& element) {
+    Columns columns(element.properties.size());
+    scan(element, [&](std::size_t property, double value) { columns[property].push_back(value); });
+    return columns;
+  }
+
+  void skip(const Element& element) {
+    scan(element, [](std::size_t, double) {});
+  }
+
+  /// A count that is too low would otherwise lose points silently.
+  void warn_of_leftovers() {
+    const std::size_t left = scanner_.bytes_left();
+    if (scanner_.word().empty()) return;
+    scanner_.file().warn("left out {} after the last element that the header announces",
+                         counted(left, "byte"));
+  }
+
+ private:
+  template <typename OnValue>
+  void scan(const Element& element, OnValue on_value) {
+    if (element.properties.empty()) return;
+    const std::size_t rows = scanner_.checked_count(element.count, least_bytes(element),
+                                                    printable(element.name) + " row");
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (!is_binary_) scanner_.begin_row();
+      for (std::size_t i = 0; i < element.properties.size(); ++i) {
+        const Property& property = element.properties[i];
+        if (property.length_type != nullptr) {
+          skip_list(property);
+        } else {
+          on_value(i, value(*property.type));
+        }
+      }
+      if (!is_binary_) scanner_.end_row();
+    }
+  }
+
+  double value(const ScalarType& type) {
+    if (is_binary_) return type.read_raw(scanner_);
+    if (!type.is_integer) return scanner_.number<double>();
+    const auto whole = scanner_.number<std::int64_t>();
+    if (!std::in_range<std::int32_t>(whole) && !std::in_range<std::uint32_t>(whole)) {
+      scanner_.fail("{} is too large for the type {}", whole, type.name);
+    }
+    return static_cast<double>(whole);
+  }
+
+  void skip_list(const Property& list) {
+    const auto length = static_cast<std::int64_t>(value(*list.length_type));
+    const std::size_t count = scanner_.checked_count(length, least_bytes(*list.type), "list item");
+    for (std::size_t i = 0; i < count; ++i) value(*list.type);
+  }
+
+  [[nodiscard]] std::size_t least_bytes(const ScalarType& type) const {
+    return is_binary_ ? type.bytes : 1;
+  }
+
+  [[nodiscard]] std::size_t least_bytes(const Element& element) const {
+    std::size_t bytes = 0;
+    for (const auto& [name, type, length_type] : element.properties) {
+      bytes += least_bytes(length_type != nullptr ? *length_type : *type);
+    }
+    return bytes;
+  }
+
+  Scanner& scanner_;
+  bool is_binary_;
+};
+
+/// The positions of x, y and z among the properties.
+using Axes = std::array<std::size_t, 3>;
+
+const Element& find_vertices(const FileContext& file, const Header& header) {
+  const auto found = std::ranges::find(header.elements, "vertex", &Element::name);
+  if (found == header.elements.end()) file.fail("the header has no element named vertex");
+  std::set<std::string_view> names;
+  for (const Property& property : found->properties) {
+    if (names.insert(property.name).second) continue;
+    file.fail("the vertices have two properties named {}", excerpt(property.name));
+  }
+  return *found;
+}
+
+std::size_t find_axis(const FileContext& file, const Element& vertices, std::string_view axis) {
+  for (std::size_t i = 0; i < vertices.properties.size(); ++i) {
+    const Property& property = vertices.properties[i];
+    if (property.length_type == nullptr && lower_case(property.name) == axis) return i;
+  }
+  file.fail("the vertices have no scalar property {}", axis);
+}
+
+std::vector<Point> to_points(const FileContext& file, const Columns& columns, const Axes& axes) {
+  std::vector<Point> points(columns[axes[0]].size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points[i] = {columns[axes[0]][i], columns[axes[1]][i], columns[axes[2]][i]};
+    const auto [x, y, z] = points[i];
+    if (is_coordinate(x) && is_coordinate(y) && is_coordinate(z)) continue;
+    file.fail("point {} is at ({}, {}, {}); coordinates must be finite and at most {} in size", i,
+              x, y, z, max_coordinate);
+  }
+  return points;
+}
+
+Field to_field(const Property& property, std::vector<double> values) {
+  if (!property.type->is_integer) return {property.name, 1, std::move(values)};
+  return {property.name, 1, Field::Integers(values.begin(), values.end())};
+}
+
+PointCloud read_vertices(const FileContext& file, Body& body, const Element& vertices) {
+  const Axes axes{find_axis(file, vertices, "x"), find_axis(file, vertices, "y"),
+                  find_axis(file, vertices, "z")};
+  Columns columns = body.read(vertices);
+  PointCloud cloud{.points = to_points(file, columns, axes)};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Property& property = vertices.properties[i];
+    if (property.length_type != nullptr) {
+      file.warn("left out the list property {}", excerpt(property.name));
+    } else if (std::ranges::count(axes, i) == 0) {
+      cloud.fields.push_back(to_field(property, std::move(columns[i])));
+    }
+  }
+  return cloud;
+}
+
+PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
+  Scanner scanner(file, bytes);
+  const Header header = read_header(scanner);
+  const Element& vertices = find_vertices(file, header);
+  Body body(scanner, header.is_binary);
+  PointCloud cloud;
+  for (const Element& element : header.elements) {
+    if (&element == &vertices) {
+      cloud = read_vertices(file, body, element);
+    } else if (element.count != 0) {
+      body.skip(element);
+      file.warn("left out the element {}", excerpt(element.name));
+    }
+  }
+  body.warn_of_leftovers();
+  return cloud;
+}
+
+}  // namespace
+}  // namespace ply
+
+PointCloud read_ply(const FileContext& file, const PointOptions&) {
+  const std::string bytes = file.read_all();
+  return ply::read_cloud(file, without_byte_order_mark(bytes));
+}
+
+}  // namespace tetrefine::io
