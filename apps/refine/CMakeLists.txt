@@ -5,6 +5,7 @@ add_executable(refine
   bounds.cpp
   console.cpp
   diagnostics.cpp
+  first_mesh.cpp
   forecast.cpp
   inputs.cpp
   insert_step.cpp

@@ -13,6 +13,9 @@ namespace {
 /// What bisection makes of a cube whose side is the size.
 constexpr double cells_a_cube = 25;
 
+/// In the Delaunay tetrahedralization of random points.
+constexpr double cells_a_point = 6.7;
+
 double cells_of_size(const Bounds& bounds, double size) {
   return cells_a_cube * bounds.volume() / size / size / size;
 }
@@ -47,7 +50,8 @@ double cells_for_size_target(const Options& options, const Inputs& inputs) {
 }  // namespace
 
 double forecast_new_cells(const Options& options, const Inputs& inputs) {
-  const auto given = static_cast<double>(inputs.mesh.element_count(3));
+  const double given = static_cast<double>(inputs.mesh.element_count(3)) +
+                       cells_a_point * static_cast<double>(inputs.bare_cloud.points.size());
   double cells = given * (options.has_marks() ? 2 : 1) * std::pow(8.0, options.uniform);
   cells = std::max(cells, cells_for_size_target(options, inputs));
   if (options.max_cells) cells = std::min(cells, static_cast<double>(*options.max_cells));

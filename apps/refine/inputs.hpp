@@ -17,7 +17,9 @@ struct Coordinates {
 
 /// The contents of the files that a job reads.
 struct Inputs {
+  /// The input is one of these two, and the other is empty.
   MeshData mesh;
+  io::PointCloud bare_cloud;
   Coordinates coordinates;
   /// Empty without `--insert`.
   io::PointCloud cloud;

@@ -43,16 +43,21 @@ void handle_left_out(Workspace& workspace, std::size_t count) {
 
 }  // namespace
 
+Insertion summarize_insertion(const InsertResult& result) {
+  Insertion insertion{result.receipts.to_host(), result.status_counts};
+  insertion.largest_move = largest_move(insertion.receipts);
+  return insertion;
+}
+
 void insert_points(Workspace& workspace) {
   const Options& options = workspace.options;
   const InsertResult result = workspace.run_step("insert", [&](const StepOptions& shared) {
     return naming_in_errors(*options.insert, [&] {
-      return workspace.mesh.insert(workspace.cloud.points, {shared, options.snap});
+      return workspace.mesh.insert(workspace.cloud.points,
+                                   {shared, options.snap, options.delaunay});
     });
   });
-  workspace.outcome.insertion = {result.receipts.to_host(), result.status_counts};
-  Insertion& insertion = *workspace.outcome.insertion;
-  insertion.largest_move = largest_move(insertion.receipts);
+  Insertion& insertion = workspace.outcome.insertion.emplace(summarize_insertion(result));
 
   if (const auto warning = describe_raised_snap(workspace)) workspace.console.warn(*warning);
   const auto left_out = result.count(PointStatus::outside) + result.count(PointStatus::failed);

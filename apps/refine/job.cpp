@@ -6,7 +6,7 @@
 #include "backend.hpp"
 #include "console.hpp"
 #include "diagnostics.hpp"
-#include "errors.hpp"
+#include "first_mesh.hpp"
 #include "inputs.hpp"
 #include "outputs.hpp"
 #include "report.hpp"
@@ -16,22 +16,10 @@
 namespace tetrefine::app {
 namespace {
 
-/// Takes `data` by value, so that its memory is free again before the steps run.
-Mesh load_mesh(const Context& context, const Options& options, MeshData data, Outcome& outcome) {
-  Mesh mesh = naming_in_errors(options.input, [&] { return Mesh(context, data); });
-  outcome.input_vertices = data.vertices.size();
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    outcome.input_elements.at(dimension) = data.element_count(dimension);
-  }
-  outcome.groups = std::move(data.groups);
-  return mesh;
-}
-
 /// Returns the mesh for the outputs, or an empty one if nothing needs it.
 MeshData run_engine(const Context& context, const Options& options, Inputs inputs, Console& console,
                     Outcome& outcome) {
-  console.show_progress("checking the mesh");
-  Mesh mesh = load_mesh(context, options, std::move(inputs.mesh), outcome);
+  Mesh mesh = make_first_mesh(context, options, inputs, console, outcome);
   if (options.diagnostics) mesh.start_history();
   run_steps({options, inputs.coordinates, inputs.cloud, console, mesh, outcome});
 

@@ -9,6 +9,7 @@
 
 #include "errors.hpp"
 #include "numbers.hpp"
+#include "tetrefine/io.hpp"
 
 namespace tetrefine::app {
 namespace {
@@ -17,6 +18,7 @@ constexpr int max_threads = 4096;
 
 constexpr const char* examples = R"help(Examples:
   refine ground.msh --insert electrodes.csv --point-map nodes.csv -o out.vtu
+  refine cloud.ply --delaunay -o hull.vtu
   refine part.vtu --mark-top error:0.1 -o next.vtu
   refine cube.vtu --size "0.01 + 0.2*abs(z - 0.5)" -o graded.vtu
   refine out.vtu                 check a mesh and print its statistics
@@ -85,27 +87,31 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Value& target,
 }
 
 void add_input_options(CLI::App& app, Options& options) {
-  add_file(app, "mesh", options.input, "The tetrahedral mesh to read")->required();
+  add_file(app, "mesh", options.input, "The tetrahedral mesh to read or, with --delaunay, points")
+      ->required();
   app.option_defaults()->group("Reading");
   app.add_flag("--linear", options.linear, "Drop mid-edge nodes");
   app.add_flag("--tets-only", options.tets_only, "Drop hexahedra, prisms and pyramids");
+  app.add_option("--region-field", options.region_field, "Take the regions from this cell field")
+      ->type_name("NAME");
 }
 
 void add_insert_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("Inserting points");
-  CLI::Option* insert =
-      add_file(app, "--insert", options.insert, "Make every point of a .csv or .xyz file a vertex");
+  CLI::Option* insert = add_file(app, "--insert", options.insert,
+                                 "Make every point of a .csv, .xyz or .ply file a vertex");
+  app.add_flag("--delaunay", options.delaunay,
+               "Insert by Delaunay cavities, which gives better cells;\n"
+               "tetrahedralize an input that is a point file");
   add_number(app, "--snap", options.snap, kinds::length,
              "Move points within D of a surface onto it, and merge those\n"
              "within D of a vertex (default: 1e-6 of the cell's longest edge)")
-      ->type_name("D")
-      ->needs(insert);
+      ->type_name("D");
   add_choice(app, "--outside", options.skip_outside, {{"error", false}, {"skip", true}},
              "Fail on points that cannot be inserted (default), or skip them")
       ->needs(insert);
   add_file(app, "--point-map", options.point_map,
-           "Write each point's vertex, status and distance as CSV")
-      ->needs(insert);
+           "Write each point's vertex, status and distance as CSV");
 }
 
 void add_mark_options(CLI::App& app, Options& options) {
@@ -175,7 +181,34 @@ void add_engine_options(CLI::App& app, Options& options) {
              "same mesh on every run, or first come, first served");
 }
 
+void check_for_point_input(const Options& options) {
+  const std::string input = options.input.string();
+  if (!options.delaunay) {
+    throw UsageError(input +
+                     " holds points, not a mesh. Add --delaunay to tetrahedralize them,\n"
+                     "or give a mesh as the input and use --insert " +
+                     input);
+  }
+  if (options.region_field) {
+    throw UsageError("--region-field needs a mesh, and " + input + " holds points");
+  }
+}
+
+void check_for_mesh_input(const Options& options) {
+  if (options.insert) return;
+  if (options.delaunay) {
+    throw UsageError("--delaunay has no points to work on. Add --insert FILE to insert some into " +
+                     options.input.string() +
+                     ",\nor give a .xyz, .csv, .txt or .ply file as the input");
+  }
+  const std::string lack = " requires --insert, or a point file as the input";
+  if (options.snap) throw UsageError("--snap" + lack);
+  if (options.point_map) throw UsageError("--point-map" + lack);
+}
+
 }  // namespace
+
+bool Options::starts_from_points() const { return io::is_point_file(input); }
 
 std::optional<Options> parse_options(int argc, const char* const* argv) {
   CLI::App app("Refines a tetrahedral mesh on the GPU or the CPU.", "refine");
@@ -198,6 +231,11 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
+  }
+  if (options.starts_from_points()) {
+    check_for_point_input(options);
+  } else {
+    check_for_mesh_input(options);
   }
   return options;
 }

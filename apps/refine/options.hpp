@@ -23,8 +23,10 @@ struct Options {
   std::filesystem::path input;
   bool linear = false;
   bool tets_only = false;
+  std::optional<std::string> region_field;
 
   std::optional<std::filesystem::path> insert;
+  bool delaunay = false;
   std::optional<double> snap;
   bool skip_outside = false;
   std::optional<std::filesystem::path> point_map;
@@ -49,6 +51,8 @@ struct Options {
   int threads = 0;
   Nomination nomination = Nomination::priority;
 
+  /// Whether the input is a point file, to be tetrahedralized.
+  [[nodiscard]] bool starts_from_points() const;
   [[nodiscard]] bool has_marks() const {
     return !mark.empty() || !mark_top.empty() || !mark_bulk.empty();
   }

@@ -23,7 +23,7 @@ struct StepRecord {
   double seconds = 0;
 };
 
-/// What became of the points of `--insert`.
+/// What became of the points of `--insert` or, without it, of an input that is a point file.
 struct Insertion {
   std::vector<PointReceipt> receipts;
   /// Indexed by `PointStatus`.

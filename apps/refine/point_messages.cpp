@@ -44,10 +44,10 @@ double round_up(double length) {
   return std::ceil(1.001 * length / unit) * unit;
 }
 
-/// The edge of a regular cell of the input's mean volume.
+/// The edge of a regular cell of the mean volume before the insertion.
 double typical_edge(const Workspace& workspace) {
   const double volume = workspace.mesh.statistics().whole.volume.sum;
-  const auto cells = static_cast<double>(workspace.outcome.input_elements[3]);
+  const auto cells = static_cast<double>(workspace.outcome.steps.back().cells_before);
   return std::cbrt(6 * std::numbers::sqrt2 * volume / cells);
 }
 

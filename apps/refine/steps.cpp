@@ -6,16 +6,20 @@
 
 namespace tetrefine::app {
 
-StepOptions Workspace::begin_step(const std::string& name) {
-  outcome.steps.push_back({.name = name, .cells_before = mesh.cell_count()});
+StepOptions announce_step(const std::string& name, const Options& options, Console& console) {
   console.show_progress(name + ": starting");
 
-  const auto show_round = [this, name](const Progress& progress) {
+  const auto show_round = [&console, name](const Progress& progress) {
     console.show_progress(fmt::format("{}: round {}, {}, {} waiting", name, progress.rounds,
                                       counted(progress.cells, "cell"), grouped(progress.waiting)));
     return true;
   };
   return {.nomination = options.nomination, .on_round = show_round};
+}
+
+StepOptions Workspace::begin_step(const std::string& name) {
+  outcome.steps.push_back({.name = name, .cells_before = mesh.cell_count()});
+  return announce_step(name, options, console);
 }
 
 void Workspace::end_step(const StepResult& result, double seconds) {

@@ -12,6 +12,12 @@
 
 namespace tetrefine::app {
 
+/// Shows that a step starts. Returns the options that all steps share, which show its rounds.
+[[nodiscard]] StepOptions announce_step(const std::string& name, const Options& options,
+                                        Console& console);
+
+[[nodiscard]] Insertion summarize_insertion(const InsertResult& result);
+
 /// What the steps work with. A step is a function of this.
 struct Workspace {
   const Options& options;

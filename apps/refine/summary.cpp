@@ -1,5 +1,6 @@
 #include "summary.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -25,8 +26,9 @@ std::string range_of_counts(const Summary& counts) {
 
 std::string describe_input(const Options& options, const Outcome& outcome) {
   constexpr std::array nouns{"point", "line", "triangle", "cell"};
-  std::string text = fmt::format("{}: {}", printable(options.input.string()),
-                                 counted(outcome.input_vertices, "vertex"));
+  std::string text = fmt::format(
+      "{}: {}", printable(options.input.string()),
+      counted(outcome.input_vertices, options.starts_from_points() ? "point" : "vertex"));
   for (std::size_t dimension = nouns.size(); dimension-- > 0;) {
     const std::size_t count = outcome.input_elements.at(dimension);
     if (count > 0) text += ", " + counted(count, nouns.at(dimension));
@@ -72,10 +74,12 @@ std::string tabulate_rounds(const std::vector<RoundStatistics>& rounds) {
 }
 
 std::string describe_step(const StepRecord& step) {
-  const std::string text =
-      fmt::format("{} to {} in {}; children for each parent: {}", grouped(step.cells_before),
-                  counted(step.cells_after, "cell"), counted(step.rounds.size(), "round"),
-                  range_of_counts(step.children_per_parent));
+  std::string text = fmt::format("{} in {}", counted(step.cells_after, "cell"),
+                                 counted(step.rounds.size(), "round"));
+  if (step.cells_before > 0) {
+    text = fmt::format("{} to {}; children for each parent: {}", grouped(step.cells_before), text,
+                       range_of_counts(step.children_per_parent));
+  }
   return labelled(step.name, text) + (step.rounds.empty() ? "" : tabulate_rounds(step.rounds));
 }
 
@@ -112,6 +116,20 @@ std::string describe_result(const Outcome& outcome) {
                                         outcome.statistics.boundary_area));
 }
 
+/// Speaks only if fracture made enough of the cells to be the cause of a low mean quality.
+std::string suggest_delaunay(const Options& options, const Outcome& outcome) {
+  constexpr double low_quality = 0.5;
+  const auto step = std::ranges::find(outcome.steps, "insert", &StepRecord::name);
+  if (options.delaunay || step == outcome.steps.end()) return {};
+  const bool made_many = step->cells_after - step->cells_before > step->cells_before / 4;
+  const double quality = outcome.statistics.whole.quality.mean();
+  if (!made_many || quality >= low_quality) return {};
+  return labelled(
+      "hint",
+      fmt::format("fracture left a mean quality of {:.2f}; --delaunay usually gives better cells",
+                  quality));
+}
+
 std::string describe_files(const Options& options) {
   std::vector<std::string> names(options.outputs.begin(), options.outputs.end());
   if (options.point_map) names.push_back(*options.point_map);
@@ -139,7 +157,8 @@ std::string summarize(const Options& options, const Outcome& outcome) {
     text += describe_step(step);
   }
   text += fmt::format("\n{}\n", tabulate_regions(outcome));
-  return text + describe_result(outcome) + describe_files(options) + describe_cost(outcome);
+  return text + describe_result(outcome) + suggest_delaunay(options, outcome) +
+         describe_files(options) + describe_cost(outcome);
 }
 
 }  // namespace tetrefine::app

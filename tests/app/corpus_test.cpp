@@ -1,6 +1,7 @@
 // Other people's meshes, which are not part of the project: they lie in ../shared/corpus.
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "command.hpp"
@@ -46,6 +47,10 @@ class ValidCorpus : public Corpus, public testing::WithParamInterface<std::strin
 
 TEST_P(ValidCorpus, TakesPointsOfEveryKind) { expect_to_take_points(corpus_file(GetParam())); }
 
+TEST_P(ValidCorpus, TakesPointsByCavities) {
+  expect_to_take_points(corpus_file(GetParam()), {}, {"--delaunay"});
+}
+
 INSTANTIATE_TEST_SUITE_P(Files, ValidCorpus,
                          testing::Values("crustal_faults_utm.msh", "cubes_sparse_tags.msh",
                                          "cylinder_zlib.vtu", "dinosaur.msh",
@@ -56,6 +61,26 @@ INSTANTIATE_TEST_SUITE_P(Files, ValidCorpus,
                                          "terrain.msh", "tire.vtk", "tongue.vtu", "tuning_fork.msh",
                                          "wheelset.vtk"),
                          [](const auto& file) { return fs::path(file.param).stem().string(); });
+
+TEST_F(Corpus, ScansAreTetrahedralized) {
+  // The volumes of their convex hulls are Qhull's.
+  for (const auto& [name, volume] :
+       {std::pair{"aerial_scan.ply", 192697.247588}, std::pair{"oni_scan.xyz", 0.24472103258}}) {
+    SCOPED_TRACE(name);
+    ASSERT_THAT(refine({corpus_file(name), "--delaunay", "-o", folder.path("out.vtu"),
+                        "--point-map", folder.path("map.csv")}),
+                Succeeds());
+    EXPECT_THAT(refine({folder.path("out.vtu")}), Succeeds());
+
+    const io::PointCloud cloud = io::read_points(corpus_file(name));
+    const MeshData mesh = output();
+    EXPECT_NEAR(measure_by_region(mesh, 3).at(0), volume, 1e-9 * volume);
+    EXPECT_EQ(mesh.point_fields.size(), cloud.fields.size());
+    std::vector<Point> mapped;
+    for (const MapRow& row : point_map()) mapped.push_back(mesh.vertices.at(row.vertex));
+    EXPECT_TRUE(mapped == cloud.points);
+  }
+}
 
 TEST_F(Corpus, InvalidMeshesAreRefused) {
   for (const char* name : {"bellows_folded.vtk", "microstructure_inverted.msh"}) {

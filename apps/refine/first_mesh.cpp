@@ -1,0 +1,50 @@
+#include "first_mesh.hpp"
+
+#include <utility>
+
+#include "errors.hpp"
+#include "steps.hpp"
+#include "stopwatch.hpp"
+
+namespace tetrefine::app {
+namespace {
+
+Mesh load_mesh(const Context& context, const Options& options, MeshData data, Console& console,
+               Outcome& outcome) {
+  console.show_progress("checking the mesh");
+  Mesh mesh = naming_in_errors(options.input, [&] { return Mesh(context, data); });
+  outcome.input_vertices = data.vertices.size();
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    outcome.input_elements.at(dimension) = data.element_count(dimension);
+  }
+  outcome.groups = std::move(data.groups);
+  return mesh;
+}
+
+Mesh tetrahedralize(const Context& context, const Options& options, io::PointCloud cloud,
+                    Console& console, Outcome& outcome) {
+  const Stopwatch stopwatch;
+  const CloudOptions asked{announce_step("delaunay", options, console), options.snap,
+                           std::move(cloud.fields)};
+  auto [mesh, result] =
+      naming_in_errors(options.input, [&] { return Mesh::delaunay(context, cloud.points, asked); });
+  outcome.steps.push_back({.name = "delaunay",
+                           .cells_after = mesh.cell_count(),
+                           .rounds = result.rounds,
+                           .seconds = stopwatch.seconds()});
+  outcome.input_vertices = cloud.points.size();
+  outcome.insertion = summarize_insertion(result);
+  return std::move(mesh);
+}
+
+}  // namespace
+
+Mesh make_first_mesh(const Context& context, const Options& options, Inputs& inputs,
+                     Console& console, Outcome& outcome) {
+  if (options.starts_from_points()) {
+    return tetrahedralize(context, options, std::move(inputs.bare_cloud), console, outcome);
+  }
+  return load_mesh(context, options, std::move(inputs.mesh), console, outcome);
+}
+
+}  // namespace tetrefine::app
