@@ -31,14 +31,14 @@ class CavityInsertion : public Operation {
   /// Brings the waiting points up to date after a rewrite.
   virtual void follow(const Cone& cone, Span<const Index> winners) = 0;
 
-  /// Grows the first `count` candidates.
-  Buckets grow(size_t count) {
+  /// Grows the first `count` candidates. The last round dealt with `done` points.
+  Buckets grow(size_t count, size_t done) {
     Device& device = mesh_.device;
     const Buffer<Point> positions =
         positions_of(device, points_, candidates_.points.view().subspan(0, count));
     grow_in_mesh(device, mesh_.view(), points_.tolerances.rounding(),
                  {positions.view(), candidates_.splits.view().subspan(0, count)},
-                 cavities_.prepare(count));
+                 cavities_.prepare(count, done));
     return cavities_.take_buckets();
   }
 
@@ -67,8 +67,9 @@ class SurfaceCavities final : public CavityInsertion {
     const size_t waited = waiting_.size();
     candidates_ = propose_by_cell(mesh_.device, mesh_.view(), points_, pass_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
-    cavities_.review(waited - waiting_.size());
-    return Proposal{grow(cavities_.affordable(candidates_.points.size())), waiting_.size()};
+    // More would only take memory: each has room for a whole cavity.
+    const size_t count = std::min(candidates_.points.size(), size_t{1} << 18);
+    return Proposal{grow(count, waited - waiting_.size()), waiting_.size()};
   }
 
  private:
@@ -108,12 +109,10 @@ class FreeCavities final : public CavityInsertion {
     const size_t done = feed_.retire();
     // Those that no walk finds gather at the front, until they hold up the work.
     const bool is_held_up = round > 0 && 8 * done < tried_.size();
-    cavities_.review(done);
-    const Span<const Index> all = feed_.admit(first_vertex_count_ + feed_.entered(), done);
-    if (all.empty()) return std::nullopt;
-    tried_ = all.subspan(0, cavities_.affordable(all.size()));
+    tried_ = feed_.admit(first_vertex_count_ + feed_.entered(), done);
+    if (tried_.empty()) return std::nullopt;
     candidates_ = propose_free_points(mesh_.device, mesh_.view(), view(), tried_, is_held_up);
-    return Proposal{grow(tried_.size()), feed_.waiting()};
+    return Proposal{grow(tried_.size(), done), feed_.waiting()};
   }
 
  private:

@@ -23,19 +23,18 @@ class CloudInsertion final : public Operation {
   std::optional<Proposal> propose(Index /*round*/) override {
     Device& device = mesh_.device;
     const size_t done = feed_.retire();
-    cavities_.review(done);
-    const Span<const Index> all = feed_.admit(feed_.entered(), done);
-    if (all.empty()) return std::nullopt;
-    tried_ = all.subspan(0, cavities_.affordable(all.size()));
+    tried_ = feed_.admit(feed_.entered(), done);
+    if (tried_.empty()) return std::nullopt;
 
     const MeshView mesh = mesh_.view();
     const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_);
-    const CavityRoom room = cavities_.prepare(tried_.size());
+    const CavityRoom room = cavities_.prepare(tried_.size(), done);
     grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
+    Buckets buckets = cavities_.take_buckets();
     if (merge_distance_ > 0) {
-      merge_near_vertices(device, mesh, points_, tried_, room, merge_distance_);
+      merge_near_vertices(device, mesh, points_, tried_, buckets, merge_distance_);
     }
-    return Proposal{cavities_.take_buckets(), feed_.waiting()};
+    return Proposal{std::move(buckets), feed_.waiting()};
   }
 
   VertexRows rewrite(BucketsView buckets, Span<const Index> winners) override {

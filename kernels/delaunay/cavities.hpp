@@ -11,49 +11,47 @@ struct Sites {
   Span<const Split> splits;
 };
 
-/// Where teams write their cavities: each candidate has the same room.
+/// Where teams write their cavities. Memory comes in blocks. Each candidate has one, which nearly
+/// always suffices; a larger cavity takes spare blocks, so there is no cap.
 struct CavityRoom {
-  Index capacity;
+  /// The cells that a block has room for. `n` cells have at most `2n + 2` faces.
+  static constexpr size_t block_cells = 128;
+  static constexpr size_t block_entries = 3 * block_cells;
+  static constexpr size_t block_table_words = 4 * block_cells;
+
   Span<BucketRange> ranges;
   Span<Index> cells;
   Span<HalfFace> faces;
-  /// Empty while the teams' own scratch is enough.
-  Span<Index> tables;
-  /// The complement of the largest cavity's size, or 0 if one did not fit.
-  Span<Index> largest;
+  /// For the spare blocks only: a team has its own scratch for one block.
+  Span<Index> spare_tables;
+  /// One counter. It passes the number of spare blocks if they ran out.
+  Span<Word> spares_taken;
 
-  /// Room for a cavity's cells and its ring: `n` cells have at most `2n + 2` faces.
-  [[nodiscard]] HOST_DEVICE size_t stride() const { return 3 * size_t{capacity}; }
+  [[nodiscard]] HOST_DEVICE size_t spare_count() const {
+    return spare_tables.size() / block_table_words;
+  }
 };
 
-/// The cavities of one round after another. Nearly all are small, so all get little room; those
-/// that do not fit withdraw, and the room grows when they hold up the work. There is no cap.
+/// The cavities of one round after another.
 class Cavities {
  public:
   explicit Cavities(Device& device) : device_(device) {}
 
-  /// How many of `wanted` candidates there is memory for.
-  [[nodiscard]] size_t affordable(size_t wanted) const;
-
-  /// Adapts the room to the last round, in which `done` of its candidates were dealt with.
-  void review(size_t done);
-
-  /// Forgets the last round's cavities, and lends room for `count` new ones.
-  [[nodiscard]] CavityRoom prepare(size_t count);
-  /// Hands the buckets to the round, once they are grown.
-  [[nodiscard]] Buckets take_buckets() { return std::move(buckets_); }
+  /// Lends room for `count` new cavities. The last round dealt with `done` of its candidates.
+  [[nodiscard]] CavityRoom prepare(size_t count, size_t done);
+  /// Hands the grown buckets to the round. If the spare blocks ran out, all the candidates
+  /// withdraw, since it is chance which of them went short, and the next round has more.
+  [[nodiscard]] Buckets take_buckets();
   [[nodiscard]] CavitiesView view(BucketsView buckets) const { return {buckets, faces_.view()}; }
 
  private:
-  static constexpr Index least_capacity = 128;
-
   Device& device_;
-  Index capacity_ = least_capacity;
-  size_t count_ = 0;
+  size_t spare_count_ = 2048;
   Buckets buckets_;
   Buffer<HalfFace> faces_;
-  Buffer<Index> tables_;
-  Buffer<Index> largest_;
+  Buffer<Index> spare_tables_;
+  Buffer<Word> spares_taken_;
+  CavityRoom room_;
 };
 
 /// Grows cavities in the Delaunay triangulation of a cloud, whose hull faces have ghost cells

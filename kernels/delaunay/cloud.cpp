@@ -86,10 +86,14 @@ Buffer<Cell> first_cells(Device& device, Span<const Point> points, Simplex corne
   });
 }
 
-/// A finite cell that holds the point, or a ghost cell whose face it is beyond. In a Delaunay
-/// triangulation the walk cannot circle.
-DEVICE Index walk_in_cloud(const MeshView& mesh, Index ghost, Index index, const Point& point) {
-  for (int entry = -1;;) {
+/// Moves `index` towards a finite cell that holds the point, or a ghost cell whose face it is
+/// beyond, and tells whether it got there. In a Delaunay triangulation a walk cannot circle. A long
+/// one goes on in the next round, so that it does not keep all the others waiting.
+DEVICE bool walk_in_cloud(const MeshView& mesh, Index ghost, Index& index, const Point& point) {
+  constexpr int steps_a_round = 16;
+  int entry = -1;
+  NO_UNROLL
+  for (int step = 0; step < steps_a_round; ++step) {
     const Cell cell = mesh.cells[index];
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
     HalfFace exit = no_index;
@@ -99,10 +103,11 @@ DEVICE Index walk_in_cloud(const MeshView& mesh, Index ghost, Index index, const
     } else {
       exit = step_towards(cell, tet, entry, point).exit;
     }
-    if (exit == no_index) return index;
+    if (exit == no_index) return true;
     index = cell_of(exit);
     entry = face_of(exit);
   }
+  return false;
 }
 
 DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {
@@ -139,21 +144,22 @@ SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPo
     const Index point = candidates[i];
     const Point position = mesh.points[point];
     const Index hint = points.hints[point];
-    const Index cell =
-        walk_in_cloud(mesh, ghost, cell_near(mesh, hint == no_index ? 0 : hint), position);
+    Index cell = cell_near(mesh, hint == no_index ? 0 : hint);
+    const bool has_arrived = walk_in_cloud(mesh, ghost, cell, position);
     const Simplex vertices = mesh.cells[cell].vertices;
     const unsigned equal = mesh.tetrahedron(vertices).matches(position) & ~vertices.matches(ghost);
     if (equal != 0) finish_point(points, point, vertices[lowest_bit(equal)]);
     points.hints[point] = cell;
     positions[i] = position;
-    splits[i] = {vertices, cell, equal == 0 ? 1U : 0U};
+    splits[i] = {vertices, cell, has_arrived && equal == 0 ? 1U : 0U};
   });
   return sites;
 }
 
 void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints& points,
-                         Span<const Index> candidates, const CavityRoom& room, double distance) {
-  const BucketsView buckets{room.ranges, room.cells};
+                         Span<const Index> candidates, Buckets& cavities, double distance) {
+  const BucketsView buckets = cavities.view();
+  const Span<BucketRange> ranges = cavities.ranges.span();
   for_each(device, "merge", candidates.size(), [=] DEVICE(Index i) {
     const Point position = mesh.points[candidates[i]];
     Index nearest = no_index;
@@ -168,7 +174,7 @@ void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints
     }
     if (nearest == no_index) return;
     finish_point(points, candidates[i], nearest);
-    room.ranges[i] = {};
+    ranges[i] = {};
   });
 }
 

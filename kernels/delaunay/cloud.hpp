@@ -38,7 +38,7 @@ struct SiteBuffers {
 /// Merges each candidate that has a vertex within `distance`, and withdraws its cavity. The
 /// nearest vertex is always one of the cavity's.
 void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints& points,
-                         Span<const Index> candidates, const CavityRoom& room, double distance);
+                         Span<const Index> candidates, Buckets& cavities, double distance);
 
 /// Notes that these points are vertices now.
 void mark_as_vertices(Device& device, const CloudPoints& points, Span<const Index> inserted);

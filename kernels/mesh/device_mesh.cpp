@@ -57,7 +57,9 @@ void DeviceMesh::reserve(size_t vertex_count, size_t cell_count) {
 void DeviceMesh::reserve_with_slack(size_t vertex_count, size_t cell_count) {
   check_fits(static_cast<double>(vertex_count), static_cast<double>(cell_count));
   const auto room = [](size_t needed, size_t capacity) {
-    return needed <= capacity ? capacity : std::min(needed + needed / 4, max_mesh_size);
+    // A move holds the old buffer and the new at once, which only a large mesh feels.
+    const size_t slack = std::max(needed / 8, std::min(needed / 2, size_t{1} << 20));
+    return needed <= capacity ? capacity : std::min(needed + slack, max_mesh_size);
   };
   try {
     reserve(room(vertex_count, points.capacity()), room(cell_count, cells.capacity()));

@@ -10,20 +10,13 @@
 
 namespace tetrefine::BACKEND {
 
-/// A named type, since nvcc can garble the name of a lambda that wraps another.
-template <class T, class Function>
-struct StoreValue {
-  Span<T> values;
-  Function value_at;
-  DEVICE void operator()(Index i) const { values[i] = value_at(i); }
-};
-
 /// The buffer of `value_at(i)` for each `i` under `count`.
 template <class T, class Function>
 [[nodiscard]] Buffer<T> tabulate(Device& device, const char* name, size_t count,
                                  Function value_at) {
   Buffer<T> result(device, count);
-  for_each(device, name, count, StoreValue<T, Function>{result.span(), value_at});
+  const Span<T> values = result.span();
+  for_each(device, name, count, [=] DEVICE(Index i) { values[i] = value_at(i); });
   return result;
 }
 

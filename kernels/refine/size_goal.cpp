@@ -74,6 +74,7 @@ Index assess_sizes(Device& device, const MeshView& mesh, const CellSet& cells, B
     const Simplex vertices = mesh.cells[cell].vertices;
     const Tetrahedron tet = mesh.tetrahedron(vertices);
     Four<double> sizes{};
+    UNROLL
     for (int corner = 0; corner < 4; ++corner) {
       sizes.set(corner, size_at(vertices[corner], cell));
       if (!is_valid_size(sizes[corner])) atomic_min(first_invalid[0], half_face(cell, corner));
@@ -95,14 +96,14 @@ struct Sample {
   double size;
 };
 
-[[noreturn]] void refuse_size(Device& device, const SizeFunction& function, Index corner) {
-  const Sample sample = tabulate<Sample>(device, "assess", 1, [=] DEVICE(Index /*only*/) {
-                          const Index cell = cell_of(corner);
-                          const Index vertex = function.mesh.cells[cell].vertices[face_of(corner)];
-                          return Sample{function.mesh.points[vertex], function(vertex, cell)};
-                        }).read(0);
-  throw InvalidInput("the size is " + in_words(sample.size) + " at " + in_words(sample.position) +
-                     ", but must be positive and finite");
+std::string describe_bad_size(Device& device, const SizeFunction& function, Index corner) {
+  const auto sample_at = [=] DEVICE(Index /*only*/) -> Sample {
+    const Index vertex = function.mesh.cells[cell_of(corner)].vertices[face_of(corner)];
+    return {function.mesh.points[vertex], function(vertex, cell_of(corner))};
+  };
+  const Sample sample = tabulate<Sample>(device, "assess", 1, sample_at).read(0);
+  return "the size is " + in_words(sample.size) + " at " + in_words(sample.position) +
+         ", but must be positive and finite";
 }
 
 /// The cells that the target takes if each is regular and as large as the largest size sampled
@@ -169,7 +170,7 @@ class SizeGoal final : public Goal {
     Device& device = mesh_.device;
     const double max_volume = target_.max_volume.value_or(infinity);
     const Index invalid = assess_sizes(device, function.mesh, cells, state, size_at, max_volume);
-    if (invalid != no_index) refuse_size(device, function, invalid);
+    if (invalid != no_index) throw InvalidInput(describe_bad_size(device, function, invalid));
 
     // A finer mesh samples the size better, so the estimate is repeated as the mesh grows.
     if (mesh_.cells.size() < next_estimate_at_) return;

@@ -17,7 +17,7 @@ struct BucketRange {
   Index merit;
 };
 
-inline constexpr int merit_bits = 12;
+inline constexpr int merit_bits = 10;
 
 struct BucketsView {
   Span<const BucketRange> ranges;

@@ -25,7 +25,7 @@ class Claims {
     constexpr Word stamps = Word{1} << (64 - ClaimsView::payload_bits);
     if (cell_count > words_.size()) {
       words_ = {};
-      words_ = zeros<Word>(device, cell_count + cell_count / 4);
+      words_ = zeros<Word>(device, cell_count + cell_count / 8);
       stamp_ = 0;
     } else if (stamp_ + 1 == stamps) {
       words_.fill_bytes(0);

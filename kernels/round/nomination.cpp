@@ -21,16 +21,21 @@ DEVICE Word priority_of(const BucketsView& buckets, Index bucket, Index round) {
   return (rank << 32) | scramble(bucket + scramble(round));
 }
 
-/// The two passes of `priority`, by one thread or one team for each bucket.
+/// One pass of `priority`: a claim and its verification, by one thread or one team for each bucket.
+/// In a later pass, the losers that meet no winner try again.
 struct Ballot {
+  static constexpr int pass_shift = 32 + merit_bits + 8;
+
   BucketsView buckets;
   ClaimsView claims;
   Index round;
+  Word pass = 0;
 
   /// A better claim displaces a worse one, so the order of the threads cannot pick the winner.
   template <class Lanes>
   DEVICE void claim(const Lanes& team, Index bucket) const {
-    const Word mine = claims.stamped(priority_of(buckets, bucket, round));
+    if (pass > 0 && meets_claim_over(team, bucket, won_word() - 1)) return;
+    const Word mine = claim_of(bucket);
     const Span<const Index> cells = buckets[bucket];
     for (size_t k = team.lane; k < cells.size(); k += Lanes::size) {
       Word& word = claims.words[cells[k]];
@@ -43,34 +48,64 @@ struct Ballot {
 
   template <class Lanes>
   [[nodiscard]] DEVICE bool has_won(const Lanes& team, Index bucket) const {
-    const Word mine = claims.stamped(priority_of(buckets, bucket, round));
+    return buckets.ranges[bucket].size > 0 && !meets_claim_over(team, bucket, claim_of(bucket));
+  }
+
+  /// Puts a winner's cells beyond any later claim. Whoever reads them meanwhile has lost anyway.
+  DEVICE void secure(const Team& team, Index bucket) const {
+    const Span<const Index> cells = buckets[bucket];
+    for (size_t k = team.lane; k < cells.size(); k += Team::size)
+      atomic_store(claims.words[cells[k]], won_word());
+  }
+
+ private:
+  [[nodiscard]] DEVICE Word claim_of(Index bucket) const {
+    return claims.stamped((pass << pass_shift) | priority_of(buckets, bucket, round));
+  }
+
+  [[nodiscard]] DEVICE Word won_word() const {
+    return claims.stamped((Word{1} << ClaimsView::payload_bits) - 1);
+  }
+
+  template <class Lanes>
+  [[nodiscard]] DEVICE bool meets_claim_over(const Lanes& team, Index bucket, Word limit) const {
     const BucketRange range = buckets.ranges[bucket];
-    bool is_beaten = range.size == 0;
-    for (size_t k = team.lane; k < size_t{range.size} + range.ring_size && !is_beaten;
+    bool found = false;
+    for (size_t k = team.lane; k < size_t{range.size} + range.ring_size && !found;
          k += Lanes::size) {
       const Index cell = buckets.cells[range.start + k];
-      is_beaten = cell != no_index && claims.words[cell] > mine;
+      found = cell != no_index && atomic_load(claims.words[cell]) > limit;
     }
-    return !team.any(is_beaten);
+    return team.any(found);
   }
 };
 
-Buffer<Index> nominate_by_priority(Device& device, const Ballot& ballot) {
+/// Wide buckets are dear to build and often meet, so further passes pay, and more so while the
+/// buckets are too few to keep a GPU busy.
+Buffer<Index> nominate_wide_buckets(Device& device, Ballot ballot) {
   const size_t count = ballot.buckets.size();
-  if (!ballot.buckets.are_wide) {
-    for_each(device, "claim", count, [=] DEVICE(Index i) { ballot.claim(LoneThread{}, i); });
-    return select(device, "verify", count,
-                  [=] DEVICE(Index i) { return ballot.has_won(LoneThread{}, i); });
-  }
-  for_each_team(device, "claim", count,
-                [=] DEVICE(const Team& team, Index i) { ballot.claim(team, i); });
   Buffer<Byte> result(device, count);
   const Span<Byte> flags = result.span();
-  for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
-    const bool has_won = ballot.has_won(team, i);
-    if (team.lane == 0) flags[i] = has_won ? 1 : 0;
-  });
+  for (; ballot.pass < (count <= 16384 ? 3U : 2U); ++ballot.pass) {
+    for_each_team(device, "claim", count, [=] DEVICE(const Team& team, Index i) {
+      if (ballot.pass == 0 || flags[i] == 0) ballot.claim(team, i);
+    });
+    for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
+      if (team.any(ballot.pass > 0 && flags[i] != 0)) return;
+      const bool has_won = ballot.has_won(team, i);
+      if (has_won) ballot.secure(team, i);
+      if (team.lane == 0) flags[i] = has_won ? 1 : 0;
+    });
+  }
   return flagged_positions(device, flags);
+}
+
+Buffer<Index> nominate_by_priority(Device& device, const Ballot& ballot) {
+  if (ballot.buckets.are_wide) return nominate_wide_buckets(device, ballot);
+  const size_t count = ballot.buckets.size();
+  for_each(device, "claim", count, [=] DEVICE(Index i) { ballot.claim(LoneThread{}, i); });
+  return select(device, "verify", count,
+                [=] DEVICE(Index i) { return ballot.has_won(LoneThread{}, i); });
 }
 
 /// Shell sort: in place, and quick for the largest bucket too.
