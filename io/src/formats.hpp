@@ -7,7 +7,26 @@
 namespace tetrefine::io {
 
 [[nodiscard]] MeshData read_gmsh(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_gmsh(const FileContext& file, const MeshData& mesh,
+                                                 const WriteOptions& options);
 
+[[nodiscard]] MeshData read_medit(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_medit(const FileContext& file, const MeshData& mesh,
+                                                  const WriteOptions& options);
+
+[[nodiscard]] MeshData read_tetgen(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_tetgen(const FileContext& file, const MeshData& mesh,
+                                                   const WriteOptions& options);
+[[nodiscard]] PointCloud read_tetgen_points(const FileContext& file, const PointOptions& options);
+/// Whether a .node file has its .ele beside it.
+[[nodiscard]] bool has_tetgen_cells(const std::filesystem::path& path);
+
+[[nodiscard]] MeshData read_abaqus(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_abaqus(const FileContext& file, const MeshData& mesh,
+                                                   const WriteOptions& options);
+
+[[nodiscard]] MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] PointCloud read_vtk_points(const FileContext& file, const PointOptions& options);
 [[nodiscard]] MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] MeshData read_vtk_legacy(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
@@ -18,6 +37,7 @@ namespace tetrefine::io {
 /// Throws if this build has no VTK.
 void require_vtk(const FileContext& file);
 
+[[nodiscard]] PointCloud read_npy(const FileContext& file, const PointOptions& options);
 [[nodiscard]] PointCloud read_ply(const FileContext& file, const PointOptions& options);
 [[nodiscard]] PointCloud read_table(const FileContext& file, const PointOptions& options);
 

@@ -11,6 +11,16 @@
 namespace tetrefine::io {
 namespace {
 
+/// How a format numbers its nodes.
+enum class Numbering {
+  from_zero,
+  from_one,
+  /// From 0 if the mesh's own numbers start there.
+  from_zero_or_one,
+  /// Any numbers from 1 up.
+  own,
+};
+
 struct Format {
   std::string_view extension;
   MeshData (*read_mesh)(const FileContext&, const ReadOptions&) = nullptr;
@@ -19,12 +29,14 @@ struct Format {
   PointCloud (*read_points)(const FileContext&, const PointOptions&) = nullptr;
   /// Throws if the format needs a library that this build lacks.
   void (*require_library)(const FileContext&) = nullptr;
-  /// Whether nodes have numbers of their own, rather than their positions from 0.
-  bool numbers_nodes = false;
+  Numbering numbering = Numbering::from_zero;
 };
 
 constexpr std::array formats{
-    Format{.extension = ".msh", .read_mesh = read_gmsh, .numbers_nodes = true},
+    Format{.extension = ".msh",
+           .read_mesh = read_gmsh,
+           .stage_mesh = stage_gmsh,
+           .numbering = Numbering::own},
     Format{.extension = ".vtu",
            .read_mesh = read_vtk_xml,
            .stage_mesh = stage_vtk_xml,
@@ -33,10 +45,34 @@ constexpr std::array formats{
            .read_mesh = read_vtk_legacy,
            .stage_mesh = stage_vtk_legacy,
            .require_library = require_vtk},
+    Format{.extension = ".pvtu", .read_mesh = read_vtk_pieces, .require_library = require_vtk},
+    Format{.extension = ".mesh",
+           .read_mesh = read_medit,
+           .stage_mesh = stage_medit,
+           .numbering = Numbering::from_one},
+    Format{.extension = ".meshb",
+           .read_mesh = read_medit,
+           .stage_mesh = stage_medit,
+           .numbering = Numbering::from_one},
+    Format{.extension = ".node",
+           .read_mesh = read_tetgen,
+           .stage_mesh = stage_tetgen,
+           .read_points = read_tetgen_points,
+           .numbering = Numbering::from_zero_or_one},
+    Format{.extension = ".ele",
+           .read_mesh = read_tetgen,
+           .stage_mesh = stage_tetgen,
+           .numbering = Numbering::from_zero_or_one},
+    Format{.extension = ".inp",
+           .read_mesh = read_abaqus,
+           .stage_mesh = stage_abaqus,
+           .numbering = Numbering::own},
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
     Format{.extension = ".txt", .read_points = read_table},
     Format{.extension = ".ply", .read_points = read_ply},
+    Format{.extension = ".npy", .read_points = read_npy},
+    Format{.extension = ".vtp", .read_points = read_vtk_points, .require_library = require_vtk},
 };
 
 /// The file's format, which must have the given ability.
@@ -81,8 +117,9 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
   check_arrays(file, mesh);
-  if (!format.numbers_nodes && has_own_numbers(mesh)) {
-    file.warn("the format has no node numbers; the nodes keep their order, counted from 0");
+  if (format.numbering != Numbering::own && has_own_numbers(mesh)) {
+    file.warn("the format has no node numbers; the nodes keep their order, counted from {}",
+              NodeNumbers(path, mesh).of(0));
   }
   return format.stage_mesh(file, mesh, options);
 }
@@ -97,18 +134,26 @@ void check_mesh_output(const std::filesystem::path& path) {
   OutputFile::check(path);
 }
 
-NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh)
-    : given_(mesh.vertex_numbers),
-      format_has_numbers_(output_format(FileContext(path)).numbers_nodes) {}
+NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh) {
+  const Numbering numbering = output_format(FileContext(path)).numbering;
+  const std::vector<std::int64_t>& given = mesh.vertex_numbers;
+  const bool starts_at_zero = !given.empty() && given.front() == 0;
+  if (numbering == Numbering::own && !given.empty() && std::ranges::min(given) >= 1)
+    given_ = &given;
+  first_ = numbering == Numbering::from_zero ||
+                   (numbering == Numbering::from_zero_or_one && starts_at_zero)
+               ? 0
+               : 1;
+}
 
 std::int64_t NodeNumbers::of(Index vertex) const {
-  if (!format_has_numbers_) return vertex;
-  return given_.empty() ? std::int64_t{vertex} + 1 : given_.at(vertex);
+  return given_ != nullptr ? given_->at(vertex) : first_ + vertex;
 }
 
 bool is_point_file(const std::filesystem::path& path) {
   const auto format = std::ranges::find(formats, FileContext(path).extension(), &Format::extension);
-  return format != formats.end() && format->read_points != nullptr;
+  if (format == formats.end() || format->read_points == nullptr) return false;
+  return format->read_mesh == nullptr || !has_tetgen_cells(path);
 }
 
 PointCloud read_points(const std::filesystem::path& path, const PointOptions& options) {

@@ -1,11 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_executable(io-tests
-  corpus_test.cpp files_test.cpp gmsh_test.cpp ply_test.cpp region_field_test.cpp table_test.cpp)
-if(TETREFINE_VTK)
-  target_sources(io-tests PRIVATE vtk_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT TETREFINE_VTK)
+  list(FILTER sources EXCLUDE REGEX "/vtk_[a-z_]*.cpp$")
 endif()
+add_executable(io-tests ${sources})
 tetrefine_set_flags(io-tests)
 # The time goes into compiling these, not into running them.
 target_compile_options(io-tests PRIVATE -O0)

@@ -31,7 +31,18 @@ struct ReadOptions {
 [[nodiscard]] MeshData read_mesh(const std::filesystem::path& path,
                                  const ReadOptions& options = {});
 
+enum class GmshVersion { v2_2, v4_1 };
+
+/// The version nearest to that of a Gmsh file, or nothing if the file is not one.
+[[nodiscard]] std::optional<GmshVersion> gmsh_version_of(const std::filesystem::path& path);
+
+/// An option that a format does not have is ignored.
 struct WriteOptions {
+  /// Write text instead of binary, in a format that has both.
+  bool ascii = false;
+  /// Compress a binary .vtu file.
+  bool compress = false;
+  GmshVersion gmsh_version = GmshVersion::v4_1;
   WarningHandler on_warning;
 };
 
@@ -56,23 +67,36 @@ class NodeNumbers {
   [[nodiscard]] std::int64_t of(Index vertex) const;
 
  private:
-  const std::vector<std::int64_t>& given_;
-  bool format_has_numbers_;
+  /// Null unless the file keeps them.
+  const std::vector<std::int64_t>* given_ = nullptr;
+  std::int64_t first_ = 0;
+};
+
+/// A column of text in a table.
+struct Labels {
+  std::string name;
+  std::vector<std::string> values;
+
+  friend bool operator==(const Labels&, const Labels&) = default;
 };
 
 struct PointCloud {
   std::vector<Point> points;
   /// The other numeric columns, or vertex properties.
   std::vector<Field> fields;
+  std::vector<Labels> labels;
   /// The line of each point in a table, for messages. Empty for other files.
   std::vector<std::int64_t> lines;
 };
 
 struct PointOptions {
+  /// The columns of a table that hold x, y and z, by their names or by their numbers from 1.
+  /// If it is empty, they are found from the header or the contents.
+  std::vector<std::string> columns;
   WarningHandler on_warning;
 };
 
-/// Whether the extension is one that `read_points` takes.
+/// Whether the file holds points rather than a mesh. A .node file does unless it has its .ele.
 [[nodiscard]] bool is_point_file(const std::filesystem::path& path);
 
 [[nodiscard]] PointCloud read_points(const std::filesystem::path& path,
