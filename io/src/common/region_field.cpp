@@ -9,7 +9,7 @@
 namespace tetrefine::io {
 namespace {
 
-using Labels = std::vector<std::int32_t>;
+using RegionNumbers = std::vector<std::int32_t>;
 
 constexpr auto is_label = [](auto value) {
   using Limits = std::numeric_limits<std::int32_t>;
@@ -48,12 +48,12 @@ bool has_groups(const Elements& elements, const TagTable& table) {
                              [&](Index tag) { return !table.tags()[tag].groups.empty(); });
 }
 
-bool has_regions(const Elements& elements, const Labels& labels, const TagTable& table) {
+bool has_regions(const Elements& elements, const RegionNumbers& labels, const TagTable& table) {
   return std::ranges::equal(elements.tags, labels, {},
                             [&](Index tag) { return table.tags()[tag].region(); });
 }
 
-void regroup(MeshData& mesh, int dimension, const Labels& labels, TagTable& table) {
+void regroup(MeshData& mesh, int dimension, const RegionNumbers& labels, TagTable& table) {
   std::vector<Index>& tags = mesh.elements(dimension).tags;
   for (std::size_t i = 0; i < tags.size(); ++i) {
     tags[i] = table.add(labels[i], table.tags()[tags[i]].entity);
@@ -64,10 +64,10 @@ void regroup(MeshData& mesh, int dimension, const Labels& labels, TagTable& tabl
 
 }  // namespace
 
-std::optional<Labels> as_labels(const Field& field) {
-  const auto convert = [](const auto& values) -> std::optional<Labels> {
+std::optional<RegionNumbers> as_labels(const Field& field) {
+  const auto convert = [](const auto& values) -> std::optional<RegionNumbers> {
     if (!std::ranges::all_of(values, is_label)) return std::nullopt;
-    return Labels(values.begin(), values.end());
+    return RegionNumbers(values.begin(), values.end());
   };
   return field.width == 1 ? std::visit(convert, field.values) : std::nullopt;
 }
@@ -77,7 +77,7 @@ void apply_region_field(const FileContext& file, std::string_view name, std::str
   if (!source.empty() && name == source) return;
   const Field* field = find_field(mesh.cells, name);
   if (field == nullptr) refuse_name(file, name, source, mesh.cells);
-  const std::optional<Labels> regions = as_labels(*field);
+  const std::optional<RegionNumbers> regions = as_labels(*field);
   if (!regions) refuse_values(file, *field, mesh.cells);
 
   if (!has_regions(mesh.cells, *regions, table)) {
