@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "apps/bench/files.hpp"
 #include "apps/bench/measure.hpp"
 
 namespace tetrefine::bench {
@@ -23,6 +24,10 @@ struct Settings {
   bool show_kernels = false;
   std::string json_path;
   std::string unstructured_cube;
+
+  [[nodiscard]] bool wants(const std::string& row) const {
+    return rows.empty() || std::count(rows.begin(), rows.end(), row) > 0;
+  }
 };
 
 Json seconds_by_phase(const Measurement& measured) {
@@ -74,6 +79,19 @@ Json to_json(const Row& row, const Measurement& measured) {
           {"peak_bytes_per_cell", bytes_per_cell(measured)}};
 }
 
+Json run_files(int repeats) {
+  Json rates = Json::array();
+  for (const FileRate& rate : measure_files(repeats)) {
+    fmt::print("{:<18} {:>9.0f} MB/s {:>6.0f} MB  {:>3} threads\n", rate.work,
+               rate.megabytes_per_second, rate.megabytes, rate.threads);
+    rates.push_back({{"work", rate.work},
+                     {"threads", rate.threads},
+                     {"megabytes", rate.megabytes},
+                     {"megabytes_per_second", rate.megabytes_per_second}});
+  }
+  return rates;
+}
+
 void run(const Settings& settings) {
   const bool on_gpu =
       settings.backend == "cuda" || (settings.backend == "auto" && !why_unavailable(Backend::cuda));
@@ -84,8 +102,7 @@ void run(const Settings& settings) {
 
   Json report{{"backend", on_gpu ? "cuda" : "cpu"}, {"scale", scale}, {"rows", Json::array()}};
   for (const Row& row : all_rows(settings.unstructured_cube)) {
-    const auto& wanted = settings.rows;
-    if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), row.name) == 0) continue;
+    if (!settings.wants(row.name)) continue;
     if (!row.make_job) {
       fmt::print("{:<18} skipped: it needs --unstructured\n", row.name);
       continue;
@@ -94,13 +111,14 @@ void run(const Settings& settings) {
     print(row, measured, settings.show_kernels);
     report["rows"].push_back(to_json(row, measured));
   }
+  if (settings.wants("files")) report["files"] = run_files(settings.repeats);
   if (settings.json_path.empty()) return;
   std::ofstream file(settings.json_path);
   if (!(file << report.dump(2) << std::endl)) throw Error("cannot write " + settings.json_path);
 }
 
 int parse_and_run(int argc, char** argv) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"files"};
   for (const Row& row : all_rows()) names.push_back(row.name);
 
   Settings settings;

@@ -1,23 +1,15 @@
 #include "apps/bench/measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+
+#include "apps/bench/timed.hpp"
 
 namespace tetrefine::bench {
 namespace {
 
 /// A host copy of more cells than this could exhaust a machine that holds the mesh on its GPU.
 constexpr std::size_t most_cells_downloaded = 200'000'000;
-
-/// Calls `work`, stores the time it took, and returns its result.
-template <class Work>
-auto timed(double& seconds, Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  auto result = work();
-  seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return result;
-}
 
 struct Run {
   Mesh mesh;

@@ -106,22 +106,35 @@ std::string describe_bad_size(Device& device, const SizeFunction& function, Inde
          ", but must be positive and finite";
 }
 
-/// The cells that the target takes if each is regular and as large as the largest size sampled
-/// in the cell that it replaces. Bisection makes several times as many.
+/// How many cells the target takes.
+struct CellForecast {
+  /// If each were regular, and as large as the largest size sampled in the cell that it replaces.
+  double fewest = 0;
+  /// Bisection makes several times as many. This errs on the high side.
+  double likely = 0;
+
+  DEVICE void add(const CellForecast& other) {
+    fewest += other.fewest;
+    likely += other.likely;
+  }
+};
+
 template <class Sizes>
-double fewest_cells(Device& device, const SizeFunction& function, Sizes size_at,
-                    double max_volume) {
-  const auto cells_in = [=] DEVICE(Index cell) -> Tally {
+CellForecast forecast_cells(Device& device, const SizeFunction& function, Sizes size_at,
+                            double max_volume, Span<const Byte> needs) {
+  const auto cells_in = [=] DEVICE(Index cell) -> CellForecast {
+    const double inside = needs[cell] == BisectionView::idle ? 0 : function.inside(cell);
+    if (!is_valid_size(inside)) return {1, 1};
     const Simplex vertices = function.mesh.cells[cell].vertices;
-    double size = function.inside(cell);
-    if (!is_valid_size(size)) return Tally::of(1);
+    double largest = inside;
     for (int corner = 0; corner < 4; ++corner)
-      size = std::max(size, size_at(vertices[corner], cell));
+      largest = std::max(largest, size_at(vertices[corner], cell));
     const double room = volume(function.mesh.tetrahedron(vertices));
-    const double regular = room / size / size / size * 6 * std::numbers::sqrt2;
-    return Tally::of(std::max(1.0, std::max(regular, room / max_volume)));
+    const auto cubes = [&](double size) { return room / size / size / size; };
+    return {std::max(1.0, std::max(6 * std::numbers::sqrt2 * cubes(largest), room / max_volume)),
+            std::max(2.0, std::max(56 * cubes(inside), 2 * room / max_volume))};
   };
-  return reduce<Tally>(device, "estimate", function.mesh.cells.size(), cells_in).sum;
+  return reduce<CellForecast>(device, "forecast", needs.size(), cells_in);
 }
 
 void evaluate_sizes(Device& device, const SizeFunction& function, Span<double> sizes,
@@ -172,12 +185,20 @@ class SizeGoal final : public Goal {
     const Index invalid = assess_sizes(device, function.mesh, cells, state, size_at, max_volume);
     if (invalid != no_index) throw InvalidInput(describe_bad_size(device, function, invalid));
 
-    // A finer mesh samples the size better, so the estimate is repeated as the mesh grows.
-    if (mesh_.cells.size() < next_estimate_at_) return;
-    next_estimate_at_ = 16 * mesh_.cells.size();
-    const double needed = std::min(fewest_cells(device, function, size_at, max_volume),
-                                   static_cast<double>(max_cells_));
-    mesh_.check_fits(0, needed);
+    // A finer mesh samples the size better, so the forecast is repeated as the mesh grows.
+    if (mesh_.cells.size() < next_forecast_at_) return;
+    next_forecast_at_ = 8 * mesh_.cells.size();
+    prepare_for(forecast_cells(device, function, size_at, max_volume, state.needs));
+  }
+
+  /// Moving the buffers early, while they are small, keeps the peak of memory low.
+  void prepare_for(const CellForecast& forecast) {
+    const auto budget = static_cast<double>(max_cells_);
+    mesh_.check_fits(0, std::min(forecast.fewest, budget));
+    const double foreseen = 4.0 * static_cast<double>(next_forecast_at_);
+    if (forecast.likely > foreseen) return;
+    const auto cells = static_cast<size_t>(std::min(forecast.likely, budget));
+    mesh_.try_to_reserve(cells / 6, cells);
   }
 
   DeviceMesh& mesh_;
@@ -187,7 +208,7 @@ class SizeGoal final : public Goal {
   std::optional<Formula> formula_;
   BoxTree tree_;
   Buffer<double> sizes_;
-  size_t next_estimate_at_ = 0;
+  size_t next_forecast_at_ = 0;
 };
 
 }  // namespace
