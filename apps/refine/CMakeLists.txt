@@ -2,9 +2,12 @@ find_package(Threads REQUIRED)
 
 add_executable(refine
   backend.cpp
+  bad_cells.cpp
   bounds.cpp
   console.cpp
+  csv.cpp
   diagnostics.cpp
+  encoding.cpp
   first_mesh.cpp
   forecast.cpp
   inputs.cpp
@@ -18,6 +21,7 @@ add_executable(refine
   point_messages.cpp
   refine_steps.cpp
   report.cpp
+  round_series.cpp
   shortfall.cpp
   steps.cpp
   summary.cpp

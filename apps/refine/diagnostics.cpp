@@ -5,9 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 namespace tetrefine::app {
 namespace {
 
@@ -29,7 +26,7 @@ bool remove_field(std::vector<Field>& fields, const std::string& name) {
 
 }  // namespace
 
-void add_diagnostics(const Mesh& mesh, MeshData& data, Console& console) {
+std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data) {
   std::vector<std::string> replaced;
   const auto set_point_field = [&](Field field) {
     if (remove_field(data.point_fields, field.name)) replaced.push_back(field.name);
@@ -51,10 +48,7 @@ void add_diagnostics(const Mesh& mesh, MeshData& data, Console& console) {
   set_cell_field(integer_field("round", history.cell_round));
   set_point_field(inserted_field(history));
   set_point_field(integer_field("bucket_size", history.vertex_bucket_size));
-
-  if (!replaced.empty()) {
-    console.warn(fmt::format("--diagnostics replaces the input's {}", fmt::join(replaced, ", ")));
-  }
+  return replaced;
 }
 
 }  // namespace tetrefine::app

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "bad_cells.hpp"
 #include "errors.hpp"
 #include "steps.hpp"
 #include "stopwatch.hpp"
@@ -12,7 +13,13 @@ namespace {
 Mesh load_mesh(const Context& context, const Options& options, MeshData data, Console& console,
                Outcome& outcome) {
   console.show_progress("checking the mesh");
-  Mesh mesh = naming_in_errors(options.input, [&] { return Mesh(context, data); });
+  Mesh mesh = naming_in_errors(options.input, [&] {
+    try {
+      return Mesh(context, data);
+    } catch (const InvalidMesh& refusal) {
+      refuse_mesh(options, data, refusal);
+    }
+  });
   outcome.input_vertices = data.vertices.size();
   for (int dimension = 0; dimension <= 3; ++dimension) {
     outcome.input_elements.at(dimension) = data.element_count(dimension);
@@ -23,6 +30,10 @@ Mesh load_mesh(const Context& context, const Options& options, MeshData data, Co
 
 Mesh tetrahedralize(const Context& context, const Options& options, io::PointCloud cloud,
                     Console& console, Outcome& outcome) {
+  if (options.rounds) {
+    console.warn(
+        "--rounds starts at the finished tetrahedralization: its own rounds have no mesh to show");
+  }
   const Stopwatch stopwatch;
   const CloudOptions asked{announce_step("delaunay", options, console), options.snap,
                            std::move(cloud.fields)};
@@ -34,6 +45,7 @@ Mesh tetrahedralize(const Context& context, const Options& options, io::PointClo
                            .seconds = stopwatch.seconds()});
   outcome.input_vertices = cloud.points.size();
   outcome.insertion = summarize_insertion(result);
+  outcome.insertion->labels = std::move(cloud.labels);
   return std::move(mesh);
 }
 

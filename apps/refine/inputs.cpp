@@ -16,13 +16,15 @@ Inputs read_mesh(const Options& options, Console& console) {
   return inputs;
 }
 
-io::PointCloud read_points(const std::filesystem::path& path, Console& console) {
+io::PointCloud read_points(const std::filesystem::path& path, const Options& options,
+                           Console& console) {
   console.show_progress("reading " + path.string());
-  return io::read_points(path, {.on_warning = console.warning_handler()});
+  return io::read_points(path,
+                         {.columns = options.columns, .on_warning = console.warning_handler()});
 }
 
 Inputs read_bare_cloud(const Options& options, Console& console) {
-  Inputs inputs{.bare_cloud = read_points(options.input, console)};
+  Inputs inputs{.bare_cloud = read_points(options.input, options, console)};
   inputs.coordinates.bounds = bounds_of(inputs.bare_cloud.points);
   return inputs;
 }
@@ -39,7 +41,7 @@ Inputs read_inputs(const Options& options, Console& console) {
                        ": points cannot be inserted into a second-order mesh;"
                        " --linear drops its mid-edge nodes");
   }
-  inputs.cloud = read_points(*options.insert, console);
+  inputs.cloud = read_points(*options.insert, options, console);
   return inputs;
 }
 

@@ -35,8 +35,7 @@ void handle_left_out(Workspace& workspace, std::size_t count) {
     return;
   }
   if (options.point_map) {
-    stage_point_map(options, workspace.mesh.to_host(), workspace.outcome.insertion->receipts)
-        .commit();
+    stage_point_map(options, workspace.mesh.to_host(), *workspace.outcome.insertion).commit();
   }
   throw InvalidInput(message + "\n" + suggest_remedy(workspace));
 }
@@ -58,6 +57,7 @@ void insert_points(Workspace& workspace) {
     });
   });
   Insertion& insertion = workspace.outcome.insertion.emplace(summarize_insertion(result));
+  if (options.point_map) insertion.labels = workspace.cloud.labels;
 
   if (const auto warning = describe_raised_snap(workspace)) workspace.console.warn(*warning);
   const auto left_out = result.count(PointStatus::outside) + result.count(PointStatus::failed);

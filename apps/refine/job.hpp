@@ -6,7 +6,7 @@
 namespace tetrefine::app {
 
 /// Reads the inputs, runs the steps and writes the outputs. No file is replaced until all have
-/// been written, except the point map of a run that its points fail.
+/// been written, except the point map of a run that its points fail, and the bad cells.
 [[nodiscard]] Outcome run_job(const Options& options);
 
 }  // namespace tetrefine::app

@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "encoding.hpp"
 #include "errors.hpp"
 #include "numbers.hpp"
 #include "tetrefine/io.hpp"
@@ -16,7 +17,12 @@ namespace {
 
 constexpr int max_threads = 4096;
 
-constexpr const char* examples = R"help(Examples:
+constexpr const char* footer = R"help(Formats, by extension in any letter case:
+  meshes   .msh (Gmsh), .vtu and .vtk (VTK), .mesh and .meshb (Medit),
+           .node and .ele (TetGen), .inp (Abaqus); .pvtu for reading only
+  points   .csv, .txt, .xyz, .ply, .node, .npy, .vtp
+
+Examples:
   refine ground.msh --insert electrodes.csv --point-map nodes.csv -o out.vtu
   refine cloud.ply --delaunay -o hull.vtu
   refine part.vtu --mark-top error:0.1 -o next.vtu
@@ -38,6 +44,16 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, Target& target,
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->check(is_named);
+}
+
+/// The same for a file that has only one format.
+template <class Target>
+CLI::Option* add_file(CLI::App& app, const std::string& name, Target& target,
+                      const std::string& extension, const std::string& help) {
+  const auto is_of_format = [=](const std::string& text) -> std::string {
+    return has_extension(text, extension) ? "" : "'" + text + "' does not end in " + extension;
+  };
+  return add_file(app, name, target, help)->type_name("FILE" + extension)->check(is_of_format);
 }
 
 template <class Target>
@@ -86,6 +102,26 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Value& target,
   return app.add_option_function<std::string>(name, store, help)->type_name(words);
 }
 
+std::vector<std::string> parse_columns(const std::string& text) {
+  std::vector<std::string> columns(1);
+  for (const char character : text) {
+    if (character == ',') {
+      columns.emplace_back();
+    } else {
+      columns.back() += character;
+    }
+  }
+  for (std::string& column : columns) {
+    column.erase(0, column.find_first_not_of(' '));
+    column.erase(column.find_last_not_of(' ') + 1);
+  }
+  if (columns.size() != 3 || std::ranges::count(columns, std::string()) > 0) {
+    throw UsageError("--columns: '" + text +
+                     "' is not three names or numbers, such as east,north,height or 2,3,4");
+  }
+  return columns;
+}
+
 void add_input_options(CLI::App& app, Options& options) {
   add_file(app, "mesh", options.input, "The tetrahedral mesh to read or, with --delaunay, points")
       ->required();
@@ -94,12 +130,18 @@ void add_input_options(CLI::App& app, Options& options) {
   app.add_flag("--tets-only", options.tets_only, "Drop hexahedra, prisms and pyramids");
   app.add_option("--region-field", options.region_field, "Take the regions from this cell field")
       ->type_name("NAME");
+  app.add_option_function<std::string>(
+         "--columns",
+         [&options](const std::string& text) { options.columns = parse_columns(text); },
+         "The columns of a table of points that hold x, y and z,\n"
+         "by name or by number from 1")
+      ->type_name("X,Y,Z");
 }
 
 void add_insert_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("Inserting points");
-  CLI::Option* insert = add_file(app, "--insert", options.insert,
-                                 "Make every point of a .csv, .xyz or .ply file a vertex");
+  CLI::Option* insert =
+      add_file(app, "--insert", options.insert, "Make every point of the file a vertex");
   app.add_flag("--delaunay", options.delaunay,
                "Insert by Delaunay cavities, which gives better cells;\n"
                "tetrahedralize an input that is a point file");
@@ -111,7 +153,7 @@ void add_insert_options(CLI::App& app, Options& options) {
              "Fail on points that cannot be inserted (default), or skip them")
       ->needs(insert);
   add_file(app, "--point-map", options.point_map,
-           "Write each point's vertex, status and distance as CSV");
+           "Write each point's vertex, status and labels as CSV");
 }
 
 void add_mark_options(CLI::App& app, Options& options) {
@@ -158,13 +200,26 @@ void add_size_options(CLI::App& app, Options& options) {
 
 void add_output_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("Writing");
-  CLI::Option* output = add_file(app, "-o,--output", options.outputs,
-                                 "Write the mesh in the format of the extension; may repeat");
+  add_file(app, "-o,--output", options.outputs,
+           "Write the mesh in the format of the extension; may repeat");
+  CLI::Option* ascii = app.add_flag("--ascii", options.ascii, "Write .msh, .vtu and .vtk as text");
+  app.add_flag("--compress", options.compress, "Compress .vtu files")->excludes(ascii);
+  add_choice(app, "--msh-version", options.msh_version,
+             {{"2.2", io::GmshVersion::v2_2}, {"4.1", io::GmshVersion::v4_1}},
+             "Gmsh's format (default: the input's, or else 4.1)");
   add_file(app, "--report", options.report, "Write the run's figures as JSON");
+}
+
+void add_paraview_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Looking in ParaView");
   app.add_flag("--diagnostics", options.diagnostics,
                "Add the cell arrays quality, parent and round, and\n"
                "the point arrays inserted and bucket_size")
-      ->needs(output);
+      ->needs("--output");
+  add_file(app, "--rounds", options.rounds, ".pvd",
+           "Write one time step a round, with those arrays");
+  add_file(app, "--bad-cells", options.bad_cells, ".vtu",
+           "If the mesh is refused, write the offending cells");
 }
 
 void add_engine_options(CLI::App& app, Options& options) {
@@ -198,10 +253,10 @@ void check_for_mesh_input(const Options& options) {
   if (options.insert) return;
   if (options.delaunay) {
     throw UsageError("--delaunay has no points to work on. Add --insert FILE to insert some into " +
-                     options.input.string() +
-                     ",\nor give a .xyz, .csv, .txt or .ply file as the input");
+                     options.input.string() + ",\nor give a point file as the input");
   }
   const std::string lack = " requires --insert, or a point file as the input";
+  if (!options.columns.empty()) throw UsageError("--columns" + lack);
   if (options.snap) throw UsageError("--snap" + lack);
   if (options.point_map) throw UsageError("--point-map" + lack);
 }
@@ -213,7 +268,7 @@ bool Options::starts_from_points() const { return io::is_point_file(input); }
 std::optional<Options> parse_options(int argc, const char* const* argv) {
   CLI::App app("Refines a tetrahedral mesh on the GPU or the CPU.", "refine");
   app.set_version_flag("--version", std::string("refine ") + version(), "Print the version");
-  app.footer(examples);
+  app.footer(footer);
   app.get_formatter()->column_width(38);
 
   Options options;
@@ -222,6 +277,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add_mark_options(app, options);
   add_size_options(app, options);
   add_output_options(app, options);
+  add_paraview_options(app, options);
   add_engine_options(app, options);
 
   try {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tetrefine/context.hpp"
+#include "tetrefine/io.hpp"
 #include "tetrefine/refine.hpp"
 #include "tetrefine/step.hpp"
 
@@ -24,6 +25,8 @@ struct Options {
   bool linear = false;
   bool tets_only = false;
   std::optional<std::string> region_field;
+  /// Empty, or the three columns that hold x, y and z.
+  std::vector<std::string> columns;
 
   std::optional<std::filesystem::path> insert;
   bool delaunay = false;
@@ -42,8 +45,15 @@ struct Options {
   std::optional<std::size_t> max_cells;
 
   std::vector<std::filesystem::path> outputs;
+  bool ascii = false;
+  bool compress = false;
+  /// Nothing for that of the input.
+  std::optional<io::GmshVersion> msh_version;
   std::optional<std::filesystem::path> report;
+
   bool diagnostics = false;
+  std::optional<std::filesystem::path> rounds;
+  std::optional<std::filesystem::path> bad_cells;
 
   /// Nothing for `auto`.
   std::optional<Backend> backend;

@@ -9,6 +9,7 @@
 
 #include "backend.hpp"
 #include "shortfall.hpp"
+#include "tetrefine/io.hpp"
 #include "tetrefine/tetrefine.hpp"
 
 namespace tetrefine::app {
@@ -32,6 +33,8 @@ struct Insertion {
   double largest_move = 0;
   /// For `--size-at-points`: the vertices that the points became.
   std::vector<Point> vertices;
+  /// For `--point-map`.
+  std::vector<io::Labels> labels;
 };
 
 struct Seconds {

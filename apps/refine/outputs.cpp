@@ -7,8 +7,10 @@
 
 #include <fmt/core.h>
 
+#include "encoding.hpp"
 #include "errors.hpp"
 #include "point_map.hpp"
+#include "round_series.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::app {
@@ -38,7 +40,17 @@ std::vector<NamedFile> side_files(const Options& options) {
   std::vector<NamedFile> files;
   if (options.point_map) files.push_back({"--point-map", *options.point_map});
   if (options.report) files.push_back({"--report", *options.report});
+  if (options.rounds) files.push_back({"--rounds", *options.rounds});
+  if (options.bad_cells) files.push_back({"--bad-cells", *options.bad_cells});
   return files;
+}
+
+void require_outside_series(const fs::path& collection, const NamedFile& file) {
+  const fs::path folder = RoundSeries::folder_of(collection);
+  if (resolved(file.path).parent_path() != resolved(folder)) return;
+  throw UsageError(fmt::format("--rounds {} fills {}, and so could overwrite {} {}",
+                               collection.string(), folder.string(), file.role,
+                               file.path.string()));
 }
 
 void check_for_collisions(const Options& options) {
@@ -52,6 +64,8 @@ void check_for_collisions(const Options& options) {
   // Only now, so that a mesh can be refined in place.
   taken.push_back({"the input", options.input});
   for (const NamedFile& file : side_files(options)) take(file);
+  if (!options.rounds) return;
+  for (const NamedFile& file : taken) require_outside_series(*options.rounds, file);
 }
 
 }  // namespace
@@ -60,20 +74,24 @@ void check_outputs(const Options& options) {
   check_for_collisions(options);
   for (const fs::path& output : options.outputs) io::check_mesh_output(output);
   for (const NamedFile& file : side_files(options)) io::OutputFile::check(file.path);
+  if (options.bad_cells) io::check_mesh_output(*options.bad_cells);
+  if (options.rounds) RoundSeries::check(*options.rounds);
 }
 
 std::vector<io::OutputFile> stage_outputs(const Options& options, const MeshData& mesh,
                                           const Outcome& outcome, Console& console) {
+  io::WriteOptions writing = encoding_of(options);
+  writing.on_warning = console.warning_handler();
   std::vector<io::OutputFile> files;
   for (const fs::path& output : options.outputs) {
     console.show_progress("writing " + output.string());
-    for (io::OutputFile& part : io::stage_mesh(output, mesh, {console.warning_handler()})) {
+    for (io::OutputFile& part : io::stage_mesh(output, mesh, writing)) {
       files.push_back(std::move(part));
     }
   }
   if (options.point_map) {
     console.show_progress("writing " + options.point_map->string());
-    files.push_back(stage_point_map(options, mesh, outcome.insertion->receipts));
+    files.push_back(stage_point_map(options, mesh, *outcome.insertion));
   }
   return files;
 }

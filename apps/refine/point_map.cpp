@@ -3,10 +3,14 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include "csv.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::app {
@@ -14,12 +18,27 @@ namespace {
 
 constexpr std::size_t bytes_a_write = std::size_t{1} << 20;
 
+/// Scripts look columns up by name, so no label may take one that is in use.
+std::string header_line(const std::vector<io::Labels>& labels) {
+  std::string line = "point,vertex,node,status,distance";
+  std::set<std::string> taken{"point", "vertex", "node", "status", "distance"};
+  for (const io::Labels& column : labels) {
+    const std::string wanted = column.name.empty() ? "label" : column.name;
+    std::string name = wanted;
+    for (int copy = 2; !taken.insert(name).second; ++copy)
+      name = fmt::format("{}_{}", wanted, copy);
+    line += ',' + csv_text(name);
+  }
+  return line + '\n';
+}
+
 }  // namespace
 
 io::OutputFile stage_point_map(const Options& options, const MeshData& mesh,
-                               const std::vector<PointReceipt>& receipts) {
+                               const Insertion& insertion) {
+  const std::vector<PointReceipt>& receipts = insertion.receipts;
   io::OutputFile file(*options.point_map);
-  file.write("point,vertex,node,status,distance\n");
+  file.write(header_line(insertion.labels));
 
   std::optional<io::NodeNumbers> in_output;
   if (!options.outputs.empty()) in_output.emplace(options.outputs.front(), mesh);
@@ -33,9 +52,14 @@ io::OutputFile stage_point_map(const Options& options, const MeshData& mesh,
     const auto& [vertex, status, distance] = receipts[point];
     const bool has_vertex = vertex != no_index;
     // The distance is given the fewest digits that read back as the same double.
-    fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{},{},{},{},{}\n"), point,
+    fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{},{},{},{},{}"), point,
                    has_vertex ? std::int64_t{vertex} : -1, has_vertex ? node_of(vertex) : -1,
                    name_of(status), distance);
+    for (const io::Labels& column : insertion.labels) {
+      rows.push_back(',');
+      rows.append(csv_text(column.values[point]));
+    }
+    rows.push_back('\n');
     if (rows.size() >= bytes_a_write || point + 1 == receipts.size()) {
       file.write({rows.data(), rows.size()});
       rows.clear();

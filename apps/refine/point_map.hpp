@@ -1,9 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "options.hpp"
-#include "tetrefine/insert.hpp"
+#include "outcome.hpp"
 #include "tetrefine/mesh_data.hpp"
 #include "tetrefine/output_file.hpp"
 
@@ -11,6 +9,6 @@ namespace tetrefine::app {
 
 /// Writes the file of `--point-map`, for the caller to commit. `mesh` holds the points' vertices.
 [[nodiscard]] io::OutputFile stage_point_map(const Options& options, const MeshData& mesh,
-                                             const std::vector<PointReceipt>& receipts);
+                                             const Insertion& insertion);
 
 }  // namespace tetrefine::app

@@ -19,7 +19,13 @@ StepOptions announce_step(const std::string& name, const Options& options, Conso
 
 StepOptions Workspace::begin_step(const std::string& name) {
   outcome.steps.push_back({.name = name, .cells_before = mesh.cell_count()});
-  return announce_step(name, options, console);
+  StepOptions shared = announce_step(name, options, console);
+  if (series == nullptr) return shared;
+  shared.on_round = [this, show_round = shared.on_round](const Progress& progress) {
+    series->add(mesh);
+    return show_round(progress);
+  };
+  return shared;
 }
 
 void Workspace::end_step(const StepResult& result, double seconds) {

@@ -6,6 +6,7 @@
 #include "inputs.hpp"
 #include "options.hpp"
 #include "outcome.hpp"
+#include "round_series.hpp"
 #include "stopwatch.hpp"
 #include "tetrefine/io.hpp"
 #include "tetrefine/mesh.hpp"
@@ -26,6 +27,8 @@ struct Workspace {
   Console& console;
   Mesh& mesh;
   Outcome& outcome;
+  /// Null without `--rounds`.
+  RoundSeries* series;
 
   /// Calls `work` with the options that all steps share, records its figures under `name`, and
   /// returns its result.

@@ -109,6 +109,24 @@ std::string tabulate_regions(const Outcome& outcome) {
   return table;
 }
 
+/// The best cells come first. A bin that has any cell has a bar, so that a few bad ones show.
+std::string draw_histogram(const CellStatistics& figures) {
+  constexpr std::size_t longest_bar = 50;
+  const auto& bins = figures.quality_histogram;
+  const std::size_t fullest = std::max<std::size_t>(1, std::ranges::max(bins));
+  const auto bound = [&](std::size_t bin) {
+    return static_cast<double>(bin) / static_cast<double>(bins.size());
+  };
+
+  std::string chart = fmt::format("{:<10}{:>13}\n", "quality", "cells");
+  for (std::size_t bin = bins.size(); bin-- > 0;) {
+    const std::string bar((bins.at(bin) * longest_bar + fullest - 1) / fullest, '#');
+    chart += fmt::format("{:.1f} to {:.1f}{:>13}{}{}\n", bound(bin), bound(bin + 1),
+                         grouped(bins.at(bin)), bar.empty() ? "" : "  ", bar);
+  }
+  return chart;
+}
+
 std::string describe_result(const Outcome& outcome) {
   return labelled("result", fmt::format("a valid mesh of {} and {}, with boundary area {:.7g}",
                                         counted(outcome.vertices, "vertex"),
@@ -134,6 +152,7 @@ std::string describe_files(const Options& options) {
   std::vector<std::string> names(options.outputs.begin(), options.outputs.end());
   if (options.point_map) names.push_back(*options.point_map);
   if (options.report) names.push_back(*options.report);
+  if (options.rounds) names.push_back(*options.rounds);
   if (names.empty()) return {};
   return labelled("wrote", printable(fmt::format("{}", fmt::join(names, ", "))));
 }
@@ -156,7 +175,8 @@ std::string summarize(const Options& options, const Outcome& outcome) {
     if (step.name == "mark") text += labelled("marked", counted(*outcome.marked_cells, "cell"));
     text += describe_step(step);
   }
-  text += fmt::format("\n{}\n", tabulate_regions(outcome));
+  text += fmt::format("\n{}\n{}\n", tabulate_regions(outcome),
+                      draw_histogram(outcome.statistics.whole));
   return text + describe_result(outcome) + suggest_delaunay(options, outcome) +
          describe_files(options) + describe_cost(outcome);
 }
