@@ -175,6 +175,40 @@ TEST_F(Gmsh, FaultsAreNamedWithTheirLine) {
   }
 }
 
+TEST_F(Gmsh, VersionOneIsRead) {
+  const std::string text =
+      "$NOD\n4\n7 0 0 0\n100 1 0 0\n3 0 1 0\n42 0 0 1\n$ENDNOD\n"
+      "$ELM\n3\n1 15 9 1 1 100\n2 4 1 3 4 7 100 3 42\n3 4 2 3 4 7 100 3 42\n$ENDELM\n";
+  const MeshData mesh = read(save("a.msh", text));
+  EXPECT_THAT(mesh.cells.nodes, ElementsAre(0, 1, 2, 3));
+  EXPECT_EQ(tag_of(mesh, 3, 0), (Tag{{1, 2}, 3}));
+  EXPECT_EQ(tag_of(mesh, 0, 0), (Tag{{9}, 1}));
+  EXPECT_EQ(gmsh_version_of(folder_ / "a.msh"), GmshVersion::v2_2);
+  EXPECT_THAT(read_failure(save("a.msh", replaced(text, "1 3 4 7", "1 3 5 7"))),
+              HasSubstr("line 11: element 2 has 5 nodes, but its type has 4"));
+}
+
+TEST_F(Gmsh, TheVersionIsFoundPastComments) {
+  EXPECT_EQ(gmsh_version_of(save("a.MSH", "$Comments\n$EndComments\n" + one_cell)),
+            GmshVersion::v2_2);
+  EXPECT_EQ(gmsh_version_of(save("b.msh", version_4({.is_binary = true}))), GmshVersion::v4_1);
+  EXPECT_EQ(gmsh_version_of(save("c.msh", "solid")), std::nullopt);
+  EXPECT_EQ(gmsh_version_of(folder_ / "absent.msh"), std::nullopt);
+}
+
+TEST_F(Gmsh, ALongSectionKeepsItsOrderAndNamesItsFirstFault) {
+  std::string nodes;
+  for (int i = 13; i <= 20000; ++i) nodes += std::to_string(i) + " 0 " + std::to_string(i) + " 0\n";
+  const std::string text =
+      replaced(replaced(one_cell, "12\n", "20000\n"), "$EndNodes", " \r\n" + nodes + "$EndNodes");
+  const MeshData mesh = read(save("a.msh", text));
+  ASSERT_EQ(mesh.vertices.size(), 20000u);
+  for (Index i = 12; i < 20000; ++i) ASSERT_EQ(mesh.vertices[i].y, i + 1);
+
+  const std::string faulty = replaced(replaced(text, "8000 0 ", "8000 x "), "8200 0 ", "8200 y ");
+  EXPECT_THAT(read_failure(save("a.msh", faulty)), HasSubstr("line 8006: expected a number"));
+}
+
 TEST_F(Gmsh, HugeNodeNumbersCostNothing) {
   const std::string text = with_elements({"1 4 0 1 2 3 9000000000000"});
   const MeshData mesh = read(save("a.msh", replaced(text, "5 5 0 0", "9000000000000 5 0 0")));

@@ -33,6 +33,12 @@ const ElementType* find_element_type(std::int32_t code) {
   return found == element_types.end() ? nullptr : &*found;
 }
 
+const ElementType& simplex_type(const MeshData& mesh, int dimension) {
+  return *std::ranges::find_if(element_types, [&](const ElementType& type) {
+    return type.dimension == dimension && type.node_count == mesh.nodes_per_element(dimension);
+  });
+}
+
 void swap_node_order(const ElementType& type, std::span<Index> nodes) {
   // Gmsh ends with the edges 23 and 13; VTK, with 13 and 23.
   if (type.code == second_order_tetrahedron) std::swap(nodes[8], nodes[9]);

@@ -20,6 +20,9 @@ struct ElementType {
 /// Null for a code that is not known.
 [[nodiscard]] const ElementType* find_element_type(std::int32_t code);
 
+/// The point, line, triangle or tetrahedron that the mesh has in that dimension.
+[[nodiscard]] const ElementType& simplex_type(const MeshData& mesh, int dimension);
+
 /// Changes the nodes from Gmsh's order to VTK's, or back.
 void swap_node_order(const ElementType& type, std::span<Index> nodes);
 

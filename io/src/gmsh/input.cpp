@@ -50,6 +50,29 @@ std::int32_t Input::group() {
   return std::abs(value);
 }
 
+void Input::skip_lines(std::size_t count) {
+  const std::string_view rest = bytes_.substr(bytes_.size() - bytes_left());
+  std::size_t at = 0;
+  for (; count > 0 && at < rest.size(); --count) {
+    while (at < rest.size() && is_space(rest[at])) ++at;
+    at = rest.find('\n', at);
+  }
+  skip_bytes(at);
+}
+
+Input::BlockCounts Input::block_counts(std::size_t values_each, std::string_view noun) {
+  begin_values();
+  const BlockCounts counts{count(4, "block"), count(values_each, noun)};
+  size();  // the least number
+  size();  // the greatest
+  return counts;
+}
+
+void Input::check_total(std::size_t announced, std::size_t found, std::string_view noun) const {
+  if (announced == found) return;
+  fail("the section announces {} but holds {}", counted(announced, noun), found);
+}
+
 int Input::checked_dimension(std::int32_t dimension) const {
   if (dimension < 0 || dimension > 3) fail("expected a dimension from 0 to 3, found {}", dimension);
   return dimension;

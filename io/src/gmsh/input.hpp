@@ -10,12 +10,15 @@ namespace tetrefine::io::gmsh {
 /// The values of a .msh file, read alike from its text and its binary form.
 class Input : public Scanner {
  public:
-  using Scanner::Scanner;
+  Input(const FileContext& file, std::string_view bytes) : Scanner(file, bytes), bytes_(bytes) {}
 
   /// Reads the body of $MeshFormat, which settles how all that follows is read.
   void read_format();
 
-  /// 2 or 4, or 0 before `read_format`.
+  /// Version 1 has no $MeshFormat.
+  void assume_version_1() { version_ = 1; }
+
+  /// 1, 2 or 4, or 0 before `read_format`.
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] bool is_binary() const { return is_binary_; }
 
@@ -29,6 +32,9 @@ class Input : public Scanner {
   void end_record() {
     if (!is_binary_) end_row();
   }
+
+  /// Moves past so many lines that are not blank.
+  void skip_lines(std::size_t count);
 
   double real() { return is_binary_ ? raw<double>() : number<double>(); }
   Point point() { return {real(), real(), real()}; }
@@ -58,9 +64,18 @@ class Input : public Scanner {
   }
   [[nodiscard]] int checked_dimension(std::int32_t dimension) const;
 
+  struct BlockCounts {
+    std::size_t blocks;
+    std::size_t members;
+  };
+  /// Reads what starts $Nodes and $Elements in version 4.
+  BlockCounts block_counts(std::size_t values_each, std::string_view noun);
+  void check_total(std::size_t announced, std::size_t found, std::string_view noun) const;
+
  private:
   void read_byte_order();
 
+  std::string_view bytes_;
   int version_ = 0;
   bool is_binary_ = false;
   bool has_wide_sizes_ = true;

@@ -109,9 +109,13 @@ void Views::read_element_data(Input& input) {
     elements_ = NumberIndex(input.file(), builder_.listed_numbers(), "element");
     indexed_elements_ = builder_.listed_count();
   }
-  read_section(
-      input, element_views_, elements_, indexed_elements_, "element",
-      [&](View& view, Index place) { view.dimensions |= builder_.listed_dimension(place); });
+  const auto note_dimension = [&](View& view, Index place) {
+    // NaN only fills the rows of the elements that lack the field.
+    const auto row = std::span(view.values).subspan(place * view.width, view.width);
+    if (std::ranges::all_of(row, [](double value) { return std::isnan(value); })) return;
+    view.dimensions |= builder_.listed_dimension(place);
+  };
+  read_section(input, element_views_, elements_, indexed_elements_, "element", note_dimension);
 }
 
 void Views::finish() && {

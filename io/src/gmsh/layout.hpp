@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "common/file_context.hpp"
+
+namespace tetrefine::io::gmsh {
+
+/// One line of $Elements.
+struct Listing {
+  Index element = 0;
+  /// A position in `Layer::entities`.
+  Index entity = 0;
+  /// For version 2, which lists an element once for each group. 0 stands for none.
+  std::int32_t group = 0;
+};
+
+/// The elements of one dimension as a file lists them.
+struct Layer {
+  /// One for each tag in use, with positive groups and a positive entity number of its own.
+  std::vector<Tag> entities;
+  /// Version 4 keeps those of an entity together.
+  std::vector<Listing> listings;
+  std::vector<Group> names;
+};
+
+/// By dimension. Elements are numbered from 1, through all the layers.
+using Layout = std::array<Layer, 4>;
+
+/// Warns of each group that needs another number.
+[[nodiscard]] Layout lay_out(const FileContext& file, const MeshData& mesh, GmshVersion version);
+
+[[nodiscard]] std::size_t listing_count(const Layout& layout);
+
+}  // namespace tetrefine::io::gmsh
