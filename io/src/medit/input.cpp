@@ -1,0 +1,116 @@
+#include "medit/input.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tetrefine::io::medit {
+namespace {
+
+/// "nan" and "inf" are values.
+bool is_keyword(std::string_view word) {
+  const char first = static_cast<char>(word.front() | 0x20);
+  return first >= 'a' && first <= 'z' && !parse<double>(word);
+}
+
+}  // namespace
+
+Input::Input(const FileContext& file, std::string_view bytes)
+    : Scanner(file, bytes), bytes_(bytes) {
+  using namespace std::string_view_literals;
+  is_binary_ = bytes.starts_with("\1\0\0\0"sv) || bytes.starts_with("\0\0\0\1"sv);
+  if (is_binary_) {
+    if (raw<std::int32_t>() != 1) swap_bytes();
+  } else if (const std::string_view title = word_outside_comments();
+             lower_case(title) != "meshversionformatted") {
+    fail("this is no Medit file: expected MeshVersionFormatted, found {}", excerpt(title));
+  }
+  version_ = small();
+  // Some programs give text files the version 0.
+  if (version_ < (is_binary_ ? 1 : 0) || version_ > 4) {
+    fail("version {} of the Medit format cannot be read, only 1 to 4", version_);
+  }
+  next_offset_ = offset();
+}
+
+std::string_view Input::word_outside_comments() {
+  std::string_view next = word();
+  for (; next.starts_with('#'); next = word()) rest_of_line();
+  return next;
+}
+
+Keyword Input::text_keyword() {
+  const std::string_view name = word_outside_comments();
+  if (name.empty()) return end_keyword;
+  if (!is_keyword(name)) {
+    fail("expected a keyword, found {}; the count of the section before may be too low",
+         excerpt(name));
+  }
+  return keyword_named(name);
+}
+
+Keyword Input::binary_keyword() {
+  if (next_offset_ == 0) return end_keyword;
+  if (next_offset_ < offset()) fail("the section runs into the next, at byte {}", next_offset_);
+  if (next_offset_ > bytes_.size()) {
+    fail("the file is cut short or damaged: the next section is at byte {}, past its end",
+         next_offset_);
+  }
+  skip_bytes(next_offset_ - offset());
+  const Keyword keyword = keyword_coded(raw<std::int32_t>());
+  if (keyword == end_keyword) return keyword;
+  next_offset_ = version_ >= 3 ? raw<std::uint64_t>() : raw<std::uint32_t>();
+  return keyword;
+}
+
+std::optional<Keyword> Input::next_section() {
+  while (true) {
+    const Keyword keyword = is_binary_ ? binary_keyword() : text_keyword();
+    if (keyword == end_keyword) return std::nullopt;
+    if (keyword != dimension_keyword) return keyword;
+    if (const std::int64_t dimension = small(); dimension != 3) {
+      fail("the dimension is {}, and tetrahedra need 3", dimension);
+    }
+  }
+}
+
+void Input::skip_section() {
+  if (is_binary_) return;  // each title says where the next is
+  Input ahead = *this;
+  for (std::string_view next = ahead.word_outside_comments(); !next.empty() && !is_keyword(next);
+       next = ahead.word_outside_comments()) {
+    // A quoted text may hold any word.
+    if (next.starts_with('"') && (next.size() == 1 || !next.ends_with('"'))) ahead.skip_past("\"");
+    skip_bytes(ahead.offset() - offset());
+  }
+}
+
+std::int32_t Input::reference() {
+  const std::int64_t value = integer();
+  if (!std::in_range<std::int32_t>(value)) fail("the reference {} does not fit in 32 bits", value);
+  return static_cast<std::int32_t>(value);
+}
+
+std::size_t Input::checked(std::int64_t count, std::size_t values_each,
+                           std::string_view noun) const {
+  // A value takes two bytes at the least: a digit and a space.
+  const std::size_t size = checked_count(count, 2 * values_each, noun);
+  if (size > max_mesh_size) fail("a mesh can hold only {}", counted(max_mesh_size, noun));
+  return size;
+}
+
+void Input::fail_absent(std::int64_t number, std::size_t count, std::string_view noun) const {
+  fail("{} {} does not exist: the file has {}, counted from 1", noun, number, counted(count, noun));
+}
+
+void SkippedSections::add(Input& input, const Keyword& keyword) {
+  std::string name =
+      keyword.name.empty() ? fmt::format("keyword {}", keyword.code) : printable(keyword.name);
+  if (std::ranges::count(names_, name) == 0) names_.push_back(std::move(name));
+  input.skip_section();
+}
+
+void SkippedSections::warn(const FileContext& file) const {
+  if (!names_.empty()) file.warn("left out {}", listed(names_));
+}
+
+}  // namespace tetrefine::io::medit

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/scanner.hpp"
+#include "medit/keywords.hpp"
+
+namespace tetrefine::io::medit {
+
+/// The values of a mesh or solution file, read alike from its text and its binary form.
+class Input : public Scanner {
+ public:
+  /// Reads the header. The first bytes tell text from binary, whatever the extension.
+  Input(const FileContext& file, std::string_view bytes);
+
+  [[nodiscard]] bool has_single_precision() const { return is_binary_ && version_ == 1; }
+
+  /// The title of the next section, or nothing at the end. Checks and passes `Dimension`.
+  std::optional<Keyword> next_section();
+  /// Moves past the body of the section whose title was just read.
+  void skip_section();
+
+  double real() {
+    if (!is_binary_) return number<double>();
+    return version_ == 1 ? raw<float>() : raw<double>();
+  }
+  std::int64_t integer() { return is_binary_ && version_ == 4 ? raw<std::int64_t>() : small(); }
+  /// An integer that has four bytes in every version.
+  std::int64_t small() { return is_binary_ ? raw<std::int32_t>() : number<std::int64_t>(); }
+  std::int32_t reference();
+  /// Reads the number, from 1, of one of `count` things, and returns its position.
+  Index position(std::size_t count, std::string_view noun) {
+    const std::int64_t number = integer();
+    if (number < 1 || static_cast<std::size_t>(number) > count) fail_absent(number, count, noun);
+    return static_cast<Index>(number - 1);
+  }
+
+  /// A count of things that each take so many values, checked against the file's size.
+  [[nodiscard]] std::size_t checked(std::int64_t count, std::size_t values_each,
+                                    std::string_view noun) const;
+  std::size_t count(std::size_t values_each, std::string_view noun) {
+    return checked(integer(), values_each, noun);
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset() const { return bytes_.size() - bytes_left(); }
+  [[noreturn]] void fail_absent(std::int64_t number, std::size_t count,
+                                std::string_view noun) const;
+  std::string_view word_outside_comments();
+  Keyword text_keyword();
+  Keyword binary_keyword();
+
+  std::string_view bytes_;
+  bool is_binary_ = false;
+  std::int64_t version_ = 0;
+  /// In binary, where the next section starts; 0 if there is none.
+  std::size_t next_offset_ = 0;
+};
+
+/// The sections that a reader leaves out.
+class SkippedSections {
+ public:
+  /// Moves past the section's body.
+  void add(Input& input, const Keyword& keyword);
+  void warn(const FileContext& file) const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace tetrefine::io::medit

@@ -1,0 +1,40 @@
+#include "medit/output.hpp"
+
+namespace tetrefine::io::medit {
+
+// Every program reads version 2. Only a file of about 2 GB needs the wide offsets of version 3.
+Output::Output(OutputFile& file, bool is_binary, std::size_t body_bytes)
+    : sink_(file), is_binary_(is_binary), has_wide_offsets_(body_bytes > 2'000'000'000) {
+  if (!is_binary_) {
+    sink_.write("MeshVersionFormatted 2\n\nDimension 3\n");
+    return;
+  }
+  integer(1);  // shows the byte order
+  integer(has_wide_offsets_ ? 3 : 2);
+  write_title(dimension_keyword, 4);
+  integer(3);
+}
+
+void Output::write_offset(std::size_t offset) {
+  has_wide_offsets_ ? sink_.write_raw(std::uint64_t{offset}) : integer(offset);
+}
+
+void Output::write_title(const Keyword& keyword, std::size_t bytes) {
+  if (!is_binary_) return sink_.print("\n{}\n", keyword.name);
+  next_offset_ += 4 + (has_wide_offsets_ ? 8 : 4) + bytes;
+  integer(keyword.code);
+  write_offset(keyword == end_keyword ? 0 : next_offset_);
+}
+
+void Output::begin_section(const Keyword& keyword, std::size_t count, std::size_t bytes) {
+  write_title(keyword, 4 + bytes);
+  integer(count);
+  end_row();
+}
+
+void Output::finish() {
+  write_title(end_keyword, 0);
+  sink_.flush();
+}
+
+}  // namespace tetrefine::io::medit

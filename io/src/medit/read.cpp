@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "common/mesh_builder.hpp"
+#include "formats.hpp"
+#include "medit/companion.hpp"
+#include "medit/input.hpp"
+#include "medit/solution.hpp"
+
+namespace tetrefine::io {
+namespace medit {
+namespace {
+
+template <typename Table>
+auto find_section(const Table& table, const Keyword& keyword) -> decltype(table.data()) {
+  const auto found = std::ranges::find(table, keyword, &Table::value_type::keyword);
+  return found == table.end() ? nullptr : &*found;
+}
+
+class Reader {
+ public:
+  Reader(const FileContext& file, const ReadOptions& options)
+      : file_(file), options_(options), builder_(file, options), mesh_(builder_.mesh()) {}
+
+  MeshData read(std::string_view bytes) && {
+    Input input(file_, bytes);
+    while (const std::optional<Keyword> keyword = input.next_section()) {
+      read_section(input, *keyword);
+    }
+    for (auto& [shape, body] : early_shapes_) read_elements(body, *shape);
+    read_marks();
+    keep_references();
+    skipped_.warn(file_);
+    if (const auto path = find_solution(file_)) {
+      read_solution(FileContext(*path, options_.on_warning), mesh_);
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  /// Sections come in any order, so those that refer to others may have to wait.
+  void read_section(Input& input, const Keyword& keyword) {
+    if (keyword == vertices_keyword) {
+      read_vertices(input);
+    } else if (const Shape* shape = find_section(shapes, keyword)) {
+      if (!mesh_.vertices.empty()) return read_elements(input, *shape);
+      early_shapes_.emplace_back(shape, input);
+      input.skip_section();
+    } else if (const Mark* mark = find_section(marks, keyword)) {
+      marks_.emplace_back(mark, input);
+      input.skip_section();
+    } else {
+      skipped_.add(input, keyword);
+    }
+  }
+
+  void read_vertices(Input& input) {
+    if (!mesh_.vertices.empty()) input.fail("the file lists its Vertices twice");
+    const std::size_t count = input.count(4, "node");
+    mesh_.vertices.resize(count);
+    references_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      mesh_.vertices[i] = {input.real(), input.real(), input.real()};
+      references_[i] = input.reference();
+    }
+    mesh_.vertex_numbers.resize(count);
+    std::iota(mesh_.vertex_numbers.begin(), mesh_.vertex_numbers.end(), 1);
+    if (input.has_single_precision()) mesh_.coordinate_epsilon = 0x1p-23;
+  }
+
+  void read_elements(Input& input, const Shape& shape) {
+    const auto count = static_cast<std::int64_t>(input.count(shape.node_count + 1, "element"));
+    std::vector<Index> nodes(shape.node_count);
+    for (std::int64_t number = 1; number <= count; ++number) {
+      for (Index& node : nodes) node = input.position(mesh_.vertices.size(), "node");
+      const std::int32_t reference = input.reference();
+      if (shape.other_shape.empty()) {
+        builder_.add_simplex(shape.dimension, nodes, builder_.tags().add(reference, 0), number);
+      } else {
+        builder_.add_other_shape(shape.other_shape, number);
+      }
+    }
+  }
+
+  /// A marked vertex becomes a point, in the group of its reference.
+  Index point_at(Index vertex) {
+    const auto next = static_cast<Index>(vertex_to_point_.size());
+    const auto [entry, is_new] = vertex_to_point_.try_emplace(vertex, next);
+    if (is_new) {
+      builder_.add_simplex(0, {&vertex, 1}, builder_.tags().add(references_[vertex], 0), next + 1);
+    }
+    return entry->second;
+  }
+
+  Index read_marked(Input& input, int dimension) {
+    if (dimension == 0) return point_at(input.position(mesh_.vertices.size(), "node"));
+    return input.position(mesh_.element_count(dimension), simplex_names[dimension]);
+  }
+
+  void read_marks() {
+    std::map<const Mark*, std::vector<Index>> marked;
+    for (auto& [mark, body] : marks_) {
+      for (std::size_t i = body.count(1, "mark"); i > 0; --i) {
+        marked[mark].push_back(read_marked(body, mark->dimension));
+      }
+    }
+    for (const auto& [mark, elements] : marked) {
+      Field::Integers flags(mesh_.element_count(mark->dimension));
+      for (const Index element : elements) flags[element] = 1;
+      // A point is a corner unless a field says otherwise.
+      if (mark == &corners_mark && std::ranges::count(flags, 0) == 0) continue;
+      mesh_.elements(mark->dimension).fields.push_back({std::string(mark->field), 1, flags});
+    }
+    if (!vertex_to_point_.empty() && !marked.contains(&corners_mark)) {
+      const Field::Integers none(vertex_to_point_.size());
+      mesh_.points.fields.push_back({std::string(corners_mark.field), 1, none});
+    }
+  }
+
+  /// The field is needed only for references that no point holds.
+  void keep_references() {
+    for (Index vertex = 0; vertex < references_.size(); ++vertex) {
+      if (references_[vertex] == 0 || vertex_to_point_.contains(vertex)) continue;
+      mesh_.point_fields.push_back({std::string(reference_field), 1,
+                                    Field::Integers(references_.begin(), references_.end())});
+      return;
+    }
+  }
+
+  const FileContext& file_;
+  const ReadOptions& options_;
+  MeshBuilder builder_;
+  MeshData& mesh_;
+  std::vector<std::int32_t> references_;
+  std::map<Index, Index> vertex_to_point_;
+  std::vector<std::pair<const Shape*, Input>> early_shapes_;
+  std::vector<std::pair<const Mark*, Input>> marks_;
+  SkippedSections skipped_;
+};
+
+}  // namespace
+}  // namespace medit
+
+MeshData read_medit(const FileContext& file, const ReadOptions& options) {
+  const std::string bytes = file.read_all();
+  return medit::Reader(file, options).read(without_byte_order_mark(bytes));
+}
+
+}  // namespace tetrefine::io

@@ -1,0 +1,160 @@
+#include "medit/solution.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "medit/input.hpp"
+#include "medit/output.hpp"
+
+namespace tetrefine::io::medit {
+namespace {
+
+/// The widths of the types 1 to 4: scalar, vector, symmetric tensor and full tensor.
+constexpr std::array type_widths{1, 3, 6, 9};
+
+constexpr std::array<std::string_view, 4> owner_names{"node", "edge", "triangle", "tetrahedron"};
+
+/// Medit has xx xy yy xz yz zz, and a mesh has VTK's xx yy zz xy yz xz.
+std::size_t component(const Field& field, int column) {
+  constexpr std::array<std::size_t, 6> symmetric{0, 3, 1, 5, 4, 2};
+  return field.width == 6 ? symmetric[column] : column;
+}
+
+std::size_t row_count(const MeshData& mesh, int dimension) {
+  return dimension == 0 ? mesh.vertices.size() : mesh.element_count(dimension);
+}
+
+std::string field_name(int dimension, std::size_t position, std::size_t count) {
+  constexpr std::array stems{"sol", "edge_sol", "triangle_sol", "cell_sol"};
+  return count == 1 ? stems[dimension] : fmt::format("{}_{}", stems[dimension], position + 1);
+}
+
+std::vector<Field> read_types(Input& input, int dimension) {
+  std::vector<Field> fields(input.checked(input.small(), 1, "field"));
+  if (fields.empty()) input.fail("the section has no fields");
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::int64_t type = input.small();
+    if (type < 1 || type > 4) input.fail("the type of a field is {}, not 1 to 4", type);
+    fields[i] = {field_name(dimension, i, fields.size()), type_widths[type - 1]};
+  }
+  return fields;
+}
+
+void read_rows(Input& input, std::size_t count, std::vector<Field>& fields) {
+  for (Field& field : fields) field.values = Field::Reals(count * field.width);
+  for (std::size_t row = 0; row < count; ++row) {
+    for (Field& field : fields) {
+      double* values = &std::get<Field::Reals>(field.values)[row * field.width];
+      for (int i = 0; i < field.width; ++i) values[component(field, i)] = input.real();
+    }
+  }
+}
+
+void read_section(Input& input, int dimension, MeshData& mesh) {
+  const std::int64_t announced = input.integer();
+  std::vector<Field> fields = read_types(input, dimension);
+  std::size_t width = 0;
+  for (const Field& field : fields) width += field.width;
+  const std::size_t count = input.checked(announced, width, "row");
+  if (count != row_count(mesh, dimension)) {
+    input.file().warn("left out {}, which is for another mesh: it has {} for {}",
+                      solution_keywords[dimension].name, counted(count, "row"),
+                      counted(row_count(mesh, dimension), owner_names[dimension]));
+    input.skip_section();
+    return;
+  }
+  if (count == 0) return;
+  read_rows(input, count, fields);
+  std::vector<Field>& owner = dimension == 0 ? mesh.point_fields : mesh.elements(dimension).fields;
+  for (Field& field : fields) owner.push_back(std::move(field));
+}
+
+/// A field of any other width becomes so many scalars.
+std::vector<int> types_of(const std::vector<const Field*>& fields) {
+  std::vector<int> types;
+  for (const Field* field : fields) {
+    const auto found = std::ranges::find(type_widths, field->width);
+    if (found == type_widths.end()) {
+      types.insert(types.end(), field->width, 1);
+    } else {
+      types.push_back(1 + static_cast<int>(found - type_widths.begin()));
+    }
+  }
+  return types;
+}
+
+std::size_t section_bytes(const std::vector<const Field*>& fields, std::size_t rows) {
+  std::size_t bytes = 4 * (1 + types_of(fields).size());
+  for (const Field* field : fields) bytes += 8 * rows * field->width;
+  return bytes;
+}
+
+void write_section(Output& output, int dimension, const std::vector<const Field*>& fields,
+                   std::size_t rows) {
+  output.begin_section(solution_keywords[dimension], rows, section_bytes(fields, rows));
+  const std::vector<int> types = types_of(fields);
+  output.integer(types.size());
+  for (const int type : types) output.integer(type);
+  output.end_row();
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (const Field* field : fields) {
+      const auto write = [&](const auto& values) {
+        for (int i = 0; i < field->width; ++i) {
+          output.real(static_cast<double>(values[row * field->width + component(*field, i)]));
+        }
+      };
+      std::visit(write, field->values);
+    }
+    output.end_row();
+  }
+}
+
+}  // namespace
+
+void read_solution(const FileContext& file, MeshData& mesh) {
+  const std::string bytes = file.read_all();
+  Input input(file, without_byte_order_mark(bytes));
+  SkippedSections skipped;
+  while (const std::optional<Keyword> keyword = input.next_section()) {
+    const auto found = std::ranges::find(solution_keywords, *keyword);
+    if (found == solution_keywords.end()) {
+      skipped.add(input, *keyword);
+    } else {
+      read_section(input, static_cast<int>(found - solution_keywords.begin()), mesh);
+    }
+  }
+  skipped.warn(file);
+}
+
+void warn_of_changes(const FileContext& file, const Solution& solution) {
+  std::vector<std::string> changes;
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    const std::size_t count = types_of(solution[dimension]).size();
+    std::size_t next = 0;
+    for (const Field* field : solution[dimension]) {
+      const std::size_t parts = types_of({field}).size();
+      std::string name = field_name(dimension, next, count);
+      next += parts;
+      if (parts > 1) name += " to " + field_name(dimension, next - 1, count);
+      if (holds_alternative<Field::Integers>(field->values)) name += " (as reals)";
+      if (name != field->name) changes.push_back(excerpt(field->name) + " is " + name);
+    }
+  }
+  if (!changes.empty()) file.warn("the format has no field names; {}", listed(changes));
+}
+
+void write_solution(OutputFile& target, bool is_binary, const MeshData& mesh,
+                    const Solution& solution) {
+  std::size_t bytes = 0;
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    bytes += section_bytes(solution[dimension], row_count(mesh, dimension));
+  }
+  Output output(target, is_binary, bytes);
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    if (solution[dimension].empty()) continue;
+    write_section(output, dimension, solution[dimension], row_count(mesh, dimension));
+  }
+  output.finish();
+}
+
+}  // namespace tetrefine::io::medit

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "common/file_context.hpp"
+
+/// Solution files: rows of unnamed fields, side by side.
+namespace tetrefine::io::medit {
+
+/// The fields that go to a solution file, by dimension, with those of the vertices at 0.
+using Solution = std::array<std::vector<const Field*>, 4>;
+
+/// Adds the file's fields to a mesh whose vertices and elements are still as its file lists them.
+void read_solution(const FileContext& file, MeshData& mesh);
+
+/// Warns of the names and kinds of fields that would not be read back.
+void warn_of_changes(const FileContext& file, const Solution& solution);
+
+void write_solution(OutputFile& target, bool is_binary, const MeshData& mesh,
+                    const Solution& solution);
+
+}  // namespace tetrefine::io::medit
