@@ -82,7 +82,8 @@ inline std::vector<MapRow> read_point_map(const fs::path& path) {
   std::istringstream text(read_file(path));
   std::string line;
   std::getline(text, line);
-  if (line != "point,vertex,node,status,distance") throw std::runtime_error("header: " + line);
+  if (!line.starts_with("point,vertex,node,status,distance"))
+    throw std::runtime_error("header: " + line);
 
   std::vector<MapRow> rows;
   while (std::getline(text, line)) {
@@ -91,7 +92,8 @@ inline std::vector<MapRow> read_point_map(const fs::path& path) {
     char comma = 0;
     cells >> row.point >> comma >> row.vertex >> comma >> row.node >> comma;
     std::getline(cells, row.status, ',') >> row.distance;
-    if (cells.fail() || !cells.eof()) throw std::runtime_error("row: " + line);
+    if (cells.fail() || !(cells.eof() || cells.peek() == ','))
+      throw std::runtime_error("row: " + line);
   }
   return rows;
 }

@@ -35,10 +35,12 @@ TEST_F(Command, HelpNamesEveryOption) {
   const ProcessResult result = refine({"--help"});
   EXPECT_THAT(result, Succeeds());
   for (const char* option :
-       {"--insert",         "--snap",    "--outside",    "--point-map",  "-o",        "--report",
-        "--diagnostics",    "--backend", "--threads",    "--nomination", "--linear",  "--tets-only",
-        "--version",        "--mark",    "--mark-top",   "--mark-bulk",  "--uniform", "--size",
-        "--size-at-points", "--grade",   "--max-volume", "--max-cells"}) {
+       {"--insert",      "--snap",        "--outside",  "--point-map",      "-o",
+        "--report",      "--diagnostics", "--backend",  "--threads",        "--nomination",
+        "--linear",      "--tets-only",   "--version",  "--mark",           "--mark-top",
+        "--mark-bulk",   "--uniform",     "--size",     "--size-at-points", "--grade",
+        "--max-volume",  "--max-cells",   "--columns",  "--ascii",          "--compress",
+        "--msh-version", "--rounds",      "--bad-cells"}) {
     EXPECT_THAT(result.out, HasSubstr(option));
   }
 }
@@ -62,6 +64,12 @@ TEST_F(Command, WrongUsageExitsWithTwo) {
       {{"--threads", "two"}, "--threads"},
       {{"--snap", "1"}, "--snap requires --insert"},
       {{"--point-map", folder.path("map.csv")}, "--point-map requires --insert"},
+      {{"--columns", "1,2,3"}, "--columns requires --insert"},
+      {{"--insert", electrodes(), "--columns", "x,y"}, "'x,y' is not three"},
+      {{"--ascii", "--compress"}, "--ascii excludes --compress"},
+      {{"--msh-version", "3"}, "'3' is not 2.2|4.1"},
+      {{"--rounds", folder.path("play.vtu")}, "does not end in .pvd"},
+      {{"--bad-cells", folder.path("bad.csv")}, "does not end in .vtu"},
       {{"--diagnostics"}, "--diagnostics requires --output"},
       {{"--insert", electrodes(), "--outside", "keep"}, "'keep' is not error|skip"},
       {{"--insert", electrodes(), "--snap", "-1"}, "'-1' is not a finite length"},

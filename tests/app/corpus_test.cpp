@@ -4,16 +4,15 @@
 #include <utility>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
 #include "command.hpp"
 #include "curved_volume.hpp"
+#include "manifest.hpp"
 #include "measures.hpp"
 
 namespace tetrefine::app_test {
 namespace {
-
-std::string corpus_file(const std::string& name) {
-  return source_folder() / "../shared/corpus" / name;
-}
 
 class Corpus : public CommandTest {
  protected:
@@ -61,6 +60,31 @@ INSTANTIATE_TEST_SUITE_P(Files, ValidCorpus,
                                          "terrain.msh", "tire.vtk", "tongue.vtu", "tuning_fork.msh",
                                          "wheelset.vtk"),
                          [](const auto& file) { return fs::path(file.param).stem().string(); });
+
+TEST_F(Corpus, EveryValidMeshConvertsWithTheManifestsCellsAndVolume) {
+  // The formats take turns, which keeps the test quick.
+  const Arguments outputs = {"out.msh", "out.vtu",  "out.meshb", "out.vtk",
+                             "out.inp", "out.mesh", "out.node"};
+  std::size_t converted = 0;
+  for (const ManifestRow& row : read_manifest()) {
+    const std::string& kind = row.at("kind");
+    if (kind == "points" || row.at("quirks").starts_with("INVALID")) continue;
+    const std::string out = folder.path(outputs[converted++ % outputs.size()]);
+    SCOPED_TRACE(row.at("file") + " to " + out);
+
+    Arguments arguments = {corpus_file(row.at("file")), "-o", out};
+    if (kind == "tets10") arguments.emplace_back("--linear");
+    if (kind == "mixed") arguments.emplace_back("--tets-only");
+    ASSERT_THAT(refine(arguments), Succeeds());
+    ASSERT_THAT(refine({out, "--report", folder.path("report.json")}), Succeeds());
+
+    const auto report = nlohmann::json::parse(folder.read("report.json"));
+    const double volume = std::stod(row.at("volume"));
+    EXPECT_EQ(report.at("cells"), std::stoi(row.at("tets")));
+    EXPECT_NEAR(report.at("volume"), volume, 1e-9 * volume);
+  }
+  EXPECT_GT(converted, outputs.size());
+}
 
 TEST_F(Corpus, ScansAreTetrahedralized) {
   // The volumes of their convex hulls are Qhull's.
