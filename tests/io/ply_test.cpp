@@ -58,7 +58,7 @@ const std::string one_point =
 class Ply : public FileTest {
  protected:
   PointCloud read_ply(std::string_view bytes) {
-    return read_points(save("a.ply", bytes), {gather()});
+    return read_points(save("a.ply", bytes), {.on_warning = gather()});
   }
   std::string failure(std::string_view bytes) {
     return failure_of([&] { return read_ply(bytes); });

@@ -8,7 +8,7 @@ namespace {
 class Table : public FileTest {
  protected:
   PointCloud read_table(std::string_view text, const std::string& name = "a.csv") {
-    return read_points(save(name, text), {gather()});
+    return read_points(save(name, text), {.on_warning = gather()});
   }
 };
 
@@ -37,6 +37,16 @@ TEST_F(Table, EverySpellingGivesTheSamePoints) {
            "# columns: y, x, z\n2 1.5 -3\n5 4 6\n",
            "//Y,X,Z\n2,1.5,-3\n5,4,6\n",
            "# here are x y z in metres\n1.5 2 -3\n4 5 6\n",
+           "Survey 12 of May 2024, run 3,,\nDate:,2024-05-01,\n,,\nx,y,z\n1.5,2,-3\n4,5,6\n",
+           "x y z of the wells\nz y x\n-3 2 1.5\n6 5 4\n",
+           "sep=;\nx;y;z\nm;m;m\n1,5;2;-3\n4;5,0;6\n",
+           "1,5 2,0 -3,0\n4,0 5,0 6,0\n",
+           "1,500;2;-3\n4;5;6\n",
+           "x\ty\tz\n1,500\t2\t-3\n4\t5,00\t6\n",
+           "x,y,z\n\"1,5\",2,-3\n4,5,6\n",
+           "0.15D+01 2.d0 -30.0-001\n4 5 0.6+001\n",
+           "1.5,2,\xE2\x88\x92"
+           "3\n4,5,6\n",
        }) {
     SCOPED_TRACE(text);
     EXPECT_THAT(read_table(text).points, ElementsAre(Point{1.5, 2, -3}, Point{4, 5, 6}));
@@ -47,6 +57,13 @@ TEST_F(Table, EverySpellingGivesTheSamePoints) {
 TEST_F(Table, CoordinatesAreRoundedCorrectly) {
   EXPECT_THAT(read_table("299996.46446609404 0.1 4.9e-324", "a.TXT").points,
               ElementsAre(Point{299996.46446609404, 0.1, 4.9e-324}));
+}
+
+TEST_F(Table, ThousandsAreKnownByTheDecimalMark) {
+  for (const char* text :
+       {"\"-5,712,000.25\",0.5,3\n", "-5.712.000,25;0,5;3\n", "-5 712 000,25\t0,5\t3\n"}) {
+    EXPECT_THAT(read_table(text).points, ElementsAre(Point{-5712000.25, 0.5, 3})) << text;
+  }
 }
 
 TEST_F(Table, AnEmptyTableGivesNoPoints) {
@@ -68,6 +85,81 @@ TEST_F(Table, FurtherColumnsWithoutAHeaderAreUsualOnlyInXyz) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("columns 1, 2 and 3")));
 }
 
+TEST_F(Table, Utf16IsReadInEitherByteOrder) {
+  std::string little = "\xFF\xFE";
+  std::string big = "\xFE\xFF";
+  for (const char c : std::string_view("x\ty\tz\tname\r\n1\t2\t3\tcaf\xE9\r\n")) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  for (const std::string& text : {little, big}) {
+    const PointCloud cloud = read_table(text);
+    EXPECT_THAT(cloud.points, ElementsAre(Point{1, 2, 3}));
+    EXPECT_THAT(cloud.labels, ElementsAre(Labels{"name", {"café"}}));
+  }
+}
+
+TEST_F(Table, ATitleWithoutAHeaderIsReported) {
+  EXPECT_THAT(read_table("Survey of May 2024\n1 2 3\n").points, ElementsAre(Point{1, 2, 3}));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("line 1, \"Survey of May 2024\", is taken for")));
+}
+
+TEST_F(Table, LabelsAreKeptAsText) {
+  const PointCloud cloud = read_table("ID,x,y,z,\n007,0,0,0\n", "b.csv");
+  EXPECT_THAT(cloud.labels, ElementsAre(Labels{"ID", {"007"}}));
+  EXPECT_THAT(read_table("1,2,3,\"a, \"\"b\"\"\"\n\n4,5,6,\n7,8,9,=A1\n").labels,
+              ElementsAre(Labels{"column_4", {"a, \"b\"", "", "=A1"}}));
+}
+
+TEST_F(Table, ColumnsAreChosenByNameOrNumber) {
+  const auto choose = [&](std::string_view text, std::vector<std::string> columns) {
+    return read_points(save("a.csv", text), {std::move(columns), gather()}).points;
+  };
+  const auto is_the_point = ElementsAre(Point{3, 2, 1});
+  EXPECT_THAT(choose("Wells\nDepth (m),lat,lon\n1,2,3\n", {"LON", "lat", "depth"}), is_the_point);
+  EXPECT_THAT(choose("depth,lat,lon\n1,2,3\n", {"3", "2", "1"}), is_the_point);
+  EXPECT_THAT(choose("x,y,z\n1,2,3\n", {"3", "y", "x"}), is_the_point);
+  EXPECT_THAT(choose("# a b c\n1 2 3\n", {"c", "b", "a"}), is_the_point);
+  EXPECT_THAT(choose("1 3 2 1\n", {"2", "3", "4"}), is_the_point);
+  EXPECT_THAT(warnings_, IsEmpty());
+
+  const std::pair<std::vector<std::string>, const char*> faults[] = {
+      {{"x", "y"}, "three columns"},      {{"1", "2", "4"}, "column 4, but there are only 3"},
+      {{"0", "1", "2"}, "counts from 1"}, {{"x", "y", "1"}, "one column twice"},
+      {{"x", "y", "w"}, "x, y and w"},
+  };
+  for (const auto& fault : faults) {
+    EXPECT_THAT(failure_of([&] { return choose("x,y,z\n1,2,3\n", fault.first); }),
+                HasSubstr(fault.second));
+  }
+}
+
+TEST_F(Table, ALargeTableIsReadAsIfInOrder) {
+  std::string text = "x,y,z,name\n";
+  PointCloud expected{.labels = {{"name"}}};
+  for (int i = 0, line = 2; i < 150'000; ++i, ++line) {
+    const std::string number = std::to_string(i);
+    text.append(number).append(",0.5,-1,P").append(number).append("\n");
+    expected.points.push_back({static_cast<double>(i), 0.5, -1});
+    expected.labels[0].values.push_back('P' + number);
+    expected.lines.push_back(line);
+    if (i % 1000 != 999) continue;
+    text += "# gap\n";
+    ++line;
+  }
+  const PointCloud cloud = read_table(text);
+  EXPECT_TRUE(cloud.points == expected.points);
+  EXPECT_TRUE(cloud.labels == expected.labels);
+  EXPECT_TRUE(cloud.lines == expected.lines);
+
+  for (const char* damage : {",,-1,P", ",0.5,P"}) {
+    const std::string damaged =
+        replaced(replaced(text, "\n50000,0.5,-1,P", std::string("\n50000") + damage),
+                 "\n120000,0.5,-1,P", std::string("\n120000") + damage);
+    EXPECT_THAT(failure_of([&] { return read_table(damaged); }), HasSubstr("line 50052:"));
+  }
+}
+
 TEST_F(Table, FaultsAndDoubtsAreNamed) {
   const std::pair<const char*, const char*> faults[] = {
       {"1 2 3\n4 nan 6\n", "line 2: y (column 2) is \"nan\"; coordinates must be finite"},
@@ -80,8 +172,11 @@ TEST_F(Table, FaultsAndDoubtsAreNamed) {
       {"1 2\n3 4\n", "line 1: a point needs three coordinates"},
       {"1,2,3\n4,,6\n", "line 2: y (column 2) is empty"},
       {"1.5,oops,3,4\n1.5,2,3,4\n", "line 1: y (column 2) is \"oops\", which is not a number"},
-      {"1,5;2;3;4\n2,5;2;3;4\n", "line 1: x (column 1) is \"1,5\", which is not a number; write"},
-      {"1,5 2,5 3,5\n", "line 1:"},
+      {"1.23,5;2;3\n2,5;2;3\n", "line 1: x (column 1) is \"1.23,5\", which is not a number; write"},
+      {"1.250;2;3\n2,5;2;3\n", "line 2: \"2,5\" has a comma, but \"1.250\" in line 1 has a point"},
+      {"1,250\t2\t3\n", "line 1: the comma in \"1,250\" could mark decimals or thousands"},
+      {"1,2\n4,5,6\n7,8,9\n", "line 2: the row has 3 columns, but line 1 has 2"},
+      {"a,b,c\n1,2,3\n", "choose them with --columns"},
       {"x,y,z\n1,5,2,5,3,5\n", "line 2: the row has 6 columns"},
       {"1 0.5 0.5 0.5\n2 1.5 0.5 0.5\n", "could number the points; add a header"},
       {"0,1,2\n0.5,0.5,0.5\n", "line 1: 0,1,2 could be a point or a header"},

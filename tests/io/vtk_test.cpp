@@ -47,7 +47,7 @@ class VtkFormats : public FileTest, public testing::WithParamInterface<const cha
  protected:
   fs::path write(const MeshData& mesh, const std::string& stem = "mesh") {
     fs::path path = folder_ / (stem + '.' + GetParam());
-    write_mesh(path, mesh, {gather()});
+    write_mesh(path, mesh, {.on_warning = gather()});
     return path;
   }
   MeshData reload(const MeshData& mesh) { return without_numbers(read(write(mesh))); }
@@ -59,6 +59,26 @@ INSTANTIATE_TEST_SUITE_P(Both, VtkFormats, testing::Values("vtu", "VTK"),
 TEST_P(VtkFormats, ARoundTripLosesNothing) {
   EXPECT_TRUE(reload(rich_mesh()) == rich_mesh());
   EXPECT_THAT(warnings_, IsEmpty());
+}
+
+TEST_P(VtkFormats, TextKeepsEveryBit) {
+  MeshData mesh = rich_mesh();
+  mesh.triangles.fields.pop_back();
+  mesh.vertices[1] = {0.1 + 0.2, -1.0 / 3, 4.9e-324};
+  const fs::path path = folder_ / (std::string("text.") + GetParam());
+  write_mesh(path, mesh, {.ascii = true, .on_warning = gather()});
+  EXPECT_THAT(contents(path), HasSubstr("\n0.30000000000000004 -0.3333333333333333 5e-324\n"));
+  EXPECT_TRUE(without_numbers(read(path)) == mesh);
+  EXPECT_THAT(warnings_, IsEmpty());
+}
+
+TEST_P(VtkFormats, ValuesThatTextWouldLoseAreWrittenInBinary) {
+  MeshData mesh = rich_mesh();
+  mesh.point_fields[0] = {"u", 1, Field::Reals{0, 1, 2, 3, -HUGE_VAL}};
+  const fs::path path = folder_ / (std::string("text.") + GetParam());
+  write_mesh(path, mesh, {.ascii = true, .on_warning = gather()});
+  EXPECT_TRUE(without_numbers(read(path)) == mesh);
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("written in binary: \"u\"")));
 }
 
 TEST_P(VtkFormats, SecondOrderSurvives) {
@@ -132,6 +152,30 @@ TEST_P(VtkFormats, ACutFileIsRefusedQuietly) {
 }
 
 using Vtk = FileTest;
+
+TEST_F(Vtk, GapsSurviveXmlText) {
+  write_mesh(folder_ / "a.vtu", rich_mesh(), {.ascii = true});
+  EXPECT_THAT(contents(folder_ / "a.vtu"), HasSubstr("nan nan 0.25"));
+  EXPECT_TRUE(without_numbers(read(folder_ / "a.vtu")) == rich_mesh());
+}
+
+TEST_F(Vtk, LongArraysSurviveWithAndWithoutCompression) {
+  MeshData mesh = rich_mesh();
+  constexpr Index count = Index{1} << 19;  // whole blocks, and more than one batch of them
+  mesh.point_fields.clear();
+  mesh.cells.fields.clear();
+  mesh.triangles.fields.clear();
+  for (Index i = 5; i < count; ++i) mesh.vertices.push_back({0.25 * i, 1, 2});
+  for (Index i = 2; i < 100'000; ++i) {
+    mesh.cells.nodes.insert(mesh.cells.nodes.end(), {i, i + 1, i + 2, i + 3});
+    mesh.cells.tags.push_back(i % 2);
+  }
+  write_mesh(folder_ / "raw.vtu", mesh);
+  write_mesh(folder_ / "zlib.vtu", mesh, {.compress = true});
+  EXPECT_TRUE(without_numbers(read(folder_ / "raw.vtu")) == mesh);
+  EXPECT_TRUE(without_numbers(read(folder_ / "zlib.vtu")) == mesh);
+  EXPECT_LT(fs::file_size(folder_ / "zlib.vtu"), fs::file_size(folder_ / "raw.vtu") / 2);
+}
 
 TEST_F(Vtk, EveryArrayOfALegacyFileIsRead) {
   const MeshData mesh = read(

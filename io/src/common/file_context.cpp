@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "common/huge_pages.hpp"
 #include "common/text.hpp"
 #include "tetrefine/errors.hpp"
 
@@ -28,7 +29,7 @@ std::string FileContext::read_all() const {
   std::string bytes;
   std::size_t size = 0;
   for (std::size_t room = no_size ? 4096 : expected + 1; stream; room *= 2) {
-    bytes.resize(room);
+    resize_in_huge_pages(bytes, room);
     stream.read(bytes.data() + size, static_cast<std::streamsize>(room - size));
     size += static_cast<std::size_t>(stream.gcount());
   }

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "common/point_checks.hpp"
 #include "formats.hpp"
 #include "ply/header.hpp"
 
@@ -114,11 +115,8 @@ std::vector<Point> to_points(const FileContext& file, const Columns& columns, co
   std::vector<Point> points(columns[axes[0]].size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     points[i] = {columns[axes[0]][i], columns[axes[1]][i], columns[axes[2]][i]};
-    const auto [x, y, z] = points[i];
-    if (is_coordinate(x) && is_coordinate(y) && is_coordinate(z)) continue;
-    file.fail("point {} is at ({}, {}, {}); coordinates must be finite and at most {} in size", i,
-              x, y, z, max_coordinate);
   }
+  check_points(file, points);
   return points;
 }
 
@@ -164,7 +162,8 @@ PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
 }  // namespace
 }  // namespace ply
 
-PointCloud read_ply(const FileContext& file, const PointOptions&) {
+PointCloud read_ply(const FileContext& file, const PointOptions& options) {
+  if (!options.columns.empty()) file.warn("--columns is ignored: the file names its coordinates");
   const std::string bytes = file.read_all();
   return ply::read_cloud(file, without_byte_order_mark(bytes));
 }

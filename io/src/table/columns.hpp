@@ -1,45 +1,55 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "common/file_context.hpp"
-#include "table/rows.hpp"
+#include "common/numbers.hpp"
+#include "table/axis_names.hpp"
+#include "table/cell.hpp"
 
 namespace tetrefine::io::table {
 
-/// The cells of one column, as numbers.
-struct Column {
-  void add(std::string_view cell, std::int64_t line);
-
-  std::string name;
-  /// NaN for a cell that is no number.
-  std::vector<double> values;
-  bool has_numeric_cell = false;
-  bool has_text = false;
-
-  /// The first cell that cannot be a coordinate.
-  struct Fault {
-    std::string_view cell;
-    std::int64_t line;
-  };
-  std::optional<Fault> fault;
+struct Place {
+  std::string_view cell;
+  std::int64_t line;
 };
 
-/// The positions of the x, y and z columns.
-using Axes = std::array<std::size_t, 3>;
+/// The kinds of cell in a column, or in a part of it.
+struct Survey {
+  /// Returns the cell's number, or NaN.
+  double add(std::string_view cell, std::int64_t line);
+  /// For a cell that is already parsed. The decimal mark is a point unless the cell has a comma.
+  void add_number(double value, char mark, std::string_view cell, std::int64_t line) {
+    has_numeric_cell = true;
+    if (!is_coordinate(value) && !fault) fault = {cell, line};
+    if (mark == ',') {
+      if (!comma) comma = {cell, line};
+      has_decimal_comma = has_decimal_comma || !may_group_thousands(cell);
+    } else if (!point && cell.find('.') != std::string_view::npos) {
+      point = {cell, line};
+    }
+  }
+  void merge(const Survey& other);
 
-/// Whether the name stands for a coordinate: "X", "y (m)", "Points:2", "easting" and the like.
-[[nodiscard]] bool names_an_axis(std::string_view name);
+  bool has_numeric_cell = false;
+  bool has_text = false;
+  /// Whether some comma cannot be a separator of thousands.
+  bool has_decimal_comma = false;
+  /// The first cell that cannot be a coordinate.
+  std::optional<Place> fault;
+  /// The first number with a point, and the first with a comma.
+  std::optional<Place> point;
+  std::optional<Place> comma;
+};
 
-/// The axes, if the names hold all three. Throws if one is named twice.
-[[nodiscard]] std::optional<Axes> find_named_axes(const FileContext& file, const Cells& names,
-                                                  std::int64_t line);
+struct Column {
+  /// NaN for a cell that is no number.
+  std::vector<double> values;
+  Survey survey;
+};
 
 /// The first three numeric columns of a table with no header. Throws if that is in doubt.
 [[nodiscard]] Axes find_unnamed_axes(const FileContext& file, std::span<const Column> columns,
@@ -47,5 +57,9 @@ using Axes = std::array<std::size_t, 3>;
 
 /// Throws for the earliest cell of these columns that cannot be a coordinate.
 void check_coordinates(const FileContext& file, std::span<const Column> columns, const Axes& axes);
+
+/// Throws if a point or a comma in these columns could be a separator of thousands.
+void check_decimal_marks(const FileContext& file, std::span<const Column> columns, const Axes& axes,
+                         char separator);
 
 }  // namespace tetrefine::io::table

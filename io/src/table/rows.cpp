@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/numbers.hpp"
 #include "common/text.hpp"
+#include "table/cell.hpp"
 
 namespace tetrefine::io::table {
 namespace {
@@ -25,7 +25,8 @@ std::size_t comment_mark(std::string_view line) {
 
 /// A spreadsheet saves an empty row as its separators.
 bool is_empty_row(std::string_view line) {
-  return std::ranges::all_of(line, [](char c) { return is_blank(c) || c == ',' || c == ';'; });
+  return std::ranges::all_of(
+      line, [](char c) { return is_blank(c) || c == ',' || c == ';' || c == '|' || c == '"'; });
 }
 
 void skip_padding(std::string_view& rest, char separator) {
@@ -54,20 +55,12 @@ std::string_view without_comment(std::string_view line, char separator) {
     if (!is_blank(before.back()) || std::ranges::count(before, '"') % 2 != 0) continue;
     const std::string_view row = before.substr(0, before.find_last_not_of(" \t") + 1);
     const std::string_view last_cell = row.substr(row.find_last_of(separator) + 1);
-    if (separator == white_space || parse<double>(trimmed(last_cell))) return row;
+    if (separator == white_space || number_in(trimmed(last_cell))) return row;
   }
   return line;
 }
 
 }  // namespace
-
-bool looks_numeric(std::string_view cell) {
-  const auto is_alphanumeric = [](char c) {
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
-  const auto first = std::ranges::find_if(cell, is_alphanumeric);
-  return first != cell.end() && (is_digit(*first) || parse<double>(cell));
-}
 
 bool split(std::string_view line, char separator, Cells& cells) {
   cells.clear();
@@ -104,32 +97,6 @@ bool Lines::next() {
     comments_.push_back({content.substr(mark), number_});
   }
   return false;
-}
-
-char find_separator(Lines lines) {
-  constexpr std::size_t sample_size = 100;
-  std::vector<std::string_view> sample{lines.text()};
-  while (sample.size() < sample_size && lines.next()) sample.push_back(lines.text());
-  // The first row may be a header, so the second says more.
-  const std::string_view row = sample[sample.size() > 1 ? 1 : 0];
-
-  // Tabs that only line the columns up come in varying numbers, and are white space.
-  const auto count_tabs = [](std::string_view line) { return std::ranges::count(line, '\t'); };
-  const bool has_even_tabs = std::ranges::all_of(
-      sample, [&](std::string_view line) { return count_tabs(line) == count_tabs(row); });
-
-  // The comma comes late, as it may be a decimal comma or stand in a label.
-  char best = white_space;
-  std::size_t most_cells = 0;
-  Cells cells;
-  for (const char separator : {';', '\t', '|', ',', white_space}) {
-    if (separator == '\t' && !has_even_tabs) continue;
-    split(row, separator, cells);  // the cells before a faulty quote still count
-    if (std::ranges::count_if(cells, looks_numeric) >= 3) return separator;
-    if (cells.size() > most_cells) best = separator;
-    most_cells = std::max(most_cells, cells.size());
-  }
-  return best;
 }
 
 }  // namespace tetrefine::io::table

@@ -4,17 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "common/file_context.hpp"
-
 namespace tetrefine::io::table {
 
 using Cells = std::vector<std::string_view>;
 
 /// As a separator, a space stands for any run of spaces and tabs.
 inline constexpr char white_space = ' ';
-
-/// Whether the cell is a number or is meant as one, like "1,5" and "2.5m" but not "P1".
-[[nodiscard]] bool looks_numeric(std::string_view cell);
 
 /// Cuts a line into trimmed, unquoted cells, up to a closing comment.
 /// Returns false if a quote is left open or is followed by more text.
@@ -24,12 +19,20 @@ bool split(std::string_view line, char separator, Cells& cells);
 class Lines {
  public:
   explicit Lines(std::string_view text);
+  /// For a part of a text, which follows that many lines.
+  Lines(std::string_view part, char line_end, std::int64_t lines_above)
+      : rest_(part), line_end_(line_end), number_(lines_above) {}
 
   /// Moves to the next such line. Returns false at the end.
   bool next();
 
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] std::int64_t number() const { return number_; }
+  [[nodiscard]] char line_end() const { return line_end_; }
+  /// The text from the start of the line to the end of the file.
+  [[nodiscard]] std::string_view onward() const {
+    return {line_.data(), rest_.data() + rest_.size()};
+  }
 
   struct Comment {
     std::string_view text;
@@ -45,8 +48,5 @@ class Lines {
   std::int64_t number_ = 0;
   std::vector<Comment> comments_;
 };
-
-/// Finds the separator from the first rows. `lines` stands on the first.
-[[nodiscard]] char find_separator(Lines lines);
 
 }  // namespace tetrefine::io::table

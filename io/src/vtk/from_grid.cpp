@@ -4,12 +4,12 @@
 #include <map>
 #include <optional>
 
-#include <vtkCellArray.h>
 #include <vtkCellData.h>
 #include <vtkPointData.h>
-#include <vtkUnsignedCharArray.h>
+#include <vtkStringArray.h>
 
 #include "common/mesh_builder.hpp"
+#include "common/point_checks.hpp"
 #include "common/region_field.hpp"
 #include "common/text.hpp"
 #include "vtk/annotations.hpp"
@@ -164,35 +164,13 @@ class CellTags {
   std::map<std::pair<int, std::int32_t>, std::size_t> only_entry_;
 };
 
-template <typename Array>
-auto view_of(Array& array) {
-  return std::span(array.GetPointer(0), static_cast<std::size_t>(array.GetNumberOfValues()));
-}
-
-/// VTK's readers check neither offsets nor node indices, so its accessors are not safe yet.
-template <typename Id>
-void read_cells(const FileContext& file, std::span<Id> offsets, std::span<Id> connectivity,
-                std::span<unsigned char> types, CellTags& tags, MeshBuilder& builder) {
-  if (offsets.size() != types.size() + 1) file.fail("the cells and their types differ in count");
-  const auto vertex_count = static_cast<Id>(builder.mesh().vertices.size());
-  std::vector<Index> nodes;
-  for (std::size_t cell = 0; cell < types.size(); ++cell) {
-    const Id start = offsets[cell];
-    const Id end = offsets[cell + 1];
-    if (start < 0 || end < start || end > std::ssize(connectivity)) {
-      file.fail("cell {} has offsets that are out of range", cell);
-    }
-    nodes.clear();
-    for (const Id node : std::span(connectivity.begin() + start, connectivity.begin() + end)) {
-      if (node < 0 || node >= vertex_count) {
-        file.fail("cell {} uses node {}, which does not exist", cell, node);
-      }
-      nodes.push_back(static_cast<Index>(node));
-    }
-    const CellShape shape = classify(types[cell], nodes.size());
+void read_cells(const FileContext& file, vtkUnstructuredGrid& grid, CellTags& tags,
+                MeshBuilder& builder) {
+  for_each_cell(file, grid, [&](std::size_t cell, int type, std::span<const Index> nodes) {
+    const CellShape shape = classify(type, nodes.size());
     if (!shape.is_complete) {
       file.fail("cell {} has {}, which does not fit its VTK type {}", cell,
-                counted(nodes.size(), "node"), int{types[cell]});
+                counted(nodes.size(), "node"), type);
     }
     const auto number = static_cast<std::int64_t>(cell);
     if (shape.other_shape.empty()) {
@@ -200,22 +178,7 @@ void read_cells(const FileContext& file, std::span<Id> offsets, std::span<Id> co
     } else {
       builder.add_other_shape(shape.other_shape, number);
     }
-  }
-}
-
-void read_cells(const FileContext& file, vtkUnstructuredGrid& grid, CellTags& tags,
-                MeshBuilder& builder) {
-  if (grid.GetNumberOfCells() == 0) return;
-  if (grid.GetCellTypesArray() == nullptr) file.fail("the cells have no types");
-  vtkCellArray& cells = *grid.GetCells();
-  const auto types = view_of(*grid.GetCellTypesArray());
-  if (cells.IsStorage64Bit()) {
-    read_cells(file, view_of(*cells.GetOffsetsArray64()), view_of(*cells.GetConnectivityArray64()),
-               types, tags, builder);
-  } else {
-    read_cells(file, view_of(*cells.GetOffsetsArray32()), view_of(*cells.GetConnectivityArray32()),
-               types, tags, builder);
-  }
+  });
 }
 
 Dimensions dimensions_of(const Field& field, const Annotations& annotations) {
@@ -224,6 +187,28 @@ Dimensions dimensions_of(const Field& field, const Annotations& annotations) {
     if (array == field.name) dimensions.reset(static_cast<std::size_t>(dimension));
   }
   return dimensions;
+}
+
+/// Removes the arrays with one string for each row, and returns them.
+std::vector<Labels> take_texts(vtkFieldData& data, vtkIdType rows) {
+  std::vector<Labels> texts;
+  for (int i = 0; i < data.GetNumberOfArrays(); ++i) {
+    vtkStringArray* array = vtkStringArray::SafeDownCast(data.GetAbstractArray(i));
+    if (array == nullptr || array->GetNumberOfValues() != rows) continue;
+    Labels& labels = texts.emplace_back(Labels{name_of(*array)});
+    for (vtkIdType row = 0; row < rows; ++row)
+      labels.values.push_back(as_utf8(array->GetValue(row)));
+    data.RemoveArray(i--);
+  }
+  return texts;
+}
+
+void warn_of_arrays(const FileContext& file, vtkFieldData& data, std::string_view kind) {
+  std::vector<std::string> names(static_cast<std::size_t>(data.GetNumberOfArrays()));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    names[i] = excerpt(name_of(*data.GetAbstractArray(static_cast<int>(i))));
+  }
+  if (!names.empty()) file.warn("left out the {} {}", kind, listed(names));
 }
 
 }  // namespace
@@ -249,6 +234,18 @@ MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid, const Rea
     builder.add_element_field(std::move(field), dimensions);
   }
   return std::move(builder).finish();
+}
+
+PointCloud to_cloud(const FileContext& file, vtkPointSet& set) {
+  MeshData mesh;
+  read_vertices(file, set.GetPoints(), mesh);
+  check_points(file, mesh.vertices);
+  PointCloud cloud{.points = std::move(mesh.vertices),
+                   .labels = take_texts(*set.GetPointData(), set.GetNumberOfPoints())};
+  cloud.fields = read_fields(file, *set.GetPointData(), set.GetNumberOfPoints());
+  warn_of_arrays(file, *set.GetCellData(), "cell data");
+  warn_of_arrays(file, *set.GetFieldData(), "field data");
+  return cloud;
 }
 
 }  // namespace tetrefine::io::vtk

@@ -1,22 +1,26 @@
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include <vtkSmartPointer.h>
 #include <vtkUnstructuredGrid.h>
 
 #include "common/file_context.hpp"
 
-/// Conversions between a mesh and VTK's grid, which the XML and the legacy format share.
+/// From what VTK's readers give to a mesh or a cloud.
 namespace tetrefine::io::vtk {
 
 [[nodiscard]] MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid,
                                  const ReadOptions& options);
 
-/// The grid borrows the mesh's arrays wherever their layout is VTK's. It must not outlive the
-/// mesh, and its values must not be changed.
-[[nodiscard]] vtkSmartPointer<vtkUnstructuredGrid> to_grid(const FileContext& file,
-                                                           const MeshData& mesh);
+[[nodiscard]] PointCloud to_cloud(const FileContext& file, vtkPointSet& set);
 
-/// The point and cell arrays.
-[[nodiscard]] std::vector<vtkAbstractArray*> attribute_arrays(vtkUnstructuredGrid& grid);
+[[nodiscard]] vtkSmartPointer<vtkUnstructuredGrid> read_xml_grid(const FileContext& file);
+
+using CellVisitor = std::function<void(std::size_t cell, int type, std::span<const Index> nodes)>;
+
+/// Checks offsets and node indices. VTK's readers do not, so its own accessors are not safe.
+void for_each_cell(const FileContext& file, vtkUnstructuredGrid& grid, const CellVisitor& visit);
 
 }  // namespace tetrefine::io::vtk

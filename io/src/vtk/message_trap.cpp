@@ -8,7 +8,6 @@
 #include <vtkObjectFactory.h>
 
 #include "common/text.hpp"
-#include "tetrefine/errors.hpp"
 
 namespace tetrefine::io::vtk {
 
@@ -44,6 +43,10 @@ std::string cause_in(std::string_view message) {
   return printable(trimmed(message.substr(0, message.find('\n'))));
 }
 
+[[noreturn]] void refuse(const FileContext& file, std::string_view kind, std::string_view cause) {
+  file.fail("the file is damaged or is no {}; VTK says: {}", kind, cause);
+}
+
 }  // namespace
 
 MessageTrap::MessageTrap()
@@ -63,27 +66,19 @@ MessageTrap::~MessageTrap() {
   vtkOutputWindow::SetInstance(old_window_);
 }
 
-void MessageTrap::read(const FileContext& file, vtkAlgorithm& reader) const {
+void MessageTrap::read(const FileContext& file, vtkAlgorithm& reader, std::string_view kind) const {
   try {
     reader.Update();
   } catch (const std::bad_alloc&) {
     file.fail("the file announces more data than fits in memory; it may be damaged");
   }
-  const std::string& message = window_->message();
+  check(file, kind);
   const unsigned long code = reader.GetErrorCode();
-  if (message.empty() && code == vtkErrorCode::NoError) return;
-  file.fail("the file is damaged or is no unstructured grid; VTK says: {}",
-            message.empty() ? vtkErrorCode::GetStringFromErrorCode(code) : cause_in(message));
+  if (code != vtkErrorCode::NoError) refuse(file, kind, vtkErrorCode::GetStringFromErrorCode(code));
 }
 
-void MessageTrap::check_write(const FileContext& file, vtkAlgorithm& writer, bool succeeded) const {
-  const std::string& message = window_->message();
-  const unsigned long code = writer.GetErrorCode();
-  if (succeeded && message.empty() && code == vtkErrorCode::NoError) return;
-  std::string cause = vtkErrorCode::GetStringFromErrorCode(code);
-  if (code == vtkErrorCode::NoError) cause = message.empty() ? "VTK failed" : cause_in(message);
-  if (code == vtkErrorCode::OutOfDiskSpaceError) cause = "the disk is full";
-  throw Error(fmt::format("{}: cannot be written: {}", file.path().string(), cause));
+void MessageTrap::check(const FileContext& file, std::string_view kind) const {
+  if (!window_->message().empty()) refuse(file, kind, cause_in(window_->message()));
 }
 
 }  // namespace tetrefine::io::vtk

@@ -23,9 +23,10 @@ class MessageTrap {
   ~MessageTrap();
 
   /// Runs the reader, and throws `InvalidInput` if anything goes wrong.
-  void read(const FileContext& file, vtkAlgorithm& reader) const;
-  /// Throws `Error` if anything went wrong.
-  void check_write(const FileContext& file, vtkAlgorithm& writer, bool succeeded) const;
+  void read(const FileContext& file, vtkAlgorithm& reader,
+            std::string_view kind = "unstructured grid") const;
+  /// Throws `InvalidInput` if VTK has reported anything.
+  void check(const FileContext& file, std::string_view kind) const;
 
  private:
   std::scoped_lock<std::mutex> lock_;

@@ -17,6 +17,10 @@ MeshData read_vtk_xml(const FileContext& file, const ReadOptions&) { refuse(file
 
 MeshData read_vtk_legacy(const FileContext& file, const ReadOptions&) { refuse(file); }
 
+MeshData read_vtk_pieces(const FileContext& file, const ReadOptions&) { refuse(file); }
+
+PointCloud read_vtk_points(const FileContext& file, const PointOptions&) { refuse(file); }
+
 std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
                                       const WriteOptions&) {
   refuse(file);

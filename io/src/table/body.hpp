@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "table/columns.hpp"
+#include "table/layout.hpp"
+
+namespace tetrefine::io::table {
+
+struct Numbers {
+  std::vector<Column> columns;
+  /// The line of each row.
+  std::vector<std::int64_t> lines;
+  Cells last_row;
+};
+
+/// The rows of a table from its first point on. They are read in parallel, in blocks of whole
+/// lines; the result and the first error are those of reading them in order.
+class Body {
+ public:
+  Body(const FileContext& file, const Layout& layout);
+
+  /// Throws for the first row that does not fit the layout.
+  [[nodiscard]] Numbers read_numbers() const;
+  /// The cells of each of these columns, given in ascending order.
+  [[nodiscard]] std::vector<std::vector<std::string>> read_texts(
+      std::span<const std::size_t> columns) const;
+
+ private:
+  struct Block {
+    std::string_view text;
+    /// The body's lines above the block. Its rows are stored from there on, and gaps closed later.
+    std::size_t start = 0;
+  };
+  struct Findings;
+
+  [[nodiscard]] Lines lines_of(const Block& block) const;
+  void split_row(const Lines& lines, Cells& cells) const;
+  [[nodiscard]] Findings read_block(const Block& block, Numbers& numbers) const;
+  template <typename Value>
+  void close_gaps(std::vector<Value>& values, std::span<const std::size_t> row_counts) const;
+
+  const FileContext& file_;
+  const Layout& layout_;
+  std::vector<Block> blocks_;
+  std::size_t line_count_ = 0;
+};
+
+}  // namespace tetrefine::io::table

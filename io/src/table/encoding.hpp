@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "common/file_context.hpp"
+
+namespace tetrefine::io::table {
+
+/// The file's text. UTF-16, known by its byte-order mark, is converted to UTF-8.
+[[nodiscard]] std::string read_text(const FileContext& file);
+
+}  // namespace tetrefine::io::table

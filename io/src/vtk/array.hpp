@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tetrefine::io::vtk {
+
+using Values = std::variant<std::span<const std::uint8_t>, std::span<const std::int32_t>,
+                            std::span<const std::int64_t>, std::span<const double>>;
+
+/// Takes an array's values piece by piece.
+using Sink = std::function<void(Values)>;
+
+/// An array of a file. Its values are made while it is written, so they take no memory.
+struct Array {
+  std::string name;
+  /// Empty, and of the values' type.
+  Values type;
+  std::size_t rows = 0;
+  int width = 1;
+  std::function<void(const Sink&)> stream;
+
+  [[nodiscard]] std::size_t size_in_bytes() const {
+    const std::size_t each = std::visit([](auto values) { return sizeof(values[0]); }, type);
+    return rows * static_cast<std::size_t>(width) * each;
+  }
+};
+
+template <typename Value>
+inline constexpr Values type_of = std::span<const Value>();
+
+/// Sends `value_at(0)` to `value_at(count - 1)`, in pieces that stay in the cache.
+template <typename Value, typename ValueAt>
+void generate(const Sink& sink, std::size_t count, ValueAt value_at) {
+  constexpr std::size_t piece_size = (std::size_t{1} << 18) / sizeof(Value);
+  std::vector<Value> piece;
+  for (std::size_t start = 0; start < count; start += piece_size) {
+    piece.resize(std::min(piece_size, count - start));
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      piece[i] = static_cast<Value>(value_at(start + i));
+    }
+    sink(std::span<const Value>(piece));
+  }
+}
+
+}  // namespace tetrefine::io::vtk

@@ -1,0 +1,126 @@
+// VTK's own writer rounds reals in text, and wants a copy of the mesh.
+
+#include <cmath>
+#include <utility>
+
+#include "common/text.hpp"
+#include "formats.hpp"
+#include "vtk/encodings.hpp"
+
+namespace tetrefine::io {
+namespace vtk {
+namespace {
+
+std::string encoded_name(const FileContext& file, std::string_view name) {
+  std::string encoded;
+  for (const char c : name) {
+    const auto code = static_cast<unsigned char>(c);
+    const bool is_plain = code > ' ' && code <= '~' && c != '"' && c != '%';
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", code);
+  }
+  // VTK reads back no more.
+  if (encoded.size() > 255) {
+    file.fail("the name {} is too long for this format; use .vtu", excerpt(name));
+  }
+  return encoded;
+}
+
+Array as_int32(Array array) {
+  array.type = type_of<std::int32_t>;
+  array.stream = [source = std::move(array.stream)](const Sink& sink) {
+    const auto convert = [&](auto values) {
+      generate<std::int32_t>(sink, values.size(), [&](std::size_t i) { return values[i]; });
+    };
+    source([&](Values values) { std::visit(convert, values); });
+  };
+  return array;
+}
+
+/// Other readers of this format often know no integers of 64 bits.
+Array narrowed(const Array& array) {
+  using Wide = std::span<const std::int64_t>;
+  if (!std::holds_alternative<Wide>(array.type)) return array;
+  bool fits = true;
+  array.stream([&](Values values) {
+    fits = fits && std::ranges::all_of(std::get<Wide>(values), [](std::int64_t value) {
+             return std::in_range<std::int32_t>(value);
+           });
+  });
+  return fits ? as_int32(array) : array;
+}
+
+class LegacyWriter {
+ public:
+  LegacyWriter(const FileContext& file, OutputFile& output, bool is_text)
+      : file_(file), output_(output), is_text_(is_text) {}
+
+  void write(const MeshData& mesh, const Attributes& attributes) {
+    const std::size_t points = mesh.vertices.size();
+    const std::size_t cells = count_cells(mesh);
+    const std::size_t list_values = cells + describe_connectivity(mesh).rows;
+    if (!std::in_range<std::int32_t>(list_values)) {
+      file_.fail("the mesh is too large for this format; use .vtu");
+    }
+    // Many solvers that read this format do not know version 5.
+    output_.write(
+        fmt::format("# vtk DataFile Version 4.2\ntetrefine\n{}\nDATASET UNSTRUCTURED_GRID\n",
+                    is_text_ ? "ASCII" : "BINARY"));
+    write_fields("", attributes.field_data);
+    write_array(fmt::format("POINTS {} double\n", points), describe_points(mesh));
+    write_cells(fmt::format("CELLS {} {}\n", cells, list_values), mesh);
+    write_array(fmt::format("CELL_TYPES {}\n", cells), as_int32(describe_types(mesh)));
+    write_fields(fmt::format("CELL_DATA {}\n", cells), attributes.cell_data);
+    write_fields(fmt::format("POINT_DATA {}\n", points), attributes.point_data);
+  }
+
+ private:
+  void write_array(std::string_view heading, const Array& array) {
+    output_.write(heading);
+    (is_text_ ? write_text : write_big_endian)(output_, array);
+    output_.write("\n");
+  }
+
+  /// In text, each cell has its own line: simple readers count on it.
+  void write_cells(std::string_view heading, const MeshData& mesh) {
+    output_.write(heading);
+    for (const int dimension : grid_dimensions) {
+      const Array lists = describe_cell_lists(mesh, dimension);
+      (is_text_ ? write_text : write_big_endian)(output_, lists);
+      if (is_text_ && lists.rows > 0) output_.write("\n");
+    }
+    if (!is_text_) output_.write("\n");
+  }
+
+  void write_fields(std::string_view heading, const std::vector<Array>& arrays) {
+    constexpr std::array type_names{"unsigned_char", "int", "vtktypeint64", "double"};
+    if (arrays.empty()) return;
+    output_.write(fmt::format("{}FIELD FieldData {}\n", heading, arrays.size()));
+    for (const Array& given : arrays) {
+      const Array array = narrowed(given);
+      write_array(fmt::format("{} {} {} {}\n", encoded_name(file_, array.name), array.width,
+                              array.rows, type_names[array.type.index()]),
+                  array);
+    }
+  }
+
+  const FileContext& file_;
+  OutputFile& output_;
+  bool is_text_;
+};
+
+}  // namespace
+}  // namespace vtk
+
+std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData& mesh,
+                                         const WriteOptions& options) {
+  std::vector<OutputFile> outputs;
+  OutputFile& output = outputs.emplace_back(file.path());
+  const vtk::Attributes attributes = vtk::describe_attributes(file, mesh);
+  const bool is_text = options.ascii && vtk::fits_text(file, attributes, [](double value) {
+                         return std::isfinite(value);
+                       });
+  vtk::LegacyWriter(file, output, is_text).write(mesh, attributes);
+  return outputs;
+}
+
+}  // namespace tetrefine::io

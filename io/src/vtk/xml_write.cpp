@@ -1,0 +1,145 @@
+// VTK's own writer wants the whole grid in memory, which would be a second copy of the mesh.
+
+#include <bit>
+#include <limits>
+
+#include "formats.hpp"
+#include "vtk/encodings.hpp"
+
+namespace tetrefine::io {
+namespace vtk {
+namespace {
+
+enum class Encoding { text, raw, compressed };
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("<>&\"").find(c) != std::string_view::npos;
+    escaped += is_markup ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return escaped;
+}
+
+class XmlWriter {
+ public:
+  XmlWriter(OutputFile& output, Encoding encoding) : output_(output), encoding_(encoding) {}
+
+  void write(const MeshData& mesh, const Attributes& attributes) {
+    const std::array points{describe_points(mesh)};
+    const std::array cells{describe_connectivity(mesh), describe_offsets(mesh),
+                           describe_types(mesh)};
+    // The piece's values lie in the reverse order of their elements. Otherwise meshio, which
+    // renumbers the offsets while it looks them up, can take one array for another.
+    append(attributes.field_data);
+    append(cells);
+    append(points);
+    append(attributes.cell_data);
+    append(attributes.point_data);
+
+    write_opening();
+    if (!attributes.field_data.empty()) write_section("FieldData", attributes.field_data);
+    output_.write(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n",
+                              mesh.vertices.size(), count_cells(mesh)));
+    write_section("PointData", attributes.point_data);
+    write_section("CellData", attributes.cell_data);
+    write_section("Points", points);
+    write_section("Cells", cells);
+    output_.write("</Piece>\n</UnstructuredGrid>\n");
+    if (encoding_ != Encoding::text) write_appended();
+    output_.write("</VTKFile>\n");
+  }
+
+ private:
+  struct Appended {
+    const Array* array;
+    std::size_t offset;
+    /// Empty unless compressed. They are held, since their size must be written before them.
+    std::vector<std::string> blocks;
+  };
+
+  /// Gives the arrays their places in the appended data, last one first.
+  void append(std::span<const Array> arrays) {
+    for (auto array = arrays.rbegin(); array != arrays.rend(); ++array) {
+      Appended& entry = appended_.emplace_back(Appended{&*array, appended_bytes_});
+      if (encoding_ == Encoding::compressed) {
+        entry.blocks = compress(*array);
+        for (const std::string& block : entry.blocks) appended_bytes_ += block.size();
+      } else {
+        appended_bytes_ += sizeof(std::uint64_t) + array->size_in_bytes();
+      }
+    }
+  }
+
+  void write_opening() {
+    output_.write(fmt::format(
+        "<?xml version=\"1.0\"?>\n"
+        "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"{}\" "
+        "header_type=\"UInt64\"{}>\n<UnstructuredGrid>\n",
+        std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian",
+        encoding_ == Encoding::compressed ? " compressor=\"vtkZLibDataCompressor\"" : ""));
+  }
+
+  void write_section(std::string_view name, std::span<const Array> arrays) {
+    output_.write(fmt::format("<{}>\n", name));
+    for (const Array& array : arrays) write_element(array, name == "FieldData");
+    output_.write(fmt::format("</{}>\n", name));
+  }
+
+  void write_element(const Array& array, bool states_rows) {
+    constexpr std::array type_names{"UInt8", "Int32", "Int64", "Float64"};
+    std::string element = fmt::format(R"(  <DataArray type="{}" Name="{}")",
+                                      type_names[array.type.index()], xml_escaped(array.name));
+    if (array.width > 1) element += fmt::format(" NumberOfComponents=\"{}\"", array.width);
+    if (states_rows) element += fmt::format(" NumberOfTuples=\"{}\"", array.rows);
+    if (encoding_ == Encoding::text) {
+      output_.write(element + " format=\"ascii\">\n");
+      write_text(output_, array);
+      output_.write("\n  </DataArray>\n");
+    } else {
+      const std::size_t offset = std::ranges::find(appended_, &array, &Appended::array)->offset;
+      output_.write(fmt::format("{} format=\"appended\" offset=\"{}\"/>\n", element, offset));
+    }
+  }
+
+  void write_appended() {
+    output_.write("<AppendedData encoding=\"raw\">\n_");
+    for (const auto& [array, offset, blocks] : appended_) {
+      if (encoding_ == Encoding::compressed) {
+        for (const std::string& block : blocks) output_.write(block);
+      } else {
+        const auto size = std::bit_cast<std::array<char, 8>>(std::uint64_t{array->size_in_bytes()});
+        output_.write({size.data(), size.size()});
+        write_raw(output_, *array);
+      }
+    }
+    output_.write("\n</AppendedData>\n");
+  }
+
+  OutputFile& output_;
+  Encoding encoding_;
+  std::vector<Appended> appended_;
+  std::size_t appended_bytes_ = 0;
+};
+
+Encoding choose_encoding(const FileContext& file, const Attributes& attributes,
+                         const WriteOptions& options) {
+  // VTK reads "-inf" without its sign.
+  const auto is_readable = [](double v) { return v != -std::numeric_limits<double>::infinity(); };
+  if (options.ascii && fits_text(file, attributes, is_readable)) return Encoding::text;
+  return options.compress ? Encoding::compressed : Encoding::raw;
+}
+
+}  // namespace
+}  // namespace vtk
+
+std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
+                                      const WriteOptions& options) {
+  std::vector<OutputFile> outputs;
+  OutputFile& output = outputs.emplace_back(file.path());
+  const vtk::Attributes attributes = vtk::describe_attributes(file, mesh);
+  vtk::XmlWriter(output, vtk::choose_encoding(file, attributes, options)).write(mesh, attributes);
+  return outputs;
+}
+
+}  // namespace tetrefine::io

@@ -1,0 +1,95 @@
+#include "file_test.hpp"
+
+namespace tetrefine::io {
+namespace {
+
+std::string array(const std::string& type, const std::string& name, const std::string& values,
+                  int width = 1) {
+  return "<DataArray type='" + type + "' Name='" + name + "' NumberOfComponents='" +
+         std::to_string(width) + "' format='ascii'>" + values + "</DataArray>";
+}
+
+std::string element(const std::string& name, const std::string& content,
+                    const std::string& attributes = "") {
+  return '<' + name + ' ' + attributes + '>' + content + "</" + name + '>';
+}
+
+std::string document(const std::string& type, const std::string& content) {
+  return element("VTKFile", element(type, content), "version='2.0' type='" + type + "'");
+}
+
+/// Two cells, of which the second is a ghost. The last point belongs to it alone.
+std::string piece(const std::string& points, const std::string& u, const std::string& regions) {
+  const std::string content =
+      element("PointData", array("Float64", "u", u)) +
+      element("CellData",
+              array("Int32", "region", regions) + array("UInt8", "vtkGhostType", "0 1")) +
+      element("Points", array("Float32", "Points", points, 3)) +
+      element("Cells", array("Int32", "connectivity", "0 1 2 3 0 1 2 4") +
+                           array("Int32", "offsets", "4 8") + array("UInt8", "types", "10 10"));
+  return document("UnstructuredGrid",
+                  element("Piece", content, "NumberOfPoints='5' NumberOfCells='2'"));
+}
+
+class VtkPieces : public FileTest {
+ protected:
+  VtkPieces() { save("a.vtu", piece("0 0 0 1 0 0 0 1 0 0 0 1 0 0 -1", "1 2 3 4 0", "7 8")); }
+
+  fs::path list() const {
+    return save("all.pvtu",
+                document("PUnstructuredGrid", "<Piece Source='a.vtu'/><Piece Source='b.vtu'/>"));
+  }
+
+  const std::string below_ = piece("0 1 0 1 0 0 0 0 0 0 0 -1 0 0 1", "3 2 1 5 0", "8 7");
+};
+
+TEST_F(VtkPieces, SharedPointsAreMergedAndGhostsDropped) {
+  save("b.vtu", below_);
+  const MeshData mesh = read(list());
+  EXPECT_THAT(mesh.cells.nodes, ElementsAre(0, 1, 2, 3, 2, 1, 0, 4));
+  EXPECT_EQ(mesh.vertices.at(4), (Point{0, 0, -1}));
+  EXPECT_THAT(mesh.point_fields, ElementsAre(Field{"u", 1, Field::Reals{1, 2, 3, 4, 5}}));
+  EXPECT_EQ(tag_of(mesh, 3, 1), Tag{{8}});
+  EXPECT_THAT(mesh.cells.fields, IsEmpty());
+  EXPECT_EQ(mesh.coordinate_epsilon, 0x1p-23);
+  EXPECT_THAT(warnings_, IsEmpty());
+}
+
+TEST_F(VtkPieces, PiecesThatDoNotTouchAreReported) {
+  save("b.vtu", piece("5 0 0 6 0 0 5 1 0 5 0 1 5 0 -1", "1 2 3 4 0", "7 8"));
+  EXPECT_EQ(read(list()).vertices.size(), 8u);
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("share no point")));
+}
+
+TEST_F(VtkPieces, FaultsAreNamed) {
+  EXPECT_THAT(read_failure(list()), AllOf(HasSubstr("piece 1"), HasSubstr("b.vtu, is missing")));
+  save("b.vtu", replaced(below_, "Name='u'", "Name='v'"));
+  EXPECT_THAT(read_failure(list()), HasSubstr("b.vtu: the array \"u\" is missing"));
+  save("b.vtu", replaced(below_, "0 1 2 3 0", "0 1 2 9 0"));
+  EXPECT_THAT(read_failure(list()), HasSubstr("b.vtu: cell 0 uses node 9"));
+  save("b.vtu", replaced(below_, "0 0 -1", "0 0 0"));
+  EXPECT_THAT(read_failure(list()), HasSubstr("b.vtu: several nodes lie at (0, 0, 0)"));
+  EXPECT_THAT(read_failure(save("cut.pvtu", "<VTKFile><PUnstr")), HasSubstr("damaged"));
+}
+
+using VtkPoints = FileTest;
+
+TEST_F(VtkPoints, PolyDataGivesPointsFieldsAndLabels) {
+  const std::string content =
+      element("PointData",
+              array("Float64", "size", "0.5 2") +
+                  "<Array type='String' Name='name' format='ascii'>65 0 66 0</Array>") +
+      element("Points", array("Float64", "Points", "0.1 2 3 4 5 6", 3));
+  const std::string text = document("PolyData", element("Piece", content, "NumberOfPoints='2'"));
+  const PointCloud cloud = read_points(save("a.VTP", text), {.on_warning = gather()});
+  EXPECT_THAT(cloud.points, ElementsAre(Point{0.1, 2, 3}, Point{4, 5, 6}));
+  EXPECT_THAT(cloud.fields, ElementsAre(Field{"size", 1, Field::Reals{0.5, 2}}));
+  EXPECT_THAT(cloud.labels, ElementsAre(Labels{"name", {"A", "B"}}));
+  EXPECT_THAT(warnings_, IsEmpty());
+  EXPECT_THAT(
+      failure_of([&] { return read_points(save("b.vtp", replaced(text, "4 5", "nan 5"))); }),
+      HasSubstr("b.vtp: point 1 is at (nan"));
+}
+
+}  // namespace
+}  // namespace tetrefine::io
