@@ -106,7 +106,7 @@ void RoundSeries::check(const fs::path& collection) {
 void RoundSeries::add(const Mesh& mesh) {
   const Stopwatch stopwatch;
   MeshData data = mesh.to_host();
-  // Stored triangles have no quality or round, and ParaView would draw them over the cells.
+  // ParaView would draw stored triangles over the cells, and their tags would hide the regions.
   for (int dimension = 0; dimension < 3; ++dimension) data.elements(dimension) = {};
   std::ignore = add_diagnostics(mesh, data);
 
