@@ -1,0 +1,178 @@
+#include "abaqus/deck.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "abaqus/conventions.hpp"
+#include "common/numbers.hpp"
+#include "common/text.hpp"
+
+namespace tetrefine::io::abaqus {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int max_include_depth = 16;
+
+void add_parameters(Card& card, Row& row) {
+  while (!row.at_end()) {
+    const std::string_view item = row.item();
+    const std::size_t sign = std::min(item.find('='), item.size());
+    const std::string name = upper_case(as_label(item.substr(0, sign)));
+    const std::string_view value = trimmed(item.substr(std::min(sign + 1, item.size())));
+    const bool is_bare_path = name == "INPUT" && !value.starts_with('"');
+    card.parameters[name] = is_bare_path ? std::string(value) : as_label(value);
+  }
+}
+
+/// A keyword line that ends in a comma goes on. Some programs leave a comma there before the data,
+/// so the next line must also look like parameters.
+bool continues(std::string_view line, Passage rest) {
+  if (!line.ends_with(',')) return false;
+  const std::string_view next = Card::take_line(rest).text;
+  const std::string first = upper_case(trimmed(next.substr(0, next.find(','))));
+  return !next.starts_with('*') &&
+         (next.find('=') != std::string_view::npos || first == "GENERATE" || first == "INTERNAL" ||
+          first == "UNSORTED");
+}
+
+Card read_keyword(const Passage& line, Passage& rest) {
+  Row row(line);
+  Card card{.place = line, .title = upper_case(row.item())};
+  card.keyword = as_label(card.title).substr(1);
+  add_parameters(card, row);
+  while (continues(row.text, rest)) {
+    row = Row(Card::take_line(rest));
+    add_parameters(card, row);
+  }
+  return card;
+}
+
+/// Decks made on Windows use its separators, and are careless of letter case.
+fs::path find_input(const Card& card, const fs::path& folder) {
+  std::string name = card.value("INPUT");
+  std::ranges::replace(name, '\\', '/');
+  std::error_code error;
+  for (const fs::path& base : {folder, card.place.source->file.path().parent_path()}) {
+    const fs::path path = base / name;
+    if (fs::is_regular_file(path, error)) return path;
+    for (const auto& entry :
+         fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", error)) {
+      if (lower_case(entry.path().filename().string()) == lower_case(path.filename().string()) &&
+          entry.is_regular_file(error)) {
+        return entry.path();
+      }
+    }
+  }
+  card.place.fail("there is no file {} to include", excerpt(name));
+}
+
+}  // namespace
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return upper;
+}
+
+std::string as_label(std::string_view item) {
+  std::string label;
+  bool is_quoted = false;
+  for (const char c : item) {
+    if (c == '"') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || !is_blank(c)) {
+      label += c;
+    }
+  }
+  return as_utf8(label);
+}
+
+std::int64_t Passage::line() const {
+  return 1 + std::count(source->text.data(), text.data(), '\n');
+}
+
+std::string_view Row::item() {
+  std::size_t size = 0;
+  for (bool is_quoted = false; size < rest_.size() && (is_quoted || rest_[size] != ','); ++size) {
+    if (rest_[size] == '"') is_quoted = !is_quoted;
+  }
+  const std::string_view found = trimmed(rest_.substr(0, size));
+  rest_.remove_prefix(std::min(size + 1, rest_.size()));
+  return found;
+}
+
+std::int64_t Row::integer() {
+  const std::string_view found = item();
+  if (const auto value = parse<std::int64_t>(found)) return *value;
+  fail("expected a whole number, found {}", found.empty() ? "nothing" : excerpt(found));
+}
+
+double Row::real() {
+  const std::string_view found = item();
+  if (found.empty()) return 0;
+  if (const auto value = parse<double>(found)) return *value;
+  std::string fortran = upper_case(found);
+  std::ranges::replace(fortran, 'D', 'E');
+  if (const auto value = parse<double>(fortran)) return *value;
+  fail("expected a number, found {}", excerpt(found));
+}
+
+const std::string& Card::value(const std::string& parameter) const {
+  const auto found = parameters.find(parameter);
+  if (found == parameters.end() || found->second.empty()) {
+    place.fail("{} needs the parameter {}", printable(title), parameter);
+  }
+  return found->second;
+}
+
+Passage Card::take_line(Passage& rest) {
+  const std::string_view line = rest.text.substr(0, rest.text.find('\n'));
+  rest.text.remove_prefix(std::min(line.size() + 1, rest.text.size()));
+  return {rest.source, trimmed(line)};
+}
+
+void Deck::read(const FileContext& file, int depth) {
+  const Source& source = sources_.emplace_back(Source{file, file.read_all()});
+  Passage rest{&source, without_byte_order_mark(source.text)};
+  bool follows_data = false;
+  while (!rest.text.empty()) {
+    const Passage line = Card::take_line(rest);
+    if (line.text.empty()) continue;
+    const bool is_data = !line.text.starts_with('*');
+    if (is_data && follows_data) {
+      std::string_view& run = cards_.back().data.back().text;
+      run = {run.data(), line.text.data() + line.text.size()};
+    } else if (is_data) {
+      add_data(line);
+    } else if (line.text.starts_with(note_prefix)) {
+      notes_.push_back({&source, line.text.substr(note_prefix.size())});
+    } else if (!line.text.starts_with("**")) {
+      add_card(read_keyword(line, rest), depth);
+    }
+    follows_data = is_data;
+  }
+}
+
+void Deck::add_data(const Passage& line) {
+  if (cards_.empty()) line.fail("expected a keyword such as *NODE, found {}", excerpt(line.text));
+  cards_.back().data.push_back(line);
+}
+
+void Deck::add_card(Card card, int depth) {
+  const bool is_include = card.keyword == "INCLUDE";
+  fs::path input;
+  if (is_include || (card.has("INPUT") && (card.keyword == "NODE" || card.keyword == "ELEMENT"))) {
+    input = find_input(card, sources_.front().file.path().parent_path());
+    if (depth == max_include_depth) card.place.fail("files include each other without end");
+  }
+  if (!is_include) {
+    card.notes = std::exchange(notes_, {});
+    cards_.push_back(std::move(card));
+  }
+  if (!input.empty()) read(FileContext(input), depth + 1);
+}
+
+}  // namespace tetrefine::io::abaqus

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/file_context.hpp"
+
+/// The syntax of an input file, after "Input Syntax Rules" in the Abaqus manual.
+namespace tetrefine::io::abaqus {
+
+struct Source {
+  FileContext file;
+  std::string text;
+};
+
+/// A piece of a file, which knows its line when a message needs it.
+struct Passage {
+  const Source* source = nullptr;
+  std::string_view text;
+
+  template <typename... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
+    source->file.fail_at_line(line(), cause, std::forward<Args>(args)...);
+  }
+  [[nodiscard]] std::int64_t line() const;
+};
+
+/// The comma-separated items of a line.
+class Row : public Passage {
+ public:
+  explicit Row(const Passage& passage) : Passage(passage), rest_(passage.text) {}
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  /// Trimmed, with any quotes. Empty at the end.
+  std::string_view item();
+  std::int64_t integer();
+  /// An empty or missing item is 0.
+  double real();
+
+ private:
+  std::string_view rest_;
+};
+
+/// A keyword line and its data lines.
+struct Card {
+  Passage place;
+  /// As it is spelled, in capitals.
+  std::string title;
+  /// In capitals and without blanks, as are the names of the parameters.
+  std::string keyword;
+  std::map<std::string, std::string> parameters;
+  /// Runs of data lines, between which there were comments or other files.
+  std::vector<Passage> data;
+  /// The notes that stand before the card, without their prefix.
+  std::vector<Passage> notes;
+
+  [[nodiscard]] bool has(const std::string& parameter) const {
+    return parameters.contains(parameter);
+  }
+  /// Throws if the parameter is missing or empty.
+  [[nodiscard]] const std::string& value(const std::string& parameter) const;
+
+  template <typename Visit>
+  void for_each_row(Visit visit) const {
+    for (Passage rest : data) {
+      while (!rest.text.empty()) {
+        if (const Passage line = take_line(rest); !line.text.empty()) visit(Row(line));
+      }
+    }
+  }
+
+  /// Removes the first line from the passage, and returns it trimmed.
+  static Passage take_line(Passage& rest);
+};
+
+/// The cards of a file, with those of each `*INCLUDE` in its place.
+class Deck {
+ public:
+  explicit Deck(const FileContext& file) { read(file, 0); }
+
+  [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
+
+ private:
+  void read(const FileContext& file, int depth);
+  void add_data(const Passage& line);
+  void add_card(Card card, int depth);
+
+  /// Passages point into these, so they must not move.
+  std::list<Source> sources_;
+  std::vector<Card> cards_;
+  std::vector<Passage> notes_;
+};
+
+[[nodiscard]] std::string upper_case(std::string_view text);
+
+/// The name that an item spells: without quotes, and without the blanks outside them.
+[[nodiscard]] std::string as_label(std::string_view item);
+
+}  // namespace tetrefine::io::abaqus

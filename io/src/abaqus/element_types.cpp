@@ -1,0 +1,66 @@
+#include "abaqus/element_types.hpp"
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+
+#include "common/numbers.hpp"
+
+namespace tetrefine::io::abaqus {
+namespace {
+
+/// The number that follows one of the prefixes, or 0. Letters after it name variants.
+std::size_t number_after(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    std::int64_t number = 0;
+    if (name.starts_with(prefix) &&
+        parse_prefix(name.data() + prefix.size(), name.data() + name.size(), number)) {
+      return static_cast<std::size_t>(number);
+    }
+  }
+  return 0;
+}
+
+std::optional<ElementType> find_solid(std::string_view name) {
+  const std::size_t nodes = number_after(name, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "EMC3D",
+                                                "FC3D", "Q3D", "COH3D", "GK3D", "SC", "CSS"});
+  if (nodes == 4 || nodes == 10) return ElementType{3, nodes};
+  if (nodes == 5) return ElementType{3, nodes, "pyramid"};
+  if (nodes == 6 || nodes == 15) return ElementType{3, nodes, "prism"};
+  if (nodes == 8 || nodes == 20 || nodes == 27) return ElementType{3, nodes, "hexahedron"};
+  return std::nullopt;
+}
+
+std::optional<ElementType> find_shell(std::string_view name) {
+  if (name == "STRI65") return ElementType{2, 6};
+  const std::size_t nodes =
+      number_after(name, {"S", "STRI", "DS", "M3D", "R3D", "SFM3D", "CPS", "CPE", "CAX", "DC2D"});
+  if (nodes == 3 || nodes == 6) return ElementType{2, nodes};
+  if (nodes == 4 || nodes == 8 || nodes == 9) return ElementType{2, nodes, "quadrangle"};
+  return std::nullopt;
+}
+
+std::optional<ElementType> find_beam(std::string_view name) {
+  // A beam is named for the degree of its interpolation, and a cubic one has two nodes.
+  if (const std::size_t degree = number_after(name, {"B3", "PIPE3"})) {
+    return ElementType{1, degree == 2 ? 3U : 2U};
+  }
+  const std::size_t nodes = number_after(name, {"T3D", "RB3D", "DC1D"});
+  if (nodes == 2 || nodes == 3) return ElementType{1, nodes};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ElementType> find_element_type(std::string_view name) {
+  if (const auto type = find_solid(name)) return type;
+  if (const auto type = find_shell(name)) return type;
+  return find_beam(name);
+}
+
+std::string_view default_type(int dimension, int order) {
+  constexpr std::array<std::string_view, 6> types{"T3D2", "T3D3", "S3", "STRI65", "C3D4", "C3D10"};
+  return types.at(static_cast<std::size_t>(2 * (dimension - 1) + order - 1));
+}
+
+}  // namespace tetrefine::io::abaqus

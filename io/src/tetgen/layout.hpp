@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string_view>
+
+#include "tetrefine/mesh_data.hpp"
+
+/// What reading and writing share. The format is that of the TetGen 1.5 manual, section 5.2.
+namespace tetrefine::io::tetgen {
+
+/// The file that holds the elements of each dimension. Points are markers of nodes.
+inline constexpr std::array<std::string_view, 4> extensions{".node", ".edge", ".face", ".ele"};
+
+/// Starts a comment that holds what the format has no place for:
+///     field WIDTH real|integer NAME   the next attributes
+///     group NUMBER NAME               the name of a region or marker
+///     regions                         the last attribute of a cell is its region
+///     points                          the markers of the nodes are tagged points, and no field
+inline constexpr std::string_view note_prefix = "# tetrefine ";
+
+/// The place in a mesh's element of the node in a column of the file.
+constexpr std::size_t place_of_column(int dimension, std::size_t column) {
+  // TetGen lists a cell's edges as 23, 03, 01, 12, 13, 02, and a triangle's as 12, 02, 01.
+  constexpr std::array<std::size_t, 10> cell{0, 1, 2, 3, 9, 7, 4, 5, 8, 6};
+  constexpr std::array<std::size_t, 6> triangle{0, 1, 2, 4, 5, 3};
+  return dimension == 3 ? cell[column] : dimension == 2 ? triangle[column] : column;
+}
+
+/// The file beside `path` with that extension: one that exists, in any letter case, if there is
+/// one.
+[[nodiscard]] std::filesystem::path companion(const std::filesystem::path& path,
+                                              std::string_view extension);
+
+[[nodiscard]] bool is_present(const std::filesystem::path& path);
+
+/// The element's lowest group, or 0.
+inline std::int32_t region_of(const MeshData& mesh, int dimension, std::size_t element) {
+  const std::vector<Index>& tags = mesh.elements(dimension).tags;
+  return tags.empty() ? 0 : mesh.tags[tags[element]].region();
+}
+
+}  // namespace tetrefine::io::tetgen

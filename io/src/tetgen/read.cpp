@@ -1,0 +1,211 @@
+#include "common/mesh_builder.hpp"
+#include "common/number_index.hpp"
+#include "common/region_field.hpp"
+#include "formats.hpp"
+#include "tetgen/layout.hpp"
+#include "tetgen/markers.hpp"
+#include "tetgen/table.hpp"
+
+namespace tetrefine::io {
+namespace tetgen {
+namespace {
+
+Point read_position(Scanner& scanner) {
+  const Point point{scanner.number<double>(), scanner.number<double>(), scanner.number<double>()};
+  if (!is_coordinate(point.x) || !is_coordinate(point.y) || !is_coordinate(point.z)) {
+    scanner.fail("coordinates must be finite and at most {} in size", max_coordinate);
+  }
+  return point;
+}
+
+/// Reads the vertices and their attributes. Returns the markers, if there are any.
+Field::Integers read_nodes(Table& table, MeshData& mesh) {
+  Scanner& scanner = table.scanner();
+  scanner.begin_row();
+  const std::size_t count = scanner.checked_count(scanner.number<std::int64_t>(), 8, "node");
+  if (const std::int64_t dimension = table.number_or(3); dimension != 3) {
+    scanner.fail("the nodes have {} coordinates, and 3 are needed", dimension);
+  }
+  mesh.point_fields =
+      table.attribute_fields(scanner.checked_count(table.number_or(0), 2, "attribute"));
+  const bool has_markers = table.number_or(0) != 0;
+  table.end_row();
+
+  Field::Integers markers;
+  mesh.vertices.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    scanner.begin_row();
+    mesh.vertex_numbers.push_back(scanner.number<std::int64_t>());
+    mesh.vertices.push_back(read_position(scanner));
+    table.read_attributes(mesh.point_fields);
+    if (has_markers) markers.push_back(table.marker());
+    table.end_row();
+  }
+  table.end_rows(count, "node");
+  return markers;
+}
+
+class Reader {
+ public:
+  Reader(const FileContext& file, const ReadOptions& options)
+      : file_(file), options_(options), builder_(file, options), mesh_(builder_.mesh()) {}
+
+  MeshData read() && {
+    Table nodes(path_of(0), options_.on_warning);
+    Field::Integers markers = read_nodes(nodes, mesh_);
+    node_index_ = NumberIndex(nodes.scanner().file(), mesh_.vertex_numbers, "node");
+    read_cells();
+    for (const int dimension : {2, 1}) {
+      if (is_present(path_of(dimension))) read_marked_elements(dimension);
+    }
+    add_names(nodes, 0);
+    if (!markers.empty()) add_markers(std::move(markers), !nodes.notes("points").empty());
+    return std::move(builder_).finish();
+  }
+
+ private:
+  using Nodes = std::array<Index, 10>;
+
+  [[nodiscard]] std::filesystem::path path_of(int dimension) const {
+    return companion(file_.path(), extensions[static_cast<std::size_t>(dimension)]);
+  }
+
+  void add_names(const Table& table, int dimension) {
+    for (Group& group : table.group_names(dimension)) mesh_.groups.push_back(std::move(group));
+  }
+
+  Nodes read_element(Scanner& scanner, int dimension, std::size_t count) const {
+    Nodes nodes{};
+    for (std::size_t column = 0; column < count; ++column) {
+      const auto number = scanner.number<std::int64_t>();
+      const Index node = node_index_.find(number);
+      if (node == no_index) {
+        scanner.fail("node {} is not in {}", number, path_of(0).filename().string());
+      }
+      nodes[place_of_column(dimension, column)] = node;
+    }
+    return nodes;
+  }
+
+  void read_cells() {
+    Table table(path_of(3), options_.on_warning);
+    Scanner& scanner = table.scanner();
+    scanner.begin_row();
+    const std::size_t count =
+        scanner.checked_count(scanner.number<std::int64_t>(), 10, "tetrahedron");
+    const std::int64_t size = table.number_or(4);
+    if (size != 4 && size != 10) scanner.fail("a tetrahedron has 4 or 10 nodes, not {}", size);
+    is_second_order_ = size == 10;
+    const std::size_t columns = scanner.checked_count(table.number_or(0), 2, "attribute");
+    table.end_row();
+
+    const bool notes_regions = !table.notes("regions").empty();
+    const bool regions_apart = notes_regions && table.named_columns() + 1 == columns;
+    std::vector<Field> fields = table.attribute_fields(regions_apart ? columns - 1 : columns);
+    if (regions_apart) fields.push_back({"region", 1, Field::Reals()});
+    for (std::size_t i = 0; i < count; ++i) {
+      scanner.begin_row();
+      const auto number = scanner.number<std::int64_t>();
+      const Nodes nodes = read_element(scanner, 3, is_second_order_ ? 10 : 4);
+      builder_.add_simplex(3, std::span(nodes).first(is_second_order_ ? 10 : 4),
+                           builder_.tags().add(0, 0), number);
+      table.read_attributes(fields);
+      table.end_row();
+    }
+    table.end_rows(count, "tetrahedron");
+
+    if (columns > 0 && (notes_regions || table.named_columns() != columns))
+      take_regions(fields.back());
+    if (regions_apart) fields.pop_back();
+    mesh_.cells.fields = std::move(fields);
+    add_names(table, 3);
+  }
+
+  void take_regions(const Field& field) {
+    const auto regions = as_labels(field);
+    if (!regions) return;
+    for (std::size_t i = 0; i < regions->size(); ++i) {
+      mesh_.cells.tags[i] = builder_.tags().add((*regions)[i], 0);
+    }
+  }
+
+  void read_marked_elements(int dimension) {
+    Table table(path_of(dimension), options_.on_warning);
+    Scanner& scanner = table.scanner();
+    const auto corners = static_cast<std::size_t>(dimension) + 1;
+    const std::string_view noun = simplex_names[corners - 1];
+    scanner.begin_row();
+    const std::size_t count = scanner.checked_count(scanner.number<std::int64_t>(), 6, noun);
+    const bool has_markers = table.number_or(0) != 0;
+    table.end_row();
+
+    const std::size_t full_size = is_second_order_ ? corners * (corners + 1) / 2 : corners;
+    for (std::size_t i = 0; i < count; ++i) {
+      scanner.begin_row();
+      const auto number = scanner.number<std::int64_t>();
+      // TetGen 1.4 lists only the corners, whatever the order.
+      const bool is_full = !is_second_order_ || has_words(scanner, full_size + has_markers);
+      const std::size_t size = is_full ? full_size : corners;
+      const Nodes nodes = read_element(scanner, dimension, size);
+      const Index tag = builder_.tags().add(has_markers ? table.marker() : 0, 0);
+      builder_.add_simplex(dimension, std::span(nodes).first(size), tag, number);
+      table.end_row();
+    }
+    table.end_rows(count, noun);
+    add_names(table, dimension);
+  }
+
+  static bool has_words(Scanner ahead, std::size_t count) {
+    while (count > 0 && !ahead.word().empty()) --count;
+    return count == 0;
+  }
+
+  void add_markers(Field::Integers markers, bool are_points) {
+    // The mesh has no tags of its own until it is finished.
+    mesh_.tags = builder_.tags().tags();
+    const Field::Integers settled =
+        are_points ? Field::Integers(markers.size()) : settle_markers(mesh_, markers);
+    mesh_.tags.clear();
+
+    std::vector<bool> stays(markers.size(), !(options_.linear && is_second_order_));
+    for (const Index node : mesh_.cells.nodes) stays[node] = true;
+    for (Index node = 0; node < markers.size(); ++node) {
+      if (markers[node] == settled[node] || !stays[node]) continue;
+      const Index tag = builder_.tags().add(static_cast<std::int32_t>(markers[node]), 0);
+      builder_.add_simplex(0, {&node, 1}, tag, mesh_.vertex_numbers[node]);
+    }
+    if (!are_points)
+      mesh_.point_fields.push_back({std::string(marker_field), 1, std::move(markers)});
+  }
+
+  const FileContext& file_;
+  const ReadOptions& options_;
+  MeshBuilder builder_;
+  MeshData& mesh_;
+  NumberIndex node_index_;
+  bool is_second_order_ = false;
+};
+
+}  // namespace
+}  // namespace tetgen
+
+MeshData read_tetgen(const FileContext& file, const ReadOptions& options) {
+  file.require_readable();
+  return tetgen::Reader(file, options).read();
+}
+
+PointCloud read_tetgen_points(const FileContext& file, const PointOptions& options) {
+  tetgen::Table table(file.path(), options.on_warning);
+  MeshData mesh;
+  Field::Integers markers = tetgen::read_nodes(table, mesh);
+  if (!markers.empty()) {
+    mesh.point_fields.push_back({std::string(tetgen::marker_field), 1, std::move(markers)});
+  }
+  return {.points = std::move(mesh.vertices), .fields = std::move(mesh.point_fields)};
+}
+
+bool has_tetgen_cells(const std::filesystem::path& path) {
+  return tetgen::is_present(tetgen::companion(path, ".ele"));
+}
+
+}  // namespace tetrefine::io

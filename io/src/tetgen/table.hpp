@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/scanner.hpp"
+
+namespace tetrefine::io::tetgen {
+
+/// One TetGen file: a header line, then a row for each item, with comments anywhere.
+class Table {
+ public:
+  Table(const std::filesystem::path& path, const WarningHandler& on_warning);
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+
+  [[nodiscard]] Scanner& scanner() { return scanner_; }
+
+  /// The next whole number of the row, or the default if the row ends.
+  [[nodiscard]] std::int64_t number_or(std::int64_t absent);
+  [[nodiscard]] std::int32_t marker();
+  /// Skips what is left of the row, as TetGen does.
+  void end_row();
+  /// Throws if a numbered row follows. Free text may.
+  void end_rows(std::size_t count, std::string_view noun);
+
+  /// The rest of each note that starts with the word.
+  [[nodiscard]] std::vector<std::string_view> notes(std::string_view word) const;
+  [[nodiscard]] std::vector<Group> group_names(int dimension) const;
+
+  /// Empty fields for that many columns: as the notes name them, or `attribute`, `attribute_2`...
+  [[nodiscard]] std::vector<Field> attribute_fields(std::size_t columns) const;
+  /// The number of columns that the notes name.
+  [[nodiscard]] std::size_t named_columns() const;
+  void read_attributes(std::vector<Field>& fields);
+
+ private:
+  void blank_comments();
+  [[nodiscard]] std::vector<Field> named_fields() const;
+
+  FileContext file_;
+  std::string text_;
+  std::vector<std::string> notes_;
+  Scanner scanner_;
+};
+
+}  // namespace tetrefine::io::tetgen
