@@ -76,7 +76,9 @@ TEST_F(Tetgen, SecondOrderNodesLieOnTheirEdges) {
        "0 1\n");
   save("o.ele", "1 10 0\n1 1 3 4 2 5 6 7 8 9 10\n");
   save("o.face", "1 1\n1 2 4 3 8 9 5 1\n");
+  save("o.edge", "2 1\n1  2  4  5  1  1\n");  // TetGen's own miscount
   const MeshData mesh = read(folder_ / "o.ele");
+  EXPECT_THAT(mesh.lines.nodes, ElementsAre(1, 3, 4));
   EXPECT_THAT(mesh.cells.nodes, ElementsAre(0, 2, 3, 1, 6, 7, 9, 5, 8, 4));
   EXPECT_THAT(mesh.triangles.nodes, ElementsAre(1, 3, 2, 4, 7, 8));
   EXPECT_EQ(round_trip(mesh), mesh);

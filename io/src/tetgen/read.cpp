@@ -141,6 +141,8 @@ class Reader {
 
     const std::size_t full_size = is_second_order_ ? corners * (corners + 1) / 2 : corners;
     for (std::size_t i = 0; i < count; ++i) {
+      // With -o2 and -e, TetGen 1.5 announces twice the edges that it lists.
+      if (is_second_order_ && dimension == 1 && 2 * i == count && !has_words(scanner, 1)) break;
       scanner.begin_row();
       const auto number = scanner.number<std::int64_t>();
       // TetGen 1.4 lists only the corners, whatever the order.
