@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <random>
 #include <utility>
 
 #include "file_test.hpp"
@@ -57,6 +59,22 @@ TEST_F(Table, EverySpellingGivesTheSamePoints) {
 TEST_F(Table, CoordinatesAreRoundedCorrectly) {
   EXPECT_THAT(read_table("299996.46446609404 0.1 4.9e-324", "a.TXT").points,
               ElementsAre(Point{299996.46446609404, 0.1, 4.9e-324}));
+}
+
+TEST_F(Table, DecimalsOfEveryLengthMatchTheStandardLibrary) {
+  std::mt19937_64 random(1);
+  std::string text;
+  std::vector<Point> expected;
+  for (int i = 0; i < 5000; ++i) {
+    std::string number = std::to_string(random()).substr(0, 1 + random() % 18);
+    number.insert(1 + random() % number.size(), ".").append("0", random() % 2);
+    if (number.ends_with('.')) number.pop_back();
+    text.append(number).append(";-").append(number).append(";0\n");
+    expected.push_back({std::stod(number), -std::stod(number), 0});
+  }
+  EXPECT_TRUE(read_table(text).points == expected);
+  std::ranges::replace(text, '.', ',');
+  EXPECT_TRUE(read_table(text).points == expected);
 }
 
 TEST_F(Table, ThousandsAreKnownByTheDecimalMark) {

@@ -16,6 +16,12 @@ constexpr std::string_view narrow_space = "\xE2\x80\xAF";
 
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
+/// NaN and infinity are the only numbers that are spelled in letters.
+std::optional<double> parse_word(std::string_view cell) {
+  const char last = static_cast<char>(cell.back() | 0x20);  // in lower case
+  return last == 'n' || last == 'f' || last == 'y' ? parse<double>(cell) : std::nullopt;
+}
+
 /// Fortran drops the letter of an exponent with three digits: 1.5-100.
 bool starts_bare_exponent(std::string_view cell, std::size_t i) {
   return (cell[i] == '+' || cell[i] == '-') && i + 4 == cell.size() && i > 0 &&
@@ -70,8 +76,9 @@ std::optional<double> parse_grouped(std::string_view cell) {
 }  // namespace
 
 std::optional<double> number_in(std::string_view cell) {
+  if (cell.empty()) return std::nullopt;
+  if (is_letter(cell.front())) return parse_word(cell);
   if (const std::optional<double> plain = parse<double>(cell)) return plain;
-  if (cell.empty() || is_letter(cell.front())) return std::nullopt;
   const std::optional<double> respelled = parse_respelled(cell);
   return respelled ? respelled : parse_grouped(cell);
 }
@@ -79,7 +86,7 @@ std::optional<double> number_in(std::string_view cell) {
 bool looks_numeric(std::string_view cell) {
   const auto is_alphanumeric = [](char c) { return is_digit(c) || is_letter(c); };
   const auto first = std::ranges::find_if(cell, is_alphanumeric);
-  return first != cell.end() && (is_digit(*first) || parse<double>(cell));
+  return first != cell.end() && (is_digit(*first) || parse_word(cell));
 }
 
 bool may_group_thousands(std::string_view number) {

@@ -1,11 +1,19 @@
 #include "table/plain_row.hpp"
 
+#include <array>
+#include <cstdint>
+
 #include "common/numbers.hpp"
 #include "common/text.hpp"
 #include "table/rows.hpp"
 
 namespace tetrefine::io::table {
 namespace {
+
+/// A double holds every whole number of this many digits.
+constexpr std::size_t exact_digits = 15;
+constexpr std::array<double, exact_digits> powers_of_ten{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
 
 class Cursor {
  public:
@@ -18,14 +26,11 @@ class Cursor {
 
   /// Each takes a cell and its padding. If it cannot, it returns false and stays.
   bool take_number(ParsedCell& cell) {
-    const char* last = parse_prefix(next_, end_, cell.value);
+    if (is_done() || *next_ > '9') return false;  // spares a label the parser
+    // The cell still holds the previous row's text, and a column's numbers are much alike.
+    const char* last = cell.text.size() <= exact_digits ? parse_short(cell) : nullptr;
+    if (last == nullptr) last = parse_any(cell);
     if (last == nullptr) return false;
-    cell.mark = '.';
-    if (separator_ != ',' && end_ - last > 1 && last[0] == ',' && is_digit(last[1])) {
-      cell.mark = ',';
-      const fast_float::parse_options comma(fast_float::chars_format::general, ',');
-      last = fast_float::from_chars_advanced(next_, end_, cell.value, comma).ptr;
-    }
     if (last != end_ && !ends_cell(*last) && (*last != '\r' || last + 1 != end_)) return false;
     cell.text = {next_, last};
     next_ = last;
@@ -53,6 +58,41 @@ class Cursor {
   }
 
  private:
+  [[nodiscard]] bool is_decimal_comma(const char* at) const {
+    return separator_ != ',' && end_ - at > 1 && at[0] == ',' && is_digit(at[1]);
+  }
+
+  /// Few digits and no exponent: both terms of the quotient are exact, so it is rounded correctly.
+  const char* parse_short(ParsedCell& cell) const {
+    const char* const first = *next_ == '-' ? next_ + 1 : next_;
+    const char* at = first;
+    std::uint64_t digits = 0;
+    const auto add_digits = [&] {
+      for (; at != end_ && is_digit(*at); ++at)
+        digits = 10 * digits + static_cast<unsigned>(*at - '0');
+    };
+    add_digits();
+    if (at == first) return nullptr;
+    cell.mark = is_decimal_comma(at) ? ',' : '.';
+    if (at != end_ && *at == cell.mark) ++at;
+    const char* const fraction = at;
+    add_digits();
+    if (static_cast<std::size_t>(at - first) > exact_digits) return nullptr;
+    if (at != end_ && (*at == 'e' || *at == 'E')) return nullptr;
+    const double size = static_cast<double>(static_cast<std::int64_t>(digits)) /
+                        powers_of_ten[static_cast<std::size_t>(at - fraction)];
+    cell.value = first == next_ ? size : -size;
+    return at;
+  }
+
+  const char* parse_any(ParsedCell& cell) const {
+    const char* last = parse_prefix(next_, end_, cell.value);
+    cell.mark = last != nullptr && is_decimal_comma(last) ? ',' : '.';
+    if (cell.mark == '.') return last;
+    const fast_float::parse_options comma(fast_float::chars_format::general, ',');
+    return fast_float::from_chars_advanced(next_, end_, cell.value, comma).ptr;
+  }
+
   [[nodiscard]] bool ends_cell(char c) const {
     return separator_ == white_space ? is_blank(c) : c == separator_;
   }
