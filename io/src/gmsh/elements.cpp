@@ -63,6 +63,13 @@ void read_vertices(Input& input, const NumberIndex& nodes, const ElementHead& he
   batch.heads.push_back(head);
 }
 
+/// Most elements are cells, and growing their arrays would cost as much as parsing them.
+void reserve_cells(Elements& cells, std::size_t count) {
+  cells.nodes.reserve(4 * count);
+  cells.tags.reserve(count);
+  cells.numbers.reserve(count);
+}
+
 /// Reads `count` records. An element for which `tag_of(head)` is `no_index` is skipped.
 template <typename ReadHead, typename TagOf>
 void read_elements(Input& input, std::size_t count, const NumberIndex& nodes, MeshBuilder& builder,
@@ -91,6 +98,7 @@ void read_elements(Input& input, std::size_t count, const NumberIndex& nodes, Me
 
 void read_element_list(Input& input, const NumberIndex& nodes, MeshBuilder& builder) {
   const std::size_t announced = input.text_count(4, "element");
+  reserve_cells(builder.mesh().cells, announced);
   const auto tag_of = [&](const ElementHead& h) { return builder.tags().add(h.group, h.entity); };
   if (!input.is_binary()) {
     read_elements(input, announced, nodes, builder, read_text_head, tag_of);
@@ -118,6 +126,7 @@ void read_element_blocks(Input& input, const NumberIndex& nodes, const Entities&
                          MeshBuilder& builder) {
   const std::size_t before = builder.listed_count();
   const Input::BlockCounts counts = input.block_counts(2, "element");
+  reserve_cells(builder.mesh().cells, counts.members);
   for (std::size_t block = 0; block < counts.blocks; ++block) {
     const int dimension = input.checked_dimension(input.int32());
     const std::optional<Tag> entity_tag = entities.tag(dimension, input.int32());

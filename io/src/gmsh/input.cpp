@@ -39,7 +39,7 @@ void Input::read_byte_order() {
 }
 
 std::int32_t Input::text_int32() {
-  const auto value = number<std::int64_t>();
+  const std::int64_t value = text_integer();
   if (!std::in_range<std::int32_t>(value)) fail("{} does not fit in 32 bits", value);
   return static_cast<std::int32_t>(value);
 }

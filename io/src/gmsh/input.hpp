@@ -43,7 +43,7 @@ class Input : public Scanner {
   std::int32_t text_int32();
   /// A count, or the number of a node or element. Its width depends on the file.
   std::int64_t size() {
-    if (!is_binary_) return number<std::int64_t>();
+    if (!is_binary_) return text_integer();
     if (version_ == 2) return raw<std::int32_t>();
     return has_wide_sizes_ ? raw<std::int64_t>() : std::int64_t{raw<std::uint32_t>()};
   }
@@ -74,6 +74,20 @@ class Input : public Scanner {
 
  private:
   void read_byte_order();
+
+  /// Most of a file is short unsigned numbers after one space. These skip the general parser.
+  std::int64_t text_integer() {
+    constexpr std::ptrdiff_t max_digits = 16;
+    if (bytes_left() < max_digits + 2) return number<std::int64_t>();
+    const char* const start = bytes_.data() + (bytes_.size() - bytes_left());
+    const char* const first = start + (*start == ' ');
+    const char* next = first;
+    std::int64_t value = 0;
+    for (; is_digit(*next) && next - first < max_digits; ++next) value = 10 * value + (*next - '0');
+    if (next == first || !is_space(*next)) return number<std::int64_t>();
+    skip_bytes(static_cast<std::size_t>(next - start));
+    return value;
+  }
 
   std::string_view bytes_;
   int version_ = 0;

@@ -73,6 +73,10 @@ class Reader {
 
   void read_elements(Input& input, const Shape& shape) {
     const auto count = static_cast<std::int64_t>(input.count(shape.node_count + 1, "element"));
+    Elements& elements = mesh_.elements(shape.dimension);
+    elements.nodes.reserve(count * shape.node_count);
+    elements.tags.reserve(count);
+    elements.numbers.reserve(count);
     std::vector<Index> nodes(shape.node_count);
     for (std::int64_t number = 1; number <= count; ++number) {
       for (Index& node : nodes) node = input.position(mesh_.vertices.size(), "node");
