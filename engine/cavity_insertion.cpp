@@ -10,8 +10,11 @@ namespace {
 /// What the passes share: growing the candidates' splits into cavities, and filling the winners.
 class CavityInsertion : public Operation {
  public:
-  CavityInsertion(DeviceMesh& mesh, PlacedPoints& points)
-      : mesh_(mesh), points_(points.view()), cavities_(mesh.device) {}
+  CavityInsertion(DeviceMesh& mesh, PlacedPoints& points, double least_quality)
+      : mesh_(mesh),
+        points_(points.view()),
+        floor_{points.tolerances.rounding(), least_quality},
+        cavities_(mesh.device) {}
 
   VertexRows rewrite(BucketsView buckets, Span<const Index> winners) final {
     Device& device = mesh_.device;
@@ -36,7 +39,7 @@ class CavityInsertion : public Operation {
     Device& device = mesh_.device;
     const Buffer<Point> positions =
         positions_of(device, points_, candidates_.points.view().subspan(0, count));
-    grow_in_mesh(device, mesh_.view(), points_.tolerances.rounding(),
+    grow_in_mesh(device, mesh_.view(), floor_,
                  {positions.view(), candidates_.splits.view().subspan(0, count)},
                  cavities_.prepare(count, done));
     return cavities_.take_buckets();
@@ -44,6 +47,7 @@ class CavityInsertion : public Operation {
 
   DeviceMesh& mesh_;
   PlacedPointsView points_;
+  CellFloor floor_;
   Cavities cavities_;
   Candidates candidates_;
 };
@@ -53,7 +57,7 @@ class CavityInsertion : public Operation {
 class SurfaceCavities final : public CavityInsertion {
  public:
   SurfaceCavities(DeviceMesh& mesh, Claims& claims, PlacedPoints& points, Stage pass)
-      : CavityInsertion(mesh, points),
+      : CavityInsertion(mesh, points, least_quality),
         claims_(claims),
         pass_(pass),
         waiting_(points_of_pass(mesh.device, points_, pass)) {
@@ -73,6 +77,9 @@ class SurfaceCavities final : public CavityInsertion {
   }
 
  private:
+  /// A point on a surface can barely see the triangles round it, and would cover them in slivers.
+  static constexpr double least_quality = 0.15;
+
   void follow(const Cone& cone, Span<const Index> /*winners*/) override {
     const Device::Phase phase(mesh_.device, "relocate");
     for (const Buffer<Index>* listed : {&waiting_, &later_}) {
@@ -100,7 +107,7 @@ Buffer<Index> free_points_along_curve(Device& device, const PlacedPointsView& po
 class FreeCavities final : public CavityInsertion {
  public:
   FreeCavities(DeviceMesh& mesh, PlacedPoints& points)
-      : CavityInsertion(mesh, points),
+      : CavityInsertion(mesh, points, 0),
         curve_(free_points_along_curve(mesh.device, points_)),
         feed_(mesh.device, curve_.size()),
         first_vertex_count_(mesh.points.size()) {}

@@ -22,7 +22,13 @@ struct Shortfall {
 
 Shortfall bisect(DeviceMesh& mesh, Claims& claims, Step& step, Goal& goal, size_t max_cells) {
   Bisection bisection(mesh, claims, goal, max_cells);
-  step.run(bisection);
+  try {
+    step.run(bisection);
+  } catch (const TooLarge& error) {
+    throw TooLarge(error.what() + (" (at " + std::to_string(mesh.cells.size())) +
+                       " cells, short of the target)",
+                   error.bytes_needed());
+  }
   return {bisection.unmet_cells(), bisection.reached_max_cells()};
 }
 
@@ -34,6 +40,19 @@ RefineResult refine_towards(DeviceMesh& mesh, Claims& claims, Goal& goal,
                             const RefineOptions& options) {
   Step step(mesh, claims, options);
   return conclude(mesh.device, step, bisect(mesh, claims, step, goal, cell_budget(options)));
+}
+
+/// Flags the ancestors of some cells.
+void flag_ancestors(DeviceMesh& mesh, Span<const Index> cells, Span<Byte> flags) {
+  const Span<const Index> parents = mesh.cell_attributes[Label::parent].view();
+  for_each(mesh.device, "ancestors", cells.size(),
+           [=] DEVICE(Index i) { atomic_store(flags[parents[cells[i]]], 1); });
+}
+
+Buffer<Index> descendants_of(DeviceMesh& mesh, Span<const Byte> flags) {
+  const Span<const Index> parents = mesh.cell_attributes[Label::parent].view();
+  return select(mesh.device, "ancestors", parents.size(),
+                [=] DEVICE(Index cell) { return flags[parents[cell]] != 0; });
 }
 
 void check_positive(double value, const char* what) {
@@ -54,6 +73,8 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
 
   Step step(mesh, claims, options);
   Shortfall shortfall{{mesh.device, 0}};
+  Buffer<Byte> fell_short = zeros<Byte>(mesh.device, mesh.cells.size());
+  bool any_fell_short = false;
   for (int level = 0; level < levels; ++level) {
     const size_t parents = mesh.cells.size();
     if (step.is_cancelled() || shortfall.reached_max_cells) {
@@ -63,11 +84,17 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
     std::optional<VertexRows> rows = 8 * parents <= budget ? split_all_cells(mesh) : std::nullopt;
     if (rows) {
       step.record_round_of_all_cells(parents, std::move(*rows));
+      shortfall.cells = {};
     } else {
       // Edge by edge, it can leave out those that cannot be split or do not fit.
       shortfall = bisect(mesh, claims, step, *every_edge_goal(mesh), budget);
+      flag_ancestors(mesh, shortfall.cells.view(), fell_short.span());
+      any_fell_short = any_fell_short || !shortfall.cells.empty();
     }
   }
+  // An edge that was split only at a later level leaves its cells a level short.
+  if (any_fell_short && shortfall.cells.empty())
+    shortfall.cells = descendants_of(mesh, fell_short.view());
   return conclude(mesh.device, step, std::move(shortfall));
 }
 

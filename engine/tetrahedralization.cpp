@@ -74,7 +74,8 @@ DeviceMesh tetrahedralize(Device& device, ArrayView<Point> points, const CloudOp
   const Attributes fields(device, points.size, options.fields);
   const Buffer<Index> curve = order_along_curve(device, given.view());
   Buffer<Index> vertex_of = all_ones<Index>(device, points.size);
-  DeviceMesh mesh = start_triangulation(device, given.view(), curve.view(), vertex_of.span());
+  DeviceMesh mesh = start_triangulation(device, given.view(), curve.view(),
+                                        options.snap_distance.value_or(0), vertex_of.span());
   mesh.try_to_reserve(0, cells_for_delaunay(points.size));
   StepResult rounds = insert_cloud(mesh, vertex_of.span(), options);
 

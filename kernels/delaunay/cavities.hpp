@@ -59,9 +59,14 @@ class Cavities {
 void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const Sites& sites,
                    const CavityRoom& room);
 
-/// Grows cavities in any mesh. They cross no surface, swallow no vertex and no stored line, and
-/// make no cell as thin as `thinnest` that the split alone would not.
-void grow_in_mesh(Device& device, const MeshView& mesh, double thinnest, const Sites& sites,
+/// What a cavity asks of each new cell that its split alone would not make.
+struct CellFloor {
+  double height;
+  double quality;
+};
+
+/// Grows cavities in any mesh. They cross no surface, and swallow no vertex and no stored line.
+void grow_in_mesh(Device& device, const MeshView& mesh, CellFloor least, const Sites& sites,
                   const CavityRoom& room);
 
 }  // namespace tetrefine::BACKEND

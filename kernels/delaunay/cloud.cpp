@@ -34,8 +34,9 @@ void require_four_distinct(Device& device, Span<const Point> points) {
   }
 }
 
-/// Four points that span a positive cell, from different quarters of the curve if they can be.
-Simplex find_first_cell(Device& device, Span<const Point> points) {
+/// Four points that span a volume and would not merge, from different quarters of the curve if they
+/// can be.
+Simplex find_first_cell(Device& device, Span<const Point> points, double merge_distance) {
   require_four_distinct(device, points);
   const size_t count = points.size();
   Simplex cell{};
@@ -44,10 +45,17 @@ Simplex find_first_cell(Device& device, Span<const Point> points) {
     const Index offset = find_first(device, "first cell", count, [=] DEVICE(Index i) {
       const Tetrahedron tet{points[cell[0]], points[cell[1]], points[cell[2]],
                             points[(from + i) % count]};
-      return corner == 1   ? !(tet[0] == tet[3])
-             : corner == 2 ? !are_collinear(tet[0], tet[1], tet[3])
-                           : orientation(tet) != 0;
+      for (int k = 0; k < corner; ++k) {
+        if (distance(tet[k], tet[3]) <= merge_distance) return false;
+      }
+      return corner == 1 ||
+             (corner == 2 ? !are_collinear(tet[0], tet[1], tet[3]) : orientation(tet) != 0);
     });
+    if (offset == no_index && merge_distance > 0) {
+      // If the points themselves are at fault, this says how.
+      find_first_cell(device, points, 0);
+      throw InvalidInput("the points span no volume once those within the snap distance merge");
+    }
     if (offset == no_index) {
       throw InvalidInput(
           std::string("the points span no volume: they are ") +
@@ -118,12 +126,12 @@ DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {
 }  // namespace
 
 DeviceMesh start_triangulation(Device& device, Span<const Point> given, Span<const Index> curve,
-                               Span<Index> vertex_of) {
+                               double merge_distance, Span<Index> vertex_of) {
   const size_t count = given.size();
   Buffer<Point> points = tabulate<Point>(device, "gather", count + 1, [=] DEVICE(Index i) {
     return i < count ? given[curve[i]] : Point{};
   });
-  const Simplex corners = find_first_cell(device, points.view().subspan(0, count));
+  const Simplex corners = find_first_cell(device, points.view().subspan(0, count), merge_distance);
   Buffer<Cell> cells = first_cells(device, points.view(), corners, vertex_of);
   return {.device = device,
           .points = std::move(points),

@@ -14,7 +14,8 @@ namespace tetrefine::BACKEND {
 /// the cell's corners.
 /// @throws InvalidInput if the points span no volume.
 [[nodiscard]] DeviceMesh start_triangulation(Device& device, Span<const Point> given,
-                                             Span<const Index> curve, Span<Index> vertex_of);
+                                             Span<const Index> curve, double merge_distance,
+                                             Span<Index> vertex_of);
 
 /// What is known of each point of the curve.
 struct CloudPoints {

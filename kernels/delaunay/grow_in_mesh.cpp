@@ -8,13 +8,13 @@ namespace {
 class ConstrainedCavity {
  public:
   DEVICE ConstrainedCavity(const Team& team, const MeshView& mesh, const CavityRoom& room,
-                           const Sites& sites, Index candidate, double thinnest)
+                           const Sites& sites, Index candidate, CellFloor least)
       : team_(team),
         mesh_(mesh),
         cavity_(team, mesh, room, candidate),
         split_(sites.splits[candidate]),
         point_(sites.positions[candidate]),
-        thinnest_(thinnest) {}
+        least_(least) {}
 
   DEVICE void build() {
     const auto joins = [&](HalfFace face, Index cell) {
@@ -41,7 +41,8 @@ class ConstrainedCavity {
     for (int face = 0; face < 4; ++face) {
       if (!is_coned(half_face(cell, face))) continue;
       const Tetrahedron child = tet.with(face, point_);
-      is_hidden = is_hidden || orientation(child) <= thinnest_ * widest_face(child);
+      is_hidden = is_hidden || orientation(child) <= least_.height * widest_face(child) ||
+                  (least_.quality > 0 && quality(child) < least_.quality);
     }
     return is_hidden;
   }
@@ -121,15 +122,15 @@ class ConstrainedCavity {
   CavityBuilder cavity_;
   Split split_;
   Point point_;
-  double thinnest_;
+  CellFloor least_;
 };
 
 }  // namespace
 
-void grow_in_mesh(Device& device, const MeshView& mesh, double thinnest, const Sites& sites,
+void grow_in_mesh(Device& device, const MeshView& mesh, CellFloor least, const Sites& sites,
                   const CavityRoom& room) {
   for_each_team(device, "grow", sites.splits.size(), [=] DEVICE(const Team& team, Index i) {
-    ConstrainedCavity(team, mesh, room, sites, i, thinnest).build();
+    ConstrainedCavity(team, mesh, room, sites, i, least).build();
   });
 }
 

@@ -57,6 +57,7 @@ void interpolate(Device& device, RowsView rows, Span<const double> from, size_t 
     for (size_t k = 0; k < width; ++k) {
       double sum = 0;
       double common = 0;
+      double least = std::numeric_limits<double>::infinity();
       bool is_first = true;
       bool is_constant = true;
       rows.for_each_entry(row, [&](size_t source, double weight) {
@@ -64,8 +65,11 @@ void interpolate(Device& device, RowsView rows, Span<const double> from, size_t 
         sum += weight * value;
         is_constant = is_constant && (is_first || value == common);
         common = value;
+        least = std::min(least, value);
         is_first = false;
       });
+      // Quadratic weights can overshoot, which must not make a size or a density negative.
+      if (least > 0 && sum <= 0) sum = least;
       // A constant must stay that constant, and NaN has a different sign on each back end.
       to[row * width + k] = is_constant  ? common
                             : sum == sum ? sum

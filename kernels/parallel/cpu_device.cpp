@@ -1,6 +1,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 
 #include <sys/mman.h>
 #include <tbb/blocked_range.h>
@@ -18,8 +19,18 @@ constexpr size_t cache_line = 64;
 constexpr size_t huge_page = size_t{2} << 20;
 constexpr size_t copy_grain = size_t{1} << 20;
 
-size_t physical_memory() {
-  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+/// What the machine has to spare, or the container's limit if that is less.
+size_t usable_memory() {
+  size_t bytes =
+      static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  std::ifstream figures("/proc/meminfo");
+  std::string word;
+  while (figures >> word && word != "MemAvailable:") {
+  }
+  if (size_t kibibytes = 0; figures >> kibibytes) bytes = std::min(bytes, kibibytes * 1024);
+  if (size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
+    bytes = std::min(bytes, limit);
+  return bytes;
 }
 
 }  // namespace
@@ -34,7 +45,7 @@ struct Device::Native {
 Device::Device(const ContextOptions& options)
     : native_(std::make_unique<Native>(options.threads)),
       // The system lends memory that it lacks, and kills the process that touches it.
-      memory_limit_(options.memory_limit > 0 ? options.memory_limit : physical_memory()) {}
+      memory_limit_(options.memory_limit > 0 ? options.memory_limit : usable_memory()) {}
 
 Device::~Device() = default;
 

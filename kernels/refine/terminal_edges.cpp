@@ -6,7 +6,7 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-enum class Finding : Byte { waits, terminal, stuck };
+enum class Finding : Byte { waits, terminal, terminal_among_stuck, stuck };
 
 DEVICE int edge_to_split(const MeshView& mesh, const BisectionView& state, Index index,
                          const Simplex& vertices) {
@@ -23,8 +23,8 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state,
   visit_bouquet(mesh, start, edge, [&](Index index, const Cell& cell) {
     const int its_edge = edge_to_split(mesh, state, index, cell.vertices);
     if (its_edge == BisectionView::stuck) {
-      finding = Finding::stuck;
-      return false;
+      if (finding == Finding::terminal) finding = Finding::terminal_among_stuck;
+      return true;
     }
     const Byte need = atomic_load(state.needs[index]);
     if (corners_of_edge(its_edge) != corners_of(cell.vertices, edge)) {
@@ -37,6 +37,23 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state,
     return true;
   });
   return finding;
+}
+
+/// A stuck cell lets others split any of its edges, or one sliver would stop the work as far off
+/// as its edges are long. But they would go on for ever towards the edge that stays, so each such
+/// split must leave decent cells.
+DEVICE bool suits_stuck_cells(const MeshView& mesh, const BisectionView& state,
+                              const Split& split) {
+  constexpr double least_quality = 0.05;
+  const Point middle = mesh.midpoint(split.support);
+  return visit_bouquet(mesh, split.cell, split.support, [&](Index index, const Cell& cell) {
+    if (state.edges[index] != BisectionView::stuck) return true;
+    const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
+    const auto child_quality = [&](int end) {
+      return quality(tet.with(cell.vertices.find(split.support[end]), middle));
+    };
+    return std::min(child_quality(0), child_quality(1)) >= least_quality;
+  });
 }
 
 DEVICE void give_up(const BisectionView& state, Index cell, Span<Index> any_stuck) {
@@ -64,18 +81,21 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, Bisectio
   const Span<const Finding> findings = found.view();
   const Buffer<Index> terminal = select(device, "terminal", active.size(), [=] DEVICE(Index i) {
     if (findings[i] == Finding::stuck) give_up(state, active[i], any_stuck);
-    return findings[i] == Finding::terminal;
+    return findings[i] == Finding::terminal || findings[i] == Finding::terminal_among_stuck;
   });
   const Span<const Index> chosen = terminal.view();
-  return {active.size(), tabulate<Split>(device, "try splits", chosen.size(), [=] DEVICE(Index i) {
-            const Index cell = active[chosen[i]];
-            const Simplex edge =
-                subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
-            const SplitTrial trial = try_split(mesh, cell, edge, mesh.midpoint(edge), 0);
-            if (trial.children != Children::inverted) return trial.split;
-            give_up(state, cell, any_stuck);
-            return Split{edge, cell, 0};
-          })};
+  return {
+      active.size(), tabulate<Split>(device, "try splits", chosen.size(), [=] DEVICE(Index i) {
+        const Index cell = active[chosen[i]];
+        const Simplex edge =
+            subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
+        const SplitTrial trial = try_split(mesh, cell, edge, mesh.midpoint(edge), 0);
+        if (trial.children != Children::inverted && (findings[chosen[i]] == Finding::terminal ||
+                                                     suits_stuck_cells(mesh, state, trial.split)))
+          return trial.split;
+        give_up(state, cell, any_stuck);
+        return Split{edge, cell, 0};
+      })};
 }
 
 Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, Span<const Split> splits,

@@ -17,7 +17,7 @@ struct TerminalEdges {
 };
 
 /// Finds the waiting cells' edges that are terminal, and passes the other requests on by one cell.
-/// A cell that can never be split is marked as stuck, and `any_stuck` is set.
+/// A cell whose edge cannot be split is marked as stuck, and `any_stuck` is set.
 [[nodiscard]] TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh,
                                                 BisectionView state, Span<Index> any_stuck);
 

@@ -153,6 +153,26 @@ TEST_P(Bisect, ReportsCellsThatCannotBeSplit) {
             cells_too_long(after, by_position([](const Point& /*p*/) { return 0.1; })));
 }
 
+TEST_P(Bisect, SliversOnTheHullStopTheWorkOnlyNearThem) {
+  const MeshData lattice =
+      Mesh::delaunay(context(), shapes::mapped(shapes::lattice(5), shapes::rotated))
+          .first.to_host();
+  const auto [after, result] = run_step(lattice, to_size({"0.7"}));
+  EXPECT_THAT(refinement_faults(lattice, after), IsEmpty());
+  double unmet_volume = 0;
+  for (const Index cell : result.unmet_cells.to_host())
+    unmet_volume += measure_of(corners_of(after, 3, cell));
+  EXPECT_THAT(unmet_volume / 64, AllOf(::testing::Gt(0), ::testing::Lt(0.25)));
+}
+
+TEST_P(Bisect, RunningOutOfMemoryLeavesAValidMeshAndGivesItsSize) {
+  const MeshData cube = with_fields(jittered_cube(2));
+  Mesh mesh(Context({.backend = GetParam(), .memory_limit = 2'000'000}), cube);
+  EXPECT_THAT([&] { mesh.refine_to_size({"1e-9 + abs(z - 0.123)"}); },
+              ThrowsMessage<TooLarge>(AllOf(HasSubstr("MB"), HasSubstr(" cells"))));
+  EXPECT_THAT(refinement_faults(cube, mesh.to_host()), IsEmpty());
+}
+
 TEST_P(Bisect, NamesThePlaceOfABadSize) {
   Mesh mesh(context(), with_fields(shapes::kuhn(1)));
   const auto refine = [&](const char* size) {

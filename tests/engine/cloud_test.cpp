@@ -104,6 +104,16 @@ TEST_P(Cloud, CopiesAndATightCluster) {
   for (const PointReceipt& receipt : result.receipts.to_host()) ASSERT_LE(receipt.distance, 2e-4);
 }
 
+TEST_P(Cloud, AClusterThatHoldsMostPointsMergesIntoOne) {
+  Points points = shapes::mapped(shapes::random_points(500), [](const Point& p) {
+    return shapes::between({0.2, 0.2, 0.2}, p, 1e-4);
+  });
+  EXPECT_THAT([&] { (void)Mesh::delaunay(context(), points, {.snap_distance = 0.01}); },
+              ThrowsMessage<InvalidInput>(HasSubstr("snap distance")));
+  for (const Point& corner : single_cell().vertices) points.push_back(corner);
+  EXPECT_EQ(Mesh::delaunay(context(), points, {.snap_distance = 0.01}).first.vertex_count(), 5U);
+}
+
 TEST_P(Cloud, TwoSkewLines) {
   Points points;
   for (int i = 0; i < 150; ++i)

@@ -76,6 +76,16 @@ TEST_P(SecondOrder, NewNodesLieOnTheParentsMap) {
   }
 }
 
+TEST_P(SecondOrder, APositiveFieldStaysPositive) {
+  MeshData cube = curved_cube();
+  Field::Reals sizes;
+  for (const Point& vertex : cube.vertices) sizes.push_back(vertex.x == 0 ? 9 : 0.3);
+  cube.point_fields = {{"h", 1, sizes}};
+  const MeshData after = run_step(cube, [](Mesh& mesh) { return mesh.refine_uniformly(1); }).first;
+  EXPECT_THAT(std::get<Field::Reals>(after.point_fields[0].values),
+              ::testing::Each(::testing::Gt(0)));
+}
+
 TEST_P(SecondOrder, InsertionPointsToLinear) {
   Mesh mesh(context(), curved_cube());
   EXPECT_THAT([&] { mesh.insert(shapes::random_points(1)); },
