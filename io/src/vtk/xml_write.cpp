@@ -103,7 +103,12 @@ class XmlWriter {
   }
 
   void write_appended() {
-    output_.write("<AppendedData encoding=\"raw\">\n_");
+    // Older VTK, on expat 2.6 or later, reads on into the bytes as XML unless the tag's name
+    // ends one of its 4096-byte reads and the tag is about this long.
+    constexpr std::string_view name = "<AppendedData";
+    const std::size_t end = std::filesystem::file_size(output_.temporary_path()) + name.size();
+    output_.write(
+        fmt::format("{:{}}{}{:17}encoding=\"raw\">\n_", "", (4096 - end % 4096) % 4096, name, ""));
     for (const auto& [array, offset, blocks] : appended_) {
       if (encoding_ == Encoding::compressed) {
         for (const std::string& block : blocks) output_.write(block);
