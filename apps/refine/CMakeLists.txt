@@ -28,5 +28,5 @@ add_executable(refine
   text.cpp)
 target_link_libraries(refine PRIVATE
   tetrefine::engine tetrefine::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  Threads::Threads)
+  TBB::tbb Threads::Threads)
 tetrefine_set_flags(refine)

@@ -17,7 +17,7 @@ constexpr double cuda_start_seconds = 0.3;
 /// A rough estimate, for comparison with `cuda_start_seconds` only.
 double seconds_on_cpu(const Options& options, const Inputs& inputs) {
   constexpr double seconds_a_cell = 0.8e-6;
-  const double seconds_a_point = options.delaunay ? 10e-6 : 2.5e-6;
+  const double seconds_a_point = options.delaunay ? 20e-6 : 2.5e-6;
   const std::size_t points = inputs.bare_cloud.points.size() + inputs.cloud.points.size();
   // Half to make it, and half to measure it and copy it out.
   constexpr double seconds_a_new_cell = 0.5e-6;

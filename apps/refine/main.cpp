@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <tbb/global_control.h>
+
 #include "console.hpp"
 #include "errors.hpp"
 #include "job.hpp"
@@ -24,6 +26,10 @@ void print_summary(const std::string& summary) {
 }
 
 ExitStatus run_and_summarize(const Options& options) {
+  // Files are parsed and compressed in parallel too.
+  std::optional<tbb::global_control> limit;
+  if (options.threads > 0)
+    limit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
   const Outcome outcome = run_job(options);
   print_summary(summarize(options, outcome));
   for (const Shortfall& shortfall : outcome.shortfalls)

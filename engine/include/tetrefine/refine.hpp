@@ -32,7 +32,7 @@ struct SizeTarget {
 
 struct RefineResult : StepResult {
   /// The cells that still miss the target, ascending. Unless the step was cancelled or reached
-  /// `max_cells`, they depend on an edge whose rounded midpoint would invert a cell.
+  /// `max_cells`, they are at or near an edge whose rounded midpoint would invert a cell.
   Array<Index> unmet_cells;
   bool reached_max_cells = false;
 };
