@@ -38,6 +38,27 @@ class ScratchFolder {
   fs::path path_;
 };
 
+/// With the files that differ from it only in their extension, as those of a TetGen mesh do.
+double megabytes_of(const fs::path& file) {
+  std::uintmax_t bytes = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path())) {
+    if (entry.path().stem() == file.stem()) bytes += entry.file_size();
+  }
+  return static_cast<double>(bytes) / 1e6;
+}
+
+struct TextFormat {
+  const char* row;
+  const char* file;
+  io::GmshVersion gmsh_version = io::GmshVersion::v4_1;
+};
+
+constexpr TextFormat text_formats[] = {
+    {"read Gmsh 4.1 text", "gmsh4.msh"}, {"read Gmsh 2.2 text", "gmsh2.msh", io::GmshVersion::v2_2},
+    {"read Medit .mesh", "medit.mesh"},  {"read TetGen .ele", "tetgen.ele"},
+    {"read Abaqus .inp", "abaqus.inp"},
+};
+
 /// `work` is timed, and `is_right` judges its result.
 template <class Work, class Check>
 FileRate rate_of(const char* name, const fs::path& file, int threads, int repeats, Work work,
@@ -50,13 +71,19 @@ FileRate rate_of(const char* name, const fs::path& file, int threads, int repeat
     }
   }
   std::sort(times.begin(), times.end());
-  const double megabytes = static_cast<double>(fs::file_size(file)) / 1e6;
+  const double megabytes = megabytes_of(file);
   return {name, threads, megabytes, megabytes / times[times.size() / 2]};
 }
 
 void write_table(const fs::path& path, const std::vector<Point>& points) {
   auto file = fmt::output_file(path.string());
   for (const Point& p : points) file.print("{},{},{}\n", p.x, p.y, p.z);
+}
+
+void write_labelled_table(const fs::path& path, const std::vector<Point>& points) {
+  auto file = fmt::output_file(path.string());
+  std::size_t row = 0;
+  for (const Point& p : points) file.print("P{},{},{},{}\n", ++row, p.x, p.y, p.z);
 }
 
 }  // namespace
@@ -69,19 +96,28 @@ std::vector<FileRate> measure_files(int repeats) {
     return read.vertices == mesh.vertices && read.cells.nodes == mesh.cells.nodes;
   };
   const fs::path table = folder / "points.csv";
-  const fs::path gmsh = folder / "cube.msh";
+  const fs::path labelled = folder / "labelled.csv";
   const fs::path vtu = folder / "cube.vtu";
   write_table(table, points);
-  io::write_mesh(gmsh, mesh, {.ascii = true});
+  write_labelled_table(labelled, points);
+  for (const TextFormat& format : text_formats) {
+    io::write_mesh(folder / format.file, mesh,
+                   {.ascii = true, .gmsh_version = format.gmsh_version});
+  }
 
   std::vector<FileRate> rates;
   for (const int threads : {1, tbb::info::default_concurrency()}) {
-    rates.push_back(rate_of(
-        "read .csv", table, threads, repeats, [&] { return io::read_points(table); },
-        [&](const io::PointCloud& read) { return read.points == points; }));
-    rates.push_back(rate_of(
-        "read ASCII .msh", gmsh, threads, repeats, [&] { return io::read_mesh(gmsh); },
-        is_the_mesh));
+    for (const fs::path& file : {table, labelled}) {
+      rates.push_back(rate_of(
+          file == table ? "read .csv" : "read labelled .csv", file, threads, repeats,
+          [&] { return io::read_points(file); },
+          [&](const io::PointCloud& read) { return read.points == points; }));
+    }
+    for (const TextFormat& format : text_formats) {
+      const fs::path file = folder / format.file;
+      rates.push_back(rate_of(
+          format.row, file, threads, repeats, [&] { return io::read_mesh(file); }, is_the_mesh));
+    }
   }
   const auto write = [&] {
     io::write_mesh(vtu, mesh);

@@ -67,6 +67,23 @@ fs::path find_input(const Card& card, const fs::path& folder) {
   card.place.fail("there is no file {} to include", excerpt(name));
 }
 
+/// Where the first piece of the text ends, or `npos` if it is all one.
+std::size_t piece_size(std::string_view text) {
+  constexpr std::size_t least_bytes = std::size_t{1} << 17;
+  std::size_t end = text.find('\n', least_bytes);
+  while (end != text.npos && trimmed(text.substr(0, end)).ends_with(',')) {
+    end = text.find('\n', text.find_first_not_of(" \t\r\n", end));
+  }
+  return end;
+}
+
+/// Removes the lines before the next that holds a star, as they can only be data, and returns them.
+std::string_view take_lines_without_star(std::string_view& text) {
+  const std::string_view lines = text.substr(0, text.substr(0, text.find('*')).rfind('\n') + 1);
+  text.remove_prefix(lines.size());
+  return trimmed(lines);
+}
+
 }  // namespace
 
 std::string upper_case(std::string_view text) {
@@ -104,13 +121,26 @@ std::string_view Row::item() {
   return found;
 }
 
+template <typename Number>
+bool Row::take_plain(Number& value) {
+  const char* first = rest_.data();
+  const char* const last = first + rest_.size();
+  while (first != last && *first == ' ') ++first;
+  const char* const end = parse_prefix(first, last, value);
+  if (end == nullptr || (end != last && *end != ',')) return false;
+  rest_ = {end == last ? end : end + 1, last};
+  return true;
+}
+
 std::int64_t Row::integer() {
+  if (std::int64_t value = 0; take_plain(value)) return value;
   const std::string_view found = item();
   if (const auto value = parse<std::int64_t>(found)) return *value;
   fail("expected a whole number, found {}", found.empty() ? "nothing" : excerpt(found));
 }
 
 double Row::real() {
+  if (double value = 0; take_plain(value)) return value;
   const std::string_view found = item();
   if (found.empty()) return 0;
   if (const auto value = parse<double>(found)) return *value;
@@ -126,6 +156,19 @@ const std::string& Card::value(const std::string& parameter) const {
     place.fail("{} needs the parameter {}", printable(title), parameter);
   }
   return found->second;
+}
+
+std::vector<std::vector<Passage>> Card::pieces() const {
+  std::vector<std::vector<Passage>> found(1);
+  for (Passage rest : data) {
+    for (std::size_t size; (size = piece_size(rest.text)) < rest.text.size();
+         found.emplace_back()) {
+      found.back().push_back({rest.source, rest.text.substr(0, size)});
+      rest.text.remove_prefix(size);
+    }
+    found.back().push_back(rest);
+  }
+  return found;
 }
 
 Passage Card::take_line(Passage& rest) {
@@ -144,7 +187,9 @@ void Deck::read(const FileContext& file, int depth) {
     const bool is_data = !line.text.starts_with('*');
     if (is_data && follows_data) {
       std::string_view& run = cards_.back().data.back().text;
-      run = {run.data(), line.text.data() + line.text.size()};
+      const std::string_view more = take_lines_without_star(rest.text);
+      const std::string_view last = more.empty() ? line.text : more;
+      run = {run.data(), last.data() + last.size()};
     } else if (is_data) {
       add_data(line);
     } else if (line.text.starts_with(note_prefix)) {

@@ -43,6 +43,10 @@ class Row : public Passage {
   double real();
 
  private:
+  /// Takes the item in one pass if it is a number with nothing but spaces before it.
+  template <typename Number>
+  bool take_plain(Number& value);
+
   std::string_view rest_;
 };
 
@@ -65,9 +69,16 @@ struct Card {
   /// Throws if the parameter is missing or empty.
   [[nodiscard]] const std::string& value(const std::string& parameter) const;
 
+  /// The data in pieces that can be parsed apart: none ends in a line that may go on.
+  [[nodiscard]] std::vector<std::vector<Passage>> pieces() const;
+
   template <typename Visit>
   void for_each_row(Visit visit) const {
-    for (Passage rest : data) {
+    for_each_row(data, visit);
+  }
+  template <typename Visit>
+  static void for_each_row(const std::vector<Passage>& runs, Visit visit) {
+    for (Passage rest : runs) {
       while (!rest.text.empty()) {
         if (const Passage line = take_line(rest); !line.text.empty()) visit(Row(line));
       }

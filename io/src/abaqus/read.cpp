@@ -3,8 +3,11 @@
 #include <limits>
 
 #include "abaqus/element_types.hpp"
+#include "abaqus/mesh_cards.hpp"
 #include "abaqus/model.hpp"
 #include "abaqus/placement.hpp"
+#include "common/huge_pages.hpp"
+#include "common/records.hpp"
 #include "common/text.hpp"
 #include "formats.hpp"
 
@@ -93,6 +96,7 @@ class Reader {
     Scope& scope = entry->second;
 
     read_nodes(instance, scope);
+    reserve_elements(instance, scope);
     scope.elements.first = static_cast<Index>(model_.elements.size());
     for (const Card* card : instance.cards) {
       if (card->keyword == "ELEMENT") read_elements(*card, scope);
@@ -111,11 +115,12 @@ class Reader {
       Set* set = card->has("NSET")
                      ? &model_.node_sets.find_or_add(scope.prefix + card->value("NSET"))
                      : nullptr;
-      card->for_each_row([&](Row row) {
-        if (set != nullptr) set->members.push_back(static_cast<Index>(mesh_.vertices.size()));
-        scope.nodes.numbers.push_back(row.integer());
-        mesh_.vertices.push_back({row.real(), row.real(), row.real()});
+      auto node = static_cast<Index>(mesh_.vertices.size());
+      read_node_card(*card, [&](const NodeBatch& batch) {
+        append(scope.nodes.numbers, batch.numbers);
+        append(mesh_.vertices, batch.points);
       });
+      while (set != nullptr && node < mesh_.vertices.size()) set->members.push_back(node++);
     }
     scope.nodes.index = NumberIndex(file_, scope.nodes.numbers, "node");
     model_.is_edge_node.resize(mesh_.vertices.size());
@@ -158,49 +163,38 @@ class Reader {
     highest_number_ = highest + offset;
   }
 
+  /// A deck announces no counts, but most elements are cells that take a line each.
+  void reserve_elements(const Instance& instance, Scope& scope) {
+    std::size_t lines = 0;
+    for (const Card* card : instance.cards) {
+      if (card->keyword != "ELEMENT") continue;
+      for (const Passage& run : card->data) lines += 1 + std::ranges::count(run.text, '\n');
+    }
+    builder_.reserve(3, lines);
+    reserve_in_huge_pages(scope.elements.numbers, lines);
+    if (model_.elements.empty()) reserve_in_huge_pages(model_.elements, lines);
+  }
+
   void read_elements(const Card& card, Scope& scope) {
     const std::string name = upper_case(card.value("TYPE"));
     const std::optional<ElementType> type = find_element_type(name);
     if (!type) leave_out("elements of type " + name);
     const auto first = static_cast<Index>(model_.elements.size());
 
-    std::vector<Index> nodes;
-    std::optional<Row> unfinished;
-    card.for_each_row([&](Row row) {
-      if (!unfinished) scope.elements.numbers.push_back(row.integer());
-      // A beam may list one more node, which orients it.
-      while (type && !row.at_end() && nodes.size() < type->nodes)
-        nodes.push_back(read_node(row, scope));
-      if (type && type->dimension > 1 && !row.item().empty())
-        row.fail("a {} element has only {} nodes", printable(name), type->nodes);
-      unfinished = row;
-      if (row.text.ends_with(',') && (!type || nodes.size() < type->nodes)) return;
-      if (type && nodes.size() < type->nodes) fail_short(row, name, *type);
-      add_element(type, nodes, scope.elements.numbers.back());
-      nodes.clear();
-      unfinished.reset();
+    const std::size_t size = type ? type->nodes : 0;
+    read_element_card(card, type, scope.nodes, [&](ElementBatch& batch) {
+      append(scope.elements.numbers, batch.numbers);
+      for (std::size_t i = 0; i < batch.numbers.size(); ++i) {
+        add_element(type, std::span(batch.nodes).subspan(i * size, size), batch.numbers[i]);
+      }
     });
-    if (unfinished && type) fail_short(*unfinished, name, *type);
-    if (unfinished) add_element(type, nodes, scope.elements.numbers.back());
 
     if (card.has("ELSET"))
       add_since(first, model_.element_sets.find_or_add(scope.prefix + card.value("ELSET")));
     if (name != "C3D4" && name != "C3D10") add_since(first, model_.types.find_or_add(name));
   }
 
-  [[noreturn]] static void fail_short(const Row& row, std::string_view name,
-                                      const ElementType& type) {
-    row.fail("a {} element needs {} nodes", printable(name), type.nodes);
-  }
-
-  static Index read_node(Row& row, const Scope& scope) {
-    const std::int64_t number = row.integer();
-    const Index node = scope.nodes.find(number);
-    if (node == no_index) row.fail("there is no node {}", number);
-    return node;
-  }
-
-  void add_element(const std::optional<ElementType>& type, std::vector<Index>& nodes,
+  void add_element(const std::optional<ElementType>& type, std::span<Index> nodes,
                    std::int64_t number) {
     if (!type || !type->other_shape.empty()) {
       if (type) builder_.add_other_shape(type->other_shape, number);

@@ -6,17 +6,32 @@
 #include <numeric>
 #include <span>
 
+#include "common/huge_pages.hpp"
+
 namespace tetrefine::io {
 namespace {
 
 /// Ascending, and padded with `no_index`.
 using Corners = std::array<Index, 4>;
 
-Corners sorted_corners(const MeshData& mesh, int dimension, std::size_t element) {
+inline Corners sorted_corners(const MeshData& mesh, int dimension, std::size_t element) {
   Corners corners{no_index, no_index, no_index, no_index};
   const Index* nodes = &mesh.elements(dimension).nodes[element * mesh.nodes_per_element(dimension)];
-  std::copy_n(nodes, dimension + 1, corners.begin());
-  std::ranges::sort(corners);
+  for (int i = 0; i < 4; ++i) {
+    if (i <= dimension) corners[i] = nodes[i];
+  }
+  // A sorting network has no branches to mispredict.
+  const auto order = [](Index& a, Index& b) {
+    const Index low = a < b ? a : b;
+    b ^= a ^ low;
+    a = low;
+  };
+  auto& [a, b, c, d] = corners;
+  order(a, b);
+  order(c, d);
+  order(a, c);
+  order(b, d);
+  order(b, c);
   return corners;
 }
 
@@ -36,24 +51,67 @@ struct Entry {
   friend auto operator<=>(const Entry&, const Entry&) = default;
 };
 
-/// The elements of one dimension, ordered by their corners and bucketed by the lowest.
-class SortedElements {
+/// The elements of one dimension by their lowest corner, each bucket in the mesh's order.
+class Buckets {
  public:
-  SortedElements(const MeshData& mesh, int dimension)
-      : entries_(mesh.element_count(dimension)), starts_(mesh.vertices.size() + 1) {
-    const auto count = static_cast<Index>(entries_.size());
+  Buckets(const MeshData& mesh, int dimension) : starts_(mesh.vertices.size() + 1) {
+    const auto count = static_cast<Index>(mesh.element_count(dimension));
+    resize_in_huge_pages(elements_, count);
     for (Index i = 0; i < count; ++i) ++starts_[sorted_corners(mesh, dimension, i)[0]];
     std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
-    for (Index i = 0; i < count; ++i) {
-      const Corners corners = sorted_corners(mesh, dimension, i);
-      entries_[--starts_[corners[0]]] = {corners, i};
-    }
-    for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
-      std::sort(entries_.begin() + starts_[vertex], entries_.begin() + starts_[vertex + 1]);
+    for (Index i = count; i-- > 0;) elements_[--starts_[sorted_corners(mesh, dimension, i)[0]]] = i;
+  }
+
+  [[nodiscard]] std::span<const Index> of(std::size_t vertex) const {
+    return {elements_.data() + starts_[vertex], elements_.data() + starts_[vertex + 1]};
+  }
+
+ private:
+  std::vector<Index> elements_;
+  std::vector<Index> starts_;
+};
+
+/// A hash table for the elements of one bucket, small enough to stay in the cache.
+class SeenElements {
+ public:
+  void reset(std::size_t count) {
+    entries_.clear();
+    slots_.assign(std::bit_ceil(8 * count), no_index);
+  }
+
+  /// The first element that came with these corners.
+  Index first_like(const Entry& entry) {
+    const Corners& c = entry.corners;
+    constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15;
+    for (std::uint64_t at = (((c[1] * mixer + c[2]) * mixer + c[3]) * mixer) >> 32;; ++at) {
+      Index& slot = slots_[at & (slots_.size() - 1)];
+      if (slot == no_index) {
+        slot = static_cast<Index>(entries_.size());
+        entries_.push_back(entry);
+        return entry.element;
+      }
+      if (entries_[slot].corners == c) return entries_[slot].element;
     }
   }
 
-  [[nodiscard]] std::span<const Entry> all() const { return entries_; }
+ private:
+  std::vector<Entry> entries_;
+  std::vector<Index> slots_;
+};
+
+/// The elements of one dimension, ordered by their corners.
+class SortedElements {
+ public:
+  SortedElements(const MeshData& mesh, int dimension) : starts_(1) {
+    const Buckets buckets(mesh, dimension);
+    entries_.reserve(mesh.element_count(dimension));
+    for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
+      for (const Index i : buckets.of(vertex))
+        entries_.push_back({sorted_corners(mesh, dimension, i), i});
+      std::sort(entries_.begin() + starts_.back(), entries_.end());
+      starts_.push_back(static_cast<Index>(entries_.size()));
+    }
+  }
 
   [[nodiscard]] std::span<const Entry> with(const Corners& corners) const {
     const auto [first, last] =
@@ -71,13 +129,15 @@ class SortedElements {
 }  // namespace
 
 std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
-  std::vector<Index> firsts(mesh.element_count(dimension));
+  std::vector<Index> firsts;
+  resize_in_huge_pages(firsts, mesh.element_count(dimension));
   if (firsts.empty()) return firsts;
-  const SortedElements sorted(mesh, dimension);
-  const Entry* first = sorted.all().data();
-  for (const Entry& entry : sorted.all()) {
-    if (entry.corners != first->corners) first = &entry;
-    firsts[entry.element] = first->element;
+  const Buckets buckets(mesh, dimension);
+  SeenElements seen;
+  for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
+    seen.reset(buckets.of(vertex).size());
+    for (const Index i : buckets.of(vertex))
+      firsts[i] = seen.first_like({sorted_corners(mesh, dimension, i), i});
   }
   return firsts;
 }

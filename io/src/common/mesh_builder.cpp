@@ -3,12 +3,21 @@
 #include <algorithm>
 
 #include "common/element_lookup.hpp"
+#include "common/huge_pages.hpp"
 #include "common/mesh_edits.hpp"
 #include "common/numbers.hpp"
 #include "common/region_field.hpp"
 #include "common/text.hpp"
 
 namespace tetrefine::io {
+
+void MeshBuilder::reserve(int dimension, std::size_t count) {
+  Elements& elements = mesh_.elements(dimension);
+  if (!elements.tags.empty()) return;
+  reserve_in_huge_pages(elements.nodes, count * mesh_.nodes_per_element(dimension));
+  reserve_in_huge_pages(elements.tags, count);
+  reserve_in_huge_pages(elements.numbers, count);
+}
 
 void MeshBuilder::add_simplex(int dimension, std::span<const Index> nodes, Index tag,
                               std::int64_t number) {
@@ -22,7 +31,7 @@ void MeshBuilder::add_simplex(int dimension, std::span<const Index> nodes, Index
     check_order(dimension, nodes.size(), number);
   }
   Elements& elements = mesh_.elements(dimension);
-  elements.nodes.insert(elements.nodes.end(), nodes.begin(), nodes.end());
+  for (const Index node : nodes) elements.nodes.push_back(node);
   elements.tags.push_back(tag);
   elements.numbers.push_back(number);
   listed_.push_back(static_cast<std::uint8_t>(dimension));

@@ -32,6 +32,8 @@ class MeshBuilder {
   [[nodiscard]] MeshData& mesh() { return mesh_; }
   [[nodiscard]] TagTable& tags() { return tags_; }
 
+  /// Makes room in a mesh that has no such elements yet. Growing costs as much as parsing.
+  void reserve(int dimension, std::size_t count);
   /// Adds a point, line, triangle or tetrahedron of any order. Its nodes are valid vertices, with
   /// the corners first; those of a second-order element are in VTK's order.
   void add_simplex(int dimension, std::span<const Index> nodes, Index tag, std::int64_t number);

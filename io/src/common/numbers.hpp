@@ -8,6 +8,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include "common/text.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::io {
@@ -24,9 +25,24 @@ inline const char* parse_prefix(const char* first, const char* last, double& val
   return error == std::errc::invalid_argument ? nullptr : end;
 }
 
-inline const char* parse_prefix(const char* first, const char* last, std::int64_t& value) {
+[[gnu::noinline]] inline const char* parse_any_integer(const char* first, const char* last,
+                                                       std::int64_t& value) {
   const auto [end, error] = std::from_chars(skip_plus(first, last), last, value);
   return error == std::errc{} ? end : nullptr;
+}
+
+inline const char* parse_prefix(const char* first, const char* last, std::int64_t& value) {
+  // Most of a mesh file is short unsigned numbers, which need no check for overflow.
+  constexpr std::ptrdiff_t safe_digits = 18;
+  const char* next = first;
+  std::uint64_t digits = 0;
+  for (; next != last && is_digit(*next); ++next)
+    digits = 10 * digits + static_cast<unsigned>(*next - '0');
+  if (next != first && next - first <= safe_digits) {
+    value = static_cast<std::int64_t>(digits);
+    return next;
+  }
+  return parse_any_integer(first, last, value);
 }
 
 /// The number that the whole text spells.

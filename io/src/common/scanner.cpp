@@ -36,6 +36,16 @@ bool Scanner::skip_past(std::string_view text) {
   return true;
 }
 
+void Scanner::skip_lines(std::size_t count) {
+  const std::string_view rest(next_, end_);
+  std::size_t at = 0;
+  for (; count > 0 && at < rest.size(); --count) {
+    while (at < rest.size() && is_space(rest[at])) ++at;
+    at = rest.find('\n', at);
+  }
+  skip_bytes(at);
+}
+
 std::size_t Scanner::checked_count(std::int64_t count, std::size_t least_bytes_each,
                                    std::string_view noun) const {
   if (count < 0) fail("the count of {}s is negative ({})", noun, count);

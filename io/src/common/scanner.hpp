@@ -33,6 +33,8 @@ class Scanner {
   /// Moves past the next place where the text stands. Returns false if there is none.
   bool skip_past(std::string_view text);
   void skip_bytes(std::size_t count) { next_ += std::min(count, bytes_left()); }
+  /// Moves past so many lines that are not blank.
+  void skip_lines(std::size_t count);
 
   /// Reads a `double` or an `std::int64_t` from text.
   template <typename Number>
@@ -53,9 +55,12 @@ class Scanner {
     skip_space();
     in_row_ = true;
   }
-  void end_row() {
+  [[nodiscard]] bool at_row_end() {
     skip_space();
-    if (next_ != end_ && *next_ != '\n') fail_expecting("the end of the line");
+    return next_ == end_ || *next_ == '\n';
+  }
+  void end_row() {
+    if (!at_row_end()) fail_expecting("the end of the line");
     in_row_ = false;
   }
 
@@ -84,7 +89,9 @@ class Scanner {
 
  private:
   void skip_space() {
-    while (next_ != end_ && (is_blank(*next_) || (*next_ == '\n' && !in_row_))) ++next_;
+    const char* at = next_;
+    while (at != end_ && *at <= ' ' && (is_blank(*at) || (*at == '\n' && !in_row_))) ++at;
+    next_ = at;
   }
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail_expecting(std::string_view expected);

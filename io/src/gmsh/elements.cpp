@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/records.hpp"
 #include "gmsh/element_types.hpp"
-#include "gmsh/records.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {
@@ -63,13 +63,6 @@ void read_vertices(Input& input, const NumberIndex& nodes, const ElementHead& he
   batch.heads.push_back(head);
 }
 
-/// Most elements are cells, and growing their arrays would cost as much as parsing them.
-void reserve_cells(Elements& cells, std::size_t count) {
-  cells.nodes.reserve(4 * count);
-  cells.tags.reserve(count);
-  cells.numbers.reserve(count);
-}
-
 /// Reads `count` records. An element for which `tag_of(head)` is `no_index` is skipped.
 template <typename ReadHead, typename TagOf>
 void read_elements(Input& input, std::size_t count, const NumberIndex& nodes, MeshBuilder& builder,
@@ -91,14 +84,14 @@ void read_elements(Input& input, std::size_t count, const NumberIndex& nodes, Me
       next += type.node_count;
     }
   };
-  read_records<ElementBatch>(input, count, parse_element, take);
+  read_records<ElementBatch>(input, input.form(), count, parse_element, take);
 }
 
 }  // namespace
 
 void read_element_list(Input& input, const NumberIndex& nodes, MeshBuilder& builder) {
   const std::size_t announced = input.text_count(4, "element");
-  reserve_cells(builder.mesh().cells, announced);
+  builder.reserve(3, announced);  // most elements are cells
   const auto tag_of = [&](const ElementHead& h) { return builder.tags().add(h.group, h.entity); };
   if (!input.is_binary()) {
     read_elements(input, announced, nodes, builder, read_text_head, tag_of);
@@ -126,7 +119,7 @@ void read_element_blocks(Input& input, const NumberIndex& nodes, const Entities&
                          MeshBuilder& builder) {
   const std::size_t before = builder.listed_count();
   const Input::BlockCounts counts = input.block_counts(2, "element");
-  reserve_cells(builder.mesh().cells, counts.members);
+  builder.reserve(3, counts.members);
   for (std::size_t block = 0; block < counts.blocks; ++block) {
     const int dimension = input.checked_dimension(input.int32());
     const std::optional<Tag> entity_tag = entities.tag(dimension, input.int32());

@@ -50,16 +50,6 @@ std::int32_t Input::group() {
   return std::abs(value);
 }
 
-void Input::skip_lines(std::size_t count) {
-  const std::string_view rest = bytes_.substr(bytes_.size() - bytes_left());
-  std::size_t at = 0;
-  for (; count > 0 && at < rest.size(); --count) {
-    while (at < rest.size() && is_space(rest[at])) ++at;
-    at = rest.find('\n', at);
-  }
-  skip_bytes(at);
-}
-
 Input::BlockCounts Input::block_counts(std::size_t values_each, std::string_view noun) {
   begin_values();
   const BlockCounts counts{count(4, "block"), count(values_each, noun)};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "common/records.hpp"
 #include "common/scanner.hpp"
 
 namespace tetrefine::io::gmsh {
@@ -21,6 +22,9 @@ class Input : public Scanner {
   /// 1, 2 or 4, or 0 before `read_format`.
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] bool is_binary() const { return is_binary_; }
+  [[nodiscard]] RecordForm form() const {
+    return is_binary_ ? RecordForm::binary : RecordForm::rows;
+  }
 
   /// Call where text gives way to values that may be binary.
   void begin_values() {
@@ -32,9 +36,6 @@ class Input : public Scanner {
   void end_record() {
     if (!is_binary_) end_row();
   }
-
-  /// Moves past so many lines that are not blank.
-  void skip_lines(std::size_t count);
 
   double real() { return is_binary_ ? raw<double>() : number<double>(); }
   Point point() { return {real(), real(), real()}; }

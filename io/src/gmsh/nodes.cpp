@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "gmsh/records.hpp"
+#include "common/records.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {
@@ -12,8 +12,8 @@ struct NodeBatch {
   std::vector<Point> points;
 
   void add_to(MeshData& mesh) const {
-    mesh.vertex_numbers.insert(mesh.vertex_numbers.end(), numbers.begin(), numbers.end());
-    mesh.vertices.insert(mesh.vertices.end(), points.begin(), points.end());
+    append(mesh.vertex_numbers, numbers);
+    append(mesh.vertices, points);
   }
 };
 
@@ -38,7 +38,8 @@ void read_node_block(Input& input, MeshData& mesh) {
     batch.points.push_back(record.point());
     skip_reals(record, parameters);
   };
-  read_records<NodeBatch>(input, count, parse_node, [&](const NodeBatch& b) { b.add_to(mesh); });
+  read_records<NodeBatch>(input, input.form(), count, parse_node,
+                          [&](const NodeBatch& b) { b.add_to(mesh); });
 }
 
 }  // namespace
@@ -55,7 +56,8 @@ void read_node_list(Input& input, MeshData& mesh, bool is_parametric) {
     record.int32();  // the entity
     skip_reals(record, dimension == 3 ? 0 : dimension);
   };
-  read_records<NodeBatch>(input, count, parse_node, [&](const NodeBatch& b) { b.add_to(mesh); });
+  read_records<NodeBatch>(input, input.form(), count, parse_node,
+                          [&](const NodeBatch& b) { b.add_to(mesh); });
 }
 
 void read_node_blocks(Input& input, MeshData& mesh) {

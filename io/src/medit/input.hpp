@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/records.hpp"
 #include "common/scanner.hpp"
 #include "medit/keywords.hpp"
 
@@ -18,6 +19,9 @@ class Input : public Scanner {
   Input(const FileContext& file, std::string_view bytes);
 
   [[nodiscard]] bool has_single_precision() const { return is_binary_ && version_ == 1; }
+  [[nodiscard]] RecordForm form() const {
+    return is_binary_ ? RecordForm::binary : RecordForm::words;
+  }
 
   /// The title of the next section, or nothing at the end. Checks and passes `Dimension`.
   std::optional<Keyword> next_section();

@@ -20,6 +20,16 @@ auto find_section(const Table& table, const Keyword& keyword) -> decltype(table.
   return found == table.end() ? nullptr : &*found;
 }
 
+struct VertexBatch {
+  std::vector<Point> points;
+  std::vector<std::int32_t> references;
+};
+
+struct ShapeBatch {
+  std::vector<Index> nodes;
+  std::vector<std::int32_t> references;
+};
+
 class Reader {
  public:
   Reader(const FileContext& file, const ReadOptions& options)
@@ -60,33 +70,46 @@ class Reader {
   void read_vertices(Input& input) {
     if (!mesh_.vertices.empty()) input.fail("the file lists its Vertices twice");
     const std::size_t count = input.count(4, "node");
-    mesh_.vertices.resize(count);
-    references_.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      mesh_.vertices[i] = {input.real(), input.real(), input.real()};
-      references_[i] = input.reference();
-    }
+    mesh_.vertices.reserve(count);
+    references_.reserve(count);
+    const auto parse_vertex = [](Input& record, VertexBatch& batch) {
+      batch.points.push_back({record.real(), record.real(), record.real()});
+      batch.references.push_back(record.reference());
+    };
+    read_records<VertexBatch>(input, input.form(), count, parse_vertex,
+                              [&](const VertexBatch& batch) {
+                                append(mesh_.vertices, batch.points);
+                                append(references_, batch.references);
+                              });
     mesh_.vertex_numbers.resize(count);
     std::iota(mesh_.vertex_numbers.begin(), mesh_.vertex_numbers.end(), 1);
     if (input.has_single_precision()) mesh_.coordinate_epsilon = 0x1p-23;
   }
 
   void read_elements(Input& input, const Shape& shape) {
-    const auto count = static_cast<std::int64_t>(input.count(shape.node_count + 1, "element"));
-    Elements& elements = mesh_.elements(shape.dimension);
-    elements.nodes.reserve(count * shape.node_count);
-    elements.tags.reserve(count);
-    elements.numbers.reserve(count);
-    std::vector<Index> nodes(shape.node_count);
-    for (std::int64_t number = 1; number <= count; ++number) {
-      for (Index& node : nodes) node = input.position(mesh_.vertices.size(), "node");
-      const std::int32_t reference = input.reference();
-      if (shape.other_shape.empty()) {
-        builder_.add_simplex(shape.dimension, nodes, builder_.tags().add(reference, 0), number);
-      } else {
-        builder_.add_other_shape(shape.other_shape, number);
+    const std::size_t count = input.count(shape.node_count + 1, "element");
+    if (shape.other_shape.empty()) builder_.reserve(shape.dimension, count);
+    const auto parse_element = [&shape, vertices = mesh_.vertices.size()](Input& record,
+                                                                          ShapeBatch& batch) {
+      for (std::size_t i = 0; i < shape.node_count; ++i) {
+        batch.nodes.push_back(record.position(vertices, "node"));
       }
-    }
+      batch.references.push_back(record.reference());
+    };
+    std::int64_t number = 0;
+    read_records<ShapeBatch>(
+        input, input.form(), count, parse_element, [&](const ShapeBatch& batch) {
+          for (std::size_t i = 0; i < batch.references.size(); ++i) {
+            add_element(shape, &batch.nodes[i * shape.node_count], batch.references[i], ++number);
+          }
+        });
+  }
+
+  void add_element(const Shape& shape, const Index* nodes, std::int32_t reference,
+                   std::int64_t number) {
+    if (!shape.other_shape.empty()) return builder_.add_other_shape(shape.other_shape, number);
+    builder_.add_simplex(shape.dimension, {nodes, shape.node_count},
+                         builder_.tags().add(reference, 0), number);
   }
 
   /// A marked vertex becomes a point, in the group of its reference.

@@ -19,12 +19,13 @@ inline constexpr std::array<std::string_view, 4> extensions{".node", ".edge", ".
 ///     points                          the markers of the nodes are tagged points, and no field
 inline constexpr std::string_view note_prefix = "# tetrefine ";
 
+/// TetGen lists a cell's edges as 23, 03, 01, 12, 13, 02, and a triangle's as 12, 02, 01.
+inline constexpr std::array<std::size_t, 10> cell_places{0, 1, 2, 3, 9, 7, 4, 5, 8, 6};
+inline constexpr std::array<std::size_t, 6> triangle_places{0, 1, 2, 4, 5, 3};
+
 /// The place in a mesh's element of the node in a column of the file.
 constexpr std::size_t place_of_column(int dimension, std::size_t column) {
-  // TetGen lists a cell's edges as 23, 03, 01, 12, 13, 02, and a triangle's as 12, 02, 01.
-  constexpr std::array<std::size_t, 10> cell{0, 1, 2, 3, 9, 7, 4, 5, 8, 6};
-  constexpr std::array<std::size_t, 6> triangle{0, 1, 2, 4, 5, 3};
-  return dimension == 3 ? cell[column] : dimension == 2 ? triangle[column] : column;
+  return dimension == 3 ? cell_places[column] : dimension == 2 ? triangle_places[column] : column;
 }
 
 /// The file beside `path` with that extension: one that exists, in any letter case, if there is

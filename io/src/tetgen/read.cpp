@@ -1,5 +1,6 @@
 #include "common/mesh_builder.hpp"
 #include "common/number_index.hpp"
+#include "common/records.hpp"
 #include "common/region_field.hpp"
 #include "formats.hpp"
 #include "tetgen/layout.hpp"
@@ -10,12 +11,47 @@ namespace tetrefine::io {
 namespace tetgen {
 namespace {
 
+struct NodeRows {
+  std::vector<std::int64_t> numbers;
+  std::vector<Point> points;
+  std::vector<Field> attributes;
+  Field::Integers markers;
+};
+
+struct CellRows {
+  std::vector<std::int64_t> numbers;
+  std::vector<std::array<Index, 10>> nodes;
+  std::vector<Field> attributes;
+};
+
 Point read_position(Scanner& scanner) {
   const Point point{scanner.number<double>(), scanner.number<double>(), scanner.number<double>()};
   if (!is_coordinate(point.x) || !is_coordinate(point.y) || !is_coordinate(point.z)) {
     scanner.fail("coordinates must be finite and at most {} in size", max_coordinate);
   }
   return point;
+}
+
+Field::Integers read_node_rows(Scanner& scanner, std::size_t count, bool has_markers,
+                               MeshData& mesh) {
+  const auto parse_node = [has_markers, no_rows = mesh.point_fields](Scanner& row, NodeRows& rows) {
+    if (rows.numbers.empty()) rows.attributes = no_rows;
+    rows.numbers.push_back(row.number<std::int64_t>());
+    rows.points.push_back(read_position(row));
+    read_attributes(row, rows.attributes);
+    if (has_markers) rows.markers.push_back(read_marker(row));
+    skip_extra_columns(row);
+  };
+  Field::Integers markers;
+  mesh.vertices.reserve(count);
+  mesh.vertex_numbers.reserve(count);
+  read_records<NodeRows>(scanner, RecordForm::rows, count, parse_node, [&](const NodeRows& rows) {
+    append(mesh.vertex_numbers, rows.numbers);
+    append(mesh.vertices, rows.points);
+    append_attributes(mesh.point_fields, rows.attributes);
+    append(markers, rows.markers);
+  });
+  return markers;
 }
 
 /// Reads the vertices and their attributes. Returns the markers, if there are any.
@@ -31,16 +67,7 @@ Field::Integers read_nodes(Table& table, MeshData& mesh) {
   const bool has_markers = table.number_or(0) != 0;
   table.end_row();
 
-  Field::Integers markers;
-  mesh.vertices.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    scanner.begin_row();
-    mesh.vertex_numbers.push_back(scanner.number<std::int64_t>());
-    mesh.vertices.push_back(read_position(scanner));
-    table.read_attributes(mesh.point_fields);
-    if (has_markers) markers.push_back(table.marker());
-    table.end_row();
-  }
+  Field::Integers markers = read_node_rows(scanner, count, has_markers, mesh);
   table.end_rows(count, "node");
   return markers;
 }
@@ -74,8 +101,7 @@ class Reader {
     for (Group& group : table.group_names(dimension)) mesh_.groups.push_back(std::move(group));
   }
 
-  Nodes read_element(Scanner& scanner, int dimension, std::size_t count) const {
-    Nodes nodes{};
+  void read_element(Scanner& scanner, int dimension, std::size_t count, Nodes& nodes) const {
     for (std::size_t column = 0; column < count; ++column) {
       const auto number = scanner.number<std::int64_t>();
       const Index node = node_index_.find(number);
@@ -84,7 +110,6 @@ class Reader {
       }
       nodes[place_of_column(dimension, column)] = node;
     }
-    return nodes;
   }
 
   void read_cells() {
@@ -103,15 +128,7 @@ class Reader {
     const bool regions_apart = notes_regions && table.named_columns() + 1 == columns;
     std::vector<Field> fields = table.attribute_fields(regions_apart ? columns - 1 : columns);
     if (regions_apart) fields.push_back({"region", 1, Field::Reals()});
-    for (std::size_t i = 0; i < count; ++i) {
-      scanner.begin_row();
-      const auto number = scanner.number<std::int64_t>();
-      const Nodes nodes = read_element(scanner, 3, is_second_order_ ? 10 : 4);
-      builder_.add_simplex(3, std::span(nodes).first(is_second_order_ ? 10 : 4),
-                           builder_.tags().add(0, 0), number);
-      table.read_attributes(fields);
-      table.end_row();
-    }
+    read_cell_rows(scanner, count, fields);
     table.end_rows(count, "tetrahedron");
 
     if (columns > 0 && (notes_regions || table.named_columns() != columns))
@@ -119,6 +136,25 @@ class Reader {
     if (regions_apart) fields.pop_back();
     mesh_.cells.fields = std::move(fields);
     add_names(table, 3);
+  }
+
+  void read_cell_rows(Scanner& scanner, std::size_t count, std::vector<Field>& fields) {
+    const std::size_t size = is_second_order_ ? 10 : 4;
+    const auto parse_cell = [this, size, no_rows = fields](Scanner& row, CellRows& rows) {
+      if (rows.numbers.empty()) rows.attributes = no_rows;
+      rows.numbers.push_back(row.number<std::int64_t>());
+      read_element(row, 3, size, rows.nodes.emplace_back());
+      read_attributes(row, rows.attributes);
+      skip_extra_columns(row);
+    };
+    builder_.reserve(3, count);
+    read_records<CellRows>(scanner, RecordForm::rows, count, parse_cell, [&](const CellRows& rows) {
+      const Index tag = builder_.tags().add(0, 0);
+      for (std::size_t i = 0; i < rows.numbers.size(); ++i) {
+        builder_.add_simplex(3, std::span(rows.nodes[i]).first(size), tag, rows.numbers[i]);
+      }
+      append_attributes(fields, rows.attributes);
+    });
   }
 
   void take_regions(const Field& field) {
@@ -148,8 +184,9 @@ class Reader {
       // TetGen 1.4 lists only the corners, whatever the order.
       const bool is_full = !is_second_order_ || has_words(scanner, full_size + has_markers);
       const std::size_t size = is_full ? full_size : corners;
-      const Nodes nodes = read_element(scanner, dimension, size);
-      const Index tag = builder_.tags().add(has_markers ? table.marker() : 0, 0);
+      Nodes nodes{};
+      read_element(scanner, dimension, size, nodes);
+      const Index tag = builder_.tags().add(has_markers ? read_marker(scanner) : 0, 0);
       builder_.add_simplex(dimension, std::span(nodes).first(size), tag, number);
       table.end_row();
     }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/records.hpp"
 #include "tetgen/layout.hpp"
 
 namespace tetrefine::io::tetgen {
@@ -15,12 +16,40 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
+std::int32_t read_marker(Scanner& row) {
+  const std::int64_t value = row.at_row_end() ? 0 : row.number<std::int64_t>();
+  if (!std::in_range<std::int32_t>(value)) row.fail("the marker {} does not fit in 32 bits", value);
+  return static_cast<std::int32_t>(value);
+}
+
+void skip_extra_columns(Scanner& row) {
+  while (!row.at_row_end()) row.word();
+}
+
+void read_attributes(Scanner& row, std::vector<Field>& fields) {
+  for (Field& field : fields) {
+    const auto read = [&]<typename Value>(std::vector<Value>& values) {
+      for (int i = 0; i < field.width; ++i) values.push_back(row.number<Value>());
+    };
+    std::visit(read, field.values);
+  }
+}
+
+void append_attributes(std::vector<Field>& fields, const std::vector<Field>& more) {
+  for (std::size_t i = 0; i < more.size(); ++i) {
+    const auto add = [&]<typename Values>(Values& values) {
+      append(values, std::get<Values>(more[i].values));
+    };
+    std::visit(add, fields[i].values);
+  }
+}
+
 Table::Table(const std::filesystem::path& path, const WarningHandler& on_warning)
     : file_(path, on_warning),
       text_(file_.read_all()),
       scanner_(file_, without_byte_order_mark(text_)) {
   blank_comments();
-  std::ranges::replace(text_, ',', ' ');
+  if (text_.find(',') != std::string::npos) std::ranges::replace(text_, ',', ' ');
 }
 
 /// In place, so that messages still give the right line.
@@ -36,18 +65,11 @@ void Table::blank_comments() {
 }
 
 std::int64_t Table::number_or(std::int64_t absent) {
-  return Scanner(scanner_).word().empty() ? absent : scanner_.number<std::int64_t>();
-}
-
-std::int32_t Table::marker() {
-  const std::int64_t value = number_or(0);
-  if (!std::in_range<std::int32_t>(value))
-    scanner_.fail("the marker {} does not fit in 32 bits", value);
-  return static_cast<std::int32_t>(value);
+  return scanner_.at_row_end() ? absent : scanner_.number<std::int64_t>();
 }
 
 void Table::end_row() {
-  while (!scanner_.word().empty()) continue;
+  skip_extra_columns(scanner_);
   scanner_.end_row();
 }
 
@@ -100,15 +122,6 @@ std::vector<Field> Table::attribute_fields(std::size_t columns) const {
     fields.push_back({i == 1 ? "attribute" : fmt::format("attribute_{}", i), 1, Field::Reals()});
   }
   return fields;
-}
-
-void Table::read_attributes(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    const auto read = [&]<typename Value>(std::vector<Value>& values) {
-      for (int i = 0; i < field.width; ++i) values.push_back(scanner_.number<Value>());
-    };
-    std::visit(read, field.values);
-  }
 }
 
 }  // namespace tetrefine::io::tetgen

@@ -8,6 +8,15 @@
 
 namespace tetrefine::io::tetgen {
 
+/// 0 if the row ends.
+[[nodiscard]] std::int32_t read_marker(Scanner& row);
+/// Skips what is left of the row, as TetGen does.
+void skip_extra_columns(Scanner& row);
+/// Adds a row to each field.
+void read_attributes(Scanner& row, std::vector<Field>& fields);
+/// Adds the rows of a batch's fields to those of the whole table.
+void append_attributes(std::vector<Field>& fields, const std::vector<Field>& more);
+
 /// One TetGen file: a header line, then a row for each item, with comments anywhere.
 class Table {
  public:
@@ -19,8 +28,6 @@ class Table {
 
   /// The next whole number of the row, or the default if the row ends.
   [[nodiscard]] std::int64_t number_or(std::int64_t absent);
-  [[nodiscard]] std::int32_t marker();
-  /// Skips what is left of the row, as TetGen does.
   void end_row();
   /// Throws if a numbered row follows. Free text may.
   void end_rows(std::size_t count, std::string_view noun);
@@ -33,7 +40,6 @@ class Table {
   [[nodiscard]] std::vector<Field> attribute_fields(std::size_t columns) const;
   /// The number of columns that the notes name.
   [[nodiscard]] std::size_t named_columns() const;
-  void read_attributes(std::vector<Field>& fields);
 
  private:
   void blank_comments();

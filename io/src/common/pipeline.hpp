@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <type_traits>
+
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace tetrefine::io {
+
+/// Does what `while (auto piece = cut()) take(parse(*piece));` does, and throws what it would, but
+/// parses on several threads. `cut` runs ahead of `take`, and must not throw.
+template <typename Cut, typename Parse, typename Take>
+void parse_in_order(const Cut& cut, const Parse& parse, const Take& take) {
+  using Piece = typename std::invoke_result_t<Cut>::value_type;
+  struct Job {
+    std::optional<Piece> piece;
+    std::invoke_result_t<Parse, Piece&> result;
+    /// Held back until the job's turn, so that the first fault in the file is the one reported.
+    std::exception_ptr failure;
+  };
+  using JobPointer = std::shared_ptr<Job>;
+
+  const auto split = [&](tbb::flow_control& flow) {
+    auto job = std::make_shared<Job>(Job{cut()});
+    if (!job->piece) flow.stop();
+    return job;
+  };
+  const auto work = [&](JobPointer job) {
+    try {
+      job->result = parse(*job->piece);
+    } catch (...) {
+      job->failure = std::current_exception();
+    }
+    return job;
+  };
+  const auto join = [&](const JobPointer& job) {
+    if (job->failure) std::rethrow_exception(job->failure);
+    take(job->result);
+  };
+  using tbb::filter_mode;
+  tbb::parallel_pipeline(
+      4 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      tbb::make_filter<void, JobPointer>(filter_mode::serial_in_order, split) &
+          tbb::make_filter<JobPointer, JobPointer>(filter_mode::parallel, work) &
+          tbb::make_filter<JobPointer, void>(filter_mode::serial_in_order, join));
+}
+
+}  // namespace tetrefine::io
