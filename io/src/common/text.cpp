@@ -9,6 +9,7 @@ namespace tetrefine::io {
 namespace {
 
 bool is_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
   int awaited = 0;
   for (const char c : text) {
     const int ones = std::countl_one(static_cast<unsigned char>(c));
