@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include "encoding.hpp"
 #include "errors.hpp"
@@ -53,6 +54,13 @@ void require_outside_series(const fs::path& collection, const NamedFile& file) {
                                file.path.string()));
 }
 
+/// A TetGen mesh is named by one of its files, but its nodes always go to the .node.
+fs::path file_of_nodes(fs::path output) {
+  const std::string extension = output.extension().string();
+  if (strcasecmp(extension.c_str(), ".ele") != 0) return output;
+  return output.replace_extension(extension == ".ELE" ? ".NODE" : ".node");
+}
+
 void check_for_collisions(const Options& options) {
   std::vector<NamedFile> taken;
   const auto take = [&](const NamedFile& file) {
@@ -60,7 +68,7 @@ void check_for_collisions(const Options& options) {
     taken.push_back(file);
   };
   if (options.insert) taken.push_back({"--insert", *options.insert});
-  for (const fs::path& output : options.outputs) take({"-o", output});
+  for (const fs::path& output : options.outputs) take({"-o", file_of_nodes(output)});
   // Only now, so that a mesh can be refined in place.
   taken.push_back({"the input", options.input});
   for (const NamedFile& file : side_files(options)) take(file);

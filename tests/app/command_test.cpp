@@ -115,6 +115,11 @@ TEST_F(Command, RefusesToWriteOneFileOverAnother) {
   EXPECT_EQ(folder.read("in.msh"), one_cell());
 }
 
+TEST_F(Command, ATetGenOutputDoesNotReplaceThePointsByItsOtherFile) {
+  EXPECT_THAT(refine({ground(), "--insert", folder.path("w.node"), "-o", folder.path("w.ele")}),
+              FailsWith(2, "would overwrite"));
+}
+
 TEST_F(Command, WithNoStepAndNoOutputPrintsStatistics) {
   const ProcessResult result = refine({ground()});
   ASSERT_THAT(result, Succeeds());

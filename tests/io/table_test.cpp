@@ -14,6 +14,18 @@ class Table : public FileTest {
   }
 };
 
+TEST_F(Table, WarnsOfALabelThatLooksLikeACommentMark) {
+  EXPECT_EQ(read_table("id,x,y,z\n#1,1,2,3\nE2,4,5,6\n# the end\n#3,7,8,9\n").points.size(), 1U);
+  EXPECT_THAT(warnings_, ::testing::ElementsAre(::testing::HasSubstr(
+                             "2 comments shaped like a point, the first on line 2")));
+  EXPECT_EQ(read_table("id,x,y,z\n\"#1\",1,2,3\nE2,4,5,6\n").points.size(), 2U);
+}
+
+TEST_F(Table, KeepsASurveyorsNumbersAndASpreadsheetsCodePage) {
+  EXPECT_EQ(read_table("Point,X,Y,Z,note\n007,1,2,3,\x80\x96\xE9\n").labels,
+            (std::vector<Labels>{{"Point", {"007"}}, {"note", {"€–é"}}}));
+}
+
 TEST_F(Table, EverySpellingGivesTheSamePoints) {
   for (const char* text : {
            "1.5 2 -3\n4 5 6",

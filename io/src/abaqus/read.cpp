@@ -85,10 +85,26 @@ class Reader {
     add_sets(model_, builder_);
     MeshData mesh = std::move(builder_).finish();
     if (!left_out_.empty()) file_.warn("left out what is not mesh: {}", listed(left_out_));
+    warn_of_loose_ends(mesh);
     return mesh;
   }
 
  private:
+  /// The rest of a deck may refer to these.
+  void warn_of_loose_ends(const MeshData& mesh) const {
+    std::vector<std::string> empty;
+    for (const Sets* sets : {&model_.node_sets, &model_.element_sets, &model_.surfaces}) {
+      for (const Set& set : sets->all) {
+        if (set.members.empty()) empty.push_back(excerpt(set.name));
+      }
+    }
+    if (!empty.empty()) file_.warn("left out the sets with no members: {}", listed(empty));
+    std::int64_t expected = 1;
+    if (std::ranges::all_of(mesh.cells.numbers, [&](std::int64_t n) { return n == expected++; }))
+      return;
+    file_.warn("element numbers are not kept; an output counts its elements from 1");
+  }
+
   void read_instance(const Instance& instance) {
     const std::string prefix = instance.name.empty() ? "" : instance.name + ".";
     const auto [entry, is_new] = model_.scopes.try_emplace(upper_case(prefix), Scope{prefix});

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 #include <fmt/core.h>
+#include <iconv.h>
 
 namespace tetrefine::io {
 namespace {
@@ -32,12 +34,25 @@ std::string lower_case(std::string_view text) {
 
 std::string as_utf8(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (code >= 0x80) converted += static_cast<char>(0xC0 | (code >> 6));
-    converted += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
+  std::string bytes(text);
+  std::string converted(3 * bytes.size(), '\0');
+  char* source = bytes.data();
+  char* target = converted.data();
+  std::size_t source_left = bytes.size();
+  std::size_t target_left = converted.size();
+  iconv_t converter = ::iconv_open("UTF-8", "WINDOWS-1252");
+  const bool is_open = reinterpret_cast<std::intptr_t>(converter) != -1;
+  while (source_left > 0) {
+    if (is_open) ::iconv(converter, &source, &source_left, &target, &target_left);
+    if (source_left == 0) break;
+    // A byte with no meaning in that code page.
+    const char byte = *source++;
+    *target++ = static_cast<unsigned char>(byte) < 0x80 ? byte : '?';
+    --source_left;
+    --target_left;
   }
+  if (is_open) ::iconv_close(converter);
+  converted.resize(converted.size() - target_left);
   return converted;
 }
 

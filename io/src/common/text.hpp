@@ -24,7 +24,7 @@ constexpr std::string_view without_byte_order_mark(std::string_view text) {
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 
-/// The text itself if it is UTF-8. Otherwise it is taken to be Latin-1, and converted.
+/// The text itself if it is UTF-8. Otherwise it is taken to be Windows-1252, and converted.
 [[nodiscard]] std::string as_utf8(std::string_view text);
 
 /// UTF-8 with a question mark for each control character.

@@ -140,7 +140,9 @@ void warn_of_changes(const FileContext& file, const Solution& solution) {
       if (name != field->name) changes.push_back(excerpt(field->name) + " is " + name);
     }
   }
-  if (!changes.empty()) file.warn("the format has no field names; {}", listed(changes));
+  if (!changes.empty())
+    file.warn("the format has no field names; {}. Mmg would take this file for its metric",
+              listed(changes));
 }
 
 void write_solution(OutputFile& target, bool is_binary, const MeshData& mesh,

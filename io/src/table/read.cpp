@@ -59,8 +59,34 @@ std::string name_of(const Layout& layout, std::size_t column) {
 
 /// Such a column holds labels even if they are all numbers, like 007.
 bool names_labels(std::string_view name) {
-  constexpr std::array<std::string_view, 5> names{"id", "name", "label", "station", "electrode"};
-  return std::ranges::count(names, lower_case(name)) > 0;
+  constexpr std::array<std::string_view, 13> names{
+      "id", "name", "label",  "station", "electrode", "point", "pt",
+      "no", "nr",   "number", "sensor",  "site",      "well"};
+  const std::string lower = lower_case(name);
+  return std::ranges::count(names, lower) > 0 || lower.ends_with("_id") || lower.ends_with(" id");
+}
+
+/// A label such as #1 makes its row a comment, which only the user can tell from a row put aside.
+void warn_of_points_in_comments(const FileContext& file, const Layout& layout, const Axes& axes) {
+  if (std::ranges::count(axes, 0U) > 0) return;
+  std::size_t count = 0;
+  std::int64_t first_line = 0;
+  Cells cells;
+  const auto is_number = [&](std::size_t column) { return number_in(cells[column]).has_value(); };
+  Lines lines = layout.first;
+  for (bool more = true;; more = lines.next()) {
+    for (const Lines::Comment& comment : lines.comments()) {
+      const bool is_point = split(comment.text, layout.separator, cells) &&
+                            cells.size() == layout.width && std::ranges::all_of(axes, is_number);
+      if (is_point && count++ == 0) first_line = comment.line;
+    }
+    if (!more) break;
+  }
+  if (count == 0) return;
+  file.warn(
+      "skipped {} shaped like a point, the first on line {}; put a label that starts with a "
+      "comment mark in double quotes",
+      counted(count, "comment"), first_line);
 }
 
 PointCloud read_cloud(const FileContext& file, const Layout& layout) {
@@ -68,6 +94,8 @@ PointCloud read_cloud(const FileContext& file, const Layout& layout) {
   Numbers numbers = body.read_numbers();
   refuse_summary_row(file, numbers.last_row, numbers.lines.back());
   const Axes axes = settle_axes(file, layout, numbers.columns);
+
+  warn_of_points_in_comments(file, layout, axes);
 
   PointCloud cloud{.points = to_points(numbers.columns, axes), .lines = std::move(numbers.lines)};
   std::vector<std::size_t> text_columns;

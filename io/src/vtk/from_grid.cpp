@@ -62,6 +62,7 @@ Field to_field(const FileContext& file, vtkDataArray& array) {
 
 std::vector<Field> read_fields(const FileContext& file, vtkFieldData& data, vtkIdType rows) {
   std::vector<Field> fields;
+  std::vector<std::string> with_names;
   for (int i = 0; i < data.GetNumberOfArrays(); ++i) {
     vtkAbstractArray& array = *data.GetAbstractArray(i);
     if (array.GetNumberOfTuples() != rows) {
@@ -70,10 +71,12 @@ std::vector<Field> read_fields(const FileContext& file, vtkFieldData& data, vtkI
     }
     if (vtkDataArray* numbers = vtkDataArray::SafeDownCast(&array)) {
       fields.push_back(to_field(file, *numbers));
+      if (array.HasAComponentName()) with_names.push_back(excerpt(name_of(array)));
     } else {
       file.warn("left out the array {}, which holds no numbers", excerpt(name_of(array)));
     }
   }
+  if (!with_names.empty()) file.warn("left out the component names of {}", listed(with_names));
   return fields;
 }
 
