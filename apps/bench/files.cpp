@@ -97,7 +97,7 @@ std::vector<FileRate> measure_files(int repeats) {
   };
   const fs::path table = folder / "points.csv";
   const fs::path labelled = folder / "labelled.csv";
-  const fs::path vtu = folder / "cube.vtu";
+  fs::path vtu = folder / "cube.vtu";
   write_table(table, points);
   write_labelled_table(labelled, points);
   for (const TextFormat& format : text_formats) {

@@ -12,7 +12,7 @@ class LongList : public FileTest {
     std::string text;
     for (int i = 1; i <= cell_count + 3; ++i) {
       if (numbered) text += std::to_string(i) + gap;
-      text += std::to_string(i) + gap + "0.5" + gap + "0" + end;
+      text.append(std::to_string(i)).append(gap).append("0.5").append(gap).append("0").append(end);
     }
     return text;
   }
@@ -27,7 +27,7 @@ class LongList : public FileTest {
   }
 
   MeshData read_in_order(const fs::path& path) {
-    const MeshData mesh = read(path);
+    MeshData mesh = read(path);
     std::vector<Point> vertices;
     std::vector<Index> corners;
     for (int i = 1; i <= cell_count + 3; ++i) vertices.push_back({1.0 * i, 0.5, 0});

@@ -6,20 +6,20 @@
 namespace tetrefine::io {
 namespace {
 
-const std::string one_cell =
+const std::string one_medit_cell =
     "MeshVersionFormatted 2\nDimension 3\n"
     "Vertices\n4\n0 0 0 0\n1 0 0 0\n0 1 0 0\n0 0 1 0\n"
     "Tetrahedra\n1\n1 2 3 4 7\nEnd\n";
 
 std::string with_sections(const std::string& sections) {
-  return replaced(one_cell, "End", sections + "\nEnd");
+  return replaced(one_medit_cell, "End", sections + "\nEnd");
 }
 
 std::string solution_text(const std::string& sections) {
   return "MeshVersionFormatted 2\nDimension 3\n" + sections + "\nEnd\n";
 }
 
-/// `one_cell` in binary, with a section of the unknown keyword 200.
+/// `one_medit_cell` in binary, with a section of the unknown keyword 200.
 std::string one_binary_cell(int version, bool is_swapped) {
   const auto raw = [&](auto value) {
     std::string bytes(reinterpret_cast<const char*>(&value), sizeof value);
@@ -51,7 +51,7 @@ class Medit : public FileTest {
 };
 
 TEST_F(Medit, EveryBinaryEncodingGivesTheSameMesh) {
-  MeshData expected = read(save("a.mesh", one_cell));
+  MeshData expected = read(save("a.mesh", one_medit_cell));
   EXPECT_EQ(tag_of(expected, 3, 0), (Tag{{7}}));
   for (const int version : {1, 2, 3, 4}) {
     expected.coordinate_epsilon = version == 1 ? 0x1p-23 : 0x1p-52;
@@ -74,7 +74,7 @@ TEST_F(Medit, SectionsComeInAnyOrderAndUnknownOnesAreNamedOnce) {
   const std::string sections =
       "# Tetrahedra\nRidges 1 1\nIdentifier\n\"no Edges here\"\nEdges 1 1 2 5\n"
       "Normals 1 nan 0 1\nVertices";
-  const MeshData mesh = read(save("a.mesh", replaced(one_cell, "Vertices", sections)));
+  const MeshData mesh = read(save("a.mesh", replaced(one_medit_cell, "Vertices", sections)));
   EXPECT_THAT(mesh.lines.nodes, ElementsAre(0, 1));
   EXPECT_THAT(mesh.lines.fields, ElementsAre(Field{"medit:ridge", 1, Field::Integers{1}}));
   EXPECT_THAT(warnings_, ElementsAre(testing::EndsWith("left out Identifier and Normals")));
@@ -92,7 +92,8 @@ TEST_F(Medit, FaultsAreNamedWithTheirLine) {
       {"End", "Ridges 1 1\n", "line 12: line 1 does not exist"},
   };
   for (const auto& [from, to, message] : faults) {
-    EXPECT_THAT(read_failure(save("a.mesh", replaced(one_cell, from, to))), HasSubstr(message));
+    EXPECT_THAT(read_failure(save("a.mesh", replaced(one_medit_cell, from, to))),
+                HasSubstr(message));
   }
 }
 
@@ -131,7 +132,7 @@ TEST_F(Medit, SecondOrderSurvives) {
 }
 
 TEST_F(Medit, WhatIsLostIsNamed) {
-  MeshData mesh = read(save("in.mesh", one_cell));
+  MeshData mesh = read(save("in.mesh", one_medit_cell));
   mesh.tags = {{{7, 8}, 1}};
   mesh.groups = {{3, 7, "rock"}};
   mesh.cells.fields = {{"pair", 2, Field::Reals{1, 2}}};
@@ -142,7 +143,7 @@ TEST_F(Medit, WhatIsLostIsNamed) {
 }
 
 TEST_F(Medit, AStaleSolutionIsNotTakenForTheMeshs) {
-  const MeshData mesh = read(save("in.mesh", one_cell));
+  const MeshData mesh = read(save("in.mesh", one_medit_cell));
   const std::string stale = solution_text("SolAtVertices 4 1 1 1 2 3 4");
   save("a.SOL", stale);
   EXPECT_THAT(round_trip("a.mesh", mesh).point_fields, IsEmpty());
@@ -158,7 +159,7 @@ TEST_F(Medit, AStaleSolutionIsNotTakenForTheMeshs) {
 
 TEST_F(Medit, ASolutionOfAnotherSizeIsLeftOut) {
   save("a.sol", solution_text("SolAtVertices 2 1 1 1 2"));
-  EXPECT_THAT(read(save("a.mesh", one_cell)).point_fields, IsEmpty());
+  EXPECT_THAT(read(save("a.mesh", one_medit_cell)).point_fields, IsEmpty());
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("2 rows for 4 nodes")));
 }
 

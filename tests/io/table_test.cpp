@@ -59,8 +59,7 @@ TEST_F(Table, EverySpellingGivesTheSamePoints) {
            "x\ty\tz\n1,500\t2\t-3\n4\t5,00\t6\n",
            "x,y,z\n\"1,5\",2,-3\n4,5,6\n",
            "0.15D+01 2.d0 -30.0-001\n4 5 0.6+001\n",
-           "1.5,2,\xE2\x88\x92"
-           "3\n4,5,6\n",
+           "1.5,2,\u22123\n4,5,6\n",
        }) {
     SCOPED_TRACE(text);
     EXPECT_THAT(read_table(text).points, ElementsAre(Point{1.5, 2, -3}, Point{4, 5, 6}));

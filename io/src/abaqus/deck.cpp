@@ -54,7 +54,7 @@ fs::path find_input(const Card& card, const fs::path& folder) {
   std::ranges::replace(name, '\\', '/');
   std::error_code error;
   for (const fs::path& base : {folder, card.place.source->file.path().parent_path()}) {
-    const fs::path path = base / name;
+    fs::path path = base / name;
     if (fs::is_regular_file(path, error)) return path;
     for (const auto& entry :
          fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", error)) {

@@ -42,6 +42,7 @@ Field read_field(const FileContext& file, const Array& array, std::size_t column
   using Stored = std::conditional_t<std::is_integral_v<Value>, std::int64_t, double>;
   std::vector<Stored> values(array.rows);
   for (std::size_t row = 0; row < array.rows; ++row) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number, not a character.
     values[row] = static_cast<Stored>(value_at<Value>(array, row, column));
   }
   if (std::is_unsigned_v<Value> && std::ranges::min(values) < 0) {

@@ -9,7 +9,6 @@
 namespace tetrefine::io::table {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view minus_sign = "\xE2\x88\x92";
 constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::string_view narrow_space = "\xE2\x80\xAF";
@@ -56,7 +55,7 @@ std::optional<double> parse_grouped(std::string_view cell) {
   constexpr std::array<std::string_view, 6> separators{",",         ".", " ", "'", no_break_space,
                                                        narrow_space};
   const std::size_t mark = cell.find_last_of(".,");
-  if (mark == npos) return std::nullopt;
+  if (mark == std::string_view::npos) return std::nullopt;
   for (const std::string_view separator : separators) {
     const std::size_t first = cell.find(separator);
     if (first >= mark || separator.front() == cell[mark]) continue;
@@ -98,7 +97,8 @@ bool may_group_thousands(std::string_view number) {
 
 std::string text_in(std::string_view cell) {
   std::string text = as_utf8(cell);
-  for (std::size_t at = text.find("\"\""); at != npos; at = text.find("\"\"", at + 1)) {
+  for (std::size_t at = text.find("\"\""); at != std::string_view::npos;
+       at = text.find("\"\"", at + 1)) {
     text.erase(at, 1);
   }
   return text;

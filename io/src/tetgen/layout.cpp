@@ -25,7 +25,7 @@ fs::path companion(const fs::path& path, std::string_view extension) {
     }
     return fs::path(path).replace_extension(text);
   };
-  const fs::path alike = spelled(given == ".NODE" || given == ".ELE" ? ~0U : 0U);
+  fs::path alike = spelled(given == ".NODE" || given == ".ELE" ? ~0U : 0U);
   if (is_present(alike)) return alike;
   for (unsigned capitals = 0; capitals < 1U << (extension.size() - 1); ++capitals) {
     if (is_present(spelled(capitals))) return spelled(capitals);
