@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
 
 #include <fmt/core.h>
-#include <iconv.h>
+
+#include "common/recode.hpp"
 
 namespace tetrefine::io {
 namespace {
@@ -34,25 +34,17 @@ std::string lower_case(std::string_view text) {
 
 std::string as_utf8(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
-  std::string bytes(text);
-  std::string converted(3 * bytes.size(), '\0');
-  char* source = bytes.data();
-  char* target = converted.data();
-  std::size_t source_left = bytes.size();
-  std::size_t target_left = converted.size();
-  iconv_t converter = ::iconv_open("UTF-8", "WINDOWS-1252");
-  const bool is_open = reinterpret_cast<std::intptr_t>(converter) != -1;
-  while (source_left > 0) {
-    if (is_open) ::iconv(converter, &source, &source_left, &target, &target_left);
-    if (source_left == 0) break;
+  std::string converted;
+  while (!text.empty()) {
+    // In short pieces, so that many bad bytes do not each cost room for all the rest.
+    const std::string_view piece = text.substr(0, 256);
+    const std::size_t taken = append_as_utf8(converted, piece, "WINDOWS-1252").value_or(0);
+    text.remove_prefix(taken);
+    if (taken == piece.size()) continue;
     // A byte with no meaning in that code page.
-    const char byte = *source++;
-    *target++ = static_cast<unsigned char>(byte) < 0x80 ? byte : '?';
-    --source_left;
-    --target_left;
+    converted += static_cast<unsigned char>(text.front()) < 0x80 ? text.front() : '?';
+    text.remove_prefix(1);
   }
-  if (is_open) ::iconv_close(converter);
-  converted.resize(converted.size() - target_left);
   return converted;
 }
 

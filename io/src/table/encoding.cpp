@@ -1,26 +1,16 @@
 #include "table/encoding.hpp"
 
-#include <iconv.h>
+#include "common/recode.hpp"
 
 namespace tetrefine::io::table {
 namespace {
 
-std::string from_utf16(const FileContext& file, std::string& bytes) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* source = bytes.data();
-  char* target = text.data();
-  std::size_t source_left = bytes.size();
-  std::size_t target_left = text.size();
-  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    file.fail("this system cannot convert UTF-16; save the file as UTF-8");
-  }
-  ::iconv(converter, &source, &source_left, &target, &target_left);
-  ::iconv_close(converter);
-  if (source_left > 0) {
-    file.fail_at(fmt::format("byte {}", source - bytes.data()), "the UTF-16 text is damaged");
-  }
-  text.resize(text.size() - target_left);
+std::string from_utf16(const FileContext& file, std::string_view bytes) {
+  std::string text;
+  const std::optional<std::size_t> taken = append_as_utf8(text, bytes, "UTF-16");
+  if (!taken) file.fail("this system cannot convert UTF-16; save the file as UTF-8");
+  if (*taken < bytes.size())
+    file.fail_at(fmt::format("byte {}", *taken), "the UTF-16 text is damaged");
   return text;
 }
 
