@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/bench/files.hpp"
+#include "apps/bench/growth.hpp"
 #include "apps/bench/measure.hpp"
 
 namespace tetrefine::bench {
@@ -20,10 +21,13 @@ struct Settings {
   std::string backend = "auto";
   int threads = 0;
   int repeats = 5;
-  double scale = 0;
+  std::vector<double> scales;
+  bool skips_download = false;
   bool show_kernels = false;
   std::string json_path;
   std::string unstructured_cube;
+  bool runs_shapes = false;
+  GrowthSettings growth;
 
   [[nodiscard]] bool wants(const std::string& row) const {
     return rows.empty() || std::count(rows.begin(), rows.end(), row) > 0;
@@ -43,9 +47,11 @@ double bytes_per_cell(const Measurement& measured) {
 }
 
 void print(const Row& row, const Measurement& measured, bool show_kernels) {
-  fmt::print("{:<18} {:>9.2f} ms  {:>10} cells  {:>4} rounds  {:>6.1f} bytes a cell  on {}\n",
-             row.name, 1e3 * measured.median_seconds(), measured.cells, measured.rounds,
-             bytes_per_cell(measured), measured.hardware);
+  fmt::print(
+      "{:<24} {:>9.2f} ms  {:>10} cells  {:>4} rounds  {:>7.2f} ns and {:>5.1f} bytes a cell  on "
+      "{}\n",
+      row.name, 1e3 * measured.median_seconds(), measured.cells, measured.rounds,
+      measured.nanoseconds_per_cell(), bytes_per_cell(measured), measured.hardware);
   fmt::print("  kernels, ms:");
   const Json phases = seconds_by_phase(measured);
   for (const auto& [phase, seconds] : phases.items()) {
@@ -59,17 +65,19 @@ void print(const Row& row, const Measurement& measured, bool show_kernels) {
     fmt::print("    {:<9} {:<16} {:>5} x {:>9.2f} ms\n", time.phase, time.kernel, time.calls,
                1e3 * time.seconds);
   }
-  std::fflush(stdout);
 }
 
-Json to_json(const Row& row, const Measurement& measured) {
+Json to_json(const Row& row, double scale, const Measurement& measured) {
   return {{"name", row.name},
           {"work", row.work},
           {"hardware", measured.hardware},
+          {"scale", scale},
+          {"input_cells", measured.input_cells},
           {"vertices", measured.vertices},
           {"cells", measured.cells},
           {"rounds", measured.rounds},
           {"seconds", measured.median_seconds()},
+          {"nanoseconds_per_cell", measured.nanoseconds_per_cell()},
           {"seconds_of_each_run", measured.seconds},
           {"seconds_by_phase", seconds_by_phase(measured)},
           {"build_seconds", measured.build_seconds},
@@ -92,49 +100,94 @@ Json run_files(int repeats) {
   return rates;
 }
 
-void run(const Settings& settings) {
+/// Adds the rows at one scale to `results`.
+void run_rows(const Settings& settings, const ContextOptions& options, double scale,
+              Json& results) {
+  fmt::print("{} of the full sizes, median of {}\n", scale, settings.repeats);
+  std::map<std::string, double> nanoseconds_per_cell;
+  for (const Row& row : all_rows(options, settings.unstructured_cube)) {
+    if (!settings.wants(row.name)) continue;
+    if (!row.make_job) {
+      fmt::print("{:<24} skipped: it needs --unstructured\n", row.name);
+      continue;
+    }
+    const Measurement measured =
+        measure(row.make_job(scale), options, settings.repeats, !settings.skips_download);
+    print(row, measured, settings.show_kernels);
+    results.push_back(to_json(row, scale, measured));
+    nanoseconds_per_cell[row.name] = measured.nanoseconds_per_cell();
+    if (nanoseconds_per_cell.contains(row.kuhn_row)) {
+      const double ratio = measured.nanoseconds_per_cell() / nanoseconds_per_cell[row.kuhn_row];
+      fmt::print("  a cell takes {:.2f} times as long as in {}\n", ratio, row.kuhn_row);
+      results.back()["ratio_to_kuhn_row"] = ratio;
+    }
+    std::fflush(stdout);
+  }
+}
+
+void run(Settings settings) {
   const bool on_gpu =
       settings.backend == "cuda" || (settings.backend == "auto" && !why_unavailable(Backend::cuda));
   const ContextOptions options{on_gpu ? Backend::cuda : Backend::cpu, settings.threads};
-  const double scale = settings.scale > 0 ? settings.scale : on_gpu ? 1 : 0.1;
-  fmt::print("{} back end, {} of the full sizes, median of {}\n", on_gpu ? "CUDA" : "CPU", scale,
-             settings.repeats);
+  if (settings.scales.empty()) settings.scales = {on_gpu ? 1 : 0.1};
+  fmt::print("{} back end\n", on_gpu ? "CUDA" : "CPU");
 
-  Json report{{"backend", on_gpu ? "cuda" : "cpu"}, {"scale", scale}, {"rows", Json::array()}};
-  for (const Row& row : all_rows(settings.unstructured_cube)) {
-    if (!settings.wants(row.name)) continue;
-    if (!row.make_job) {
-      fmt::print("{:<18} skipped: it needs --unstructured\n", row.name);
-      continue;
-    }
-    const Measurement measured = measure(row.make_job(scale), options, settings.repeats);
-    print(row, measured, settings.show_kernels);
-    report["rows"].push_back(to_json(row, measured));
+  Json report{{"backend", on_gpu ? "cuda" : "cpu"}};
+  if (settings.runs_shapes) {
+    report["shapes"] = run_growth(settings.growth, options, settings.repeats);
+  } else {
+    if (settings.scales.size() == 1) report["scale"] = settings.scales.front();
+    report["rows"] = Json::array();
+    for (const double scale : settings.scales) run_rows(settings, options, scale, report["rows"]);
+    if (settings.wants("files")) report["files"] = run_files(settings.repeats);
   }
-  if (settings.wants("files")) report["files"] = run_files(settings.repeats);
   if (settings.json_path.empty()) return;
   std::ofstream file(settings.json_path);
   if (!(file << report.dump(2) << std::endl)) throw Error("cannot write " + settings.json_path);
 }
 
-int parse_and_run(int argc, char** argv) {
+void add_row_options(CLI::App& app, Settings& settings) {
   std::vector<std::string> names{"files"};
   for (const Row& row : all_rows()) names.push_back(row.name);
-
-  Settings settings;
-  CLI::App app("Times tetrefine on fixed jobs, and validates each result.", "refine-bench");
   app.add_option("rows", settings.rows, "The rows to run; all by default")
       ->check(CLI::IsMember(names));
-  app.add_option("--backend", settings.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
-  app.add_option("--threads", settings.threads, "CPU threads")->check(CLI::PositiveNumber);
-  app.add_option("--repeats", settings.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
-  app.add_option("--scale", settings.scale, "Share of the full sizes; 1 on a GPU, 0.1 on the CPU")
+  app.add_option("--scale", settings.scales,
+                 "Shares of the full sizes, such as 0.1,1; 1 on a GPU, 0.1 on the CPU")
+      ->delimiter(',')
+      ->allow_extra_args(false)
       ->check(CLI::PositiveNumber);
   app.add_flag("--kernels", settings.show_kernels, "List the kernels that take 1% or more");
+  app.add_flag("--no-download", settings.skips_download, "Do not copy the results to the host");
   app.add_option("--unstructured", settings.unstructured_cube,
                  "The mesh that meshes/make_cube.py writes")
       ->check(CLI::ExistingFile);
+}
+
+void add_shapes_command(CLI::App& app, Settings& settings) {
+  CLI::App& command =
+      *app.add_subcommand("shapes", "Time the operations on bad shapes of two sizes");
+  command.fallthrough()->excludes(app.get_option("rows"))->excludes(app.get_option("--scale"));
+  command.callback([&] { settings.runs_shapes = true; });
+  command.add_option("--shape", settings.growth.shapes, "All by default")
+      ->delimiter(',')
+      ->check(CLI::IsMember(shape_names()));
+  command.add_option("--operation", settings.growth.operations, "All by default")
+      ->delimiter(',')
+      ->check(CLI::IsMember(operation_names()));
+  command.add_option("--size", settings.growth.size, "The smaller size; the other is 10 times it")
+      ->capture_default_str()
+      ->check(CLI::Range(10, 10'000'000));
+}
+
+int parse_and_run(int argc, char** argv) {
+  Settings settings;
+  CLI::App app("Times tetrefine on fixed jobs, and validates each result.", "refine-bench");
+  app.add_option("--backend", settings.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+  app.add_option("--threads", settings.threads, "CPU threads")->check(CLI::PositiveNumber);
+  app.add_option("--repeats", settings.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
   app.add_option("--json", settings.json_path, "Write the figures to this file too");
+  add_row_options(app, settings);
+  add_shapes_command(app, settings);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -54,9 +54,9 @@ Run run_once(Context& context, const Job& job, const MatrixView& points, bool is
 
 }  // namespace
 
-Measurement measure(const Job& job, const ContextOptions& options, int repeats) {
+Measurement measure(const Job& job, const ContextOptions& options, int repeats, bool downloads) {
   Context context(options);
-  Measurement result{.hardware = context.description()};
+  Measurement result{.hardware = context.description(), .input_cells = job.mesh.element_count(3)};
   const Matrix points = timed(result.upload_seconds, [&] { return context.copy(job.points); });
   for (int run = 0; run <= repeats; ++run) {
     const double seconds = run_once(context, job, points, false, result).seconds;
@@ -71,7 +71,7 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats) 
   const Mesh& mesh = last.mesh;
   result.vertices = mesh.vertex_count();
   result.cells = mesh.cell_count();
-  if (result.cells <= most_cells_downloaded) {
+  if (downloads && result.cells <= most_cells_downloaded) {
     timed(result.download_seconds, [&] { return mesh.to_host(); });
   }
   return result;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <numbers>
 
+#include "apps/bench/meshes.hpp"
 #include "apps/shapes/shapes.hpp"
 #include "tetrefine/io.hpp"
 
@@ -20,15 +21,30 @@ void require(bool holds, const char* what) {
   if (!holds) throw Error(std::string("wrong result: ") + what);
 }
 
-Job insert_job(double count, double scale, bool delaunay) {
-  return {.mesh = scaled_kuhn(55, scale),
-          .points = shapes::random_points(scaled(count, scale)),
+Job insert_job(MeshData cube, std::vector<Point> to_insert, bool delaunay) {
+  return {.mesh = std::move(cube),
+          .points = std::move(to_insert),
           .run = [delaunay](Mesh& mesh, const MatrixView& points) -> StepResult {
             InsertResult result = mesh.insert(points, {.delaunay = delaunay});
             require(result.count(PointStatus::outside) + result.count(PointStatus::failed) == 0,
                     "points were left out");
             return result;
           }};
+}
+
+Job insert_kuhn_job(double count, double scale, bool delaunay) {
+  return insert_job(scaled_kuhn(55, scale), shapes::random_points(scaled(count, scale)), delaunay);
+}
+
+Job insert_shuffled_job(const Context& context, double scale, bool delaunay) {
+  return insert_job(shuffled_cube(context, 1e6 * scale), shapes::random_points(scaled(1e7, scale)),
+                    delaunay);
+}
+
+Job insert_graded_job(const Context& context, double scale, bool delaunay) {
+  MeshData cube = graded_cube(context, 1e6 * scale);
+  std::vector<Point> points = points_in_cells(cube, scaled(1e7, scale));
+  return insert_job(std::move(cube), std::move(points), delaunay);
 }
 
 Job insert_edges_job(double scale) {
@@ -58,10 +74,12 @@ Job uniform_job(Index n, int levels, double scale) {
 }
 
 /// Fine round a sphere of radius 0.3 in the middle of the cube.
-Job size_job(MeshData cube, double scale) {
-  const std::string size =
-      std::to_string(1 / std::cbrt(scale)) +
-      " * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))";
+std::string sphere_size(double scale) {
+  return std::to_string(1 / std::cbrt(scale)) +
+         " * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))";
+}
+
+Job size_job(MeshData cube, const std::string& size) {
   return {.mesh = std::move(cube), .run = [size](Mesh& mesh, const MatrixView& /*points*/) {
             return require_met(mesh.refine_to_size({.size = size}));
           }};
@@ -132,23 +150,23 @@ Job scan_job(double scale) {
 
 }  // namespace
 
-std::vector<Row> all_rows(const std::string& unstructured_cube) {
+std::vector<Row> all_rows(const ContextOptions& options, const std::string& unstructured_cube) {
   std::function<Job(double)> unstructured_job;
   if (!unstructured_cube.empty()) {
     unstructured_job = [=](double scale) {
-      return size_job(io::read_mesh(unstructured_cube), scale);
+      return size_job(io::read_mesh(unstructured_cube), sphere_size(scale));
     };
   }
   return {
       {"insert", "10M random points into Kuhn-55",
-       [](double scale) { return insert_job(1e7, scale, false); }},
+       [](double scale) { return insert_kuhn_job(1e7, scale, false); }},
       {"insert-1m", "1M random points into Kuhn-55",
-       [](double scale) { return insert_job(1e6, scale, false); }},
+       [](double scale) { return insert_kuhn_job(1e6, scale, false); }},
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
       {"uniform", "Kuhn-55, two levels", [](double scale) { return uniform_job(55, 2, scale); }},
       {"size", "Kuhn-32, refined round a sphere",
-       [](double scale) { return size_job(scaled_kuhn(32, scale), scale); }},
-      {"size-unstructured", "the same size on an unstructured cube", unstructured_job},
+       [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
+      {"size-unstructured", "the same size on an unstructured cube", unstructured_job, "size"},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
       {"delaunay-1m", "1M random points",
        [](double scale) { return random_cloud_job(1e6, scale); }},
@@ -156,7 +174,27 @@ std::vector<Row> all_rows(const std::string& unstructured_cube) {
       {"delaunay-lattice", "100^3 integer points", lattice_job},
       {"delaunay-scan", "10M points near surfaces and in tight clusters", scan_job},
       {"insert-delaunay", "10M random points into Kuhn-55 by cavities",
-       [](double scale) { return insert_job(1e7, scale, true); }},
+       [](double scale) { return insert_kuhn_job(1e7, scale, true); }},
+      {"insert-shuffled", "10M random points into 1M unstructured cells, numbered at random",
+       [=](double scale) { return insert_shuffled_job(Context(options), scale, false); }, "insert"},
+      {"insert-delaunay-shuffled", "the same by cavities",
+       [=](double scale) { return insert_shuffled_job(Context(options), scale, true); },
+       "insert-delaunay"},
+      {"size-shuffled", "200k unstructured cells, numbered at random, refined round a sphere",
+       [=](double scale) {
+         return size_job(shuffled_cube(Context(options), 2e5 * scale), sphere_size(scale));
+       },
+       "size"},
+      {"insert-graded", "10M points, spread like the cells, into 1M strongly graded cells",
+       [=](double scale) { return insert_graded_job(Context(options), scale, false); }, "insert"},
+      {"insert-delaunay-graded", "the same by cavities",
+       [=](double scale) { return insert_graded_job(Context(options), scale, true); },
+       "insert-delaunay"},
+      {"size-graded", "200k strongly graded cells, refined to a fifth of their size",
+       [=](double scale) {
+         return size_job(graded_cube(Context(options), 2e5 * scale), graded_size(28e6 * scale));
+       },
+       "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
       {"billion", "Kuhn-68, three uniform levels",
        [](double scale) { return uniform_job(68, 3, scale); }},

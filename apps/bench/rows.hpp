@@ -24,9 +24,13 @@ struct Row {
   std::string work;
   /// `scale` is the share of the row's full size.
   std::function<Job(double scale)> make_job;
+  /// The row that does the like on a Kuhn mesh, if this one is to be compared with it.
+  std::string kuhn_row;
 };
 
+/// The rows whose input the engine makes do so in a context with `options`.
 /// `unstructured_cube` names a mesh of the unit cube. Without one, its rows have no `make_job`.
-[[nodiscard]] std::vector<Row> all_rows(const std::string& unstructured_cube = {});
+[[nodiscard]] std::vector<Row> all_rows(const ContextOptions& options = {},
+                                        const std::string& unstructured_cube = {});
 
 }  // namespace tetrefine::bench
