@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 
 #include "apps/bench/timed.hpp"
 
@@ -14,18 +15,22 @@ constexpr std::size_t most_cells_downloaded = 200'000'000;
 struct Run {
   Mesh mesh;
   double seconds = 0;
+  double cpu_seconds = 0;
   /// The input's, if it was asked for and there is one.
   std::optional<MeshStatistics> before;
 };
 
+double cpu_seconds_since(std::clock_t start) {
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 /// Every cell is positive and rightly linked, and the domain is what it was.
-void validate(const Run& run, std::size_t point_count) {
+void validate(const Run& run, const MeshStatistics& after, std::size_t point_count) {
   run.mesh.validate();
   if (!run.before) {
     if (run.mesh.vertex_count() != point_count) throw Error("wrong result: points were left out");
     return;
   }
-  const MeshStatistics after = run.mesh.statistics();
   const auto agree = [](double a, double b) { return std::abs(a - b) <= 1e-10 * b; };
   if (!agree(after.whole.volume.sum, run.before->whole.volume.sum) ||
       !agree(after.boundary_area, run.before->boundary_area)) {
@@ -38,9 +43,10 @@ Run run_once(Context& context, const Job& job, const MatrixView& points, bool is
   double seconds = 0;
   if (job.mesh.cells.nodes.empty()) {
     if (is_profiled) context.start_profile();
+    const std::clock_t start = std::clock();
     auto [mesh, step] = timed(seconds, [&] { return Mesh::delaunay(context, points); });
     result.rounds = step.rounds.size();
-    return {std::move(mesh), seconds};
+    return {std::move(mesh), seconds, cpu_seconds_since(start)};
   }
   Run run{timed(result.build_seconds, [&] { return Mesh(context, job.mesh); })};
   if (job.prepare) job.prepare(run.mesh);
@@ -48,7 +54,9 @@ Run run_once(Context& context, const Job& job, const MatrixView& points, bool is
     run.before = run.mesh.statistics();
     context.start_profile();
   }
+  const std::clock_t start = std::clock();
   result.rounds = timed(run.seconds, [&] { return job.run(run.mesh, points); }).rounds.size();
+  run.cpu_seconds = cpu_seconds_since(start);
   return run;
 }
 
@@ -59,16 +67,20 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats, 
   Measurement result{.hardware = context.description(), .input_cells = job.mesh.element_count(3)};
   const Matrix points = timed(result.upload_seconds, [&] { return context.copy(job.points); });
   for (int run = 0; run <= repeats; ++run) {
-    const double seconds = run_once(context, job, points, false, result).seconds;
-    if (run > 0) result.seconds.push_back(seconds);
+    const Run done = run_once(context, job, points, false, result);
+    if (run == 0) continue;
+    result.seconds.push_back(done.seconds);
+    result.cpu_seconds += done.cpu_seconds / repeats;
   }
   std::sort(result.seconds.begin(), result.seconds.end());
   result.peak_bytes = context.memory_use().peak - points.rows() * sizeof(Point);
 
   const Run last = run_once(context, job, points, true, result);
   result.kernels = context.stop_profile();
-  validate(last, points.rows());
   const Mesh& mesh = last.mesh;
+  const MeshStatistics statistics = mesh.statistics();
+  validate(last, statistics, points.rows());
+  result.volume = statistics.whole.volume.sum;
   result.vertices = mesh.vertex_count();
   result.cells = mesh.cell_count();
   if (downloads && result.cells <= most_cells_downloaded) {

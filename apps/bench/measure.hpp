@@ -12,8 +12,11 @@ struct Measurement {
   std::size_t vertices = 0;
   std::size_t cells = 0;
   std::size_t rounds = 0;
+  double volume = 0;
   /// The timed work, once for each repeat, ascending.
   std::vector<double> seconds;
+  /// The mean of the same on all the host's threads together.
+  double cpu_seconds = 0;
   /// From host arrays to a linked and validated mesh.
   double build_seconds = 0;
   double upload_seconds = 0;
