@@ -40,7 +40,7 @@ void check_count(std::size_t count, const std::string& items) {
   if (count <= max_mesh_size) return;
   throw TooLarge("there are " + std::to_string(count) + " " + items + ", but a mesh can hold " +
                      std::to_string(max_mesh_size) + " at most",
-                 std::min(count, ~std::size_t{0} / sizeof(Point)) * sizeof(Point));
+                 0);
 }
 
 void check_fields(const std::vector<Field>& fields, std::size_t count) {

@@ -33,7 +33,7 @@ std::size_t bytes_of(Scalar scalar, std::size_t rows, std::size_t columns) {
   if (columns > 0 && rows > most / 8 / columns) {
     throw TooLarge("no memory can hold " + std::to_string(rows) + " rows of " +
                        std::to_string(columns) + " values",
-                   most);
+                   0);
   }
   return rows * columns * bytes_of(scalar);
 }

@@ -76,23 +76,30 @@ class SplitOptions {
   double distances_[capacity];
 };
 
-DEVICE inline double distance_to_edge(const Tetrahedron& tet, int edge, const Point& point) {
-  return length(offset_to_segment(tet[edge_corner(edge, 0)], tet[edge_corner(edge, 1)], point));
+/// How far the point is from an edge or a face.
+DEVICE inline double distance_to_part(const Tetrahedron& tet, Corners part, const Point& point) {
+  if (count_bits(part) == 3)
+    return length(offset_to_triangle(face_of(tet, lowest_bit(~part)), point));
+  return length(
+      offset_to_segment(tet[lowest_bit(part)], tet[lowest_bit(part & (part - 1))], point));
 }
 
 /// A point on a surface looks at its own triangle alone.
 DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron& tet,
                                        const PointState& state, const Point& point, double reach) {
   const bool is_on_edge = state.stage == Stage::surface_edge;
+  // It may have been snapped past an edge, but no split may bend the surface any further.
+  const double drift = 4 * reach;
   NO_UNROLL
   for (int edge = 0; edge < 6; ++edge) {
     if (has_bit(corners_of_edge(edge), state.face)) continue;
-    const double away = distance_to_edge(tet, edge, point);
-    if (is_on_edge || away <= reach) options.add(corners_of_edge(edge), away);
+    const double away = distance_to_part(tet, corners_of_edge(edge), point);
+    if (away <= (is_on_edge ? drift : reach)) options.add(corners_of_edge(edge), away);
   }
   // Another edge within reach may be a crease of the surface.
   if (is_on_edge) options.keep_first();
-  options.add(corners_of_face(state.face), 0);
+  const Corners face = corners_of_face(state.face);
+  if (distance_to_part(tet, face, point) <= drift) options.add(face, 0);
 }
 
 /// Any other point tries the edges and faces of its cell that are within reach.
@@ -102,24 +109,30 @@ DEVICE inline void add_cell_options(SplitOptions& options, const Tetrahedron& te
   for (int edge = 0; edge < 6; ++edge) {
     const Corners ends = corners_of_edge(edge);
     if ((near_faces | ends) != all_corners) continue;
-    const double away = distance_to_edge(tet, edge, point);
+    const double away = distance_to_part(tet, ends, point);
     if (away <= reach) options.add(ends, away);
   }
   NO_UNROLL
   for (int face = 0; face < 4; ++face) {
     if (!has_bit(near_faces, face)) continue;
-    const double away = length(offset_to_triangle(face_of(tet, face), point));
+    const double away = distance_to_part(tet, corners_of_face(face), point);
     if (away <= reach) options.add(corners_of_face(face), away);
   }
 }
 
-/// The part of the cell that the point is exactly in: the corners whose weights are positive.
-DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point) {
+/// The part of the cell that the point is exactly in: the corners whose weights are positive. For a
+/// point outside the cell, that part must be `near`: beside a flat cell it can be anywhere.
+DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point, double near) {
   Corners corners = 0;
+  bool is_inside = true;
+  NO_UNROLL
   for (int corner = 0; corner < 4; ++corner) {
-    if (side_of_face(tet, corner, point) > 0) corners |= 1U << corner;
+    const double side = side_of_face(tet, corner, point);
+    if (side > 0) corners |= 1U << corner;
+    is_inside = is_inside && side >= 0;
   }
-  return corners;
+  if (count_bits(corners) < 2) return 0;
+  return is_inside || distance_to_part(tet, corners, point) <= near ? corners : 0;
 }
 
 /// The split by which a waiting point goes in. Its bucket size is 0 if there is no valid one.
@@ -139,8 +152,8 @@ DEVICE inline Split choose_split(const MeshView& mesh, const PlacedPointsView& p
     const unsigned near_faces = faces_within(tet, point, reach);
     if (near_faces == 0) return {sorted(vertices), state.place, 1};
     add_cell_options(options, tet, point, near_faces, reach);
-    const Corners exact = exact_place(tet, point);
-    if (count_bits(exact) > 1) options.add(exact, infinity);
+    const Corners exact = exact_place(tet, point, tolerances.snap(points.cell_sizes[i]));
+    if (exact != 0) options.add(exact, infinity);
   }
   return options.best(mesh, state.place, point, tolerances.rounding());
 }

@@ -43,7 +43,7 @@ void DeviceMesh::check_fits(double vertex_count, double cell_count) const {
           (can_be_indexed ? "only " + bytes_in_words(limit) + (is_cuda ? " of GPU" : " of") +
                                 " memory is available"
                           : "a mesh can hold " + std::to_string(max_mesh_size) + " cells at most"),
-      static_cast<size_t>(std::min(bytes, 0x1p63)));
+      can_be_indexed ? static_cast<size_t>(bytes) : 0);
 }
 
 void DeviceMesh::reserve(size_t vertex_count, size_t cell_count) {

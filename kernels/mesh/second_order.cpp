@@ -21,8 +21,7 @@ class ElementEdges {
         triangles_end_(lines + 3 * triangles),
         size_(triangles_end_ + 6 * cells) {
     if (size_ >= no_index) {
-      throw TooLarge("a second-order mesh can hold 715 million cells at most",
-                     cells * sizeof(Cell));
+      throw TooLarge("a second-order mesh can hold 715 million cells at most", 0);
     }
   }
 

@@ -10,7 +10,7 @@ Partition cells_by_vertex(DeviceMesh& mesh) {
   const Index each = view.nodes_per_cell();
   const size_t pairs = each * view.cells.size();
   if (pairs >= no_index) {
-    throw TooLarge("sums at vertices take 429 million second-order cells at most", 8 * pairs);
+    throw TooLarge("sums at vertices take 429 million second-order cells at most", 0);
   }
   Buffer<Index> keys = tabulate<Index>(mesh.device, "list corners", pairs, [=] DEVICE(Index i) {
     return view.node_of(i / each, static_cast<int>(i % each));

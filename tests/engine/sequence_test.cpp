@@ -116,7 +116,7 @@ class Adventure {
 
 TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
   const size_t first = setting("TETREFINE_SEED", 0);
-  const size_t count = setting("TETREFINE_STEPS", 300) / steps_in_sequence;
+  const size_t count = setting("TETREFINE_STEPS", 700) / steps_in_sequence;
   const Context one_thread({.threads = 1});
   for (size_t seed = first; seed < first + count; ++seed) {
     Adventure adventure(seed);

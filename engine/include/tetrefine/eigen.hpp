@@ -28,7 +28,7 @@ template <class StorageIndex = int>
   const SparseRows rows = transfer.vertex_weights();
   const std::size_t entries = rows.weights.size();
   if (entries > static_cast<std::size_t>(std::numeric_limits<StorageIndex>::max())) {
-    throw TooLarge("the prolongation needs a wider index type", entries * sizeof(double));
+    throw TooLarge("the prolongation needs a wider index type", 0);
   }
   Eigen::SparseMatrix<double, Eigen::RowMajor, StorageIndex> matrix(rows.offsets.size() - 1,
                                                                     rows.column_count);

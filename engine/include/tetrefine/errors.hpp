@@ -47,7 +47,7 @@ class TooLarge : public Error {
   TooLarge(const std::string& message, std::size_t bytes_needed)
       : Error(message), bytes_needed_(bytes_needed) {}
 
-  /// A lower bound on the memory that the job takes.
+  /// A lower bound on the memory that the job takes, or 0 if no memory would suffice.
   [[nodiscard]] std::size_t bytes_needed() const { return bytes_needed_; }
 
  private:
