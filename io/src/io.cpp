@@ -5,6 +5,8 @@
 #include <new>
 #include <string_view>
 
+#include <tbb/parallel_for.h>
+
 #include "common/limits.hpp"
 #include "common/mesh_edits.hpp"
 #include "common/text.hpp"
@@ -108,14 +110,26 @@ bool has_own_numbers(const MeshData& mesh) {
          (numbers.front() > 1 || std::ranges::adjacent_find(numbers, jumps) != numbers.end());
 }
 
+/// If the caller runs in a task of oneTBB that gets cancelled, so would our parallel loops, and
+/// they would return with no sign that their work is part done.
+template <typename Work>
+auto uncancelled(const Work& work) {
+  decltype(work()) result;
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::parallel_for(
+      0, 1, [&](int) { result = work(); }, own);
+  return result;
+}
+
 template <typename Read>
 auto within_memory(const std::filesystem::path& path, const Read& read) {
   try {
-    return read();
+    return uncancelled(read);
   } catch (const std::bad_alloc&) {
     std::error_code no_size;
     const std::size_t size = std::filesystem::file_size(path, no_size);
-    throw TooLarge(path.string() + ": there is not enough memory to read it", no_size ? 0 : size);
+    throw TooLarge(path.string() + ": there is not enough memory to read it",
+                   no_size ? 1 : std::max<std::size_t>(size, 1));
   }
 }
 
@@ -136,12 +150,13 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
     file.warn("the format has no node numbers; the nodes keep their order, counted from {}",
               NodeNumbers(path, mesh).of(0));
   }
-  return format.stage_mesh(file, mesh, options);
+  return uncancelled([&] { return format.stage_mesh(file, mesh, options); });
 }
 
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                 const WriteOptions& options) {
-  for (OutputFile& output : stage_mesh(path, mesh, options)) output.commit();
+  std::vector<OutputFile> outputs = stage_mesh(path, mesh, options);
+  OutputFile::commit_all(outputs);
 }
 
 void check_mesh_output(const std::filesystem::path& path) {
@@ -176,6 +191,7 @@ PointCloud read_points(const std::filesystem::path& path, const PointOptions& op
   const Format& format = find_format(file, &Format::read_points, "read points from");
   PointCloud cloud = within_memory(path, [&] { return format.read_points(file, options); });
   check_field_count(file, cloud.fields.size());
+  if (cloud.points.empty()) file.warn("the file holds no points");
   return cloud;
 }
 

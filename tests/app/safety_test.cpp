@@ -77,6 +77,18 @@ class Safety : public CommandTest {
 
   void TearDown() override { on_disk_call = nullptr; }
 
+  ProcessResult within(int megabytes, const char* command) {
+    return shell(fmt::format("ulimit -v {}; exec {}", megabytes * 1024, command));
+  }
+
+  /// 0 if no limit will do, as under a sanitizer.
+  int megabytes_to_start() {
+    for (int megabytes = 16; megabytes <= 1024; megabytes += 4) {
+      if (within(megabytes, "\"$1\" --version").status == 0) return megabytes;
+    }
+    return 0;
+  }
+
   /// Runs a shell script in the folder. "$@" is the job.
   [[nodiscard]] ProcessResult shell(const std::string& script) const {
     return run_process("/bin/sh", {"-c", "cd \"$0\" && " + script, folder.path(""),
@@ -209,13 +221,8 @@ TEST_F(Safety, WarningsForAClosedStreamDoNotEndUpInAFile) {
 }
 
 TEST_F(Safety, ALackOfMemoryGivesAMessage) {
-  const auto within = [&](int megabytes, const char* command) {
-    return shell(fmt::format("ulimit -v {}; exec {}", megabytes * 1024, command));
-  };
-  int megabytes = 16;
-  while (within(megabytes, "\"$1\" --version").status != 0) {
-    if ((megabytes += 4) > 1024) GTEST_SKIP() << "the program does not start under a limit";
-  }
+  int megabytes = megabytes_to_start();
+  if (megabytes == 0) GTEST_SKIP() << "the program does not start under a limit";
   int failures = 0;
   for (; megabytes < 4096; megabytes += 1 + failures / 2, ++failures) {
     const ProcessResult result = within(megabytes, "\"$@\" --uniform 2 --threads 4");
@@ -227,6 +234,31 @@ TEST_F(Safety, ALackOfMemoryGivesAMessage) {
   }
   EXPECT_GT(failures, 0);
   expect_new_meshes(7 * 64);
+}
+
+TEST_F(Safety, ALackOfMemoryInVtkIsNoDamage) {
+  int megabytes = megabytes_to_start();
+  if (megabytes == 0) GTEST_SKIP() << "the program does not start under a limit";
+  ASSERT_THAT(shell("\"$1\" cell.msh --uniform 6 -o large.vtk"), Succeeds());
+  int failed_reads = 0;
+  for (; megabytes < 4096; megabytes += 4) {
+    const ProcessResult result = within(megabytes, "\"$1\" large.vtk --threads 1");
+    if (result.status == 0) break;
+    ASSERT_THAT(result.err, testing::ContainsRegex("refine: error: .*memory"));
+    failed_reads += result.err.ends_with("memory to read it\n") ? 1 : 0;
+  }
+  EXPECT_GT(failed_reads, 3);
+}
+
+TEST_F(Safety, TheFilesOfOneMeshAreAllOnDiskBeforeAnyIsRenamed) {
+  const MeshData mesh = io::read_mesh(folder.path("mesh.node"));
+  Arguments calls;
+  on_disk_call = [&](const std::string& call) {
+    calls.push_back(call);
+    return 0;
+  };
+  io::write_mesh(folder.path("mesh.node"), mesh);
+  EXPECT_THAT(calls, ElementsAre("fsync", "fsync", "rename", "rename"));
 }
 
 std::vector<io::OutputFile> stage_two(const TemporaryFolder& folder) {

@@ -13,5 +13,5 @@ target_compile_definitions(io-tests PRIVATE
   TETREFINE_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus"
   TETREFINE_HAS_VTK=$<BOOL:${TETREFINE_VTK}>)
 target_include_directories(io-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(io-tests PRIVATE tetrefine::io GTest::gmock GTest::gtest_main)
+target_link_libraries(io-tests PRIVATE tetrefine::io TBB::tbb GTest::gmock GTest::gtest_main)
 gtest_discover_tests(io-tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

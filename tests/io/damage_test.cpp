@@ -74,6 +74,16 @@ TEST_P(DamagedFiles, NoCutLosesAnythingSilently) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
+TEST_P(DamagedFiles, CarriageReturnsAndAByteOrderMarkAreNoDamage) {
+  for (const std::string& extension : GetParam().extensions) {
+    std::string bytes = contents(folder_ / ("a" + extension));
+    if (bytes.find('\0') != bytes.npos) continue;
+    std::ranges::replace(bytes, '\n', '\r');
+    save("a" + extension, "\xEF\xBB\xBF" + bytes);
+  }
+  EXPECT_EQ(read_quietly(), whole_);
+}
+
 TEST_P(DamagedFiles, NoNumberInTextCanDoHarm) {
   testing::internal::CaptureStderr();
   const std::string name = path_.filename(), bytes = contents(path_);

@@ -1,3 +1,5 @@
+#include <tbb/task_group.h>
+
 #include "file_test.hpp"
 
 namespace tetrefine::io {
@@ -78,6 +80,18 @@ TEST_F(LongList, AbaqusKeepsItsOrderAndNamesItsFirstFault) {
   read_in_order(save("a.inp", head + cells(true, ",\r\n\r\n", "\r\n")));
   EXPECT_THAT(read_failure(save("a.inp", with_faults(text, ", "))),
               HasSubstr("line 28005: expected a whole number"));
+}
+
+TEST_F(LongList, ACancelledTaskOfTheCallerLosesNothing) {
+  const fs::path path = save("a.xyz", nodes(false, " ", "\n"));
+  const PointCloud expected = read_points(path);
+  PointCloud found;
+  tbb::task_group tasks;
+  tasks.run_and_wait([&] {
+    tasks.cancel();
+    found = read_points(path);
+  });
+  EXPECT_TRUE(found.points == expected.points);
 }
 
 }  // namespace

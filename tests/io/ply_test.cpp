@@ -79,6 +79,16 @@ TEST_P(PlyFormat, EveryTypeIsRead) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("camera"), HasSubstr("views"), HasSubstr("face")));
 }
 
+TEST_P(PlyFormat, LinesMayEndInCarriageReturns) {
+  std::string bytes = sample(GetParam());
+  const PointCloud expected = read_ply(bytes);
+  const std::size_t text = GetParam() == "ascii" ? bytes.size() : bytes.rfind("end_header") + 11;
+  std::ranges::replace(std::span(bytes).first(text), '\n', '\r');
+  const PointCloud found = read_ply(bytes);
+  EXPECT_EQ(found.points, expected.points);
+  EXPECT_EQ(found.fields, expected.fields);
+}
+
 TEST_P(PlyFormat, AFileCutShortAnywhereIsRefused) {
   const std::string whole = sample(GetParam());
   const std::size_t needed = whole.size() - (GetParam() == "ascii" ? 2 : 0);

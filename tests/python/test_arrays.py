@@ -150,3 +150,15 @@ def test_device_arrays_of_other_libraries_are_not_taken_through_the_host():
 
     with pytest.raises(tetrefine.InvalidInput, match="from_dlpack"):
         tetrefine.delaunay(Foreign())
+
+
+def test_an_array_that_dlpack_cannot_export_is_named():
+    class Unwilling:
+        def __dlpack_device__(self):
+            return (1, 0)
+
+        def __dlpack__(self, **_):
+            raise BufferError("its layout has no strides")
+
+    with pytest.raises(tetrefine.InvalidInput, match=r"points: .* has no strides"):
+        tetrefine.delaunay(Unwilling())

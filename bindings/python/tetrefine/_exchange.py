@@ -63,7 +63,7 @@ class Exchange:
         self._check_device(library, name)
         try:
             array = library.adopt(values)
-        except ValueError as error:
+        except (ValueError, BufferError) as error:
             raise InvalidInput(f"{name}: not a plain array of numbers: {error}") from None
         dtype = library.dtype_name(array)
         if dtype not in _ENGINE_TYPES:

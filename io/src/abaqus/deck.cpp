@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "abaqus/conventions.hpp"
+#include "common/line_ends.hpp"
 #include "common/numbers.hpp"
 #include "common/text.hpp"
 
@@ -196,7 +197,7 @@ const Source& Deck::load(const FileContext& file) {
   std::error_code no_path;  // as for a pipe
   const Source*& source = path_to_source_[fs::canonical(file.path(), no_path)];
   if (source == nullptr) {
-    source = &sources_.emplace_back(Source{file, file.read_all()});
+    source = &sources_.emplace_back(Source{file, read_with_line_feeds(file)});
     allowance_.add_file(source->text.size());
   }
   // A card takes many times the memory of its line.

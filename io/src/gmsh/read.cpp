@@ -2,6 +2,7 @@
 
 #include "common/distinct_names.hpp"
 #include "common/limits.hpp"
+#include "common/line_ends.hpp"
 #include "common/mesh_builder.hpp"
 #include "common/number_index.hpp"
 #include "formats.hpp"
@@ -133,7 +134,7 @@ class Reader {
 }  // namespace gmsh
 
 MeshData read_gmsh(const FileContext& file, const ReadOptions& options) {
-  const std::string bytes = file.read_all();
+  const std::string bytes = read_with_line_feeds(file);
   return gmsh::Reader(file, without_byte_order_mark(bytes), options).read();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/line_ends.hpp"
 #include "common/mesh_builder.hpp"
 #include "formats.hpp"
 #include "medit/companion.hpp"
@@ -177,7 +178,7 @@ class Reader {
 }  // namespace medit
 
 MeshData read_medit(const FileContext& file, const ReadOptions& options) {
-  const std::string bytes = file.read_all();
+  const std::string bytes = read_with_line_feeds(file);
   return medit::Reader(file, options).read(without_byte_order_mark(bytes));
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/limits.hpp"
+#include "common/line_ends.hpp"
 #include "medit/input.hpp"
 #include "medit/output.hpp"
 
@@ -115,7 +116,7 @@ void write_section(Output& output, int dimension, const std::vector<const Field*
 }  // namespace
 
 void read_solution(const FileContext& file, MeshData& mesh) {
-  const std::string bytes = file.read_all();
+  const std::string bytes = read_with_line_feeds(file);
   Input input(file, without_byte_order_mark(bytes));
   SkippedSections skipped;
   while (const std::optional<Keyword> keyword = input.next_section()) {

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "common/line_ends.hpp"
 #include "common/point_checks.hpp"
 #include "formats.hpp"
 #include "ply/header.hpp"
@@ -141,6 +142,15 @@ PointCloud read_vertices(const FileContext& file, Body& body, const Element& ver
   return cloud;
 }
 
+/// The whole file, or the header alone if the values are binary.
+std::span<char> text_part(std::string& bytes) {
+  constexpr std::string_view last_line = "\rend_header";
+  const std::size_t last = bytes.find(last_line);
+  if (last == bytes.npos || bytes.rfind("\rformat binary", last) == bytes.npos) return bytes;
+  const std::size_t end = bytes.find('\r', last + last_line.size());
+  return std::span(bytes).first(end == bytes.npos ? bytes.size() : end + 1);
+}
+
 PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
   Scanner scanner(file, bytes);
   const Header header = read_header(scanner);
@@ -165,7 +175,8 @@ PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
 
 PointCloud read_ply(const FileContext& file, const PointOptions& options) {
   if (!options.columns.empty()) file.warn("--columns is ignored: the file names its coordinates");
-  const std::string bytes = file.read_all();
+  std::string bytes = file.read_all();
+  if (ends_lines_with_returns(bytes)) turn_returns_into_feeds(ply::text_part(bytes));
   return ply::read_cloud(file, without_byte_order_mark(bytes));
 }
 

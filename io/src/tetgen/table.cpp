@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/limits.hpp"
+#include "common/line_ends.hpp"
 #include "common/records.hpp"
 #include "tetgen/layout.hpp"
 
@@ -47,7 +48,7 @@ void append_attributes(std::vector<Field>& fields, const std::vector<Field>& mor
 
 Table::Table(const std::filesystem::path& path, const WarningHandler& on_warning)
     : file_(path, on_warning),
-      text_(file_.read_all()),
+      text_(read_with_line_feeds(file_)),
       scanner_(file_, without_byte_order_mark(text_)) {
   file_.warn_if_cut(text_);
   blank_comments();

@@ -203,8 +203,7 @@ class LegacyChecker {
 
 }  // namespace
 
-void check_legacy_file(const FileContext& file) {
-  const std::string bytes = file.read_all();
+void check_legacy_file(const FileContext& file, std::string_view bytes) {
   LegacyChecker checker(file, bytes);
   checker.check();
   if (!checker.is_binary()) file.warn_if_cut(bytes);
