@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
+
+#include <sys/mman.h>
 
 #include "engine/exchange.hpp"
 #include "kernels/parallel/algorithms.hpp"
@@ -9,6 +12,28 @@
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// As `Buffer::to_host`, but into huge pages where the system grants them on request. Faulting
+/// small pages in one by one takes several times as long as the copy.
+template <class T>
+std::vector<T> download_in_huge_pages(Device& device, const Buffer<T>& buffer) {
+  constexpr size_t page_bytes = size_t{2} << 20;
+  if (buffer.bytes() < 2 * page_bytes) return buffer.to_host();
+  std::vector<T> values;
+  try {
+    values.reserve(buffer.size());
+  } catch (const std::bad_alloc&) {
+    return buffer.to_host();  // which words the error
+  }
+  void* start = values.data();
+  size_t bytes = buffer.bytes();
+  if (std::align(page_bytes, page_bytes, start, bytes) != nullptr) {
+    ::madvise(start, bytes - bytes % page_bytes, MADV_HUGEPAGE);
+  }
+  values.resize(buffer.size());
+  device.download(values.data(), buffer.data(), buffer.bytes());
+  return values;
+}
 
 /// `simplex_at(i)` gives the corners of element `i`.
 template <class SimplexAt>
@@ -26,7 +51,10 @@ Elements download_elements(const DeviceMesh& mesh, const Attributes& attributes,
     for (int k = 0; k < edges; ++k)
       *next++ = edge_nodes.node_on(subsimplex(simplex, corners_of_edge(k)));
   });
-  return {result.to_host(), attributes[Label::tag].to_host(), {}, attributes.fields_to_host()};
+  return {download_in_huge_pages(mesh.device, result),
+          download_in_huge_pages(mesh.device, attributes[Label::tag]),
+          {},
+          attributes.fields_to_host()};
 }
 
 Elements download_stored(const DeviceMesh& mesh, const StoredSimplices& stored, int dimension) {
@@ -61,7 +89,7 @@ std::vector<std::int64_t> number_vertices(const std::vector<std::int64_t>& given
 MeshData download_mesh(DeviceMesh& mesh, MeshData host_part) {
   const Span<const Cell> cells = mesh.cells.view();
   MeshData data = std::move(host_part);
-  data.vertices = mesh.points.to_host();
+  data.vertices = download_in_huge_pages(mesh.device, mesh.points);
   data.vertex_numbers = number_vertices(
       data.vertex_numbers, mesh.vertex_attributes[Label::first_position], data.vertices.size());
   data.point_fields = mesh.vertex_attributes.fields_to_host();

@@ -1,7 +1,9 @@
 #include "backend.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <string_view>
 #include <thread>
 
@@ -21,14 +23,36 @@ double seconds_to_remesh(const Options& options, double cells, double points) {
          (options.improve ? 2e-6 * cells + 100e-6 * points : 0);
 }
 
+struct JobSize {
+  double cells = 0;
+  double points = 0;
+  double new_cells = 0;
+};
+
+JobSize size_of(const Options& options, const Inputs& inputs) {
+  return {static_cast<double>(inputs.mesh.element_count(3)),
+          static_cast<double>(inputs.bare_cloud.points.size() + inputs.cloud.points.size()),
+          forecast_new_cells(options, inputs)};
+}
+
+/// Most files hold more than this.
+JobSize size_from_files(const Options& options) {
+  constexpr double bytes_an_item = 80;
+  const auto items_in = [](const std::filesystem::path& path) {
+    std::error_code no_size;
+    const auto bytes = static_cast<double>(std::filesystem::file_size(path, no_size));
+    return no_size ? 0 : bytes / bytes_an_item;
+  };
+  JobSize size{.points = options.insert ? items_in(*options.insert) : 0};
+  (options.starts_from_points() ? size.points : size.cells) += items_in(options.input);
+  return size;
+}
+
 /// A rough estimate, for comparison with `cuda_start_seconds` only.
-double seconds_on_cpu(const Options& options, const Inputs& inputs) {
+double seconds_on_cpu(const Options& options, const JobSize& size) {
   constexpr double seconds_a_cell = 0.8e-6;
   const double seconds_a_point = options.delaunay ? 20e-6 : 2.5e-6;
-  const auto points =
-      static_cast<double>(inputs.bare_cloud.points.size() + inputs.cloud.points.size());
-  const auto cells = static_cast<double>(inputs.mesh.element_count(3));
-  const double new_cells = forecast_new_cells(options, inputs);
+  const auto [cells, points, new_cells] = size;
   // Half to make it, and half to measure it and copy it out.
   constexpr double seconds_a_new_cell = 0.5e-6;
   const double on_one_thread = seconds_a_cell * cells + seconds_a_point * points +
@@ -41,25 +65,37 @@ double seconds_on_cpu(const Options& options, const Inputs& inputs) {
   return on_one_thread / std::sqrt(threads);
 }
 
+bool expects_gpu(const Options& options) {
+  if (options.backend) return options.backend == Backend::cuda;
+  return seconds_on_cpu(options, size_from_files(options)) >= cuda_start_seconds;
+}
+
 }  // namespace
 
 const char* name_of(Backend backend) { return backend == Backend::cuda ? "cuda" : "cpu"; }
 
-void check_backend(const Options& options, const Backends& backends) {
-  if (!options.backend) return;
-  if (const auto obstacle = backends.why_unavailable(*options.backend)) {
-    throw BackendError(fmt::format("--backend {}: {}", name_of(*options.backend), *obstacle));
-  }
+BackendChooser::BackendChooser(const Options& options, const Backends& backends)
+    : options_(options),
+      obstacle_(std::async(expects_gpu(options) ? std::launch::async : std::launch::deferred,
+                           backends.why_unavailable, Backend::cuda)) {
+  if (options.backend != Backend::cuda) return;
+  // Long enough to learn that there is no driver.
+  constexpr std::chrono::milliseconds patience{20};
+  if (obstacle_.wait_for(patience) == std::future_status::ready) check_named_backend();
 }
 
-BackendChoice choose_backend(const Options& options, const Inputs& inputs,
-                             const Backends& backends) {
-  if (options.backend) return {*options.backend};
-  // Size comes first: even asking about CUDA starts it.
-  if (seconds_on_cpu(options, inputs) < cuda_start_seconds) {
+void BackendChooser::check_named_backend() const {
+  if (options_.backend != Backend::cuda) return;
+  if (const auto& obstacle = obstacle_.get()) throw BackendError("--backend cuda: " + *obstacle);
+}
+
+BackendChoice BackendChooser::choose(const Inputs& inputs) const {
+  check_named_backend();
+  if (options_.backend) return {*options_.backend};
+  if (seconds_on_cpu(options_, size_of(options_, inputs)) < cuda_start_seconds) {
     return {Backend::cpu, "the job is too small to be worth starting a GPU"};
   }
-  if (const auto obstacle = backends.why_unavailable(Backend::cuda)) {
+  if (const auto& obstacle = obstacle_.get()) {
     return {Backend::cpu, "no GPU is usable: " + *obstacle};
   }
   return {Backend::cuda};

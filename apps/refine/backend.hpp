@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 #include <string>
 
@@ -28,12 +29,24 @@ struct BackendChoice {
 /// As `--backend` spells it.
 [[nodiscard]] const char* name_of(Backend backend);
 
-/// @throws BackendError if the options name a back end that cannot run here.
-void check_backend(const Options& options, const Backends& backends);
+/// Starts CUDA, which is slow, while the inputs are read. It does so only if the options ask for
+/// it, or if the sizes of the files promise a job that is worth it.
+class BackendChooser {
+ public:
+  /// @throws BackendError as `choose` does, if that is known at once.
+  BackendChooser(const Options& options, const Backends& backends);
 
-/// The back end that the options name, or else the faster for the job.
-[[nodiscard]] BackendChoice choose_backend(const Options& options, const Inputs& inputs,
-                                           const Backends& backends);
+  /// The back end that the options name, or else the faster for the job.
+  /// @throws BackendError if the options name one that cannot run here.
+  [[nodiscard]] BackendChoice choose(const Inputs& inputs) const;
+
+ private:
+  void check_named_backend() const;
+
+  const Options& options_;
+  /// Why CUDA cannot run. Asking starts it.
+  std::shared_future<std::optional<std::string>> obstacle_;
+};
 
 /// Why a job that the GPU ended with this error should start again on the CPU. Nothing if it would
 /// end the same way there.

@@ -56,8 +56,8 @@ struct EngineRun {
   /// Runs from the end of the reading, so a lost try counts as part of the start.
   Stopwatch stopwatch;
 
-  Product on_best_backend() {
-    const BackendChoice choice = choose_backend(options, inputs, backends);
+  Product on_best_backend(const BackendChooser& chooser) {
+    const BackendChoice choice = chooser.choose(inputs);
     if (!may_start_again(choice)) return on(choice);
     BackendChoice fallback{Backend::cpu};
     try {
@@ -110,7 +110,7 @@ Outcome run_job(const Options& options, const Backends& backends) {
   Console console;
   Stopwatch stopwatch;
   check_outputs(options);
-  check_backend(options, backends);
+  const BackendChooser chooser(options, backends);
   warn_of_unused_encodings(options, console);
   const double seconds_to_check = stopwatch.lap();
 
@@ -118,7 +118,7 @@ Outcome run_job(const Options& options, const Backends& backends) {
   const double seconds_to_read = stopwatch.lap();
 
   auto [outcome, mesh, series] =
-      EngineRun{options, backends, console, std::move(inputs)}.on_best_backend();
+      EngineRun{options, backends, console, std::move(inputs)}.on_best_backend(chooser);
   outcome.seconds.start += seconds_to_check;
   outcome.seconds.read = seconds_to_read;
   write_outputs(options, mesh, series.get(), outcome, console);

@@ -5,10 +5,9 @@
 #include <new>
 #include <string_view>
 
-#include <tbb/parallel_for.h>
-
 #include "common/limits.hpp"
 #include "common/mesh_edits.hpp"
+#include "common/parallel.hpp"
 #include "common/text.hpp"
 #include "formats.hpp"
 #include "tetrefine/errors.hpp"
@@ -110,21 +109,12 @@ bool has_own_numbers(const MeshData& mesh) {
          (numbers.front() > 1 || std::ranges::adjacent_find(numbers, jumps) != numbers.end());
 }
 
-/// If the caller runs in a task of oneTBB that gets cancelled, so would our parallel loops, and
-/// they would return with no sign that their work is part done.
-template <typename Work>
-auto uncancelled(const Work& work) {
-  decltype(work()) result;
-  tbb::task_group_context own(tbb::task_group_context::isolated);
-  tbb::parallel_for(
-      0, 1, [&](int) { result = work(); }, own);
-  return result;
-}
-
 template <typename Read>
 auto within_memory(const std::filesystem::path& path, const Read& read) {
   try {
-    return uncancelled(read);
+    decltype(read()) result;
+    run_uncancelled([&] { result = read(); });
+    return result;
   } catch (const std::bad_alloc&) {
     std::error_code no_size;
     const std::size_t size = std::filesystem::file_size(path, no_size);
@@ -150,7 +140,9 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
     file.warn("the format has no node numbers; the nodes keep their order, counted from {}",
               NodeNumbers(path, mesh).of(0));
   }
-  return uncancelled([&] { return format.stage_mesh(file, mesh, options); });
+  std::vector<OutputFile> outputs;
+  run_uncancelled([&] { outputs = format.stage_mesh(file, mesh, options); });
+  return outputs;
 }
 
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,

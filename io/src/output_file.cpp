@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/ram_disk.hpp"
+
 namespace tetrefine::io {
 namespace {
 
@@ -47,6 +49,14 @@ fs::path find_destination(const fs::path& target) {
   // A rename would get round the protection of a read-only file.
   if (fs::exists(status) && ::access(target.c_str(), W_OK) != 0) fail(target, errno);
   return fs::is_other(status) ? fs::path() : follow_links(target);
+}
+
+void append(int descriptor, std::string_view bytes, const fs::path& target) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(target, errno);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
 }
 
 void send_to_stream(const fs::path& source, const fs::path& target) {
@@ -129,14 +139,11 @@ OutputFile::~OutputFile() { discard(); }
 
 void OutputFile::write(std::string_view bytes) {
   if (stage_ != Stage::writing) fail(target_, "it is closed");
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (const int error = errno; error != EINTR) {
-      discard();  // so that the part which was written can never be committed
-      fail(target_, error);
-    }
+  try {
+    if (!append_to_ram_disk(descriptor_, bytes)) append(descriptor_, bytes, target_);
+  } catch (...) {
+    discard();  // so that the part which was written can never be committed
+    throw;
   }
 }
 
@@ -174,7 +181,7 @@ void OutputFile::abandon_all() noexcept {
 
 /// Leaves the descriptor at -1 if the system has no such files.
 void OutputFile::open_unnamed(const fs::path& folder, unsigned mode) {
-  descriptor_ = ::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  descriptor_ = ::open((folder / ".").c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
   if (descriptor_ < 0) return;
   temporary_ = fmt::format("/proc/self/fd/{}", descriptor_);
   // Such a file holds its descriptor until the commit, and a long series must not use them all up.
@@ -186,7 +193,7 @@ void OutputFile::open_unnamed(const fs::path& folder, unsigned mode) {
 
 void OutputFile::open_named(const fs::path& folder, unsigned mode) {
   temporary_ = take_name(folder, target_, [&](const char* name) {
-    descriptor_ = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    descriptor_ = ::open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     return descriptor_ >= 0;
   });
   is_named_ = true;

@@ -421,6 +421,23 @@ TEST_F(Fallback, AGpuThatCannotStartGivesWay) {
   EXPECT_THAT(started, ElementsAre(Backend::cpu));
 }
 
+TEST_F(Fallback, OnlyALargeJobAsksForTheGpuAndDoesSoOnAThreadOfItsOwn) {
+  std::vector<std::thread::id> askers;
+  backends.why_unavailable = [&](Backend) {
+    askers.push_back(std::this_thread::get_id());
+    return "no driver";
+  };
+  options = {.input = options.input, .insert = options.insert, .delaunay = true, .threads = 1};
+  EXPECT_THAT(app::run_job(options, backends).choice.reason, HasSubstr("too small"));
+  EXPECT_THAT(askers, ElementsAre());
+
+  std::string text = read_file(*options.insert);
+  while (text.size() < 2'000'000) text += "0.1 0.1 0.1" + std::string(69, ' ') + "\n";
+  options.insert = folder.write("many.xyz", text);
+  EXPECT_EQ(app::run_job(options, backends).choice.reason, "no GPU is usable: no driver");
+  EXPECT_THAT(askers, ElementsAre(Not(std::this_thread::get_id())));
+}
+
 TEST_F(Fallback, WhatTheCpuCannotHelpRunsOnce) {
   options.uniform = 20;
   EXPECT_THROW(run(), TooLarge);

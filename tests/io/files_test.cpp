@@ -1,8 +1,11 @@
 #include <csignal>
+#include <numeric>
 
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include "file_test.hpp"
@@ -100,6 +103,27 @@ TEST_F(Files, AFailedWriteCannotBeCommitted) {
   }
   EXPECT_THROW(output.commit(), Error);
   EXPECT_EQ(contents(target), "old");
+}
+
+TEST_F(Files, ManyThreadsWriteToARamDiskWhatOneWould) {
+  if (!fs::is_directory("/dev/shm")) GTEST_SKIP() << "there is no RAM disk";
+  const fs::path target = "/dev/shm" / folder_.filename();
+  std::string block(4099, ' '), piece;
+  std::iota(block.begin(), block.end(), 'a');
+  while (piece.size() < 5'000'000) piece += block;
+
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 4);
+  tbb::task_arena(4).execute([&] {
+    OutputFile output(target);
+    for (const std::string& bytes : {block, piece, piece, block}) output.write(bytes);
+    output.commit();
+
+    const SizeLimit limit(piece.size() - 1);
+    OutputFile too_long(target);
+    EXPECT_THAT(failure_of([&] { too_long.write(piece); }), HasSubstr("too large"));
+  });
+  EXPECT_TRUE(contents(target) == block + piece + piece + block);
+  fs::remove(target);
 }
 
 TEST_F(Files, AMeshThatDoesNotFitLeavesTheOldFile) {

@@ -31,9 +31,6 @@ class OutputFile {
   OutputFile& operator=(OutputFile&& other) noexcept;
   ~OutputFile();
 
-  /// For a library of this process that opens its output by name.
-  [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
-
   /// Appends the bytes, with no buffering: pass large pieces.
   void write(std::string_view bytes);
 

@@ -1,10 +1,12 @@
 #include "common/mesh_edits.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <utility>
 
 #include "common/element_lookup.hpp"
+#include "common/parallel.hpp"
 #include "common/text.hpp"
 
 namespace tetrefine::io {
@@ -35,7 +37,13 @@ void check_fields(const FileContext& file, const std::vector<Field>& fields, std
 }
 
 bool all_below(const std::vector<Index>& indices, std::size_t limit) {
-  return indices.empty() || std::ranges::max(indices) < limit;
+  std::atomic<bool> are_below = true;
+  for_each_range(indices.size(), std::size_t{1} << 20, [&](std::size_t begin, std::size_t end) {
+    Index highest = 0;
+    for (std::size_t i = begin; i < end; ++i) highest = std::max(highest, indices[i]);
+    if (highest >= limit) are_below = false;
+  });
+  return are_below;
 }
 
 /// Fills the gaps of each first listing from its repeats. Returns whether they all agree.

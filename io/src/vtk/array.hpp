@@ -8,6 +8,9 @@
 #include <variant>
 #include <vector>
 
+#include "common/huge_pages.hpp"
+#include "common/parallel.hpp"
+
 namespace tetrefine::io::vtk {
 
 using Values = std::variant<std::span<const std::uint8_t>, std::span<const std::int32_t>,
@@ -16,7 +19,7 @@ using Values = std::variant<std::span<const std::uint8_t>, std::span<const std::
 /// Takes an array's values piece by piece.
 using Sink = std::function<void(Values)>;
 
-/// An array of a file. Its values are made while it is written, so they take no memory.
+/// An array of a file. Its values are made while it is written, so they take little memory.
 struct Array {
   std::string name;
   /// Empty, and of the values' type.
@@ -34,16 +37,19 @@ struct Array {
 template <typename Value>
 inline constexpr Values type_of = std::span<const Value>();
 
-/// Sends `value_at(0)` to `value_at(count - 1)`, in pieces that stay in the cache.
+/// Sends `value_at(0)` to `value_at(count - 1)`, in pieces that are worth writing in parallel.
+/// `value_at` is called on several threads.
 template <typename Value, typename ValueAt>
 void generate(const Sink& sink, std::size_t count, ValueAt value_at) {
-  constexpr std::size_t piece_size = (std::size_t{1} << 18) / sizeof(Value);
+  constexpr std::size_t piece_size = (std::size_t{1} << 24) / sizeof(Value);
   std::vector<Value> piece;
   for (std::size_t start = 0; start < count; start += piece_size) {
-    piece.resize(std::min(piece_size, count - start));
-    for (std::size_t i = 0; i < piece.size(); ++i) {
-      piece[i] = static_cast<Value>(value_at(start + i));
-    }
+    resize_in_huge_pages(piece, std::min(piece_size, count - start));
+    for_each_range(piece.size(), piece_size / 64, [&](std::size_t begin, std::size_t end) {
+      std::generate(
+          piece.data() + begin, piece.data() + end,
+          [value_at, i = start + begin]() mutable { return static_cast<Value>(value_at(i++)); });
+    });
     sink(std::span<const Value>(piece));
   }
 }

@@ -39,15 +39,15 @@ class XmlWriter {
 
     write_opening();
     if (!attributes.field_data.empty()) write_section("FieldData", attributes.field_data);
-    output_.write(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n",
-                              mesh.vertices.size(), count_cells(mesh)));
+    put(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", mesh.vertices.size(),
+                    count_cells(mesh)));
     write_section("PointData", attributes.point_data);
     write_section("CellData", attributes.cell_data);
     write_section("Points", points);
     write_section("Cells", cells);
-    output_.write("</Piece>\n</UnstructuredGrid>\n");
+    put("</Piece>\n</UnstructuredGrid>\n");
     if (encoding_ != Encoding::text) write_appended();
-    output_.write("</VTKFile>\n");
+    put("</VTKFile>\n");
   }
 
  private:
@@ -57,6 +57,11 @@ class XmlWriter {
     /// Empty unless compressed. They are held, since their size must be written before them.
     std::vector<std::string> blocks;
   };
+
+  void put(std::string_view bytes) {
+    output_.write(bytes);
+    bytes_put_ += bytes.size();
+  }
 
   /// Gives the arrays their places in the appended data, last one first.
   void append(std::span<const Array> arrays) {
@@ -72,7 +77,7 @@ class XmlWriter {
   }
 
   void write_opening() {
-    output_.write(fmt::format(
+    put(fmt::format(
         "<?xml version=\"1.0\"?>\n"
         "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"{}\" "
         "header_type=\"UInt64\"{}>\n<UnstructuredGrid>\n",
@@ -81,9 +86,9 @@ class XmlWriter {
   }
 
   void write_section(std::string_view name, std::span<const Array> arrays) {
-    output_.write(fmt::format("<{}>\n", name));
+    put(fmt::format("<{}>\n", name));
     for (const Array& array : arrays) write_element(array, name == "FieldData");
-    output_.write(fmt::format("</{}>\n", name));
+    put(fmt::format("</{}>\n", name));
   }
 
   void write_element(const Array& array, bool states_rows) {
@@ -93,12 +98,12 @@ class XmlWriter {
     if (array.width > 1) element += fmt::format(" NumberOfComponents=\"{}\"", array.width);
     if (states_rows) element += fmt::format(" NumberOfTuples=\"{}\"", array.rows);
     if (encoding_ == Encoding::text) {
-      output_.write(element + " format=\"ascii\">\n");
+      put(element + " format=\"ascii\">\n");
       write_text(output_, array);
-      output_.write("\n  </DataArray>\n");
+      put("\n  </DataArray>\n");
     } else {
       const std::size_t offset = std::ranges::find(appended_, &array, &Appended::array)->offset;
-      output_.write(fmt::format("{} format=\"appended\" offset=\"{}\"/>\n", element, offset));
+      put(fmt::format("{} format=\"appended\" offset=\"{}\"/>\n", element, offset));
     }
   }
 
@@ -106,25 +111,26 @@ class XmlWriter {
     // Older VTK, on expat 2.6 or later, reads on into the bytes as XML unless the tag's name
     // ends one of its 4096-byte reads and the tag is about this long.
     constexpr std::string_view name = "<AppendedData";
-    const std::size_t end = std::filesystem::file_size(output_.temporary_path()) + name.size();
-    output_.write(
-        fmt::format("{:{}}{}{:17}encoding=\"raw\">\n_", "", (4096 - end % 4096) % 4096, name, ""));
+    const std::size_t end = bytes_put_ + name.size();
+    put(fmt::format("{:{}}{}{:17}encoding=\"raw\">\n_", "", (4096 - end % 4096) % 4096, name, ""));
     for (const auto& [array, offset, blocks] : appended_) {
       if (encoding_ == Encoding::compressed) {
-        for (const std::string& block : blocks) output_.write(block);
+        for (const std::string& block : blocks) put(block);
       } else {
         const auto size = std::bit_cast<std::array<char, 8>>(std::uint64_t{array->size_in_bytes()});
-        output_.write({size.data(), size.size()});
+        put({size.data(), size.size()});
         write_raw(output_, *array);
       }
     }
-    output_.write("\n</AppendedData>\n");
+    put("\n</AppendedData>\n");
   }
 
   OutputFile& output_;
   Encoding encoding_;
   std::vector<Appended> appended_;
   std::size_t appended_bytes_ = 0;
+  /// In a binary file, this is the position until the appended data begin.
+  std::size_t bytes_put_ = 0;
 };
 
 Encoding choose_encoding(const FileContext& file, const Attributes& attributes,
