@@ -1,9 +1,9 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
-add_library(example_series STATIC series/series.cpp)
-target_include_directories(example_series PUBLIC series)
-target_link_libraries(example_series PUBLIC tetrefine::engine PRIVATE tetrefine::io)
-tetrefine_set_flags(example_series)
+add_library(example_common STATIC common/command.cpp common/series.cpp)
+target_include_directories(example_common PUBLIC common)
+target_link_libraries(example_common PUBLIC tetrefine::engine PRIVATE tetrefine::io)
+tetrefine_set_flags(example_common)
 
 # The solver is a library so that its test need not compile Eigen again.
 add_library(fichera_solver STATIC fichera/solver.cpp)
@@ -12,7 +12,7 @@ target_link_libraries(fichera_solver PUBLIC tetrefine::engine PRIVATE Eigen3::Ei
 tetrefine_set_flags(fichera_solver)
 
 add_executable(fichera fichera/main.cpp)
-target_link_libraries(fichera PRIVATE fichera_solver example_series)
+target_link_libraries(fichera PRIVATE fichera_solver example_common)
 tetrefine_set_flags(fichera)
 
 add_library(moving_ball STATIC moving_ball/moving_ball.cpp)
@@ -21,7 +21,7 @@ target_link_libraries(moving_ball PUBLIC tetrefine::engine)
 tetrefine_set_flags(moving_ball)
 
 add_executable(moving-ball moving_ball/main.cpp)
-target_link_libraries(moving-ball PRIVATE moving_ball example_series)
+target_link_libraries(moving-ball PRIVATE moving_ball example_common)
 tetrefine_set_flags(moving-ball)
 
 if(TETREFINE_HAS_CUDA)

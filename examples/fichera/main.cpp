@@ -2,24 +2,13 @@
 
 #include <charconv>
 #include <cstdio>
-#include <exception>
-#include <optional>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
-#include "series.hpp"
+#include "command.hpp"
 #include "solver.hpp"
 
 namespace {
-
-constexpr const char* usage = "usage: fichera [--cuda] [--uniform] [--cells N] [--series FOLDER]";
-
-struct Arguments {
-  tetrefine::ContextOptions context;
-  fichera::Settings settings;
-  std::optional<std::string> folder;
-};
 
 std::size_t parse_count(const std::string& text) {
   std::size_t count = 0;
@@ -29,29 +18,12 @@ std::size_t parse_count(const std::string& text) {
   return count;
 }
 
-Arguments parse(const std::vector<std::string>& words) {
-  Arguments arguments;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const bool has_value = word + 1 != words.end();
-    if (*word == "--cuda") {
-      arguments.context.backend = tetrefine::Backend::cuda;
-    } else if (*word == "--uniform") {
-      arguments.settings.uniform = true;
-    } else if (*word == "--cells" && has_value) {
-      arguments.settings.cells = parse_count(*++word);
-    } else if (*word == "--series" && has_value) {
-      arguments.folder = *++word;
-    } else {
-      throw std::runtime_error("unknown or incomplete option " + *word + "\n" + usage);
-    }
-  }
-  return arguments;
-}
-
-void run(const Arguments& arguments) {
-  const tetrefine::Context context(arguments.context);
-  std::optional<examples::Series> series;
-  if (arguments.folder) series.emplace(*arguments.folder);
+void run(examples::Command& command) {
+  fichera::Settings settings;
+  settings.uniform = command.take_flag("--uniform");
+  if (const auto cells = command.take_value("--cells")) settings.cells = parse_count(*cells);
+  examples::Stage stage = command.take_rest();
+  auto& series = stage.series;
 
   std::puts("level  vertices     cells     error  estimate  iterations  from zero");
   int number = 0;
@@ -61,18 +33,12 @@ void run(const Arguments& arguments) {
     if (series) series->add(mesh, number);
     ++number;
   };
-  fichera::solve_adaptively(context, arguments.settings, report);
+  fichera::solve_adaptively(stage.context, settings, report);
   if (series) std::printf("Open %s in ParaView.\n", series->path().c_str());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
-    run(parse({argv + 1, argv + argc}));
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "fichera: %s\n", error.what());
-    return 1;
-  }
+  return examples::run_example("fichera", " [--uniform] [--cells N]", argc, argv, run);
 }

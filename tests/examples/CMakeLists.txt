@@ -3,7 +3,7 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 add_executable(example-tests fichera_test.cpp moving_ball_test.cpp)
 target_link_libraries(example-tests PRIVATE
-  fichera_solver moving_ball example_series tetrefine::io GTest::gtest_main)
+  fichera_solver moving_ball example_common tetrefine::io GTest::gtest_main)
 target_compile_options(example-tests PRIVATE -O0)
 tetrefine_set_flags(example-tests)
 gtest_discover_tests(example-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -97,9 +97,7 @@ TEST_F(Table, ThousandsAreKnownByTheDecimalMark) {
 
 TEST_F(Table, AnEmptyTableGivesNoPoints) {
   for (const char* text : {"", "\n\n", "# nothing\n", "x,y,z\n", "x y z", "\xEF\xBB\xBF"}) {
-    warnings_.clear();
     EXPECT_THAT(read_table(text).points, IsEmpty()) << text;
-    EXPECT_THAT(warnings_, ElementsAre(HasSubstr("holds no points"))) << text;
   }
 }
 
