@@ -108,9 +108,9 @@ std::optional<std::string> reason_to_leave_gpu(const Error& error) {
   if (dynamic_cast<const BackendError*>(&error) != nullptr) {
     return fmt::format("the GPU failed: {}", cause);
   }
-  // Only the message tells a limit of the indices, which all back ends share, from one of memory.
-  const bool is_past_indices = cause.find(" at most") != std::string_view::npos;
-  if (dynamic_cast<const TooLarge*>(&error) == nullptr || is_past_indices) return std::nullopt;
+  // All back ends share the limit of the indices, for which no bytes are given.
+  const auto* excess = dynamic_cast<const TooLarge*>(&error);
+  if (excess == nullptr || excess->bytes_needed() == 0) return std::nullopt;
   return fmt::format("the GPU is too small: {}", cause);
 }
 

@@ -60,7 +60,9 @@ Inputs read_bare_cloud(const Options& options, Console& console) {
 Inputs read_inputs(const Options& options, Console& console) {
   Inputs inputs = options.starts_from_points() ? read_bare_cloud(options, console)
                                                : read_mesh(options, console);
-  if (options.insert) inputs.cloud = read_points(*options.insert, options, console);
+  if (!options.insert) return inputs;
+  inputs.cloud = read_points(*options.insert, options, console);
+  if (inputs.cloud.points.empty()) console.warn(options.insert->string() + " holds no points");
   return inputs;
 }
 

@@ -183,7 +183,6 @@ PointCloud read_points(const std::filesystem::path& path, const PointOptions& op
   const Format& format = find_format(file, &Format::read_points, "read points from");
   PointCloud cloud = within_memory(path, [&] { return format.read_points(file, options); });
   check_field_count(file, cloud.fields.size());
-  if (cloud.points.empty()) file.warn("the file holds no points");
   return cloud;
 }
 

@@ -171,8 +171,10 @@ TEST_F(Insert, SnapMovesAnOutsidePointOntoTheBoundary) {
   EXPECT_EQ(output().vertices.at(row.vertex), (Point{0.25, 0.25, 0}));
 }
 
-TEST_F(Insert, NoPointsAtAllIsFine) {
-  ASSERT_THAT(insert(ground(), folder.write("none.csv", "x,y,z\n")), Succeeds());
+TEST_F(Insert, NoPointsAtAllGivesAWarning) {
+  const ProcessResult result = insert(ground(), folder.write("none.csv", "x,y,z\n"));
+  ASSERT_THAT(result, Succeeds());
+  EXPECT_THAT(result.err, HasSubstr("none.csv holds no points"));
   EXPECT_THAT(point_map(), IsEmpty());
   EXPECT_EQ(output().element_count(3), 6548);
 }

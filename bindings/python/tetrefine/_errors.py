@@ -30,7 +30,7 @@ class InvalidMesh(InvalidInput):
 
 
 class TooLarge(Error, MemoryError):
-    """The job does not fit in memory or in the index range. It takes `bytes_needed` at least."""
+    """The job takes `bytes_needed` at least. If that is 0, it is past the index range."""
 
     def __init__(self, message: str, bytes_needed: int = 0) -> None:
         super().__init__(message)
