@@ -15,6 +15,7 @@ add_library(refine-job STATIC
   insert_step.cpp
   job.cpp
   numbers.cpp
+  option_rules.cpp
   options.cpp
   outputs.cpp
   point_map.cpp
