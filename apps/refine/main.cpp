@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <optional>
@@ -42,6 +43,8 @@ ExitStatus run_and_summarize(const Options& options) {
 }
 
 ExitStatus run_command(int argc, const char* const* argv) {
+  // CUDA sets up eight queues by default, which takes 0.1 s, and the engine has one stream.
+  ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
   try {
     guard_against_sudden_end();
     const std::optional<Options> options = parse_options(argc, argv);
