@@ -17,16 +17,14 @@ class CavityInsertion : public Operation {
         cavities_(mesh.device) {}
 
   void rewrite(BucketsView buckets, Span<const Index> winners) final {
-    Device& device = mesh_.device;
-    NewVertices added = vertices_for(mesh_, points_, candidates_, winners);
-    Cone cone(mesh_, {cavities_.view(buckets), winners, added.numbers.view()},
-              added.positions.view(), winners.size());
+    NewVertices added = promote_winners(mesh_, points_, candidates_, winners);
+    Cone cone(mesh_, {{buckets}, winners, added.numbers.view()}, added.positions, winners.size());
     StoredChange stored =
         split_stored(mesh_, candidates_.splits.view(), winners, added.numbers.view());
-    mesh_.add_vertices(added.positions.view(), std::move(added.rows));
+    mesh_.add_vertices(std::move(added.rows));
     cone.apply();
     stored.apply(mesh_);
-    mark_inserted(device, points_, candidates_, winners, added.numbers.view());
+
     follow(cone, winners);
   }
 
@@ -59,8 +57,7 @@ class SurfaceCavities final : public CavityInsertion {
   SurfaceCavities(DeviceMesh& mesh, Claims& claims, PlacedPoints& points, Stage pass)
       : CavityInsertion(mesh, points, least_quality),
         claims_(claims),
-        pass_(pass),
-        waiting_(points_of_pass(mesh.device, points_, pass)) {
+        waiting_(mesh.device, points_, pass) {
     if (pass == Stage::surface_edge && !waiting_.empty()) {
       later_ = points_of_pass(mesh.device, points_, Stage::surface_triangle);
     }
@@ -69,7 +66,7 @@ class SurfaceCavities final : public CavityInsertion {
   std::optional<Proposal> propose(Index round) override {
     if (waiting_.empty()) return std::nullopt;
     const size_t waited = waiting_.size();
-    candidates_ = propose_by_cell(mesh_.device, mesh_.view(), points_, pass_, waiting_, round);
+    candidates_ = propose_by_cell(mesh_.device, mesh_.view(), points_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
     // More would only take memory: each has room for a whole cavity.
     const size_t count = std::min(candidates_.points.size(), size_t{1} << 18);
@@ -82,7 +79,7 @@ class SurfaceCavities final : public CavityInsertion {
 
   void follow(const Cone& cone, Span<const Index> /*winners*/) override {
     const Device::Phase phase(mesh_.device, "relocate");
-    for (const Buffer<Index>* listed : {&waiting_, &later_}) {
+    for (const Buffer<Index>* listed : {&waiting_.runs.items, &later_}) {
       if (listed->empty()) continue;
       relocate_surface_points(mesh_.device, mesh_.view(), cone,
                               claims_.renew(mesh_.device, mesh_.cells.size()), points_,
@@ -91,8 +88,7 @@ class SurfaceCavities final : public CavityInsertion {
   }
 
   Claims& claims_;
-  Stage pass_;
-  Buffer<Index> waiting_;
+  WaitingPoints waiting_;
   Buffer<Index> later_;
 };
 

@@ -16,43 +16,43 @@ namespace {
 class FractureInsertion final : public Operation {
  public:
   FractureInsertion(DeviceMesh& mesh, Claims& claims, PlacedPoints& points, Stage pass)
-      : mesh_(mesh),
-        claims_(claims),
-        points_(points.view()),
-        pass_(pass),
-        waiting_(points_of_pass(mesh.device, points_, pass)) {}
+      : mesh_(mesh), claims_(claims), points_(points.view()), waiting_(mesh.device, points_, pass) {
+    // They were placed in order of cell. A cell whose points have since been parted proposes more
+    // than one, which does no harm while there are few.
+    const size_t input_cells = mesh.journal->old_cell_count;
+    waiting_.is_in_order =
+        pass == Stage::free && 256 * (mesh.cells.size() - input_cells) < input_cells;
+  }
 
   std::optional<Proposal> propose(Index round) override {
     if (waiting_.empty()) return std::nullopt;
     const MeshView mesh = mesh_.view();
     candidates_ = {};
-    candidates_ = propose_by_cell(mesh_.device, mesh, points_, pass_, waiting_, round);
+    candidates_ = propose_by_cell(mesh_.device, mesh, points_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
     return Proposal{build_buckets(mesh_.device, mesh, candidates_.splits.view()), waiting_.size()};
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
     Device& device = mesh_.device;
-    NewVertices added = vertices_for(mesh_, points_, candidates_, winners);
+    NewVertices added = promote_winners(mesh_, points_, candidates_, winners);
     Fracture fracture(mesh_, claims_,
                       {candidates_.splits.view(), buckets, winners, added.numbers.view()},
                       winners.size());
-    mesh_.add_vertices(added.positions.view(), std::move(added.rows));
+    waiting_.keys = {device, waiting_.size()};
+    mesh_.add_vertices(std::move(added.rows));
     fracture.apply();
 
     const Device::Phase relocating(device, "relocate");
-    mark_inserted(device, points_, candidates_, winners, added.numbers.view());
-    // The points of later passes must follow their cells too.
-    relocate_points(device, mesh_.view(), fracture.view(), points_,
-                    pass_ == Stage::free ? std::optional(waiting_.view()) : std::nullopt);
+
+    relocate_points(device, mesh_.view(), fracture.view(), points_, waiting_);
   }
 
  private:
   DeviceMesh& mesh_;
   Claims& claims_;
   PlacedPointsView points_;
-  Stage pass_;
-  Buffer<Index> waiting_;
+  WaitingPoints waiting_;
   Candidates candidates_;
 };
 
@@ -85,6 +85,8 @@ InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& p
   }
 
   const Device::Phase finishing(device, "finish");
+  placed.point_to_origin = {};
+  placed.origins = {};
   note_inserted(device, placed.states.view(), fates_of(mesh));
   Receipts receipts = write_receipts(mesh, query.view(), placed);
   return {step.finish(), publish(device, std::move(receipts.receipts)), receipts.counts};

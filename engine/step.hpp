@@ -10,6 +10,7 @@
 #include "kernels/mesh/device_mesh.hpp"
 #include "kernels/round/buckets.hpp"
 #include "kernels/round/claims.hpp"
+#include "kernels/round/size_log.hpp"
 #include "tetrefine/step.hpp"
 
 namespace tetrefine::BACKEND {
@@ -55,8 +56,7 @@ class Step {
   Claims& claims_;
   const StepOptions& options_;
   std::vector<RoundStatistics> rounds_;
-  /// The winners' bucket sizes, round after round.
-  Buffer<Index> bucket_sizes_;
+  SizeLog bucket_sizes_;
   bool cancelled_ = false;
 };
 

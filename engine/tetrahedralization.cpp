@@ -24,13 +24,13 @@ class CloudInsertion final : public Operation {
 
   std::optional<Proposal> propose(Index /*round*/) override {
     Device& device = mesh_.device;
-    const size_t done = feed_.retire();
+    const size_t done = retired_ ? *std::exchange(retired_, std::nullopt) : feed_.retire();
     tried_ = feed_.admit(feed_.entered(), done);
     if (tried_.empty()) return std::nullopt;
 
     const MeshView mesh = mesh_.view();
-    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_);
     const CavityRoom room = cavities_.prepare(tried_.size(), done);
+    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_);
     grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
     Buckets buckets = cavities_.take_buckets();
     if (merge_distance_ > 0) {
@@ -40,9 +40,11 @@ class CloudInsertion final : public Operation {
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
-    const Buffer<Index> apexes = gather(mesh_.device, tried_, winners);
-    Cone(mesh_, {cavities_.view(buckets), winners, apexes.view()}, {}, 0).apply();
-    mark_as_vertices(mesh_.device, points_, apexes.view());
+    const Buffer<Index> apexes = mark_as_vertices(mesh_.device, points_, tried_, winners);
+    Cone cone(mesh_, {{buckets}, winners, apexes.view()}, {}, 0);
+    // Before the cones, so that the host can issue the next round while they are written.
+    retired_ = feed_.retire();
+    cone.apply();
   }
 
  private:
@@ -52,6 +54,7 @@ class CloudInsertion final : public Operation {
   CloudPoints points_;
   double merge_distance_;
   Span<const Index> tried_;
+  std::optional<size_t> retired_;
 };
 
 StepResult insert_cloud(DeviceMesh& mesh, Span<Index> vertex_of, const CloudOptions& options) {

@@ -1,5 +1,6 @@
 add_library(tetrefine_kernels OBJECT
   expression/compile.cpp
+  parallel/block_cache.cpp
   parallel/cpu_device.cpp
   parallel/cpu_primitives.cpp
 )
@@ -57,9 +58,11 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   round/fracture.cpp
   round/nomination.cpp
   round/refill.cpp
+  round/size_log.cpp
   round/split.cpp
   round/split_stored.cpp
   search/locate.cpp
+  search/mesh_trees.cpp
 )
 if(TETREFINE_HAS_CUDA)
   target_sources(tetrefine_kernels PRIVATE parallel/cuda_device.cu parallel/cuda_primitives.cu)

@@ -4,28 +4,20 @@ namespace tetrefine::BACKEND {
 
 CavityRoom Cavities::prepare(size_t count, size_t done) {
   // Asking costs a wait for the device, which a round that went well is spared.
-  const bool was_slow = !spares_taken_.empty() && 16 * done <= room_.ranges.size();
-  // By how much they ran out depends on thread order, so it must not steer the growth.
-  if (was_slow && spares_taken_.read(0) > spare_count_) spare_count_ *= 4;
-  spare_count_ = std::max(spare_count_, count / 8);
-  const size_t entries = (count + spare_count_) * CavityRoom::block_entries;
-  faces_ = {};
-  faces_ = {device_, entries};
-  buckets_ = {{device_, count}, {device_, entries}, true};
-  if (spare_tables_.size() != spare_count_ * CavityRoom::block_table_words) {
-    spare_tables_ = {};
-    spare_tables_ = {device_, spare_count_ * CavityRoom::block_table_words};
-  }
-  spares_taken_ = zeros<Word>(device_, 1);
-  room_ = {buckets_.ranges.span(), buckets_.cells.span(), faces_.span(), spare_tables_.span(),
-           spares_taken_.span()};
+  const bool was_slow = !room_.ranges.empty() && 16 * done <= room_.ranges.size();
+  // By how much it ran out depends on thread order, so it must not steer the growth.
+  if (was_slow && taken_.read(0) > room_.pool.size()) spare_words_ += room_.pool.size() / 3;
+  constexpr size_t usual_words = CavitiesView::words_for(22, 31);
+  buckets_ = {{device_, count}, {device_, count * usual_words + spare_words_}, true};
+  room_ = {buckets_.ranges.span(), buckets_.cells.span(), taken_.span()};
+  taken_.fill_bytes(0);
   return room_;
 }
 
 Buckets Cavities::take_buckets() {
   const CavityRoom room = room_;
   for_each(device_, "check room", room.ranges.size(), [=] DEVICE(Index i) {
-    if (room.spares_taken[0] > room.spare_count()) room.ranges[i] = {};
+    if (room.taken[0] > room.pool.size()) room.ranges[i] = {};
   });
   return std::move(buckets_);
 }

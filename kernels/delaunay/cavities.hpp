@@ -11,46 +11,30 @@ struct Sites {
   Span<const Split> splits;
 };
 
-/// Where teams write their cavities. Memory comes in blocks. Each candidate has one, which nearly
-/// always suffices; a larger cavity takes spare blocks, so there is no cap.
+/// Where teams write their cavities. Each takes what it needs from a pool, so there is no cap.
 struct CavityRoom {
-  /// The cells that a block has room for. `n` cells have at most `2n + 2` faces.
-  static constexpr size_t block_cells = 128;
-  static constexpr size_t block_entries = 3 * block_cells;
-  static constexpr size_t block_table_words = 4 * block_cells;
-
   Span<BucketRange> ranges;
-  Span<Index> cells;
-  Span<HalfFace> faces;
-  /// For the spare blocks only: a team has its own scratch for one block.
-  Span<Index> spare_tables;
-  /// One counter. It passes the number of spare blocks if they ran out.
-  Span<Word> spares_taken;
-
-  [[nodiscard]] HOST_DEVICE size_t spare_count() const {
-    return spare_tables.size() / block_table_words;
-  }
+  Span<Index> pool;
+  /// One counter. It passes the size of the pool if that ran out.
+  Span<Word> taken;
 };
 
 /// The cavities of one round after another.
 class Cavities {
  public:
-  explicit Cavities(Device& device) : device_(device) {}
+  explicit Cavities(Device& device) : device_(device), taken_(device, 1) {}
 
   /// Lends room for `count` new cavities. The last round dealt with `done` of its candidates.
   [[nodiscard]] CavityRoom prepare(size_t count, size_t done);
-  /// Hands the grown buckets to the round. If the spare blocks ran out, all the candidates
+  /// Hands the grown buckets to the round. If the pool ran out, all the candidates
   /// withdraw, since it is chance which of them went short, and the next round has more.
   [[nodiscard]] Buckets take_buckets();
-  [[nodiscard]] CavitiesView view(BucketsView buckets) const { return {buckets, faces_.view()}; }
 
  private:
   Device& device_;
-  size_t spare_count_ = 2048;
+  size_t spare_words_ = size_t{1} << 18;
   Buckets buckets_;
-  Buffer<HalfFace> faces_;
-  Buffer<Index> spare_tables_;
-  Buffer<Word> spares_taken_;
+  Buffer<Word> taken_;
   CavityRoom room_;
 };
 

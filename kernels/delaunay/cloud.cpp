@@ -119,19 +119,22 @@ Buffer<Cell> first_cells(Device& device, Span<const Point> points, Simplex corne
 /// Moves `index` towards a finite cell that holds the point, or a ghost cell whose face it is
 /// beyond, and tells whether it got there. In a Delaunay triangulation a walk cannot circle. A long
 /// one goes on in the next round, so that it does not keep all the others waiting.
-DEVICE bool walk_in_cloud(const MeshView& mesh, Index ghost, Index& index, const Point& point) {
+template <class Attempt>
+DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, Index& index,
+                          const Point& point) {
   constexpr int steps_a_round = 16;
   int entry = -1;
   NO_UNROLL
-  for (int step = 0; step < steps_a_round; ++step) {
+  for (int step = 0; step < steps_a_round && !attempt.is_put_off; ++step) {
     const Cell cell = mesh.cells[index];
+    mesh.prefetch_neighbours(cell);
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
     HalfFace exit = no_index;
     if (cell.vertices.contains(ghost)) {
       const int face = cell.vertices.find(ghost);
-      if (side_of_face(tet, face, point) <= 0) exit = cell.neighbours[face];
+      if (orientation(attempt, tet.with(face, point)) <= 0) exit = cell.neighbours[face];
     } else {
-      exit = step_towards(cell, tet, entry, point).exit;
+      exit = step_towards(attempt, cell, tet, entry, point).exit;
     }
     if (exit == no_index) return true;
     index = cell_of(exit);
@@ -171,12 +174,13 @@ SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPo
   const Span<Point> positions = sites.positions.span();
   const Span<Split> splits = sites.splits.span();
   const auto ghost = static_cast<Index>(mesh.points.size() - 1);
-  for_each(device, "walk", candidates.size(), [=] DEVICE(Index i) {
+  attempt_each<80>(device, "walk", candidates.size(), [=] DEVICE(auto& attempt, Index i) {
     const Index point = candidates[i];
     const Point position = mesh.points[point];
     const Index hint = points.hints[point];
     Index cell = cell_near(mesh, hint == no_index ? 0 : hint);
-    const bool has_arrived = walk_in_cloud(mesh, ghost, cell, position);
+    const bool has_arrived = walk_in_cloud(attempt, mesh, ghost, cell, position);
+    if (attempt.is_put_off) return;
     const Simplex vertices = mesh.cells[cell].vertices;
     const unsigned equal = mesh.tetrahedron(vertices).matches(position) & ~vertices.matches(ghost);
     if (equal != 0) finish_point(points, point, vertices[lowest_bit(equal)]);
@@ -209,9 +213,13 @@ void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints
   });
 }
 
-void mark_as_vertices(Device& device, const CloudPoints& points, Span<const Index> inserted) {
-  for_each(device, "mark inserted", inserted.size(),
-           [=] DEVICE(Index i) { finish_point(points, inserted[i], inserted[i]); });
+Buffer<Index> mark_as_vertices(Device& device, const CloudPoints& points,
+                               Span<const Index> candidates, Span<const Index> winners) {
+  return tabulate<Index>(device, "mark inserted", winners.size(), [=] DEVICE(Index i) {
+    const Index point = candidates[winners[i]];
+    finish_point(points, point, point);
+    return point;
+  });
 }
 
 }  // namespace tetrefine::BACKEND

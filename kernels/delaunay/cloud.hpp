@@ -41,7 +41,9 @@ struct SiteBuffers {
 void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints& points,
                          Span<const Index> candidates, Buckets& cavities, double distance);
 
-/// Notes that these points are vertices now.
-void mark_as_vertices(Device& device, const CloudPoints& points, Span<const Index> inserted);
+/// Notes that the winners are vertices now, and returns them.
+[[nodiscard]] Buffer<Index> mark_as_vertices(Device& device, const CloudPoints& points,
+                                             Span<const Index> candidates,
+                                             Span<const Index> winners);
 
 }  // namespace tetrefine::BACKEND

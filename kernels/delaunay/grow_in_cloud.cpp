@@ -1,5 +1,6 @@
 #include "kernels/delaunay/cavity_builder.hpp"
 #include "kernels/geometry/ordering.hpp"
+#include "kernels/geometry/signs.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -21,33 +22,41 @@ DEVICE OUT_OF_LINE bool wins_tie(Tetrahedron tet, Point point) {
   }
 }
 
-/// The sphere of a ghost cell is the open half-space beyond its face, and the face's own disc.
-DEVICE bool is_in_conflict(const MeshView& mesh, Index ghost, Index cell, const Point& point) {
-  const Simplex vertices = mesh.cells[cell].vertices;
-  Tetrahedron tet = mesh.tetrahedron(vertices);
-  if (vertices.contains(ghost)) {
-    const int face = vertices.find(ghost);
-    const double side = side_of_face(tet, face, point);
-    if (side != 0) return side > 0;
-    tet = mesh.tetrahedron(cell_of(mesh.across(half_face(cell, face))));
+struct CloudRule {
+  const MeshView& mesh;
+  Index ghost;
+  Point point;
+
+  DEVICE static bool is_split(const CavityBuilder& /*cavity*/, Index /*item*/) { return false; }
+  DEVICE static bool can_cross(HalfFace /*face*/, HalfFace /*beyond*/) { return true; }
+
+  /// The sphere of a ghost cell is the open half-space beyond its face, and the face's own disc.
+  template <class Attempt>
+  [[nodiscard]] DEVICE bool takes(Attempt& attempt, Index cell) const {
+    Simplex finite = mesh.cells[cell].vertices;
+    if (finite.contains(ghost)) {
+      const int face = finite.find(ghost);
+      const Triangle hull = mesh.triangle(face_vertices(finite, face));
+      const double side = orientation(attempt, {point, hull.a, hull.b, hull.c});
+      if (side != 0 || !Attempt::is_last) return side > 0;
+      finite = mesh.cells[cell_of(mesh.across(half_face(cell, face)))].vertices;
+    }
+    const double inside = in_sphere(attempt, mesh.tetrahedron(finite), point);
+    return inside != 0 || !Attempt::is_last ? inside > 0
+                                            : wins_tie(mesh.tetrahedron(finite), point);
   }
-  const double inside = in_sphere(tet, point);
-  return inside != 0 ? inside > 0 : wins_tie(tet, point);
-}
+};
 
 }  // namespace
 
 void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const Sites& sites,
                    const CavityRoom& room) {
-  for_each_team(device, "grow", sites.splits.size(), [=] DEVICE(const Team& team, Index i) {
-    const Point point = sites.positions[i];
+  const auto build = [=] DEVICE(auto& attempt, const Team& team, Index i) {
     CavityBuilder cavity(team, mesh, room, i);
-    const auto joins = [&](HalfFace /*face*/, Index cell) {
-      return is_in_conflict(mesh, ghost, cell, point);
-    };
-    if (!cavity.grow(sites.splits[i], joins)) return;
-    cavity.finish([&](HalfFace face) { return !cavity.holds_beyond(face); });
-  });
+    const CloudRule rule{mesh, ghost, sites.positions[i]};
+    if (cavity.start(attempt, sites.splits[i]) && cavity.grow(attempt, rule)) cavity.finish();
+  };
+  attempt_each_in_teams<CavityNeeds>(device, "grow", sites.splits.size(), build);
 }
 
 }  // namespace tetrefine::BACKEND

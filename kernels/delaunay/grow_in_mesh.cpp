@@ -1,15 +1,19 @@
 #include "kernels/delaunay/cavity_builder.hpp"
+#include "kernels/geometry/signs.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
 /// A cavity in a mesh that has surfaces and need not be Delaunay. The cells of its split always
 /// stay, and by themselves they are a valid cavity.
+template <class Attempt>
 class ConstrainedCavity {
  public:
-  DEVICE ConstrainedCavity(const Team& team, const MeshView& mesh, const CavityRoom& room,
-                           const Sites& sites, Index candidate, CellFloor least)
-      : team_(team),
+  DEVICE ConstrainedCavity(Attempt& attempt, const Team& team, const MeshView& mesh,
+                           const CavityRoom& room, const Sites& sites, Index candidate,
+                           CellFloor least)
+      : attempt_(attempt),
+        team_(team),
         mesh_(mesh),
         cavity_(team, mesh, room, candidate),
         split_(sites.splits[candidate]),
@@ -17,45 +21,99 @@ class ConstrainedCavity {
         least_(least) {}
 
   DEVICE void build() {
-    const auto joins = [&](HalfFace face, Index cell) {
-      return !mesh_.is_surface(face) && in_sphere(mesh_.tetrahedron(cell), point_) > 0;
-    };
-    if (!cavity_.grow(split_, joins)) return;
-    while (drop_hidden_cells() || drop_one_swallower()) {
+    if (attempt_.put_off_if(splits_face_or_edge()) || !cavity_.start(attempt_, split_)) return;
+    bool has_hidden = false;
+    for (Word limit = 4 * (Word{split_.bucket_size} + most_when_flawed);
+         !has_hidden && !cavity_.is_grown(); limit *= 2) {
+      if (!cavity_.grow(attempt_, *this, static_cast<Index>(std::min(limit, Word{no_index}))))
+        return;
+      has_hidden = has_hidden_wall();
     }
-    cavity_.finish([&](HalfFace face) { return is_coned(face); });
+    if (has_hidden || may_swallow()) {
+      if (attempt_.put_off()) return;
+      if (has_hidden || last_swallower() > 0) shrink();
+    }
+    cavity_.finish();
+  }
+
+  /// Whether the point splits the face.
+  [[nodiscard]] DEVICE bool is_split(const CavityBuilder& cavity, Index item) const {
+    return Attempt::is_last && splits_face_or_edge() &&
+           face_has(cavity.vertices_of(item), split_.support);
+  }
+  [[nodiscard]] DEVICE bool can_cross(HalfFace face, HalfFace beyond) const {
+    return !mesh_.is_surface(face, beyond);
+  }
+  [[nodiscard]] DEVICE bool takes(Attempt& attempt, Index cell) const {
+    return in_sphere(attempt, mesh_.tetrahedron(cell), point_) > 0;
   }
 
  private:
-  /// A face of a held cell gets a new cell if it bounds the cavity and the point does not split it.
-  [[nodiscard]] DEVICE bool is_coned(HalfFace face) const {
-    if (vertex_count_of(split_.support) < 4 && face_has(mesh_.vertices_of(face), split_.support))
-      return false;
-    return !cavity_.holds_beyond(face) || mesh_.is_surface(face);
+  /// In a Delaunay mesh no cavity has a flaw. In any other, spheres can be as large as the mesh,
+  /// and so would be the time to grow and shrink each cavity.
+  static constexpr Index most_when_flawed = 96;
+
+  [[nodiscard]] DEVICE bool splits_face_or_edge() const { return split_.support[3] == no_index; }
+
+  DEVICE void shrink() {
+    cavity_.keep_first(split_.bucket_size + most_when_flawed);
+    for (Index last = 1; last > 0;) {
+      while (drop_hidden_cells()) {
+      }
+      last = last_swallower();
+      cavity_.drop(last > 0 && team_.lane == 0 ? cavity_.cell(last) : no_index);
+    }
+    cavity_.list_anew([&](Index item) { return is_wall(item); });
   }
 
-  [[nodiscard]] DEVICE bool has_hidden_face(Index cell) const {
-    const Tetrahedron tet = mesh_.tetrahedron(cell);
-    bool is_hidden = false;
-    NO_UNROLL
-    for (int face = 0; face < 4; ++face) {
-      if (!is_coned(half_face(cell, face))) continue;
-      const Tetrahedron child = tet.with(face, point_);
-      is_hidden = is_hidden || orientation(child) <= least_.height * widest_face(child) ||
-                  (least_.quality > 0 && quality(child) < least_.quality);
+  [[nodiscard]] DEVICE bool is_wall(Index item) const {
+    const HalfFace beyond = cavity_.beyond(item);
+    return !is_split(cavity_, item) &&
+           !(can_cross(cavity_.face_at(item), beyond) && cavity_.holds(cell_of(beyond)));
+  }
+
+  /// Whether the cell that a wall would get is inverted or too poor.
+  [[nodiscard]] DEVICE bool is_hidden(Index item) const {
+    const Tetrahedron child =
+        mesh_.tetrahedron(cavity_.vertices(item / 4)).with(face_of(item), point_);
+    const double volume = orientation(attempt_, child);
+    if (attempt_.is_put_off || is_no_higher(child, volume, least_.height)) return true;
+    return least_.quality > 0 && (attempt_.put_off() || quality(child) < least_.quality);
+  }
+
+  [[nodiscard]] DEVICE bool has_hidden_wall() const {
+    bool found = false;
+    for (Index k = team_.lane; k < cavity_.wall_count() && !found; k += Team::size) {
+      found = cavity_.wall(k) / 4 >= split_.bucket_size && is_hidden(cavity_.wall(k));
     }
-    return is_hidden;
+    return team_.any(found);
+  }
+
+  /// Round a point that sees them all, the walls form a sphere, whose vertices Euler's formula
+  /// counts.
+  [[nodiscard]] DEVICE bool may_swallow() const {
+    if (splits_face_or_edge() || !mesh_.lines.slots.empty()) return true;
+    const TeamTable vertices = cavity_.vertex_table();
+    Index count = 0;
+    for (Index first = 0; first < cavity_.count() + 3; first += Team::size) {
+      const Index k = first + team_.lane;
+      const Index vertex = k < 4 ? split_.support[static_cast<int>(k)]
+                                 : cavity_.far_corner(std::min(k - 3, cavity_.count() - 1));
+      count += count_bits(team_.ballot(k < cavity_.count() + 3 && vertices.insert(vertex, vertex)));
+    }
+    return count != cavity_.wall_count() / 2 + 2;
   }
 
   /// Dropping a cell can only expose more faces, so the order does not change what is left.
   DEVICE bool drop_hidden_cells() {
     bool has_dropped = false;
-    for (Index first = split_.bucket_size; first < cavity_.count(); first += Team::size) {
-      const Index k = first + team_.lane;
-      const bool goes =
-          k < cavity_.count() && cavity_.holds(cavity_.cell(k)) && has_hidden_face(cavity_.cell(k));
+    const Index end = 4 * cavity_.count();
+    for (Index first = 4 * split_.bucket_size; first < end; first += Team::size) {
+      const Index item = first + team_.lane;
+      const Index cell = item < end ? cavity_.cell(item / 4) : no_index;
+      const bool goes = item < end && cavity_.holds(cell) && is_wall(item) && is_hidden(item);
       if (!team_.any(goes)) continue;
-      cavity_.drop(goes ? cavity_.cell(k) : no_index);
+      cavity_.drop(team_.is_first_with(goes ? cell : no_index) && goes ? cell : no_index);
       has_dropped = true;
     }
     return has_dropped;
@@ -97,13 +155,12 @@ class ConstrainedCavity {
     return false;
   }
 
-  /// Drops the last cell, the farthest, that has a vertex or a kept edge inside the cavity.
-  DEVICE bool drop_one_swallower() {
+  /// The last cell, the farthest, that has a vertex or a kept edge inside the cavity, or else 0.
+  [[nodiscard]] DEVICE Index last_swallower() const {
     const TeamTable outer_vertices = cavity_.vertex_table();
     for (Index item = team_.lane; item < 4 * cavity_.count(); item += Team::size) {
-      const HalfFace face = cavity_.face_at(item);
-      if (!cavity_.holds(cell_of(face)) || !is_coned(face)) continue;
-      const Simplex corners = mesh_.vertices_of(face);
+      if (!cavity_.holds(cavity_.cell(item / 4)) || !is_wall(item)) continue;
+      const Simplex corners = cavity_.vertices_of(item);
       for (int k = 0; k < 3; ++k) outer_vertices.insert(corners[k], corners[k]);
     }
     team_.sync();
@@ -112,16 +169,15 @@ class ConstrainedCavity {
       const Index cell = cavity_.cell(k);
       if (cavity_.holds(cell) && swallows_something(cell, outer_vertices)) last = k;
     }
-    last = team_.max(last);
-    if (last > 0) cavity_.drop(team_.lane == 0 ? cavity_.cell(last) : no_index);
-    return last > 0;
+    return team_.max(last);
   }
 
+  Attempt& attempt_;
   const Team& team_;
   const MeshView& mesh_;
   CavityBuilder cavity_;
-  Split split_;
-  Point point_;
+  const Split& split_;
+  const Point& point_;
   CellFloor least_;
 };
 
@@ -129,9 +185,10 @@ class ConstrainedCavity {
 
 void grow_in_mesh(Device& device, const MeshView& mesh, CellFloor least, const Sites& sites,
                   const CavityRoom& room) {
-  for_each_team(device, "grow", sites.splits.size(), [=] DEVICE(const Team& team, Index i) {
-    ConstrainedCavity(team, mesh, room, sites, i, least).build();
-  });
+  const auto build = [=] DEVICE(auto& attempt, const Team& team, Index i) {
+    ConstrainedCavity(attempt, team, mesh, room, sites, i, least).build();
+  };
+  attempt_each_in_teams<CavityNeeds>(device, "grow", sites.splits.size(), build);
 }
 
 }  // namespace tetrefine::BACKEND

@@ -10,7 +10,9 @@ namespace {
 
 /// Tries from two slots, the nearer first: a neighbour's may be across a gap in the domain, and
 /// the point's own may have been subdivided many times.
-DEVICE Index walk_from_either(const MeshView& mesh, Index own, Index hint, const Point& point) {
+template <class Attempt>
+DEVICE Index walk_from_either(Attempt& attempt, const MeshView& mesh, Index own, Index hint,
+                              const Point& point) {
   Index first = cell_near(mesh, own);
   Index second = hint == no_index ? first : cell_near(mesh, hint);
   const auto away = [&](Index cell) {
@@ -23,7 +25,7 @@ DEVICE Index walk_from_either(const MeshView& mesh, Index own, Index hint, const
   }
   NO_UNROLL
   for (Index start = first;; start = second) {
-    const Index home = walk_to(mesh, start, point);
+    const Index home = walk_to(attempt, mesh, start, point);
     if (home != no_index || start == second) return home;
   }
 }
@@ -43,18 +45,18 @@ Candidates propose_free_points(Device& device, const MeshView& mesh, const FreeP
   const Span<Index> chosen = result.points.span();
   const Span<Split> splits = result.splits.span();
   const PlacedPointsView placed = points.placed;
-  Buffer<Index> cells = tabulate<Index>(device, "walk", candidates.size(), [=] DEVICE(Index k) {
-    const Index i = points.curve[candidates[k]];
-    chosen[k] = i;
-    return walk_from_either(mesh, placed.states[i].place, points.hints[candidates[k]],
-                            placed.positions[i]);
-  });
+  Buffer<Index> cells(device, candidates.size());
   const Span<Index> homes = cells.span();
+  attempt_each<80>(device, "walk", candidates.size(), [=] DEVICE(auto& attempt, Index k) {
+    const Index i = chosen[k] = points.curve[candidates[k]];
+    homes[k] = walk_from_either(attempt, mesh, placed.states[i].place, points.hints[candidates[k]],
+                                Point(placed.positions[i]));
+  });
   if (search) {
     search_for_lost(device, mesh, gather<Point>(device, placed.positions, chosen).view(), homes);
   }
 
-  for_each(device, "choose splits", candidates.size(), [=] DEVICE(Index k) {
+  attempt_each<80>(device, "choose splits", candidates.size(), [=] DEVICE(auto& attempt, Index k) {
     const Index i = chosen[k];
     splits[k] = {};
     if (homes[k] == no_index && !search) return;
@@ -63,9 +65,9 @@ Candidates propose_free_points(Device& device, const MeshView& mesh, const FreeP
       placed.states[i].place = points.hints[candidates[k]] = homes[k];
       const Simplex vertices = mesh.cells[homes[k]].vertices;
       vertex = vertex_to_merge_with(placed, i, vertices, mesh.tetrahedron(vertices));
-      if (vertex == no_index) splits[k] = choose_split(mesh, placed, i);
+      if (vertex == no_index) splits[k] = choose_split(attempt, mesh, placed, i);
     }
-    if (splits[k].bucket_size > 0) return;
+    if (attempt.is_put_off || splits[k].bucket_size > 0) return;
     placed.states[i] =
         PointState::done(vertex, vertex == no_index ? PointStatus::failed : PointStatus::merged);
     points.finished[candidates[k]] = 1;
@@ -83,7 +85,7 @@ void relocate_surface_points(Device& device, const MeshView& mesh, const Cone& c
                              ClaimsView claims, const PlacedPointsView& points,
                              Span<const Index> listed) {
   const ConeLayout layout = cone.layout();
-  const Span<const Index> slots = cone.slots();
+
   for_each(device, "note cavities", layout.won.winners.size(), [=] DEVICE(Index winner) {
     for (const Index cell : layout.old_cells(winner)) claims.words[cell] = claims.stamped(winner);
   });
@@ -92,11 +94,12 @@ void relocate_surface_points(Device& device, const MeshView& mesh, const Cone& c
     if (!state.is_on_surface() || !claims.is_current(claims.words[state.place])) return;
     const Index winner = low_half(claims.words[state.place]);
     NearestFace nearest{points.positions[listed[item]]};
-    for (Index k = layout.first(winner); k < layout.first(winner + 1); ++k) {
+    const ConeSlots slots = layout.slots(winner);
+    for (Index k = 0; k < layout.walls(winner).size(); ++k) {
       nearest.consider_surfaces_of(mesh, slots[k]);
     }
     state.place = cell_of(nearest.face);
-    state.face = static_cast<Byte>(face_of(nearest.face));
+    state.detail = static_cast<Byte>(face_of(nearest.face));
   });
 }
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/expression/double_double.hpp"
 #include "kernels/expression/series.hpp"
+#include "kernels/geometry/double_double.hpp"
 #include "kernels/parallel/bits.hpp"
 
 namespace tetrefine::BACKEND::elementary {

@@ -24,13 +24,16 @@ struct Box {
            p.z <= high.z;
   }
 
-  [[nodiscard]] DEVICE double squared_distance_to(const Point& p) const {
+  /// How far the point is outside, along each axis.
+  [[nodiscard]] DEVICE Point gap_to(const Point& p) const {
     const Point below = low - p;
     const Point above = p - high;
-    const Point gap{std::max(0.0, std::max(below.x, above.x)),
-                    std::max(0.0, std::max(below.y, above.y)),
-                    std::max(0.0, std::max(below.z, above.z))};
-    return dot(gap, gap);
+    return {std::max(0.0, std::max(below.x, above.x)), std::max(0.0, std::max(below.y, above.y)),
+            std::max(0.0, std::max(below.z, above.z))};
+  }
+
+  [[nodiscard]] DEVICE double squared_distance_to(const Point& p) const {
+    return dot(gap_to(p), gap_to(p));
   }
 };
 

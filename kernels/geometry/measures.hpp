@@ -2,7 +2,7 @@
 
 // Sizes and shapes of cells.
 
-#include "kernels/geometry/predicates.hpp"
+#include "kernels/geometry/signs.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -65,33 +65,40 @@ DEVICE inline double widest_face(const Tetrahedron& tet) {
   return sqrt(widest);
 }
 
+/// Whether a cell whose orientation is `volume` has a height of at most `height`.
+DEVICE inline bool is_no_higher(const Tetrahedron& tet, double volume, double height) {
+  const Point spread =
+      absolute(tet[1] - tet[0]) + absolute(tet[2] - tet[0]) + absolute(tet[3] - tet[0]);
+  return volume <= height * 2 * dot(spread, spread) && volume <= height * widest_face(tet);
+}
+
 /// The faces whose planes may be within `reach` of the point, or have it on their outer side.
 DEVICE inline unsigned faces_within(const Tetrahedron& tet, const Point& point, double reach) {
+  const Sides sides(tet, point);
+  // No face's normal is longer than this, so few faces need their own.
+  const Point spread = sides.spread;
+  const double far = sides.error() + 2 * reach * dot(spread, {spread.y, spread.z, spread.x});
   unsigned faces = 0;
   UNROLL
   for (int face = 0; face < 4; ++face) {
-    const Estimate side = estimate_orientation(tet.with(face, point));
-    if (!(side.value - side.error > reach * length(normal(face_of(tet, face))))) {
-      faces |= 1U << face;
-    }
+    const double side = sides.values[face];
+    if (side > far || side - sides.error() > reach * length(normal(face_of(tet, face)))) continue;
+    faces |= 1U << face;
   }
   return faces;
 }
 
 /// The weights on a cell's corners that give the point, accurate in the thinnest cell too.
-DEVICE inline Four<double> barycentric(const Tetrahedron& tet, const Point& point) {
-  Four<double> weights{};
-  double error = 0;
-  UNROLL
-  for (int i = 0; i < 4; ++i) {
-    const Estimate numerator = estimate_orientation(tet.with(i, point));
-    weights.set(i, numerator.value);
-    error += numerator.error;
-  }
-  if (!(error < 0x1p-40 * (weights[0] + weights[1] + weights[2] + weights[3]))) {
+template <class Attempt>
+DEVICE Four<double> barycentric(Attempt& attempt, const Tetrahedron& tet, const Point& point) {
+  const Sides sides(tet, point);
+  Four<double> weights = sides.values;
+  if (!(sides.error() < 0x1p-40 * (weights[0] + weights[1] + weights[2] + weights[3])) &&
+      !attempt.put_off()) {
+    NO_UNROLL
     for (int i = 0; i < 4; ++i) {
       const Tetrahedron part = tet.with(i, point);
-      weights.set(i, exact::orientation(part[0], part[1], part[2], part[3]));
+      weights.set(i, accurate_orientation(part[0], part[1], part[2], part[3]));
     }
   }
   const double total = weights[0] + weights[1] + weights[2] + weights[3];

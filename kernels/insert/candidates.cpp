@@ -1,6 +1,8 @@
 #include "kernels/insert/candidates.hpp"
 
 #include "kernels/insert/choose_split.hpp"
+#include "kernels/insert/rank.hpp"
+#include "kernels/mesh/carrier.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/parallel/partition.hpp"
 #include "kernels/search/locate.hpp"
@@ -8,24 +10,9 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// The sum of the squared barycentric weights, as an integer that orders alike. It is least at
-/// the centre of the cell, and among points on a face or an edge, at the centre of that.
-DEVICE Index eccentricity(const Tetrahedron& tet, const Point& point) {
-  const Tetrahedron rows{tet[0] - point, tet[1] - point, tet[2] - point, tet[3] - point};
-  Four<double> weights{};
-  UNROLL
-  for (int corner = 0; corner < 4; ++corner) {
-    const Triangle face = face_of(rows, corner);
-    weights.set(corner, dot(face.a, cross(face.b, face.c)));
-  }
-  const double scale = 1 / (weights[0] + weights[1] + weights[2] + weights[3]);
-  double sum = 0;
-  UNROLL
-  for (int corner = 0; corner < 4; ++corner) {
-    sum += (weights[corner] * scale) * (weights[corner] * scale);
-  }
-  return static_cast<Index>((sum < 1 ? sum : 1) * 0x1p31);
-}
+struct alignas(32) WeightRow {
+  Four<double> weights;
+};
 
 /// Central points halve the cell, but not always its points, as when those crowd towards a corner.
 /// A random one halves the points on average, so a cell that stays crowded gets some of each.
@@ -41,19 +28,23 @@ Buffer<Word> merge_and_rank(Device& device, const MeshView& mesh, const PlacedPo
   const Span<const Index> items = waiting.items.view();
   const Span<const Index> item_to_run = waiting.item_to_run.view();
   const Span<const Index> offsets = waiting.offsets.view();
-  for_each(device, "rank points", items.size(), [=] DEVICE(Index item) {
+  attempt_each<32>(device, "rank points", items.size(), [=] DEVICE(auto& attempt, Index item) {
     const Index i = items[item];
-    const Simplex vertices = mesh.cells[points.states[i].place].vertices;
-    const Tetrahedron tet = mesh.tetrahedron(vertices);
-    const Index vertex = vertex_to_merge_with(points, i, vertices, tet);
-    if (vertex != no_index) {
-      points.states[i] = PointState::done(vertex, PointStatus::merged);
-      return;
+    Index rank = points.states[i].rank;
+    if (rank == 0) {
+      if (attempt.put_off()) return;
+      const Simplex vertices = mesh.cells[points.states[i].place].vertices;
+      const Tetrahedron tet = mesh.tetrahedron(vertices);
+      const Index vertex = vertex_to_merge_with(points, i, vertices, tet);
+      if (vertex != no_index) {
+        points.states[i] = PointState::done(vertex, PointStatus::merged);
+        return;
+      }
+      rank = eccentricity(tet, points.positions[i]);
     }
     const Index run = item_to_run[item];
-    const Index rank = picks_at_random(round, offsets[run + 1] - offsets[run])
-                           ? scramble(i + scramble(round))
-                           : eccentricity(tet, points.positions[i]);
+    if (picks_at_random(round, offsets[run + 1] - offsets[run]))
+      rank = scramble(i + scramble(round));
     atomic_min(best[run], pack(rank, i));
   });
   return result;
@@ -62,18 +53,9 @@ Buffer<Word> merge_and_rank(Device& device, const MeshView& mesh, const PlacedPo
 DEVICE PointState after_finding_no_split(const MeshView& mesh, const PointState& state,
                                          const Point& position) {
   if (!state.is_on_surface()) return PointState::done(no_index, PointStatus::failed);
-  const Index home = walk_to(mesh, state.place, position);
-  return {home == no_index ? state.place : home, Stage::demoted, 0, 0};
-}
-
-Runs bucket_by_cell(Device& device, size_t cell_count, const PlacedPointsView& points, Stage pass,
-                    Buffer<Index> listed) {
-  const Span<const Index> items = listed.view();
-  Buffer<Index> keys = tabulate<Index>(device, "cell keys", items.size(), [=] DEVICE(Index item) {
-    const PointState state = points.states[items[item]];
-    return takes_part(state.stage, pass) ? state.place : static_cast<Index>(cell_count);
-  });
-  return group_into_runs(device, std::move(keys), std::move(listed), cell_count);
+  LastAttempt attempt;
+  const Index home = walk_to(attempt, mesh, state.place, position);
+  return {home == no_index ? state.place : home, Stage::demoted, 0};
 }
 
 Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPointsView& points,
@@ -83,16 +65,33 @@ Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPoin
   const Span<const Word> best = ranked.view();
   const Span<Index> chosen = result.points.span();
   const Span<Split> splits = result.splits.span();
-  for_each(device, "choose splits", best.size(), [=] DEVICE(Index run) {
-    const Index i = low_half(best[run]);
-    const Split split = i == no_index ? Split{} : choose_split(mesh, points, i);
-    chosen[run] = i;
-    splits[run] = split;
-    if (i != no_index && split.bucket_size == 0) {
-      points.states[i] = after_finding_no_split(mesh, points.states[i], points.positions[i]);
+  attempt_each<40>(device, "choose splits", best.size(), [=] DEVICE(auto& attempt, Index run) {
+    const Index i = chosen[run] = low_half(best[run]);
+    Split split{};
+    if (i != no_index) {
+      const PointState state = points.states[i];
+      if (state.rank != 0) {
+        split = {sorted(mesh.cells[state.place].vertices), state.place, 1};
+      } else if (!attempt.put_off()) {
+        split = choose_split(attempt, mesh, points, i);
+        if (split.bucket_size == 0)
+          points.states[i] = after_finding_no_split(mesh, state, points.positions[i]);
+      }
     }
+    splits[run] = split;
   });
   return result;
+}
+
+void key_by_slot(Device& device, size_t cell_count, const PlacedPointsView& points,
+                 WaitingPoints& waiting) {
+  const Span<const Index> items = waiting.runs.items.view();
+  const Stage pass = waiting.pass;
+  waiting.key_count = cell_count;
+  waiting.keys = tabulate<Index>(device, "cell keys", items.size(), [=] DEVICE(Index item) {
+    const PointState state = points.states[items[item]];
+    return takes_part(state.stage, pass) ? state.place : static_cast<Index>(cell_count);
+  });
 }
 
 }  // namespace
@@ -103,11 +102,15 @@ Buffer<Index> points_of_pass(Device& device, const PlacedPointsView& points, Sta
 }
 
 Candidates propose_by_cell(Device& device, const MeshView& mesh, const PlacedPointsView& points,
-                           Stage pass, Buffer<Index>& waiting, Index round) {
-  Runs by_cell = bucket_by_cell(device, mesh.cells.size(), points, pass, std::move(waiting));
-  Candidates candidates = propose_points(device, mesh, points, by_cell, round);
-  waiting = std::move(by_cell.items);
-  return candidates;
+                           WaitingPoints& waiting, Index round) {
+  if (waiting.keys.empty()) key_by_slot(device, mesh.cells.size(), points, waiting);
+  Buffer<Index> items = std::exchange(waiting.runs, {}).items;
+  if (!std::exchange(waiting.is_in_order, false)) {
+    sort_by_key(device, waiting.keys, items, bit_width(waiting.key_count));
+  }
+  waiting.runs = find_runs(device, waiting.keys.view(), std::move(items), waiting.key_count);
+  waiting.keys = {};
+  return propose_points(device, mesh, points, waiting.runs, round);
 }
 
 Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,
@@ -117,26 +120,35 @@ Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,
   });
 }
 
-NewVertices vertices_for(DeviceMesh& mesh, const PlacedPointsView& points,
-                         const Candidates& candidates, Span<const Index> winners) {
+NewVertices promote_winners(DeviceMesh& mesh, const PlacedPointsView& points,
+                            const Candidates& candidates, Span<const Index> winners) {
   Device& device = mesh.device;
-  const Buffer<Index> chosen = gather(device, candidates.points.view(), winners);
-  return {sequence(device, winners.size(), mesh.points.size()),
-          positions_of(device, points, chosen.view()),
-          carrier_weights(device, mesh.view(), points, chosen.view())};
-}
-
-void mark_inserted(Device& device, const PlacedPointsView& points, const Candidates& candidates,
-                   Span<const Index> winners, Span<const Index> vertices) {
+  const size_t count = winners.size();
+  NewVertices added{{device, count},
+                    mesh.room_for_vertices(count),
+                    {4, {device, 4 * count}, {device, 4 * count}}};
   const Span<const Index> chosen = candidates.points.view();
   const Span<const Split> splits = candidates.splits.view();
-  for_each(device, "mark inserted", winners.size(), [=] DEVICE(Index winner) {
-    const int corners = vertex_count_of(splits[winners[winner]].support);
-    const PointStatus status = corners == 4   ? PointStatus::interior
-                               : corners == 3 ? PointStatus::face
-                                              : PointStatus::edge;
-    points.states[chosen[winners[winner]]] = PointState::done(vertices[winner], status);
+  const Span<Index> numbers = added.numbers.span();
+  const Span<Point> positions = added.positions;
+  // Whole rows are stored in fewer pieces.
+  auto* sources = reinterpret_cast<Simplex*>(added.rows.sources.data());
+  auto* weights = reinterpret_cast<WeightRow*>(added.rows.weights.data());
+  const MeshView view = mesh.view();
+  attempt_each(device, "weights", count, [=] DEVICE(auto& attempt, Index row) {
+    const Index i = chosen[winners[row]];
+    const Point position = points.positions[i];
+    const Simplex carrier = points.origin(i).carrier;
+    weights[row] = {weights_on(attempt, view, carrier, position)};
+    sources[row] = carrier;
+    positions[row] = position;
+    numbers[row] = static_cast<Index>(view.points.size()) + row;
+    const int corners = vertex_count_of(splits[winners[row]].support);
+    points.states[i] = PointState::done(numbers[row], corners == 4   ? PointStatus::interior
+                                                      : corners == 3 ? PointStatus::face
+                                                                     : PointStatus::edge);
   });
+  return added;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,6 +2,7 @@
 
 #include "kernels/insert/placed_points.hpp"
 #include "kernels/mesh/device_mesh.hpp"
+#include "kernels/parallel/partition.hpp"
 #include "kernels/round/split.hpp"
 
 namespace tetrefine::BACKEND {
@@ -9,6 +10,25 @@ namespace tetrefine::BACKEND {
 /// The points that go in during a pass.
 [[nodiscard]] Buffer<Index> points_of_pass(Device& device, const PlacedPointsView& points,
                                            Stage pass);
+
+/// The points of a pass that are still to go in.
+struct WaitingPoints {
+  Stage pass;
+  /// In the buckets of the last round.
+  Runs runs;
+  /// For each of them, a number that stands for its cell, or `key_count` if it has left the pass.
+  /// If there are none, the cells' slots serve.
+  Buffer<Index> keys;
+  size_t key_count = 0;
+  /// Whether the points of each cell are next to each other already.
+  bool is_in_order = false;
+
+  WaitingPoints(Device& device, const PlacedPointsView& points, Stage of_pass)
+      : pass(of_pass), runs{points_of_pass(device, points, of_pass)} {}
+
+  [[nodiscard]] size_t size() const { return runs.items.size(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+};
 
 /// Points that try to go in, and the split by which each would.
 struct Candidates {
@@ -20,8 +40,8 @@ struct Candidates {
 /// those that are at a vertex, and proposes the most central of each cell's others. One with no
 /// valid split is demoted from its surface, or else fails.
 [[nodiscard]] Candidates propose_by_cell(Device& device, const MeshView& mesh,
-                                         const PlacedPointsView& points, Stage pass,
-                                         Buffer<Index>& waiting, Index round);
+                                         const PlacedPointsView& points, WaitingPoints& waiting,
+                                         Index round);
 
 /// The positions of the listed points; anything for an entry that is `no_index`.
 [[nodiscard]] Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,
@@ -30,15 +50,13 @@ struct Candidates {
 /// The vertices that the winners are to become.
 struct NewVertices {
   Buffer<Index> numbers;
-  Buffer<Point> positions;
+  /// In the mesh's spare room.
+  Span<Point> positions;
   VertexRows rows;
 };
 
-[[nodiscard]] NewVertices vertices_for(DeviceMesh& mesh, const PlacedPointsView& points,
-                                       const Candidates& candidates, Span<const Index> winners);
-
-/// Marks the point of each winning split as inserted, at the matching one of `vertices`.
-void mark_inserted(Device& device, const PlacedPointsView& points, const Candidates& candidates,
-                   Span<const Index> winners, Span<const Index> vertices);
+/// Makes them, and marks their points as inserted.
+[[nodiscard]] NewVertices promote_winners(DeviceMesh& mesh, const PlacedPointsView& points,
+                                          const Candidates& candidates, Span<const Index> winners);
 
 }  // namespace tetrefine::BACKEND

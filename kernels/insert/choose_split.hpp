@@ -29,15 +29,15 @@ DEVICE inline Index vertex_to_merge_with(const PlacedPointsView& points, Index i
                                          const Simplex& vertices, const Tetrahedron& tet) {
   const PointState state = points.states[i];
   const int corner =
-      corner_within(tet, state.is_on_surface() ? corners_of_face(state.face) : all_corners,
-                    points.positions[i], points.tolerances.snap(points.cell_sizes[i]));
+      corner_within(tet, state.is_on_surface() ? corners_of_face(state.face()) : all_corners,
+                    points.positions[i], points.snap_distance(i));
   return corner < 0 ? no_index : vertices[corner];
 }
 
 /// The parts of a cell that a point might split, in the order in which it tries them.
 class SplitOptions {
  public:
-  /// Among parts of one dimension, the nearer come first. Add edges, then faces, then the rest.
+  /// Among parts of one dimension, the nearer come first. Add edges, and then faces.
   DEVICE void add(Corners corners, double distance) {
     int slot = count_++;
     for (; slot > 0 && count_bits(corners_[slot - 1]) == count_bits(corners) &&
@@ -52,24 +52,12 @@ class SplitOptions {
 
   DEVICE void keep_first() { count_ = std::min(count_, 1); }
 
-  /// The first split whose children are all sound, or else the first whose children are positive.
-  /// If there is none, the bucket size is 0.
-  [[nodiscard]] DEVICE Split best(const MeshView& mesh, Index cell, const Point& point,
-                                  double thinnest) const {
-    const Simplex vertices = mesh.cells[cell].vertices;
-    SplitTrial best{{vertices, cell, 0}, Children::inverted};
-    NO_UNROLL
-    for (int i = 0; i < count_ && best.children != Children::sound; ++i) {
-      const SplitTrial trial =
-          try_split(mesh, cell, subsimplex(vertices, corners_[i]), point, thinnest);
-      if (trial.children > best.children) best = trial;
-    }
-    return best.split;
-  }
+  [[nodiscard]] DEVICE int size() const { return count_; }
+  DEVICE Corners operator[](int k) const { return corners_[k]; }
 
  private:
-  /// Six edges, four faces and the exact place.
-  static constexpr int capacity = 11;
+  /// Six edges and four faces.
+  static constexpr int capacity = 10;
 
   int count_ = 0;
   Byte corners_[capacity];
@@ -92,13 +80,13 @@ DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron&
   const double drift = 4 * reach;
   NO_UNROLL
   for (int edge = 0; edge < 6; ++edge) {
-    if (has_bit(corners_of_edge(edge), state.face)) continue;
+    if (has_bit(corners_of_edge(edge), state.face())) continue;
     const double away = distance_to_part(tet, corners_of_edge(edge), point);
     if (away <= (is_on_edge ? drift : reach)) options.add(corners_of_edge(edge), away);
   }
   // Another edge within reach may be a crease of the surface.
   if (is_on_edge) options.keep_first();
-  const Corners face = corners_of_face(state.face);
+  const Corners face = corners_of_face(state.face());
   if (distance_to_part(tet, face, point) <= drift) options.add(face, 0);
 }
 
@@ -135,8 +123,11 @@ DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point, do
   return is_inside || distance_to_part(tet, corners, point) <= near ? corners : 0;
 }
 
-/// The split by which a waiting point goes in. Its bucket size is 0 if there is no valid one.
-DEVICE inline Split choose_split(const MeshView& mesh, const PlacedPointsView& points, Index i) {
+/// The split by which a waiting point goes in: the first whose children are all sound, or else the
+/// first whose children are positive. If there is none, the bucket size is 0.
+template <class Attempt>
+DEVICE Split choose_split(Attempt& attempt, const MeshView& mesh, const PlacedPointsView& points,
+                          Index i) {
   const PointState state = points.states[i];
   const Point point = points.positions[i];
   const Simplex vertices = mesh.cells[state.place].vertices;
@@ -144,18 +135,30 @@ DEVICE inline Split choose_split(const MeshView& mesh, const PlacedPointsView& p
   const Tolerances& tolerances = points.tolerances;
   // A demoted point is near a surface, which only a point within rounding of it may split.
   const double reach = state.stage == Stage::demoted ? 2 * tolerances.rounding()
-                                                     : tolerances.reach(points.cell_sizes[i]);
+                                                     : tolerances.reach(points.origin(i).cell_size);
+  const unsigned near_faces = state.is_on_surface() ? all_corners : faces_within(tet, point, reach);
+  if (near_faces == 0) return {sorted(vertices), state.place, 1};
+  if (attempt.put_off()) return {};
+
   SplitOptions options;
   if (state.is_on_surface()) {
     add_surface_options(options, tet, state, point, reach);
   } else {
-    const unsigned near_faces = faces_within(tet, point, reach);
-    if (near_faces == 0) return {sorted(vertices), state.place, 1};
     add_cell_options(options, tet, point, near_faces, reach);
-    const Corners exact = exact_place(tet, point, tolerances.snap(points.cell_sizes[i]));
-    if (exact != 0) options.add(exact, infinity);
   }
-  return options.best(mesh, state.place, point, tolerances.rounding());
+  SplitTrial best{{vertices, state.place, 0}, Children::inverted};
+  // The exact place is dear to find and seldom needed, so it comes last.
+  NO_UNROLL
+  for (int k = 0; k <= options.size() && best.children != Children::sound; ++k) {
+    const Corners part = k < options.size()      ? options[k]
+                         : state.is_on_surface() ? 0
+                                                 : exact_place(tet, point, points.snap_distance(i));
+    if (part == 0) break;
+    const SplitTrial trial = try_split(attempt, mesh, state.place, subsimplex(vertices, part),
+                                       point, tolerances.rounding());
+    if (trial.children > best.children) best = trial;
+  }
+  return best.split;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -1,6 +1,5 @@
 #include "kernels/insert/placed_points.hpp"
 
-#include "kernels/mesh/carrier.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/parallel/reduce.hpp"
 
@@ -21,23 +20,6 @@ DEVICE PointState outcome_of(const PointState& state) {
 }
 
 }  // namespace
-
-VertexRows carrier_weights(Device& device, const MeshView& mesh, const PlacedPointsView& points,
-                           Span<const Index> chosen) {
-  VertexRows rows{4, {device, 4 * chosen.size()}, {device, 4 * chosen.size()}};
-  const Span<Index> sources = rows.sources.span();
-  const Span<double> weights = rows.weights.span();
-  for_each(device, "weights", chosen.size(), [=] DEVICE(Index row) {
-    const Simplex carrier = points.carriers[chosen[row]];
-    const Four<double> found = weights_on(mesh, carrier, points.positions[chosen[row]]);
-    UNROLL
-    for (int k = 0; k < 4; ++k) {
-      sources[4 * size_t{row} + k] = carrier[k];
-      weights[4 * size_t{row} + k] = found[k];
-    }
-  });
-  return rows;
-}
 
 Receipts count_statuses(Device& device, Buffer<PointReceipt> receipts) {
   const Span<const PointReceipt> all = receipts.view();
@@ -63,15 +45,27 @@ Receipts write_receipts(DeviceMesh& mesh, Span<const Point> given, PlacedPoints&
   Device& device = mesh.device;
   const Span<const Point> vertices = mesh.points.view();
   const double scale = 1 / mesh.magnification;
-  Buffer<PointReceipt> result(device, given.size());
-  const Span<PointReceipt> receipts = result.span();
   const Span<const Index> to_given = points.given.view();
   const PlacedPointsView placed = points.view();
-  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) {
-    const PointState state = outcome_of(placed.states[i]);
-    const auto status = static_cast<PointStatus>(state.status);
-    const Point end = status == PointStatus::merged ? vertices[state.place] : placed.positions[i];
-    receipts[to_given[i]] = {state.place, status, scale * distance(given[to_given[i]], end)};
+  // Scattering the places and gathering the states moves far less than scattering the receipts.
+  Buffer<Index> inverse(device, given.size());
+  const Span<Index> places = inverse.span();
+  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) { places[to_given[i]] = i; });
+  Buffer<PointReceipt> result =
+      tabulate<PointReceipt>(device, "receipts", given.size(), [=] DEVICE(Index k) {
+        const PointState state = outcome_of(placed.states[places[k]]);
+        const auto status = state.status();
+        return PointReceipt{
+            state.place, status,
+            status == PointStatus::merged ? scale * distance(given[k], vertices[state.place]) : 0};
+      });
+  const Span<PointReceipt> receipts = result.span();
+  const Span<const Index> doubtful = points.doubtful.view();
+  for_each(device, "receipts", doubtful.size(), [=] DEVICE(Index k) {
+    const Index i = doubtful[k];
+    PointReceipt& receipt = receipts[to_given[i]];
+    if (receipt.status == PointStatus::merged) return;
+    receipt.distance = scale * distance(given[to_given[i]], placed.positions[i]);
   });
   return count_statuses(device, std::move(result));
 }

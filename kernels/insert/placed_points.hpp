@@ -31,24 +31,39 @@ struct alignas(8) PointState {
   /// While it waits, the cell that holds it. When it is done, its vertex or `no_index`.
   Index place;
   Stage stage;
-  /// For a point on a surface, the face of its cell that it lies on.
-  Byte face;
-  /// When it is done, its `PointStatus`.
-  Byte status;
+  /// For a point on a surface, the face of its cell that it lies on. When it is done, its status.
+  Byte detail;
+  /// For a free point that fracture has left well inside its cell, its `eccentricity`. Otherwise 0.
+  std::uint16_t rank = 0;
 
   [[nodiscard]] HOST_DEVICE static PointState done(Index vertex, PointStatus status) {
-    return {vertex, Stage::done, 0, static_cast<Byte>(status)};
+    return {vertex, Stage::done, static_cast<Byte>(status)};
   }
 
+  [[nodiscard]] DEVICE int face() const { return detail; }
+  [[nodiscard]] DEVICE PointStatus status() const { return static_cast<PointStatus>(detail); }
   [[nodiscard]] DEVICE bool is_on_surface() const { return stage <= Stage::surface_triangle; }
+};
+
+/// Where in the input a point is. The points well inside one cell share theirs.
+struct Origin {
+  /// The cell, triangle or edge from whose vertices it takes its fields.
+  Simplex carrier;
+  /// The longest edge of its cell.
+  double cell_size;
 };
 
 struct PlacedPointsView {
   Span<Point> positions;
   Span<PointState> states;
-  Span<Simplex> carriers;
-  Span<double> cell_sizes;
+  Span<Index> point_to_origin;
+  Span<Origin> origins;
   Tolerances tolerances;
+
+  [[nodiscard]] DEVICE Origin& origin(Index i) const { return origins[point_to_origin[i]]; }
+  [[nodiscard]] DEVICE double snap_distance(Index i) const {
+    return tolerances.snap(origin(i).cell_size);
+  }
 };
 
 /// The points of one insertion, in the order of their input cells, which keeps neighbours close.
@@ -58,21 +73,17 @@ struct PlacedPoints {
   /// Where it goes. For a point outside, the nearest place on the mesh.
   Buffer<Point> positions;
   Buffer<PointState> states;
-  /// The input cell, triangle or edge that holds it, from whose vertices it takes its fields.
-  Buffer<Simplex> carriers;
-  /// The longest edge of its input cell.
-  Buffer<double> cell_sizes;
+  Buffer<Index> point_to_origin;
+  Buffer<Origin> origins;
   Tolerances tolerances;
+  /// The points that were not well inside a cell. No others have moved.
+  Buffer<Index> doubtful;
 
   [[nodiscard]] size_t size() const { return given.size(); }
   [[nodiscard]] PlacedPointsView view() {
-    return {positions.span(), states.span(), carriers.span(), cell_sizes.span(), tolerances};
+    return {positions.span(), states.span(), point_to_origin.span(), origins.span(), tolerances};
   }
 };
-
-/// The weights that give each of the `chosen` points from the vertices of its carrier.
-[[nodiscard]] VertexRows carrier_weights(Device& device, const MeshView& mesh,
-                                         const PlacedPointsView& points, Span<const Index> chosen);
 
 struct Receipts {
   Buffer<PointReceipt> receipts;

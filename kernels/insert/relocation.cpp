@@ -1,32 +1,50 @@
 #include "kernels/insert/relocation.hpp"
 
 #include "kernels/insert/nearest_face.hpp"
+#include "kernels/insert/rank.hpp"
+#include "kernels/search/locate.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
-/// The child of one cell that holds the point, or `no_index` if none does.
-DEVICE Index find_among_siblings(const MeshView& mesh, const Family& family, const Point& point) {
+struct Sibling {
+  Index cell;
+  Tetrahedron tet;
+  bool holds_point;
+};
+
+/// The only child of a cell that may hold the point.
+template <class Attempt>
+DEVICE Sibling find_among_siblings(Attempt& attempt, const MeshView& mesh, const Family& family,
+                                   const Point& point) {
   // Face `c` of any child parts it from the child at corner `c`, so a knock-out finds the holder.
-  Index holder = no_index;
-  Tetrahedron tet{};
-  int children = 0;
-  for (int corner = 0; corner < 4; ++corner) {
+  // Each child is the last with one corner put back, and the new vertex at another.
+  int first = 0;
+  while (!family.has_child_at(first)) ++first;
+  int holder = first;
+  Tetrahedron tet = mesh.tetrahedron(family.child_at(first));
+  int children = 1;
+  NO_UNROLL
+  for (int corner = first + 1; corner < 4; ++corner) {
     if (!family.has_child_at(corner)) continue;
-    if (++children == 1 || side_of_face(tet, corner, point) < 0) {
-      holder = family.child_at(corner);
-      tet = mesh.tetrahedron(holder);
-    }
+    ++children;
+    if (orientation(attempt, tet.with(corner, point)) >= 0) continue;
+    tet.set(corner, tet[holder]);
+    tet.set(holder, mesh.points[mesh.cells[family.child_at(corner)].vertices.values[holder]]);
+    holder = corner;
   }
   // A vertex slightly off its face or edge shifts the walls between the cells of the bucket.
-  return children == 4 || contains(tet, point) ? holder : no_index;
+  return {family.child_at(holder), tet, children == 4 || attempt.put_off() || contains(tet, point)};
 }
 
 /// How far the point is beyond the cell's planes, or -1 if the cell holds it exactly.
 DEVICE double distance_beyond(const Tetrahedron& tet, const Point& point) {
+  LastAttempt attempt;
+  const Four<double> sides = sides_of_faces(attempt, tet, point);
   double farthest = -1;
+  NO_UNROLL
   for (int face = 0; face < 4; ++face) {
-    const double side = side_of_face(tet, face, point);
+    const double side = sides[face];
     if (side < 0) farthest = std::max(farthest, -side / length(normal(face_of(tet, face))));
   }
   return farthest;
@@ -34,8 +52,12 @@ DEVICE double distance_beyond(const Tetrahedron& tet, const Point& point) {
 
 /// The child that holds the point. If rounding has left it outside them all, the nearest.
 DEVICE Index find_in_bucket(const MeshView& mesh, const FractureView& fracture,
-                            const Family& family, const Point& point) {
-  Index best = family.child_of_rank(0);
+                            const Family& family, Index nearby, const Point& point) {
+  // As a rule it has only just crossed a wall.
+  LastAttempt attempt;
+  const Index home = walk_to(attempt, mesh, nearby, point, 4);
+  if (home != no_index && fracture.is_child(home)) return home;
+  Index best = nearby;
   double least = infinity;
   fracture.for_each_child_in_bucket(family, [&](Index child) {
     if (least < 0) return;
@@ -64,29 +86,64 @@ DEVICE HalfFace find_nearest_surface(const MeshView& mesh, const FractureView& f
   return nearest.face;
 }
 
+/// Returns whether the point's cell was split.
+template <class Attempt>
+DEVICE bool follow(Attempt& attempt, const MeshView& mesh, const FractureView& fracture,
+                   const PlacedPointsView& points, Index i, PointState& state) {
+  const Family family = fracture.family_of(state.place);
+  if (!family.is_split()) return false;
+  const Point point = points.positions[i];
+  if (state.is_on_surface()) {
+    if (attempt.put_off()) return false;
+    const HalfFace face = find_nearest_surface(mesh, fracture, family, state.face(), point,
+                                               points.tolerances.rounding());
+    state.place = cell_of(face);
+    state.detail = static_cast<Byte>(face_of(face));
+  } else {
+    const Sibling found = find_among_siblings(attempt, mesh, family, point);
+    if (attempt.is_put_off) return false;
+    state.place =
+        found.holds_point ? found.cell : find_in_bucket(mesh, fracture, family, found.cell, point);
+    state.rank =
+        found.holds_point ? rank_if_well_inside(found.tet, point, points.snap_distance(i)) : 0;
+  }
+  points.states[i] = state;
+  return true;
+}
+
+/// A number for a child that is near those of its siblings, and follows the order of the winners.
+DEVICE Index key_of_child(const FractureView& fracture, Index child) {
+  const Index old_count = fracture.old_cell_count;
+  if (child >= old_count) return 2 * (child - old_count) + 1;
+  return 2 * (fracture.family_of(child).first_appended() - old_count);
+}
+
 }  // namespace
 
 void relocate_points(Device& device, const MeshView& mesh, const FractureView& fracture,
-                     const PlacedPointsView& points, std::optional<Span<const Index>> listed) {
-  const Span<const Index> list = listed.value_or(Span<const Index>());
-  for_each(device, "relocate", listed ? list.size() : points.states.size(), [=] DEVICE(Index item) {
-    const Index i = list.empty() ? item : list[item];
-    PointState state = points.states[i];
-    if (state.stage == Stage::done) return;
-    const Family family = fracture.family_of(state.place);
-    if (!family.is_split()) return;
-    const Point point = points.positions[i];
-    if (state.is_on_surface()) {
-      const HalfFace face = find_nearest_surface(mesh, fracture, family, state.face, point,
-                                                 points.tolerances.rounding());
-      state.place = cell_of(face);
-      state.face = static_cast<Byte>(face_of(face));
-    } else {
-      state.place = find_among_siblings(mesh, family, point);
-      if (state.place == no_index) state.place = find_in_bucket(mesh, fracture, family, point);
-    }
-    points.states[i] = state;
-  });
+                     const PlacedPointsView& points, WaitingPoints& waiting) {
+  const Span<const Index> items = waiting.runs.items.view();
+  const Span<const Index> runs = waiting.runs.item_to_run.view();
+  const Span<Index> keys = waiting.keys.span();
+  const Stage pass = waiting.pass;
+  // The cells that were not split come after all the children.
+  const auto first_unsplit = static_cast<Index>(2 * (mesh.cells.size() - fracture.old_cell_count));
+  const auto has_left = static_cast<Index>(first_unsplit + waiting.runs.size());
+  waiting.key_count = has_left;
+  const size_t others = pass == Stage::free ? 0 : points.states.size();
+  attempt_each<72>(
+      device, "relocate", items.size() + others, [=] DEVICE(auto& attempt, Index item) {
+        const bool is_listed = item < items.size();
+        const Index i = is_listed ? items[item] : item - static_cast<Index>(items.size());
+        // Only this byte, which relocation leaves alone, may be read of another thread's point.
+        const Stage stage = points.states[i].stage;
+        if (is_listed) keys[item] = has_left;
+        if (stage == Stage::done || takes_part(stage, pass) != is_listed) return;
+        PointState state = points.states[i];
+        const bool has_moved = follow(attempt, mesh, fracture, points, i, state);
+        if (is_listed)
+          keys[item] = has_moved ? key_of_child(fracture, state.place) : first_unsplit + runs[item];
+      });
 }
 
 }  // namespace tetrefine::BACKEND

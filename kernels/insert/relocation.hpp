@@ -1,13 +1,14 @@
 #pragma once
 
-#include "kernels/insert/placed_points.hpp"
+#include "kernels/insert/candidates.hpp"
 #include "kernels/round/fracture.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// Moves each point that still waits, and whose cell was split, into a child. It looks at the
-/// listed points, or else at all.
+/// Moves each point that waits in a split cell, for this pass or a later one, to the child that
+/// holds it. Fills in `waiting.keys`, so that the next round's buckets keep the order of this
+/// one's.
 void relocate_points(Device& device, const MeshView& mesh, const FractureView& fracture,
-                     const PlacedPointsView& points, std::optional<Span<const Index>> listed);
+                     const PlacedPointsView& points, WaitingPoints& waiting);
 
 }  // namespace tetrefine::BACKEND

@@ -8,9 +8,10 @@ namespace tetrefine::BACKEND {
 
 /// The weights that give a point from the vertices of its carrier: the cell, triangle or edge that
 /// holds it.
-DEVICE inline Four<double> weights_on(const MeshView& mesh, const Simplex& carrier,
-                                      const Point& point) {
-  if (vertex_count_of(carrier) == 4) return barycentric(mesh.tetrahedron(carrier), point);
+template <class Attempt>
+DEVICE Four<double> weights_on(Attempt& attempt, const MeshView& mesh, const Simplex& carrier,
+                               const Point& point) {
+  if (vertex_count_of(carrier) == 4) return barycentric(attempt, mesh.tetrahedron(carrier), point);
   if (vertex_count_of(carrier) == 3) {
     const Point weights = weights_in_plane(mesh.triangle(carrier), point);
     return {weights.x, weights.y, weights.z, 0};

@@ -25,6 +25,26 @@ struct alignas(32) Cell {
   Four<HalfFace> neighbours;
 };
 
+/// A GPU thread stores 16 bytes at a time, and scattered halves of sectors cost as much as whole
+/// ones. So two neighbouring threads that come here together store one cell, and then the other.
+DEVICE inline void store(Cell& slot, const Cell& cell) {
+#ifdef __CUDA_ARCH__
+  const unsigned present = __activemask();
+  const bool is_second = threadIdx.x % 2 == 1;
+  const auto swap = [&](auto value) { return __shfl_xor_sync(present, value, 1); };
+  const Four<Index> given = is_second ? cell.vertices : cell.neighbours;
+  const Four<Index> taken{swap(given[0]), swap(given[1]), swap(given[2]), swap(given[3])};
+  auto* own = &slot.vertices;
+  auto* other = bits_as<Four<Index>*>(swap(bits_as<Word>(own)));
+  if (has_bit(present, (threadIdx.x % 32) ^ 1)) {
+    *(is_second ? other + 1 : own) = is_second ? taken : cell.vertices;
+    *(is_second ? own + 1 : other) = is_second ? cell.neighbours : taken;
+    return;
+  }
+#endif
+  slot = cell;
+}
+
 HOST_DEVICE inline Simplex sorted(Simplex simplex) {
   const auto order = [](Index& a, Index& b) {
     const Index low = a < b ? a : b;

@@ -77,11 +77,14 @@ void DeviceMesh::try_to_reserve(size_t vertex_count, size_t cell_count) {
   }
 }
 
-void DeviceMesh::add_vertices(Span<const Point> positions, VertexRows rows) {
-  if (positions.empty()) return;
-  const size_t first = points.size();
-  points.resize(first + positions.size());
-  device.copy(points.data() + first, positions.data(), positions.size() * sizeof(Point));
+Span<Point> DeviceMesh::room_for_vertices(size_t count) {
+  reserve_with_slack(points.size() + count, cells.size());
+  return {points.data() + points.size(), count};
+}
+
+void DeviceMesh::add_vertices(VertexRows rows) {
+  if (rows.size() == 0) return;
+  points.resize(points.size() + rows.size());
   vertex_attributes.append_interpolated(rows);
   if (journal) journal->vertex_changes.push_back({std::move(rows), {}});
 }

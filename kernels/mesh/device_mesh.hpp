@@ -67,8 +67,10 @@ struct DeviceMesh {
   /// Makes room for a size that is only a guess, and so no error if it does not fit.
   void try_to_reserve(size_t vertex_count, size_t cell_count);
 
-  /// Appends vertices, for which there must be room, and interpolates their fields.
-  void add_vertices(Span<const Point> positions, VertexRows rows);
+  /// Where the positions of the next vertices are to be written. It may move the vertices.
+  [[nodiscard]] Span<Point> room_for_vertices(size_t count);
+  /// Appends the vertices that have been written there, and interpolates their fields.
+  void add_vertices(VertexRows rows);
 
   /// Whether a change of the cells needs its `ValueMix`.
   [[nodiscard]] bool mixes_cell_values() const {

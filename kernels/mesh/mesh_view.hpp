@@ -31,6 +31,17 @@ struct MeshView {
     return {points[vertices[0]], points[vertices[1]], points[vertices[2]]};
   }
 
+  DEVICE void prefetch_point(Index vertex) const {
+    prefetch(&points[vertex].x);
+    prefetch(&points[vertex].z);
+  }
+
+  DEVICE void prefetch_neighbours(const Cell& cell) const {
+    for (const HalfFace next : cell.neighbours.values) {
+      if (next != no_index) prefetch(&cells[cell_of(next)]);
+    }
+  }
+
   [[nodiscard]] HOST_DEVICE Index nodes_per_cell() const { return edge_nodes.empty() ? 4 : 10; }
 
   /// The corners come first, and then the nodes on the edges.
@@ -57,7 +68,10 @@ struct MeshView {
 
   /// Whether the face is on the boundary, between regions, or a stored triangle.
   [[nodiscard]] DEVICE bool is_surface(HalfFace face) const {
-    const HalfFace other = across(face);
+    return is_surface(face, across(face));
+  }
+
+  [[nodiscard]] DEVICE bool is_surface(HalfFace face, HalfFace other) const {
     if (other == no_index) return true;
     if (!tags.empty() && tags[cell_of(face)] != tags[cell_of(other)]) return true;
     return !triangles.slots.empty() && triangles.contains(sorted(vertices_of(face)));

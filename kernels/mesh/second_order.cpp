@@ -205,8 +205,9 @@ void add_missing_edge_nodes(DeviceMesh& mesh) {
   EdgeNodes complete{{device, concatenated(device, old.edges.keys, edges.view())},
                      concatenated(device, old.nodes, nodes.view()),
                      {}};
-  mesh.reserve_with_slack(mesh.points.size() + edges.size(), mesh.cells.size());
-  mesh.add_vertices(added.positions.view(), std::move(added.rows));
+  mesh.device.copy(mesh.room_for_vertices(edges.size()).data(), added.positions.data(),
+                   added.positions.bytes());
+  mesh.add_vertices(std::move(added.rows));
   mesh.edge_nodes = std::move(complete);
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/parallel/buffer.hpp"
 #include "kernels/parallel/for_each.hpp"
 #include "kernels/parallel/primitives.hpp"
+#include "kernels/parallel/scan_kernels.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -41,8 +42,37 @@ template <class T>
 /// The `i` under `count` for which `keep(i)` holds, ascending.
 template <class Predicate>
 [[nodiscard]] Buffer<Index> select(Device& device, const char* name, size_t count, Predicate keep) {
-  const Buffer<Byte> flags = tabulate<Byte>(device, name, count, keep);
-  return flagged_positions(device, flags.view());
+  if (count == 0) return {device, 0};
+#ifdef __CUDACC__
+  const bool is_short = count <= longest_short_scan;
+  Buffer<Index> output(device, is_short ? count : (count + 31) / 32);
+  launch(device, name, threads_for(count), scan_threads, select_kernel<Predicate>, count, keep,
+         output.data(), is_short ? device.start_chain() : ScanChain{});
+  if (is_short) {
+    output.resize(device.await_total());
+    return output;
+  }
+#else
+  Buffer<Index> output(device, (count + 31) / 32);
+  device.timed(name, [&] {
+    for_each_range(device, output.size(), 4, [&](size_t begin, size_t end) {
+      const Predicate local = keep;
+      for (size_t word = begin; word < end; ++word) {
+        Index bits = 0;
+        for (size_t i = 32 * word; i < std::min(count, 32 * word + 32); ++i) {
+          bits |= (local(static_cast<Index>(i)) ? 1U : 0U) << (i % 32);
+        }
+        output.data()[word] = bits;
+      }
+    });
+  });
+#endif
+  return positions_of_bits(device, output.view());
+}
+
+/// The positions of the flags that are not 0, ascending.
+[[nodiscard]] inline Buffer<Index> flagged_positions(Device& device, Span<const Byte> flags) {
+  return select(device, "flagged", flags.size(), [=] DEVICE(Index i) { return flags[i] != 0; });
 }
 
 /// The lowest `i` under `count` for which `matches(i)` holds, or `no_index`.
@@ -66,9 +96,17 @@ struct Offsets {
 /// Lays out `size_of(i)` outputs for each `i` under `count`: the first half of count, then fill.
 template <class T, class Function>
 [[nodiscard]] Offsets<T> lay_out(Device& device, const char* name, size_t count, Function size_of) {
-  Buffer<T> starts = tabulate<T>(device, name, count + 1, [=] DEVICE(Index i) {
+#ifdef __CUDACC__
+  const bool is_short = count < longest_short_scan;
+  Buffer<T> starts(device, count + 1);
+  launch(device, name, threads_for(count + 1), scan_threads, lay_out_kernel<T, Function>, count,
+         size_of, starts.data(), is_short ? device.start_chain() : ScanChain{});
+  if (is_short) return {std::move(starts), static_cast<T>(device.await_total())};
+#else
+  Buffer<T> starts = tabulate<T>(device, name, count + 1, [=](Index i) {
     return i < count ? static_cast<T>(size_of(i)) : T{0};
   });
+#endif
   exclusive_scan(device, starts.span());
   const T total = starts.read(count);
   return {std::move(starts), total};

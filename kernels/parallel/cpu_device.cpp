@@ -1,14 +1,13 @@
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
-#include <sys/mman.h>
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <unistd.h>
 
+#include "kernels/parallel/block_cache.hpp"
 #include "kernels/parallel/device.hpp"
 #include "kernels/parallel/for_each.hpp"
 #include "tetrefine/errors.hpp"
@@ -16,8 +15,6 @@
 namespace tetrefine::cpu {
 namespace {
 
-constexpr size_t cache_line = 64;
-constexpr size_t huge_page = size_t{2} << 20;
 constexpr size_t copy_grain = size_t{1} << 20;
 
 /// What the machine has to spare, or the container's limit if that is less.
@@ -37,9 +34,15 @@ size_t usable_memory() {
 }  // namespace
 
 struct Device::Native {
-  explicit Native(int threads) : arena(threads > 0 ? threads : tbb::task_arena::automatic) {}
+  explicit Native(int threads) : arena(threads > 0 ? threads : tbb::task_arena::automatic) {
+    // The arena's threads keep the mode that it starts in.
+    const DefaultArithmetic arithmetic;
+    arena.initialize();
+  }
 
   tbb::task_arena arena;
+  BlockCache pool;
+  size_t peak_bytes = 0;
   std::chrono::steady_clock::time_point timer_start;
 };
 
@@ -62,27 +65,31 @@ int Device::gpu() const { return -1; }
 
 Stream Device::stream() const { return nullptr; }
 
-void Device::lock() { turn_.lock(); }
+void Device::begin_turn() {}
 
-void Device::unlock() noexcept { turn_.unlock(); }
+void Device::drain() noexcept {}
+
+void Device::end_turn() noexcept {}
 
 void* Device::native_allocate(size_t bytes) {
   if (allocator_) return allocate_from_caller(bytes);
-  const bool is_large = bytes >= 2 * huge_page;
-  void* data = nullptr;
-  if (posix_memalign(&data, is_large ? huge_page : cache_line, bytes) != 0) return nullptr;
-  // Huge pages make the first touch, and scattered reads, several times cheaper.
-  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);
+  // The pool may reach one and a half times the most that has been needed, within the limit.
+  const size_t needed = held_bytes_ + bytes;
+  const size_t most = std::min(memory_limit_, 3 * std::max(peak_held_bytes_, needed) / 2);
+  void* data = native_->pool.allocate(bytes, most - needed);
+  if (data != nullptr)
+    native_->peak_bytes = std::max(native_->peak_bytes, needed + native_->pool.kept_bytes());
   return data;
 }
 
 void Device::native_release(void* data, size_t bytes) noexcept {
   if (allocator_) return allocator_->deallocate(data, bytes, stream());
-  std::free(data);
+  native_->pool.release(data, bytes);
 }
 
 MemoryUse Device::memory_use() const {
-  return {held_bytes_, held_bytes_, peak_held_bytes_, uploaded_bytes_, downloaded_bytes_};
+  return {held_bytes_, held_bytes_ + native_->pool.kept_bytes(),
+          std::max(peak_held_bytes_, native_->peak_bytes), uploaded_bytes_, downloaded_bytes_};
 }
 
 void Device::check_location(const void* /*data*/, Location location,
@@ -122,8 +129,11 @@ void Device::run_ranges(size_t count, size_t grain, RangeTask task, const void* 
   if (count == 0) return;
   if (count <= grain) return task(closure, 0, count);
   native_->arena.execute([=] {
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain),
-                      [=](const auto& range) { task(closure, range.begin(), range.end()); });
+    // A caller's task group that is cancelled must not take half a kernel with it.
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    tbb::parallel_for(
+        tbb::blocked_range<size_t>(0, count, grain),
+        [=](const auto& range) { task(closure, range.begin(), range.end()); }, group);
   });
 }
 

@@ -4,13 +4,14 @@
 #include <numeric>
 #include <vector>
 
+#include "kernels/parallel/bits.hpp"
 #include "kernels/parallel/for_each.hpp"
 #include "kernels/parallel/primitives.hpp"
 
 namespace tetrefine::cpu {
 namespace {
 
-constexpr size_t block_size = size_t{1} << 16;
+constexpr size_t block_size = size_t{1} << 15;
 
 size_t block_count(size_t items) { return (items + block_size - 1) / block_size; }
 
@@ -89,24 +90,24 @@ void sort_by_key(Device& device, Buffer<Key>& keys, Buffer<Index>& values, int k
   });
 }
 
-Buffer<Index> flagged_positions(Device& device, Span<const Byte> flags) {
+Buffer<Index> positions_of_bits(Device& device, Span<const Index> words) {
   Buffer<Index> positions;
   device.timed("select", [&] {
-    std::vector<size_t> starts(block_count(flags.size()) + 1);
-    for_each_block(device, flags.size(), [&](size_t block, size_t begin, size_t end) {
-      starts[block] = std::count_if(flags.data() + begin, flags.data() + end,
-                                    [](Byte flag) { return flag != 0; });
+    std::vector<size_t> starts(block_count(words.size()));
+    for_each_block(device, words.size(), [&](size_t block, size_t begin, size_t end) {
+      size_t count = 0;
+      for (size_t w = begin; w < end; ++w) count += words[w] == 0 ? 0 : count_bits(words[w]);
+      starts[block] = count;
     });
     size_t total = 0;
     for (size_t& start : starts) total += std::exchange(start, total);
     positions = Buffer<Index>(device, total);
-    for_each_block(device, flags.size(), [&](size_t block, size_t begin, size_t /*end*/) {
-      // Writes every position and steps past the flagged ones: no branch to mispredict.
+    for_each_block(device, words.size(), [&](size_t block, size_t begin, size_t end) {
       Index* next = positions.data() + starts[block];
-      const Index* last = positions.data() + starts[block + 1];
-      for (size_t i = begin; next != last; ++i) {
-        *next = static_cast<Index>(i);
-        next += flags[i] != 0 ? 1 : 0;
+      for (size_t w = begin; w < end; ++w) {
+        for (Index bits = words[w]; bits != 0; bits &= bits - 1) {
+          *next++ = static_cast<Index>(32 * w + lowest_bit(bits));
+        }
       }
     });
   });

@@ -1,5 +1,4 @@
 #include <cstring>
-#include <exception>
 
 #include "kernels/parallel/device.hpp"
 #include "tetrefine/errors.hpp"
@@ -9,6 +8,9 @@ namespace {
 
 /// Downloads up to this size pass through pinned memory, which halves their latency.
 constexpr size_t staging_bytes = 4096;
+
+constexpr size_t link_bytes = 2 * ScanChain::most_blocks * sizeof(Word);
+constexpr Word no_total_yet = ~Word{0};
 
 /// Never launched: it tells whether the build holds code for this GPU.
 __global__ void probe_kernel() {}
@@ -66,6 +68,7 @@ struct Device::Native {
       if (event != nullptr) cudaEventDestroy(event);
     }
     if (staging != nullptr) cudaFreeHost(staging);
+    if (chain.links != nullptr) cudaFree(chain.links);
     // Both go once the frees that are queued have run.
     if (pool != nullptr) cudaMemPoolDestroy(pool);
     if (own_stream != nullptr) cudaStreamDestroy(own_stream);
@@ -75,18 +78,21 @@ struct Device::Native {
   cudaStream_t stream = nullptr;
   cudaStream_t own_stream = nullptr;
   cudaMemPool_t pool = nullptr;
+  /// Pinned, and in reach of kernels. Its first word is the total of the chain.
   void* staging = nullptr;
+  ScanChain chain;
+  Counter counter;
+  bool can_launch_early = false;
   cudaEvent_t timer_start = nullptr;
   cudaEvent_t timer_stop = nullptr;
   cudaEvent_t handover = nullptr;
-  /// A callback can take a turn within a turn.
-  int turn_depth = 0;
+
   std::optional<CurrentGpu> current_gpu;
 };
 
 void Device::check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Else the next launch would report it again.
+  cudaGetLastError();  // Else CUB would report it again.
   throw BackendError(std::string("CUDA failed in ") + action + ": " + cudaGetErrorString(status));
 }
 
@@ -110,7 +116,17 @@ Device::Device(const ContextOptions& options)
   const CurrentGpu current(native.gpu);
   if (!options.stream) check(cudaStreamCreate(&native.own_stream), "making a stream");
   native.stream = options.stream.value_or(native.own_stream);
-  check(cudaMallocHost(&native.staging, staging_bytes), "pinning memory");
+  check(cudaHostAlloc(&native.staging, staging_bytes, cudaHostAllocMapped), "pinning memory");
+  check(cudaHostGetDevicePointer(&native.chain.total, native.staging, 0), "pinning memory");
+  check(cudaMalloc(&native.chain.links, link_bytes + sizeof(Word)), "an allocation");
+  auto* counters =
+      reinterpret_cast<std::uint32_t*>(native.chain.links + 2 * ScanChain::most_blocks);
+  native.counter = {counters, counters + 1};
+  fill_bytes(counters, 0, sizeof(Word));
+  cudaFuncAttributes code{};
+  check(cudaFuncGetAttributes(&code, probe_kernel), "loading the kernels");
+  // Code for an older GPU lacks the wait in `await_turn`, whatever it runs on.
+  native.can_launch_early = code.ptxVersion >= 90;
   check(cudaEventCreate(&native.timer_start), "making an event");
   check(cudaEventCreate(&native.timer_stop), "making an event");
   check(cudaEventCreateWithFlags(&native.handover, cudaEventDisableTiming), "making an event");
@@ -134,19 +150,15 @@ int Device::gpu() const { return native_->gpu; }
 
 Stream Device::stream() const { return native_->stream; }
 
-void Device::lock() {
-  turn_.lock();
-  if (native_->turn_depth++ == 0) native_->current_gpu.emplace(native_->gpu);
-  // Else an error that the caller has had and dealt with would be blamed on our next launch.
+void Device::begin_turn() {
+  native_->current_gpu.emplace(native_->gpu);
+  // Else CUB would report an error that an earlier call has dealt with.
   cudaGetLastError();
 }
 
-void Device::unlock() noexcept {
-  // A call that throws must not go on reading the caller's arrays.
-  if (std::uncaught_exceptions() > 0) cudaStreamSynchronize(stream());
-  if (--native_->turn_depth == 0) native_->current_gpu.reset();
-  turn_.unlock();
-}
+void Device::drain() noexcept { cudaStreamSynchronize(stream()); }
+
+void Device::end_turn() noexcept { native_->current_gpu.reset(); }
 
 void* Device::native_allocate(size_t bytes) {
   if (allocator_) {
@@ -228,6 +240,35 @@ void Device::fill_bytes(void* to, Byte value, size_t bytes) {
 }
 
 void Device::synchronize() { check(cudaStreamSynchronize(stream()), "a kernel"); }
+
+bool Device::can_launch_early() const { return native_->can_launch_early; }
+
+ScanChain Device::start_chain() {
+  ScanChain& chain = native_->chain;
+  if (chain.stamp + 1 <= 1) {
+    fill_bytes(chain.links, 0, link_bytes);
+    chain.stamp = 0;
+  }
+  ++chain.stamp;
+  *static_cast<volatile Word*>(native_->staging) = no_total_yet;
+  return chain;
+}
+
+Word Device::await_total() {
+  downloaded_bytes_ += sizeof(Word);
+  const volatile Word& total = *static_cast<volatile Word*>(native_->staging);
+  // Watching the word is quicker than asking the stream, but only the stream reports a failure.
+  for (int looks = 0; looks < 1 << 19; ++looks) {
+    if (total != no_total_yet) return total;
+  }
+  synchronize();
+  return total;
+}
+
+Counter Device::take_counter() {
+  std::swap(native_->counter.value, native_->counter.next);
+  return native_->counter;
+}
 
 void Device::wait_for(Stream other) {
   if (other == stream()) return;

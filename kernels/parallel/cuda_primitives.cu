@@ -1,9 +1,12 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
-#include <cub/device/device_select.cuh>
-#include <thrust/iterator/counting_iterator.h>
+#include <cub/version.cuh>
+#include <thrust/iterator/transform_iterator.h>
 
+#include "kernels/parallel/bits.hpp"
+#include "kernels/parallel/for_each.hpp"
 #include "kernels/parallel/primitives.hpp"
+#include "tetrefine/errors.hpp"
 
 namespace tetrefine::cuda {
 namespace {
@@ -17,11 +20,19 @@ void run_cub(Device& device, const char* name, Algorithm algorithm) {
   device.timed(name, [&] { Device::check(algorithm(scratch.data(), bytes), name); });
 }
 
+struct CountBits {
+  DEVICE Index operator()(Index word) const { return count_bits(word); }
+};
+
 }  // namespace
 
 template <class T>
 void exclusive_scan(Device& device, Span<T> values) {
   if (values.empty()) return;
+  // Older versions count in an `int`.
+  if (CUB_VERSION < 200800 && values.size() >= size_t{1} << 31) {
+    throw TooLarge("a mesh this large needs a build with CUDA 12.9 or later", 0);
+  }
   run_cub(device, "scan", [&](void* scratch, size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.data(), values.data(),
                                          static_cast<Index>(values.size()), device.stream());
@@ -44,17 +55,29 @@ void sort_by_key(Device& device, Buffer<Key>& keys, Buffer<Index>& values, int k
   if (value_pair.Current() != values.data()) values = std::move(spare_values);
 }
 
-Buffer<Index> flagged_positions(Device& device, Span<const Byte> flags) {
-  if (flags.empty()) return {device, 0};
-  // The count lands in the spare entry at the end.
-  Buffer<Index> positions(device, flags.size() + 1);
+Buffer<Index> positions_of_bits(Device& device, Span<const Index> words) {
+  Buffer<Index> sums(device, words.size());
   run_cub(device, "select", [&](void* scratch, size_t& bytes) {
-    return cub::DeviceSelect::Flagged(
-        scratch, bytes, thrust::counting_iterator<Index>(0), flags.data(), positions.data(),
-        positions.data() + flags.size(), static_cast<std::int64_t>(flags.size()), device.stream());
+    return cub::DeviceScan::InclusiveSum(
+        scratch, bytes,
+        thrust::transform_iterator<CountBits, const Index*, Index, Index>(words.data(), {}),
+        sums.data(), static_cast<Index>(words.size()), device.stream());
   });
-  positions.resize(positions.read(flags.size()));
-  return positions;
+  Buffer<Index> result(device, sums.read(words.size() - 1));
+  const Span<const Index> ends = sums.view();
+  const Span<Index> positions = result.span();
+  // Where many bits are set, the threads that share a word write side by side.
+  const Index shares = result.size() > 2 * words.size() ? 8 : 1;
+  const Index first_share = shares == 1 ? ~0U : 0x01010101U;
+  for_each<size_t>(device, "select", shares * words.size(), [=] DEVICE(size_t i) {
+    const size_t w = shares == 1 ? i : i / 8;
+    const Index word = words[w];
+    for (Index bits = word & (first_share << (i & (shares - 1))); bits != 0; bits &= bits - 1) {
+      const int bit = lowest_bit(bits);
+      positions[ends[w] - count_bits(word >> bit)] = static_cast<Index>(32 * w + bit);
+    }
+  });
+  return result;
 }
 
 template void exclusive_scan(Device&, Span<Index>);

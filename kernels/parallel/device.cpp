@@ -1,13 +1,31 @@
-// What the back ends' devices have in common: accounts of memory and of time.
+// What the back ends' devices have in common: turns, and accounts of memory and of time.
 
 #include "kernels/parallel/device.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
+
+void Device::lock() {
+  turn_.lock();
+  if (turn_depth_++ > 0) return;
+  arithmetic_.emplace();
+  begin_turn();
+}
+
+void Device::unlock() noexcept {
+  // A call that throws must not go on reading the caller's arrays.
+  if (std::uncaught_exceptions() > 0) drain();
+  if (--turn_depth_ == 0) {
+    end_turn();
+    arithmetic_.reset();
+  }
+  turn_.unlock();
+}
 
 void* Device::allocate(size_t bytes) {
   if (bytes == 0) return nullptr;

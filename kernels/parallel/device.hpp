@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,6 +13,40 @@
 #include "tetrefine/context.hpp"
 
 namespace tetrefine::BACKEND {
+
+/// While it lives, the thread rounds to nearest and keeps subnormals, as the exact tests need. A
+/// library built with -ffast-math turns the latter off for the whole process.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&outer_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&outer_); }
+
+ private:
+  std::fenv_t outer_{};
+};
+
+#ifdef __CUDACC__
+/// Where the blocks of a short scan tell each other their totals, and the host the whole.
+struct ScanChain {
+  static constexpr unsigned most_blocks = 256;
+
+  /// Two for each block: the halves of its total, each under the stamp.
+  Word* links = nullptr;
+  Word* total = nullptr;
+  std::uint32_t stamp = 0;
+};
+
+/// A word that is 0 when it is taken. Its taker clears the next, which spares a launch.
+struct Counter {
+  std::uint32_t* value = nullptr;
+  std::uint32_t* next = nullptr;
+};
+#endif
 
 /// A back end's memory and its queue of work: a stream and a pool, or an arena of threads.
 /// Work runs in the order it is issued; only `download` and `synchronize` wait for it.
@@ -27,7 +62,8 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] int gpu() const;
   [[nodiscard]] Stream stream() const;
 
-  /// Begins and ends the calling thread's turn, during which the GPU is its current one.
+  /// Begins and ends the calling thread's turn, during which the GPU is its current one and its
+  /// arithmetic the default.
   void lock();
   void unlock() noexcept;
 
@@ -50,6 +86,11 @@ class Device : public std::enable_shared_from_this<Device> {
 #ifdef __CUDACC__
   /// Throws if `status` is an error.
   static void check(cudaError_t status, const char* action);
+  [[nodiscard]] bool can_launch_early() const;
+  /// The total of each chain must be awaited before the next is started.
+  [[nodiscard]] ScanChain start_chain();
+  [[nodiscard]] Word await_total();
+  [[nodiscard]] Counter take_counter();
 #else
   using RangeTask = void (*)(const void* closure, size_t begin, size_t end);
   /// Runs the task on pieces of [0, count), none much shorter than `grain`.
@@ -84,6 +125,9 @@ class Device : public std::enable_shared_from_this<Device> {
  private:
   struct Native;
 
+  void begin_turn();
+  void drain() noexcept;
+  void end_turn() noexcept;
   /// Returns null if the memory is not there.
   void* native_allocate(size_t bytes);
   void native_release(void* data, size_t bytes) noexcept;
@@ -96,6 +140,9 @@ class Device : public std::enable_shared_from_this<Device> {
   std::shared_ptr<Allocator> allocator_;
   size_t memory_limit_;
   std::recursive_mutex turn_;
+  /// A callback can take a turn within a turn.
+  int turn_depth_ = 0;
+  std::optional<DefaultArithmetic> arithmetic_;
   /// Results may be destroyed out of turn.
   std::atomic<size_t> held_bytes_ = 0;
   size_t peak_held_bytes_ = 0;

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "kernels/parallel/device.hpp"
+#include "kernels/parallel/launch.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::BACKEND {
 
 #ifdef __CUDACC__
 
-inline constexpr unsigned block_threads = 128;
-
 // The bound caps the registers, so that the rare exact arithmetic spills instead of lowering
 // the occupancy of every kernel that can reach it.
 template <class Position, class Body>
-__global__ void __launch_bounds__(block_threads, 6)
+__global__ void __launch_bounds__(128, 6)
     for_each_kernel(size_t count, const __grid_constant__ Body body) {
-  const size_t i = blockIdx.x * size_t{block_threads} + threadIdx.x;
-  if (i < count) body(static_cast<Position>(i));
+  await_turn();
+  for_own_items(count, [&](size_t i) {
+    if (i < count) body(static_cast<Position>(i));
+  });
 }
 
 #else
@@ -35,20 +35,19 @@ void for_each_range(Device& device, size_t count, size_t grain, const Body& body
 template <class Position = Index, class Body>
 void for_each(Device& device, const char* name, size_t count, const Body& body) {
   if (count == 0) return;
-  device.timed(name, [&] {
 #ifdef __CUDACC__
-    const auto blocks = static_cast<unsigned>((count + block_threads - 1) / block_threads);
-    for_each_kernel<Position><<<blocks, block_threads, 0, device.stream()>>>(count, body);
-    Device::check(cudaGetLastError(), name);
+
+  launch(device, name, threads_for(count), 128, for_each_kernel<Position, Body>, count, body);
 #else
+  device.timed(name, [&] {
     constexpr size_t grain = 256;
     for_each_range(device, count, grain, [&body](size_t begin, size_t end) {
       // A copy tells the compiler that stores cannot change what the body captured.
       const Body local = body;
       for (size_t i = begin; i < end; ++i) local(static_cast<Position>(i));
     });
-#endif
   });
+#endif
 }
 
 }  // namespace tetrefine::BACKEND

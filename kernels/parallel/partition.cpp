@@ -30,19 +30,22 @@ Partition partition_by_key(Device& device, Buffer<Index> keys, size_t key_count)
   return {std::move(items), std::move(offsets)};
 }
 
-Runs group_into_runs(Device& device, Buffer<Index> keys, Buffer<Index> items, size_t key_count) {
+Runs group_into_runs(Device& device, Buffer<Index>& keys, Buffer<Index> items, size_t key_count) {
   sort_by_key(device, keys, items, bit_width(key_count));
-  const Span<const Index> sorted = keys.view();
+  return find_runs(device, keys.view(), std::move(items), key_count);
+}
+
+Runs find_runs(Device& device, Span<const Index> sorted, Buffer<Index> items, size_t key_count) {
   const auto ends_run = [=] DEVICE(Index i) -> bool {
     return sorted[i] != key_count && (i + 1 == sorted.size() || sorted[i + 1] != sorted[i]);
   };
   // The runs that end before an item give the number of its own.
-  Offsets<Index> ended = lay_out<Index>(device, "find runs", keys.size(), ends_run);
+  Offsets<Index> ended = lay_out<Index>(device, "find runs", sorted.size(), ends_run);
 
   Buffer<Index> offsets(device, size_t{ended.total} + 1);
   const Span<Index> starts = offsets.span();
   const Span<const Index> item_to_run = ended.starts.view();
-  for_each(device, "run offsets", keys.size() + 1, [=] DEVICE(Index i) {
+  for_each(device, "run offsets", sorted.size() + 1, [=] DEVICE(Index i) {
     if (i == 0 || item_to_run[i] != item_to_run[i - 1]) starts[item_to_run[i]] = i;
   });
   const size_t kept = offsets.read(ended.total);

@@ -29,9 +29,13 @@ struct Runs {
   [[nodiscard]] size_t size() const { return offsets.size() - 1; }
 };
 
-/// Groups `items` by their `keys`. Those whose key is `key_count` are dropped.
-[[nodiscard]] Runs group_into_runs(Device& device, Buffer<Index> keys, Buffer<Index> items,
+/// Groups `items` by their `keys`, which it sorts. Those whose key is `key_count` are dropped.
+[[nodiscard]] Runs group_into_runs(Device& device, Buffer<Index>& keys, Buffer<Index> items,
                                    size_t key_count);
+
+/// The same, where equal keys are next to each other already, and any to be dropped come last.
+[[nodiscard]] Runs find_runs(Device& device, Span<const Index> sorted, Buffer<Index> items,
+                             size_t key_count);
 
 /// Like `Runs`, for keys of any value.
 struct Groups {

@@ -33,4 +33,11 @@ inline constexpr bool is_cuda = true;
 inline constexpr bool is_cuda = false;
 #endif
 
+/// Starts a read that will be needed soon. A GPU has other threads to run meanwhile.
+DEVICE inline void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDACC__
+  __builtin_prefetch(address);
+#endif
+}
+
 }  // namespace tetrefine::BACKEND

@@ -15,7 +15,7 @@ void exclusive_scan(Device& device, Span<T> values);
 template <class Key>
 void sort_by_key(Device& device, Buffer<Key>& keys, Buffer<Index>& values, int key_bits);
 
-/// The positions of the flags that are not 0, ascending.
-[[nodiscard]] Buffer<Index> flagged_positions(Device& device, Span<const Byte> flags);
+/// The positions of the set bits, ascending. Word `w` has the bits from `32 w`.
+[[nodiscard]] Buffer<Index> positions_of_bits(Device& device, Span<const Index> words);
 
 }  // namespace tetrefine::BACKEND

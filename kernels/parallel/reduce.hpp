@@ -43,10 +43,10 @@ struct ReadTotal {
 };
 
 template <class Total, class Function>
-DEVICE Total reduce_serially(size_t begin, size_t end, const Function& total_of) {
+DEVICE Total reduce_serially(size_t begin, size_t end, const Function& total_of, size_t step = 1) {
   Total total{};
   NO_UNROLL
-  for (size_t i = begin; i < end; ++i) total.add(total_of(static_cast<Index>(i)));
+  for (size_t i = begin; i < end; i += step) total.add(total_of(static_cast<Index>(i)));
   return total;
 }
 
@@ -54,10 +54,14 @@ DEVICE Total reduce_serially(size_t begin, size_t end, const Function& total_of)
 template <class Total, class Function>
 [[nodiscard]] Total reduce(Device& device, const char* name, size_t count, Function total_of) {
   if (count == 0) return {};
+  // The chunks of a tile interleave, so that neighbouring threads read neighbouring items.
   const size_t chunks = (count + reduction_fan_in - 1) / reduction_fan_in;
   const Buffer<Total> partial = tabulate<Total>(device, name, chunks, [=] DEVICE(Index chunk) {
-    const size_t begin = size_t{chunk} * reduction_fan_in;
-    return reduce_serially<Total>(begin, std::min(count, begin + reduction_fan_in), total_of);
+    constexpr size_t tile_chunks = 16;
+    const size_t first = chunk - chunk % tile_chunks;
+    const size_t last = std::min(chunks, first + tile_chunks);
+    return reduce_serially<Total>(first * reduction_fan_in + chunk - first,
+                                  std::min(count, last * reduction_fan_in), total_of, last - first);
   });
   if (chunks == 1) return partial.read(0);
   return reduce<Total>(device, name, chunks, ReadTotal<Total>{partial.view()});

@@ -9,24 +9,23 @@ namespace tetrefine::BACKEND {
 /// come between inserting and finding.
 class TeamTable {
  public:
-  /// Empties the slots, which number a power of two.
-  DEVICE TeamTable(const Team& team, Index* slots, Index size)
-      : slots_(slots), mask_(size - 1), shift_(33 - bit_width(size)) {
+  /// Empties the slots.
+  DEVICE TeamTable(const Team& team, Index* slots, Index size) : slots_(slots), size_(size) {
     team.sync();
     for (Index i = team.lane; i < size; i += Team::size) slots[i] = no_index;
     team.sync();
   }
 
-  /// Adds an entry, unless that very entry is there.
-  DEVICE void insert(Index hash, Index entry) const {
-    for (Index slot = first_slot(hash);; slot = (slot + 1) & mask_) {
+  /// Adds an entry, unless that very entry is there. Returns whether it did.
+  DEVICE bool insert(Index hash, Index entry) const {
+    for (Index slot = first_slot(hash);; slot = after(slot)) {
       Index held = no_index;
       if constexpr (Team::size > 1) {
         held = atomic_cas(slots_[slot], no_index, entry);
       } else if (held = slots_[slot]; held == no_index) {
         slots_[slot] = entry;
       }
-      if (held == no_index || held == entry) return;
+      if (held == no_index || held == entry) return held == no_index;
     }
   }
 
@@ -34,7 +33,7 @@ class TeamTable {
   template <class Matches>
   DEVICE Index& find(Index hash, Matches matches) const {
     Index slot = first_slot(hash);
-    while (slots_[slot] != no_index && !matches(slots_[slot])) slot = (slot + 1) & mask_;
+    while (slots_[slot] != no_index && !matches(slots_[slot])) slot = after(slot);
     return slots_[slot];
   }
 
@@ -44,11 +43,13 @@ class TeamTable {
   }
 
  private:
-  [[nodiscard]] DEVICE Index first_slot(Index hash) const { return (hash * 0x9E3779B1U) >> shift_; }
+  [[nodiscard]] DEVICE Index first_slot(Index hash) const {
+    return high_half(Word{hash * 0x9E3779B1U} * size_);
+  }
+  [[nodiscard]] DEVICE Index after(Index slot) const { return slot + 1 == size_ ? 0 : slot + 1; }
 
   Index* slots_;
-  Index mask_;
-  int shift_;
+  Index size_;
 };
 
 }  // namespace tetrefine::BACKEND

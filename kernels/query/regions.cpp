@@ -3,7 +3,7 @@
 #include <map>
 
 #include "kernels/parallel/partition.hpp"
-#include "kernels/search/surface_tree.hpp"
+#include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -3,7 +3,7 @@
 #include "kernels/geometry/measures.hpp"
 #include "kernels/insert/query_points.hpp"
 #include "kernels/search/locate.hpp"
-#include "kernels/search/surface_tree.hpp"
+#include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -53,8 +53,10 @@ Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
   const Span<const Index> cells = found.cells.view();
   const Span<double> weights = found.weights.span();
   const Buffer<Index> outside = select(device, "weights", points.size(), [=] DEVICE(Index i) {
-    const Four<double> row =
-        cells[i] == no_index ? Four<double>{} : barycentric(view.tetrahedron(cells[i]), points[i]);
+    LastAttempt attempt;
+    const Four<double> row = cells[i] == no_index
+                                 ? Four<double>{}
+                                 : barycentric(attempt, view.tetrahedron(cells[i]), points[i]);
     for (int k = 0; k < 4; ++k) weights[4 * size_t{i} + k] = row[k];
     return cells[i] == no_index;
   });

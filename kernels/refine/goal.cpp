@@ -63,7 +63,9 @@ class EveryEdgeGoal final : public Goal {
       for (unsigned left = old_edges; left != 0;) {
         const int edge = longest_edge(mesh.tetrahedron(vertices), left);
         const Simplex ends = subsimplex(vertices, corners_of_edge(edge));
-        if (try_split(mesh, cell, ends, mesh.midpoint(ends), 0).children != Children::inverted) {
+        LastAttempt attempt;
+        if (try_split(attempt, mesh, cell, ends, mesh.midpoint(ends), 0).children !=
+            Children::inverted) {
           return state.set(cell, edge, true);
         }
         left ^= 1U << edge;

@@ -68,6 +68,23 @@ Buffer<Index> rank_cells(Device& device, Span<const double> values) {
   return ranked;
 }
 
+/// Ranks at least the `count` best cells. A sample tells which of the others can be left out.
+Buffer<Index> rank_best_cells(Device& device, const Buffer<double>& all_values, size_t count) {
+  constexpr size_t stride = 61;
+  const Span<const double> values = all_values.view();
+  const size_t margin = 2 * count / stride + 64;
+  if (2 * margin > values.size() / stride) return rank_cells(device, values);
+  const Buffer<double> sample =
+      tabulate<double>(device, "rank keys", values.size() / stride,
+                       [=] DEVICE(Index i) { return values[stride * i]; });
+  const double least = sample.read(rank_cells(device, sample.view()).read(margin));
+  Buffer<Index> ranked = select(device, "rank keys", values.size(),
+                                [=] DEVICE(Index cell) { return values[cell] >= least; });
+  if (ranked.size() < count) return rank_cells(device, values);
+  sort_descending(device, ranked, [=] DEVICE(Index cell) -> double { return values[cell]; });
+  return ranked;
+}
+
 /// Marks the first `count` ranked cells. Among those that tie with the last, position decides.
 Buffer<Byte> mark_first(DeviceMesh& mesh, const Buffer<double>& all_values,
                         const Buffer<Index>& ranked, size_t count) {
@@ -112,9 +129,9 @@ Buffer<Byte> mark_where(DeviceMesh& mesh, const std::string& condition) {
 Buffer<Byte> mark_top(DeviceMesh& mesh, const CellValues& value, double fraction) {
   check_fraction(fraction);
   const Buffer<double> values = cell_values(mesh, value, -infinity, infinity, "a number");
-  const double count = std::ceil(fraction * fraction_slack * static_cast<double>(values.size()));
-  return mark_first(mesh, values, rank_cells(mesh.device, values.view()),
-                    static_cast<size_t>(count));
+  const auto count = static_cast<size_t>(
+      std::ceil(fraction * fraction_slack * static_cast<double>(values.size())));
+  return mark_first(mesh, values, rank_best_cells(mesh.device, values, count), count);
 }
 
 Buffer<Byte> mark_bulk(DeviceMesh& mesh, const CellValues& value, double fraction) {

@@ -14,7 +14,7 @@ class Midpoints {
   /// The vertex of each edge.
   [[nodiscard]] Span<const Index> vertices() const { return vertices_.view(); }
   /// How many of them the mesh must make room for.
-  [[nodiscard]] size_t new_count() const { return positions_.size(); }
+  [[nodiscard]] size_t new_count() const { return rows_.size(); }
 
   /// Call this just before the cells are rewritten.
   void add_to_mesh();
@@ -23,7 +23,7 @@ class Midpoints {
   DeviceMesh& mesh_;
   Buffer<Simplex> edges_;
   Buffer<Index> vertices_;
-  Buffer<Point> positions_;
+
   VertexRows rows_;
 };
 

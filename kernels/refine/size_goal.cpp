@@ -38,8 +38,7 @@ Index assess_sizes(Device& device, const MeshView& mesh, const CellSet& cells, B
     UNROLL
     for (int edge = 0; edge < 6; ++edge) {
       const double size = 0.5 * (sizes[edge_corner(edge, 0)] + sizes[edge_corner(edge, 1)]);
-      is_too_large = is_too_large ||
-                     is_longer_than(tet[edge_corner(edge, 0)] - tet[edge_corner(edge, 1)], size);
+      is_too_large |= is_longer_than(tet[edge_corner(edge, 0)] - tet[edge_corner(edge, 1)], size);
     }
     state.set(cell, longest_edge(tet), is_too_large);
   });
@@ -72,7 +71,7 @@ CellForecast forecast_cells(Device& device, const SizeFunction& function, Sizes 
     const double room = volume(function.mesh.tetrahedron(vertices));
     const auto cubes = [&](double size) { return room / size / size / size; };
     return {std::max(1.0, std::max(6 * std::numbers::sqrt2 * cubes(largest), room / max_volume)),
-            std::max(2.0, std::max(56 * cubes(inside), 2 * room / max_volume))};
+            std::max(2.0, std::max(53 * cubes(inside), 2 * room / max_volume))};
   };
   return reduce<CellForecast>(device, "forecast", needs.size(), cells_in);
 }
@@ -111,6 +110,7 @@ class SizeGoal final : public Goal {
     if (forecast.likely > foreseen) return;
     const auto cells = static_cast<size_t>(std::min(forecast.likely, budget));
     mesh_.try_to_reserve(cells / 6, cells);
+    next_forecast_at_ = std::max(next_forecast_at_, cells);
   }
 
   DeviceMesh& mesh_;

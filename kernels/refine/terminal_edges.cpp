@@ -84,18 +84,20 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, Bisectio
     return findings[i] == Finding::terminal || findings[i] == Finding::terminal_among_stuck;
   });
   const Span<const Index> chosen = terminal.view();
-  return {
-      active.size(), tabulate<Split>(device, "try splits", chosen.size(), [=] DEVICE(Index i) {
-        const Index cell = active[chosen[i]];
-        const Simplex edge =
-            subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
-        const SplitTrial trial = try_split(mesh, cell, edge, mesh.midpoint(edge), 0);
-        if (trial.children != Children::inverted && (findings[chosen[i]] == Finding::terminal ||
-                                                     suits_stuck_cells(mesh, state, trial.split)))
-          return trial.split;
-        give_up(state, cell, any_stuck);
-        return Split{edge, cell, 0};
-      })};
+  TerminalEdges result{active.size(), {device, chosen.size()}};
+  const Span<Split> splits = result.splits.span();
+  attempt_each<80>(device, "try splits", chosen.size(), [=] DEVICE(auto& attempt, Index i) {
+    const Index cell = active[chosen[i]];
+    const Simplex edge = subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
+    const SplitTrial trial = try_split(attempt, mesh, cell, edge, mesh.midpoint(edge), 0);
+    splits[i] = trial.split;
+    const bool is_valid = trial.children != Children::inverted;
+    if ((is_valid && findings[chosen[i]] == Finding::terminal) || attempt.put_off()) return;
+    if (is_valid && suits_stuck_cells(mesh, state, trial.split)) return;
+    give_up(state, cell, any_stuck);
+    splits[i].bucket_size = 0;
+  });
+  return result;
 }
 
 Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, Span<const Split> splits,

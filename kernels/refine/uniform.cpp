@@ -10,6 +10,9 @@
 namespace tetrefine::BACKEND {
 namespace {
 
+/// So that a small local step after this one need not move the whole mesh.
+size_t with_headroom(size_t count) { return std::min(count + count / 128, max_mesh_size); }
+
 /// Each cell's diagonal, or nothing if some cell has none.
 std::optional<Buffer<Byte>> choose_diagonals(Device& device, const MeshView& mesh) {
   Buffer<Byte> result(device, mesh.cells.size());
@@ -134,7 +137,10 @@ DEVICE Four<HalfFace> inner_links(const Parents& parents, Index parent, const Ce
 
 /// The children of cell `c` are `8c` to `8c + 7`.
 Buffer<Cell> make_children(Device& device, const Parents& parents) {
-  return tabulate<Cell>(device, "write children", 8 * parents.cells.size(), [=] DEVICE(Index i) {
+  Buffer<Cell> result(device, with_headroom(8 * parents.cells.size()));
+  result.resize(8 * parents.cells.size());
+  const Span<Cell> children = result.span();
+  for_each(device, "write children", children.size(), [=] DEVICE(Index i) {
     const Index parent = i / 8;
     const auto child = static_cast<int>(i % 8);
     const Cell cell = parents.cells[parent];
@@ -143,10 +149,11 @@ Buffer<Cell> make_children(Device& device, const Parents& parents) {
       return parents
           .edge_to_vertex[parents.cell_to_edges[6 * size_t{parent} + edge_of_corners(a, b)]];
     };
-    return Cell{Octasection(parents.diagonals[parent]).child<Index>(child, middle),
-                child < 4 ? corner_links(parents, parent, cell, child)
-                          : inner_links(parents, parent, cell, child)};
+    store(children[i], {Octasection(parents.diagonals[parent]).child<Index>(child, middle),
+                        child < 4 ? corner_links(parents, parent, cell, child)
+                                  : inner_links(parents, parent, cell, child)});
   });
+  return result;
 }
 
 void record_uniform_history(DeviceMesh& mesh, Span<const Index> vertices) {
@@ -175,10 +182,12 @@ bool split_all_cells(DeviceMesh& mesh) {
   const StoredEdges stored_edges(mesh, numbered.edges.view());
 
   const Device::Phase rewriting(device, "rewrite");
+  const size_t vertex_count =
+      mesh.points.size() + (mesh.edge_nodes.empty() ? numbered.edges.size() : 0);
+  mesh.check_fits(static_cast<double>(vertex_count), 8.0 * static_cast<double>(view.cells.size()));
+  mesh.reserve(with_headroom(vertex_count), 0);
   Midpoints midpoints(mesh, std::move(numbered.edges));
-  mesh.check_fits(static_cast<double>(mesh.points.size() + midpoints.new_count()),
-                  8.0 * static_cast<double>(view.cells.size()));
-  mesh.reserve(mesh.points.size() + midpoints.new_count(), 0);
+
   StoredSimplices triangles = stored_edges.quarter(mesh.triangles, midpoints.vertices());
   StoredSimplices lines = stored_edges.quarter(mesh.lines, midpoints.vertices());
   Buffer<Cell> children = make_children(

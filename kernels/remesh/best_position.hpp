@@ -24,22 +24,39 @@ struct Leeway {
   }
 };
 
+/// The item with the highest score, and among equals the first.
+struct Best {
+  double score = -infinity;
+  Word item = no_index;
+
+  DEVICE void add(const Best& other) {
+    if (other.score > score || (other.score == score && other.item < item)) *this = other;
+  }
+};
+
+/// One team's search. Each lane has its share of the cells, and all take the same steps.
 class PositionSearch {
  public:
-  DEVICE PositionSearch(const MeshView& mesh, const Star& star, const Leeway& leeway)
-      : mesh_(mesh),
-        star_(star),
+  /// `rims` has room for a face of each cell.
+  DEVICE PositionSearch(const Team& team, const MeshView& mesh, const Star& star,
+                        const Leeway& leeway, Simplex* rims)
+      : team_(team),
+        mesh_(mesh),
+        rims_(rims),
+        count_(star.size()),
         leeway_(leeway),
         position_(mesh.points[star.vertex()]),
         best_position_(position_) {
-    Point sum{};
-    for (const HalfFace base : star) {
-      const Triangle t = mesh.triangle(mesh.vertices_of(base));
-      sum = sum + (t.a - position_) + (t.b - position_) + (t.c - position_);
-      reach_ = std::min(reach_, distance(t.a, position_));
-    }
+    // A lane reads only the rims that it has written.
+    const auto extent = reduce_by<Extent>(team, count_, [&](Index k) {
+      rims[k] = mesh.vertices_of(star[k]);
+      const Triangle t = base(k);
+      return Extent{(t.a - position_) + (t.b - position_) + (t.c - position_),
+                    squared_distance(t.a, position_)};
+    });
+    reach_ = sqrt(extent.nearest);
     try_position(position_);
-    try_position(position_ + leeway_((1.0 / (3 * star.size())) * sum));
+    try_position(position_ + leeway_((1.0 / (3 * count_)) * extent.sum));
     if (best_least_ < 0.01) leave_flat_cell();
     for (int steps = 0; steps < 8 && cost_ < infinity && descend(); ++steps) {
     }
@@ -48,22 +65,59 @@ class PositionSearch {
   [[nodiscard]] DEVICE const Point& best() const { return best_position_; }
 
  private:
+  struct Extent {
+    Point sum{};
+    double nearest = infinity;
+
+    DEVICE void add(const Extent& other) {
+      *this = {sum + other.sum, std::min(nearest, other.nearest)};
+    }
+  };
+
+  struct Score {
+    double cost = 0;
+    double least = 1;
+
+    DEVICE void add(const Score& other) {
+      *this = {cost + other.cost, std::min(least, other.least)};
+    }
+  };
+
+  /// The gradient, and the diagonal and the other entries of a symmetric matrix.
+  struct NewtonSystem {
+    Point gradient{};
+    Point diagonal{};
+    Point mixed{};
+
+    DEVICE void add(const NewtonSystem& other) {
+      *this = {gradient + other.gradient, diagonal + other.diagonal, mixed + other.mixed};
+    }
+  };
+
   DEVICE static double weight_of(double shape) {
     const double square = 1 / (shape * shape);
     return (square * square) * (square * square);
   }
 
+  [[nodiscard]] DEVICE Triangle base(Index k) const { return mesh_.triangle(rims_[k]); }
+
+  [[nodiscard]] DEVICE double shape_at(Index k, const Point& position) const {
+    const Triangle t = base(k);
+    return shape({position, t.a, t.b, t.c});
+  }
+
   /// Goes there if that lowers the cost.
   DEVICE bool try_position(const Point& position) {
-    double cost = 0;
-    double least = 1;
-    for (const HalfFace base : star_) {
-      const double value = shape(mesh_.tetrahedron(cell_of(base)).with(face_of(base), position));
-      if (value < least_new_shape) return false;
-      cost += weight_of(value);
-      least = std::min(least, value);
-      if (cost >= cost_ && least <= best_least_) return false;
-    }
+    // Once one cell alone rules the position out, the rest cannot change the verdict.
+    bool is_hopeless = false;
+    const auto [cost, least] = reduce_by<Score>(team_, count_, [&](Index k) {
+      if (is_hopeless) return Score{};
+      const double value = shape_at(k, position);
+      const Score score{weight_of(std::max(value, +least_new_shape)), value};
+      is_hopeless = value < least_new_shape || (score.cost >= cost_ && value <= best_least_);
+      return score;
+    });
+    if (least < least_new_shape) return false;
     if (least > best_least_) {
       best_least_ = least;
       best_position_ = position;
@@ -77,13 +131,11 @@ class PositionSearch {
   /// Newton's steps are as short as the worst cell is flat, so first lift the vertex off its base.
   DEVICE void leave_flat_cell() {
     const Point start = position_;
-    Point inward{};
-    double least = infinity;
-    for (const HalfFace base : star_) {
-      const double value = shape(mesh_.tetrahedron(cell_of(base)).with(face_of(base), start));
-      if (value < least) inward = -1.0 * normal(mesh_.triangle(mesh_.vertices_of(base)));
-      least = std::min(least, value);
-    }
+    const auto flattest = reduce_by<Best>(team_, count_, [&](Index k) {
+      return Best{-shape_at(k, start), k};
+    });
+    team_.sync();
+    const Point inward = -1.0 * normal(base(static_cast<Index>(flattest.item)));
     Point step = leeway_((reach_ / length(inward)) * inward);
     for (int tries = 0; tries < 6; ++tries) {
       step = 0.25 * step;
@@ -93,30 +145,25 @@ class PositionSearch {
 
   /// In units of `reach_`, so that no scale overflows.
   [[nodiscard]] DEVICE Point newton_step() const {
-    Point gradient{};
-    Point rows[3] = {};
-    double damping = 0;
-    for (const HalfFace base : star_) {
-      const Triangle at = mesh_.triangle(mesh_.vertices_of(base));
-      const double unit = 1 / reach_;
+    const double unit = 1 / reach_;
+    const double share = 1 / cost_;
+    const auto [gradient, diagonal, mixed] = reduce_by<NewtonSystem>(team_, count_, [&](Index k) {
+      const Triangle at = base(k);
       const Triangle t{unit * (at.a - position_), unit * (at.b - position_),
                        unit * (at.c - position_)};
       const Tetrahedron tet{Point{}, t.a, t.b, t.c};
       const Point outward = normal(t);
-      const double squares = sum_of_squared_edges(tet);
-      const double weight = weight_of(std::max(shape(tet), +least_new_shape)) / cost_;
+      const double slack = 1 / sum_of_squared_edges(tet);
+      const double weight = share * weight_of(std::max(shape(tet), +least_new_shape));
       // The gradient of the logarithm of the shape.
-      const Point g =
-          leeway_((3 / squares) * (t.a + t.b + t.c) - (1 / dot(outward, t.a)) * outward);
-      gradient = gradient + weight * g;
-      rows[0] = rows[0] + (9 * weight * g.x) * g;
-      rows[1] = rows[1] + (9 * weight * g.y) * g;
-      rows[2] = rows[2] + (9 * weight * g.z) * g;
-      damping += 9 * weight / squares;
-    }
-    rows[0].x += damping;
-    rows[1].y += damping;
-    rows[2].z += damping;
+      const Point g = leeway_((3 * slack) * (t.a + t.b + t.c) - (1 / dot(outward, t.a)) * outward);
+      return NewtonSystem{
+          weight * g, (9 * weight) * Point{g.x * g.x + slack, g.y * g.y + slack, g.z * g.z + slack},
+          (9 * weight) * Point{g.y * g.z, g.z * g.x, g.x * g.y}};
+    });
+    const Point rows[3] = {{diagonal.x, mixed.z, mixed.y},
+                           {mixed.z, diagonal.y, mixed.x},
+                           {mixed.y, mixed.x, diagonal.z}};
     const Point solved{dot(gradient, cross(rows[1], rows[2])),
                        dot(gradient, cross(rows[2], rows[0])),
                        dot(gradient, cross(rows[0], rows[1]))};
@@ -137,8 +184,10 @@ class PositionSearch {
     return cost_ < 0.98 * old_cost;
   }
 
+  const Team& team_;
   const MeshView& mesh_;
-  const Star& star_;
+  const Simplex* rims_;
+  Index count_;
   Leeway leeway_;
   /// About the length of the shortest edge.
   double reach_ = infinity;

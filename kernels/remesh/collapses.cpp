@@ -9,11 +9,11 @@ namespace {
 /// The attempts of one vertex.
 class CollapseSearch {
  public:
-  DEVICE CollapseSearch(const RulesView& rules, Seed seed)
+  DEVICE CollapseSearch(const RulesView& rules, Seed seed, HalfFace* room)
       : rules_(rules),
         mesh_(rules.surfaces.mesh),
         seed_(seed),
-        star_(mesh_, seed.vertex, seed.cell) {
+        star_(LoneThread{}, room, mesh_, seed.vertex, seed.cell) {
     if (star_.is_whole() && rules.is(RulesView::on_surface, seed.vertex))
       sheets_.find(rules.surfaces, star_);
   }
@@ -21,7 +21,7 @@ class CollapseSearch {
   [[nodiscard]] DEVICE Collapse best(const CoarseningGoal& goal) const {
     Collapse best{};
     if (!star_.is_whole() || sheets_.room() == Sheets::Room::none) return best;
-    const double present = star_.least_shape(mesh_, mesh_.points[seed_.vertex]);
+    const double present = star_.least_shape(LoneThread{}, mesh_, mesh_.points[seed_.vertex]);
     double to_beat = shape_to_beat(std::min(goal.least_shape, present), 1);
     star_.for_each_neighbour(mesh_, [&](Index into) {
       const double shortness = goal.shortness(rules_, seed_.vertex, into);
@@ -141,7 +141,8 @@ Buffer<Collapse> find_collapses(Device& device, const RulesView& rules, const Co
   const Span<Byte> awake = worklist.awake();
   return successful(device,
                     tabulate<Collapse>(device, "try collapses", seeds.size(), [=] DEVICE(Index i) {
-                      const Collapse collapse = CollapseSearch(rules, seeds[i]).best(goal);
+                      HalfFace room[Star::capacity];
+                      const Collapse collapse = CollapseSearch(rules, seeds[i], room).best(goal);
                       if (collapse.bucket_size == 0) awake[seeds[i].vertex] = 0;
                       return collapse;
                     }));

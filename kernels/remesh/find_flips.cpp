@@ -10,6 +10,12 @@ namespace {
 /// More than the rounding of a shape, so that no two flips can undo each other.
 constexpr double flip_gain = 1.001;
 
+/// A flip, and the least shape that it leaves; or 0 if it would not raise that.
+struct Offer {
+  Flip flip{};
+  double least = 0;
+};
+
 /// The attempts of one cell.
 class FlipSearch {
  public:
@@ -19,49 +25,48 @@ class FlipSearch {
         cell_(cell),
         vertices_(mesh_.cells[cell].vertices),
         shape_(shape(mesh_.tetrahedron(vertices_))),
-        floor_(shape_to_beat(shape_, flip_gain)),
-        best_shape_(floor_) {}
+        floor_(shape_to_beat(shape_, flip_gain)) {}
 
-  [[nodiscard]] DEVICE const Flip& best() const { return best_; }
-
-  /// These return whether the flip would raise the least shape.
-  DEVICE bool try_edge(int edge) {
-    const Simplex ends = subsimplex(vertices_, corners_of_edge(edge));
-    const Ring ring(rules_, cell_, ends);
-    if (!ring.is_whole || !keeps_surfaces(ring)) return false;
+  /// Whether it is for this cell to try the edge, and the surfaces allow it.
+  [[nodiscard]] DEVICE bool may_remove(int edge) const {
+    const Ring ring(rules_, cell_, subsimplex(vertices_, corners_of_edge(edge)));
+    if (!ring.is_whole) return false;
     for (int k = 0; k < ring.size; ++k) {
       if (is_worse(ring.cells[k])) return false;
     }
-    const RingTriangulation found(rules_, ring, floor_);
-    const bool flips_surface = ring.sheet_count > 0;
-    return offer(found.least, {ends,
-                               cell_,
-                               static_cast<Index>(ring.size),
-                               0,
-                               2 * static_cast<Index>(found.triangle_count),
-                               found.middles,
-                               {flips_surface ? ring.around[0] : no_index,
-                                flips_surface ? ring.around[ring.cut] : no_index}});
+    return keeps_surfaces(ring);
   }
 
-  DEVICE bool try_face(int face) {
-    if (mesh_.is_surface(half_face(cell_, face))) return false;
+  [[nodiscard]] DEVICE Offer remove(int edge) const {
+    const Simplex ends = subsimplex(vertices_, corners_of_edge(edge));
+    const Ring ring(rules_, cell_, ends);
+    const RingTriangulation found(rules_, ring, floor_);
+    if (!(found.least > floor_)) return {};
+    const bool flips_surface = ring.sheet_count > 0;
+    return {{ends,
+             cell_,
+             static_cast<Index>(ring.size),
+             merit_of_low(shape_),
+             2 * static_cast<Index>(found.triangle_count),
+             found.middles,
+             {flips_surface ? ring.around[0] : no_index,
+              flips_surface ? ring.around[ring.cut] : no_index}},
+            found.least};
+  }
+
+  [[nodiscard]] DEVICE Offer flip(int face) const {
+    if (mesh_.is_surface(half_face(cell_, face))) return {};
     const HalfFace other = mesh_.across(half_face(cell_, face));
     const Index apex = mesh_.cells[cell_of(other)].vertices[face_of(other)];
-    if (rules_.is_too_long(vertices_[face], apex)) return false;
+    if (rules_.is_too_long(vertices_[face], apex)) return {};
     double least = 1;
     for (int k = 0; k < 3 && least > floor_; ++k) {
       const Tetrahedron tet = mesh_.tetrahedron(vertices_.with(face_corner(face, k), apex));
       least = rules_.is_too_large(tet) ? 0 : std::min(least, shape(tet));
     }
-    return least > floor_ && !is_worse(cell_of(other)) &&
-           offer(least, {subsimplex(vertices_, corners_of_face(face)),
-                         cell_,
-                         2,
-                         0,
-                         3,
-                         0,
-                         {no_index, no_index}});
+    if (!(least > floor_) || is_worse(cell_of(other))) return {};
+    const Simplex corners = subsimplex(vertices_, corners_of_face(face));
+    return {{corners, cell_, 2, merit_of_low(shape_), 3, 0, {no_index, no_index}}, least};
   }
 
  private:
@@ -70,15 +75,6 @@ class FlipSearch {
     if (other == cell_) return false;
     const double its = shape(mesh_.tetrahedron(other));
     return its < shape_ || (its == shape_ && other < cell_);
-  }
-
-  DEVICE bool offer(double least, const Flip& flip) {
-    if (least > best_shape_) {
-      best_shape_ = least;
-      best_ = flip;
-      best_.merit = merit_of_low(shape_);
-    }
-    return least > floor_;
   }
 
   [[nodiscard]] DEVICE bool keeps_surfaces(const Ring& ring) const {
@@ -120,28 +116,47 @@ class FlipSearch {
   Simplex vertices_;
   double shape_;
   double floor_;
-  double best_shape_;
-  Flip best_{};
 };
 
 }  // namespace
 
 Buffer<Flip> find_flips(Device& device, const RulesView& rules, Worklist& worklist) {
-  const Buffer<Index> listed = worklist.cells_to_flip();
+  Buffer<Index> listed = worklist.cells_to_flip();
+  // Any more stay listed for the next round, so that the edges can be numbered.
+  listed.resize(std::min(listed.size(), max_mesh_size / 6));
   const Span<const Index> cells = listed.view();
   const Span<Attempts> attempts = worklist.attempts();
-  return successful(device, tabulate<Flip>(device, "try flips", cells.size(), [=] DEVICE(Index i) {
-                      FlipSearch search(rules, cells[i]);
-                      unsigned bits = attempts[cells[i]];
-                      for (unsigned left = bits & all_edges; left != 0; left &= left - 1) {
-                        if (!search.try_edge(lowest_bit(left))) bits ^= 1U << lowest_bit(left);
-                      }
-                      for (unsigned left = (bits & all_flips) >> 6; left != 0; left &= left - 1) {
-                        if (!search.try_face(lowest_bit(left))) bits ^= 64U << lowest_bit(left);
-                      }
-                      attempts[cells[i]] = static_cast<Attempts>(bits);
-                      return search.best();
-                    }));
+  // Few edges get as far as the costly triangulation, so those that do are brought together.
+  const Buffer<Index> removable =
+      select(device, "try edges", 6 * cells.size(), [=] DEVICE(Index i) {
+        const int edge = static_cast<int>(i % 6);
+        return has_bit(attempts[cells[i / 6]], edge) &&
+               FlipSearch(rules, cells[i / 6]).may_remove(edge);
+      });
+  const Span<const Index> edges = removable.view();
+  const Buffer<Offer> offered =
+      tabulate<Offer>(device, "remove edges", edges.size(), [=] DEVICE(Index k) {
+        return FlipSearch(rules, cells[edges[k] / 6]).remove(static_cast<int>(edges[k] % 6));
+      });
+  const Span<const Offer> offers = offered.view();
+  return successful(
+      device, tabulate<Flip>(device, "try flips", cells.size(), [=] DEVICE(Index i) {
+        Offer best;
+        unsigned bits = is_wanted;
+        const auto consider = [&](const Offer& offer, unsigned bit) {
+          if (offer.least > 0) bits |= 1U << bit;
+          if (offer.least > best.least) best = offer;
+        };
+        size_t k =
+            partition_point(edges.size(), [&](size_t other) { return edges[other] / 6 < i; });
+        for (; k < edges.size() && edges[k] / 6 == i; ++k) consider(offers[k], edges[k] % 6);
+        const FlipSearch search(rules, cells[i]);
+        for (unsigned left = (attempts[cells[i]] & all_flips) >> 6; left != 0; left &= left - 1) {
+          consider(search.flip(lowest_bit(left)), 6 + lowest_bit(left));
+        }
+        attempts[cells[i]] = static_cast<Attempts>(bits);
+        return best.flip;
+      }));
 }
 
 }  // namespace tetrefine::BACKEND

@@ -35,8 +35,22 @@ struct Carrier {
   }
 };
 
-DEVICE Carrier find_carrier(const MeshView& mesh, const Star& star, const Sheets& sheets,
-                            const Point& point) {
+DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
+                               const Point& point) {
+  const Simplex rim = mesh.vertices_of(star[k]);
+  const Simplex vertices{star.vertex(), rim[0], rim[1], rim[2]};
+  const Tetrahedron tet = mesh.tetrahedron(vertices);
+  const Estimate whole = estimate_orientation(tet);
+  Carrier carrier;
+  if (!whole.is_decisive()) return carrier;
+  const Four<double> parts = Sides(tet, point).values;
+  const double scale = 1 / whole.value;
+  carrier.offer(vertices, {scale * parts[0], scale * parts[1], scale * parts[2], scale * parts[3]});
+  return carrier;
+}
+
+DEVICE Carrier find_carrier(const Team& team, const MeshView& mesh, const Star& star,
+                            const Sheets& sheets, const Point& point) {
   Carrier carrier;
   const Point from = mesh.points[star.vertex()];
   if (sheets.room() == Sheets::Room::ridge) {
@@ -52,17 +66,10 @@ DEVICE Carrier find_carrier(const MeshView& mesh, const Star& star, const Sheets
       carrier.offer(sheets.face(k), {weights.x, weights.y, weights.z, 0});
     }
   } else {
-    for (const HalfFace base : star) {
-      const Simplex rim = mesh.vertices_of(base);
-      const Simplex vertices{star.vertex(), rim[0], rim[1], rim[2]};
-      const Tetrahedron tet = mesh.tetrahedron(vertices);
-      const Estimate whole = estimate_orientation(tet);
-      if (!whole.is_decisive()) continue;
-      const auto part = [&](int k) {
-        return estimate_orientation(tet.with(k, point)).value / whole.value;
-      };
-      carrier.offer(vertices, {part(0), part(1), part(2), part(3)});
-    }
+    const auto deepest = reduce_by<Best>(team, star.size(), [&](Index k) {
+      return Best{cell_as_carrier(mesh, star, k, point).depth, k};
+    });
+    carrier = cell_as_carrier(mesh, star, static_cast<Index>(deepest.item), point);
   }
   return carrier;
 }
@@ -83,22 +90,26 @@ DEVICE Move move_within(const MeshView& mesh, const Carrier& carrier) {
   return move;
 }
 
-DEVICE Move try_move(const RulesView& rules, Seed seed) {
+/// The star, and the rims of its cells.
+using MoveNeeds = TeamNeeds<5 * Star::capacity, 102>;
+
+DEVICE Move try_move(const Team& team, const RulesView& rules, Seed seed) {
   const MeshView& mesh = rules.surfaces.mesh;
-  const Star star(mesh, seed.vertex, seed.cell);
+  const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
   if (!star.is_whole()) return {};
   Sheets sheets;
   if (rules.is(RulesView::on_surface, seed.vertex)) sheets.find(rules.surfaces, star);
   if (sheets.room() == Sheets::Room::none) return {};
 
-  const double present = star.least_shape(mesh, mesh.points[seed.vertex]);
+  const double present = star.least_shape(team, mesh, mesh.points[seed.vertex]);
   const double floor = shape_to_beat(present, move_gain);
-  const Point best = PositionSearch(mesh, star, leeway_of(mesh, sheets)).best();
+  auto* rims = reinterpret_cast<Simplex*>(team.scratch + Star::capacity);
+  const Point best = PositionSearch(team, mesh, star, leeway_of(mesh, sheets), rims).best();
   if (best == mesh.points[seed.vertex]) return {};
-  const Carrier carrier = find_carrier(mesh, star, sheets, best);
+  const Carrier carrier = find_carrier(team, mesh, star, sheets, best);
   if (carrier.vertices[0] == no_index) return {};
   Move move = move_within(mesh, carrier);
-  if (move.weights[0] < 0 || !(star.least_shape(mesh, move.position, floor) > floor) ||
+  if (move.weights[0] < 0 || !(star.least_shape(team, mesh, move.position, floor) > floor) ||
       !sheets.can_slide(rules.surfaces, move.position)) {
     return {};
   }
@@ -135,7 +146,8 @@ void withdraw_oversize(Device& device, Rules& rules, Span<Move> moves) {
   for_each(device, "check sizes", moves.size(), [=] DEVICE(Index i) {
     Move& move = moves[i];
     if (move.bucket_size == 0) return;
-    const Star star(view.surfaces.mesh, move.seed.vertex, move.seed.cell);
+    HalfFace room[Star::capacity];
+    const Star star(LoneThread{}, room, view.surfaces.mesh, move.seed.vertex, move.seed.cell);
     move.size = any_size;
     for (const HalfFace base : star) {
       if (view.sizes.empty()) break;
@@ -154,12 +166,16 @@ Buffer<Move> find_moves(Device& device, Rules& rules, Worklist& worklist) {
   const RulesView view = rules.view();
   const Buffer<Seed> listed = worklist.vertices_to_try(view.vertex_flags, RulesView::fixed);
   const Span<const Seed> seeds = listed.view();
-  Buffer<Move> attempts = tabulate<Move>(device, "try moves", seeds.size(),
-                                         [=] DEVICE(Index i) { return try_move(view, seeds[i]); });
-  withdraw_oversize(device, rules, attempts.span());
-  const Span<const Move> moves = attempts.view();
+  Buffer<Move> attempts(device, seeds.size());
+  const Span<Move> moves = attempts.span();
+  for_each_team<MoveNeeds>(device, "try moves", seeds.size(),
+                           [=] DEVICE(const Team& team, Index i) {
+                             const Move move = try_move(team, view, seeds[i]);
+                             if (team.lane == 0) moves[i] = move;
+                           });
+  withdraw_oversize(device, rules, moves);
   const Span<Byte> awake = worklist.awake();
-  for_each(device, "try moves", seeds.size(), [=] DEVICE(Index i) {
+  for_each(device, "rest vertices", seeds.size(), [=] DEVICE(Index i) {
     if (moves[i].bucket_size == 0) awake[seeds[i].vertex] = 0;
   });
   return successful(device, attempts);

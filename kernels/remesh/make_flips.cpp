@@ -75,21 +75,24 @@ std::optional<StoredSimplices> flip_stored_triangles(DeviceMesh& mesh, Span<cons
 }  // namespace
 
 Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flips) {
-  return fill_buckets(
-      device, flips,
-      [=] DEVICE(const Flip& flip) -> Index {
-        return flip.bucket_size * vertex_count_of(flip.support);
-      },
-      [=] DEVICE(const Flip& flip, Index* cells, Index* ring) {
-        visit_cells_on(mesh, flip.cell, flip.support, [&](Index index, const Cell& cell) {
-          *cells++ = index;
-          for (Corners left = corners_of(cell.vertices, flip.support); left != 0;
-               left &= left - 1) {
-            *ring++ = cell_beyond(mesh, half_face(index, lowest_bit(left)));
-          }
-          return true;
-        });
-      });
+  BucketLayout layout(device, flips.size(), [=] DEVICE(Index i) {
+    return flips[i].bucket_size * (1 + vertex_count_of(flips[i].support));
+  });
+  const BucketLayout::Writer buckets = layout.writer();
+  for_each(device, "list buckets", flips.size(), [=] DEVICE(Index i) {
+    const Flip flip = flips[i];
+    buckets.set(i, flip.bucket_size, flip.merit);
+    Index* cells = buckets.cells_of(i);
+    Index* ring = cells + flip.bucket_size;
+    visit_cells_on(mesh, flip.cell, flip.support, [&](Index index, const Cell& cell) {
+      *cells++ = index;
+      for (Corners left = corners_of(cell.vertices, flip.support); left != 0; left &= left - 1) {
+        *ring++ = cell_beyond(mesh, half_face(index, lowest_bit(left)));
+      }
+      return true;
+    });
+  });
+  return layout.take();
 }
 
 Refill prepare_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView buckets,

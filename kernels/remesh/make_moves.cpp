@@ -20,7 +20,7 @@ VertexChange vertices_of_moves(Device& device, Span<const Move> won) {
   return {std::move(rows), std::move(moved)};
 }
 
-/// Each cell is its own source.
+/// Each cell is its own source, so none are listed unless values are mixed.
 CellChange cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
                           Span<const Move> won) {
   Device& device = mesh.device;
@@ -29,12 +29,13 @@ CellChange cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Inde
   Buffer<Index> listed(device, offsets.total);
   const Span<const Index> starts = offsets.starts.view();
   const Span<Index> slots = listed.span();
-  for_each(device, "count cells", won.size(), [=] DEVICE(Index i) {
-    Index next = starts[i];
-    for (const Index cell : buckets[winners[i]]) slots[next++] = cell;
+  for_each_team(device, "count cells", won.size(), [=] DEVICE(const Team& team, Index i) {
+    const Span<const Index> cells = buckets[winners[i]];
+    for (Index k = team.lane; k < cells.size(); k += Team::size) slots[starts[i] + k] = cells[k];
   });
-  CellChange change{listed.clone(), std::move(listed), mesh.cells.size(), {}};
+  CellChange change{{}, std::move(listed), mesh.cells.size(), {}};
   if (!mesh.mixes_cell_values()) return change;
+  change.sources = change.slots.clone();
 
   const MeshView view = mesh.view();
   const auto count = [=] DEVICE(Index i) -> Word {
@@ -97,7 +98,8 @@ void Motion::apply(Rules& rules) {
   });
   vertices_.apply_to(mesh_.vertex_attributes);
   mesh_.journal->vertex_changes.push_back(std::move(vertices_));
-  mesh_.change_cell_attributes(cells_, attributes_);
+  mesh_.journal->only_splits_cells = false;
+  if (!cells_.sources.empty()) mesh_.change_cell_attributes(cells_, attributes_);
   stored_.apply(mesh_);
   record_cell_history(mesh_, slots_);
 }

@@ -21,27 +21,6 @@ template <class Candidate>
   return gather(device, all, kept.view());
 }
 
-/// `list(candidate, cells, ring)` fills in a bucket, whose ring has `ring_size(candidate)` entries.
-template <class Candidate, class RingSize, class List>
-[[nodiscard]] Buckets fill_buckets(Device& device, Span<const Candidate> candidates,
-                                   RingSize ring_size, List list) {
-  const auto offsets = lay_out<Word>(
-      device, "bucket sizes", candidates.size(),
-      [=] DEVICE(Index i) { return candidates[i].bucket_size + ring_size(candidates[i]); });
-  Buckets buckets{{device, candidates.size()}, {device, offsets.total}};
-  const Span<const Word> starts = offsets.starts.view();
-  const Span<BucketRange> ranges = buckets.ranges.span();
-  const Span<Index> entries = buckets.cells.span();
-  for_each(device, "list buckets", candidates.size(), [=] DEVICE(Index i) {
-    const Candidate candidate = candidates[i];
-    const BucketRange range{starts[i], candidate.bucket_size, ring_size(candidate),
-                            candidate.merit};
-    ranges[i] = range;
-    list(candidate, entries.data() + range.start, entries.data() + range.start + range.size);
-  });
-  return buckets;
-}
-
 /// The entry of a ring for the cell beyond a face.
 DEVICE inline Index cell_beyond(const MeshView& mesh, HalfFace face) {
   const HalfFace other = mesh.across(face);
@@ -52,19 +31,22 @@ DEVICE inline Index cell_beyond(const MeshView& mesh, HalfFace face) {
 template <class Candidate>
 [[nodiscard]] Buckets list_stars(Device& device, const MeshView& mesh,
                                  Span<const Candidate> candidates, bool has_ring) {
-  Buckets buckets = fill_buckets(
-      device, candidates,
-      [=] DEVICE(const Candidate& candidate) -> Index {
-        return has_ring ? candidate.bucket_size : 0;
-      },
-      [=] DEVICE(const Candidate& candidate, Index* cells, Index* ring) {
-        for (const HalfFace base : Star(mesh, candidate.seed.vertex, candidate.seed.cell)) {
-          *cells++ = cell_of(base);
-          if (has_ring) *ring++ = cell_beyond(mesh, base);
-        }
-      });
-  buckets.are_wide = true;
-  return buckets;
+  BucketLayout layout(device, candidates.size(), [=] DEVICE(Index i) {
+    return candidates[i].bucket_size * (has_ring ? 2 : 1);
+  });
+  const BucketLayout::Writer buckets = layout.writer();
+  const auto list = [=] DEVICE(const Team& team, Index i) {
+    const Seed seed = candidates[i].seed;
+    const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
+    if (team.lane == 0) buckets.set(i, star.size(), candidates[i].merit);
+    Index* cells = buckets.cells_of(i);
+    for (Index k = team.lane; k < star.size(); k += Team::size) {
+      cells[k] = cell_of(star[k]);
+      if (has_ring) cells[star.size() + k] = cell_beyond(mesh, star[k]);
+    }
+  };
+  for_each_team<TeamNeeds<Star::capacity, 40>>(device, "list buckets", candidates.size(), list);
+  return layout.take(true);
 }
 
 /// For each vertex, the winner whose seed it is, or `no_index`.

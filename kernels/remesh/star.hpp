@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/mesh/mesh_view.hpp"
+#include "kernels/parallel/team.hpp"
 #include "kernels/remesh/shape.hpp"
 
 namespace tetrefine::BACKEND {
@@ -9,52 +10,51 @@ namespace tetrefine::BACKEND {
 class Star {
  public:
   /// A vertex with more cells stays where it is, until flips have taken some of them away.
-  static constexpr int capacity = 128;
+  static constexpr Index capacity = 128;
 
-  DEVICE Star(const MeshView& mesh, Index vertex, Index start) : vertex_(vertex) {
-    Word seen = 0;
-    const auto add = [&](Index cell) {
-      // Most of the cells that are new are told by one bit, with no search.
-      const Word bit = Word{1} << (scramble(cell) % 64);
-      for (int k = (seen & bit) != 0 ? size_ : 0; k-- > 0;) {
-        if (cell_of(corners_[k]) == cell) return;
-      }
-      seen |= bit;
-      is_whole_ = is_whole_ && size_ < capacity;
-      if (is_whole_) corners_[size_++] = half_face(cell, 0);
+  /// The walk is breadth first, by a team or a lone thread. `room` has `capacity` entries.
+  template <class Lanes>
+  DEVICE Star(const Lanes& team, HalfFace* room, const MeshView& mesh, Index vertex, Index start)
+      : vertex_(vertex), bases_(room) {
+    const auto base_of = [&](Index cell) {
+      return half_face(cell, mesh.cells[cell].vertices.find(vertex));
     };
-    add(start);
-    for (int k = 0; k < size_ && is_whole_; ++k) {
-      const Cell cell = mesh.cells[cell_of(corners_[k])];
-      const int corner = cell.vertices.find(vertex);
-      corners_[k] += corner;
-      UNROLL
-      for (int face = 0; face < 4; ++face) {
-        if (face != corner && cell.neighbours[face] != no_index)
-          add(cell_of(cell.neighbours[face]));
-      }
+    if (team.lane == 0) room[0] = base_of(start);
+    team.sync();
+    for (Index next = 0; next < 3 * size_;) {
+      const Index item = next + team.lane;
+      const Index cell = item < 3 * size_ ? new_cell_beyond(mesh, item) : no_index;
+      next = std::min(next + Lanes::size, 3 * size_);
+      const bool is_new = team.is_first_with(cell) && cell != no_index;
+      const Index position = append_position(team, is_new, size_);
+      if (!is_whole()) return;
+      team.sync();
+      if (is_new) room[position] = base_of(cell);
+      team.sync();
     }
   }
 
-  [[nodiscard]] DEVICE bool is_whole() const { return is_whole_; }
+  /// If not, nothing else may be asked.
+  [[nodiscard]] DEVICE bool is_whole() const { return size_ <= capacity; }
   [[nodiscard]] DEVICE Index vertex() const { return vertex_; }
   [[nodiscard]] DEVICE Index size() const { return size_; }
 
   /// Each cell as the face that is opposite the vertex.
-  [[nodiscard]] DEVICE const HalfFace* begin() const { return corners_; }
-  [[nodiscard]] DEVICE const HalfFace* end() const { return corners_ + size_; }
+  [[nodiscard]] DEVICE const HalfFace* begin() const { return bases_; }
+  [[nodiscard]] DEVICE const HalfFace* end() const { return bases_ + size_; }
+  DEVICE HalfFace operator[](Index k) const { return bases_[k]; }
 
   /// The least shape with the vertex at `position`. It may stop at one that is no more than
   /// `floor`.
-  [[nodiscard]] DEVICE double least_shape(const MeshView& mesh, const Point& position,
-                                          double floor = 0) const {
+  template <class Lanes>
+  [[nodiscard]] DEVICE double least_shape(const Lanes& team, const MeshView& mesh,
+                                          const Point& position, double floor = 0) const {
     double least = 1;
-    for (int k = 0; k < size_ && least > floor; ++k) {
+    for (Index k = team.lane; k < size_ && least > floor; k += Lanes::size) {
       least = std::min(
-          least,
-          shape(mesh.tetrahedron(cell_of(corners_[k])).with(face_of(corners_[k]), position)));
+          least, shape(mesh.tetrahedron(cell_of(bases_[k])).with(face_of(bases_[k]), position)));
     }
-    return least;
+    return team.min(least);
   }
 
   /// Calls `visit(neighbour)` once for each other vertex of the cells.
@@ -75,10 +75,19 @@ class Star {
   }
 
  private:
+  /// Item `3k + j` is the `j`th face of cell `k` that has the vertex.
+  [[nodiscard]] DEVICE Index new_cell_beyond(const MeshView& mesh, Index item) const {
+    const HalfFace base = bases_[item / 3];
+    const HalfFace other = mesh.across(
+        half_face(cell_of(base), face_corner(face_of(base), static_cast<int>(item % 3))));
+    bool is_known = other == no_index;
+    for (Index k = 0; k < size_; ++k) is_known |= cell_of(bases_[k]) == cell_of(other);
+    return is_known ? no_index : cell_of(other);
+  }
+
   Index vertex_;
-  int size_ = 0;
-  bool is_whole_ = true;
-  HalfFace corners_[capacity];
+  Index size_ = 1;
+  const HalfFace* bases_;
 };
 
 }  // namespace tetrefine::BACKEND

@@ -62,7 +62,8 @@ void flag_corners_and_pinches(Device& device, const Surfaces& surfaces, Span<Byt
   const Span<const Index> vertices = listed.view();
   for_each(device, "find corners", vertices.size(), [=] DEVICE(Index i) {
     const Index vertex = vertices[i];
-    const Star star(surfaces.mesh, vertex, firsts[vertex]);
+    HalfFace room[Star::capacity];
+    const Star star(LoneThread{}, room, surfaces.mesh, vertex, firsts[vertex]);
     if (!star.is_whole() || star.size() != counts[vertex]) {
       flags[vertex] |= held_fast;
       return;

@@ -1,5 +1,7 @@
 #include "kernels/remesh/worklist.hpp"
 
+#include "kernels/parallel/team.hpp"
+
 namespace tetrefine::BACKEND {
 
 Worklist::Worklist(DeviceMesh& mesh)
@@ -13,8 +15,10 @@ void Worklist::touch(BucketsView buckets, Span<const Index> winners) {
   const Span<Attempts> attempts = attempts_.span();
   const Span<Byte> touched = touched_.span();
   const Span<Byte> awake = awake_.span();
-  for_each(mesh_.device, "touch", winners.size(), [=] DEVICE(Index winner) {
-    for (const Index cell : buckets[winners[winner]]) {
+  for_each_team(mesh_.device, "touch", winners.size(), [=] DEVICE(const Team& team, Index winner) {
+    const Span<const Index> bucket = buckets[winners[winner]];
+    for (Index k = team.lane; k < bucket.size(); k += Team::size) {
+      const Index cell = bucket[k];
       attempts[cell] = 0;
       for (const Index vertex : cells[cell].vertices.values) {
         atomic_store(touched[vertex], 1);

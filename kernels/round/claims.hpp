@@ -20,12 +20,14 @@ struct ClaimsView {
 /// The words in which buckets claim cells, and in which winners then note their rewrite.
 class Claims {
  public:
-  /// Forgets all claims, and makes room for those of `cell_count` cells.
-  [[nodiscard]] ClaimsView renew(Device& device, size_t cell_count) {
+  /// Forgets all claims, and makes room for those of `cell_count` cells. The mesh has room for
+  /// `cell_capacity`.
+  [[nodiscard]] ClaimsView renew(Device& device, size_t cell_count,
+                                 size_t cell_capacity = ~size_t{0}) {
     constexpr Word stamps = Word{1} << (64 - ClaimsView::payload_bits);
     if (cell_count > words_.size()) {
       words_ = {};
-      words_ = zeros<Word>(device, cell_count + cell_count / 8);
+      words_ = zeros<Word>(device, std::min(cell_capacity, cell_count + cell_count / 16));
       stamp_ = 0;
     } else if (stamp_ + 1 == stamps) {
       words_.fill_bytes(0);

@@ -15,121 +15,123 @@ Offsets<Word> lay_out_cones(Device& device, const WinningCavities& won) {
   });
 }
 
-/// The edge of a cavity that a side of a new cell stands on, directed as that side turns.
-struct BaseEdge {
-  Index from;
-  Index to;
+/// Finds a cone's sides by the edges that they stand on. Side `4k + j` is face `j` of the cell on
+/// wall `k`. Two sides meet where they stand on one edge in opposite directions.
+class SideTable {
+ public:
+  using Needs = TeamNeeds<CavitiesView::slots_a_wall * CavitiesView::most_walls_in_scratch, 48>;
 
-  DEVICE BaseEdge(const Simplex& cell, int face, Index apex) {
-    const Simplex side = face_vertices(cell, face);
-    from = side[0] == apex ? side[1] : side[1] == apex ? side[2] : side[0];
-    to = side[0] == apex ? side[2] : side[1] == apex ? side[0] : side[1];
-  }
-
-  [[nodiscard]] DEVICE Index hash() const { return (from ^ to) + 0x6A09E667U * (from + to); }
-};
-
-/// Links the sides of one cone. Two sides meet where they stand on one edge in opposite
-/// directions. One with no partner is on the boundary.
-DEVICE void link_sides(const Team& team, Span<Cell> cells, Span<const Index> slots, Index apex,
-                       Span<Index> spare) {
-  const auto count = static_cast<Index>(cells.size());
-  const Index size = Index{2} << bit_width(count);
-  const TeamTable rising(team, size <= team_scratch_size ? team.scratch : spare.data(), size);
-  const auto for_each_side = [&](bool is_rising, auto visit) {
-    for (Index k = team.lane; k < count; k += Team::size) {
-      const Simplex vertices = cells[k].vertices;
-      UNROLL
-      for (int face = 0; face < 4; ++face) {
-        if (vertices[face] == apex) continue;
-        const BaseEdge edge(vertices, face, apex);
-        if ((edge.from < edge.to) == is_rising) visit(half_face(k, face), edge);
-      }
+  DEVICE SideTable(const Team& team, Span<const Wall> walls, Index* spare)
+      : walls_(walls),
+        side_mask_((Index{4} << bit_width(walls.size())) - 1),
+        table_(team, walls.size() > CavitiesView::most_walls_in_scratch ? spare : team.scratch,
+               CavitiesView::slots_a_wall * static_cast<Index>(walls.size())) {
+    for (Index k = team.lane; k < walls.size(); k += Team::size) {
+      const auto add = [&](Index edge, int j) {
+        table_.insert(edge, (edge & ~side_mask_) | half_face(k, j));
+      };
+      const Wall wall = walls[k];
+      add(hash(wall.b, wall.c), 0);
+      add(hash(wall.c, wall.a), 1);
+      add(hash(wall.a, wall.b), 2);
     }
     team.sync();
-  };
-  for_each_side(true,
-                [&](HalfFace side, const BaseEdge& edge) { rising.insert(edge.hash(), side); });
-  for_each_side(false, [&](HalfFace side, const BaseEdge& edge) {
-    const HalfFace twin = rising.find(edge.hash(), [&](HalfFace other) {
-      const BaseEdge theirs(Simplex(cells[cell_of(other)].vertices), face_of(other), apex);
-      return theirs.from == edge.to && theirs.to == edge.from;
+  }
+
+  /// The side on an edge, or `no_index` if the boundary is there.
+  [[nodiscard]] DEVICE HalfFace side_on(Index from, Index to) const {
+    const Index edge = hash(from, to);
+    const Index entry = table_.find(edge, [&](Index held) {
+      if ((held ^ edge) > side_mask_) return false;
+      const Wall wall = walls_[cell_of(held & side_mask_)];
+      const int j = face_of(held);
+      return from == (j == 0   ? wall.b
+                      : j == 1 ? wall.c
+                               : wall.a) &&
+             to == (j == 0   ? wall.c
+                    : j == 1 ? wall.a
+                             : wall.b);
     });
-    if (twin == no_index) return;
-    const auto link = [&](HalfFace a, HalfFace b) {
-      cells[cell_of(a)].neighbours.values[face_of(a)] = half_face(slots[cell_of(b)], face_of(b));
-    };
-    link(side, twin);
-    link(twin, side);
-  });
+    return entry == no_index ? no_index : entry & side_mask_;
+  }
+
+ private:
+  DEVICE static Index hash(Index from, Index to) {
+    const Index mixed = from * 0x6A09E667U;
+    return ((mixed ^ (mixed >> 15)) + to) * 0x85EBCA6BU;
+  }
+
+  Span<const Wall> walls_;
+  /// An entry is a side, under the high bits of its edge's hash, which spare most looks at a wall.
+  Index side_mask_;
+  TeamTable table_;
+};
+
+DEVICE void write_cone(const Team& team, Span<Cell> cells, const ConeLayout& layout, Index winner) {
+  const Span<const Wall> walls = layout.walls(winner);
+  const ConeSlots slots = layout.slots(winner);
+  const Index apex = layout.won.apexes[winner];
+  for (Index k = team.lane; k < walls.size(); k += Team::size) {
+    prefetch(&cells[slots[k]]);
+    if (walls[k].beyond != no_index) prefetch(&cells[cell_of(walls[k].beyond)]);
+  }
+  const SideTable sides(team, walls, layout.won.cavities.table_room(layout.won.winners[winner]));
+  const auto link = [&](Index from, Index to) {
+    const HalfFace side = sides.side_on(from, to);
+    return side == no_index ? no_index : half_face(slots[cell_of(side)], face_of(side));
+  };
+  for (Index first = 0; first < walls.size(); first += Team::size) {
+    const Index k = std::min(first + team.lane, static_cast<Index>(walls.size() - 1));
+    const auto [a, b, c, beyond] = walls[k];
+    const Cell cell{{a, b, c, apex}, {link(c, b), link(a, c), link(b, a), beyond}};
+    team.sync();
+    if (k != first + team.lane) continue;
+    store(cells[slots[k]], cell);
+    if (beyond == no_index) continue;
+    cells[cell_of(beyond)].neighbours.values[face_of(beyond)] = half_face(slots[k], 3);
+  }
+  for (size_t k = walls.size() + team.lane; k < slots.old_cells.size(); k += Team::size) {
+    cells[slots.old_cells[k]] = gap_near(slots.old_cells[0], apex);
+  }
 }
 
-/// Makes the new cells aside. Each is the old cell behind its face, with the apex for its far
-/// corner, and takes its attributes from that source.
-void build_cones(DeviceMesh& mesh, const ConeLayout& layout, Span<Cell> all_cells,
-                 Span<Index> all_slots, Span<Index> sources) {
-  const Span<const Cell> old = mesh.cells.view();
-  // Only a cone too large for the team's own scratch touches this.
-  Buffer<Index> tables(mesh.device, 4 * all_cells.size());
-  const Span<Index> spare = tables.span();
-  for_each_team(mesh.device, "build cones", layout.won.winners.size(),
-                [=] DEVICE(const Team& team, Index winner) {
-                  const Span<const Index> bucket = layout.old_cells(winner);
-                  const Span<const HalfFace> faces = layout.faces(winner);
-                  const size_t first = layout.first(winner);
-                  const Span<Cell> cells = all_cells.subspan(first, faces.size());
-                  const Span<Index> slots = all_slots.subspan(first, faces.size());
-                  const Index appended = layout.old_cell_count + high_half(layout.offsets[winner]);
-                  const Index apex = layout.won.apexes[winner];
-                  for (Index k = team.lane; k < faces.size(); k += Team::size) {
-                    const Cell source = old[cell_of(faces[k])];
-                    const int base = face_of(faces[k]);
-                    const Four<HalfFace> unlinked{no_index, no_index, no_index, no_index};
-                    cells[k] = {source.vertices.with(base, apex),
-                                unlinked.with(base, source.neighbours[base])};
-                    slots[k] = k < bucket.size() ? bucket[k]
-                                                 : appended + k - static_cast<Index>(bucket.size());
-                    if (!sources.empty()) sources[first + k] = cell_of(faces[k]);
-                  }
-                  link_sides(team, cells, slots, apex, spare.subspan(4 * first, 4 * faces.size()));
-                });
-}
-
-void commit_cones(DeviceMesh& mesh, const ConeLayout& layout, Span<const Cell> new_cells,
-                  Span<const Index> slots) {
+void write_cones(DeviceMesh& mesh, const ConeLayout& layout) {
   const Span<Cell> cells = mesh.cells.span();
-  for_each_team(mesh.device, "write cones", layout.won.winners.size(),
-                [=] DEVICE(const Team& team, Index winner) {
-                  const Span<const Index> bucket = layout.old_cells(winner);
-                  const Index first = layout.first(winner);
-                  const Index count = layout.first(winner + 1) - first;
-                  const Index apex = layout.won.apexes[winner];
-                  for (Index k = team.lane; k < count; k += Team::size) {
-                    const Cell cell = new_cells[first + k];
-                    const int base = cell.vertices.find(apex);
-                    const HalfFace outer = cell.neighbours[base];
-                    cells[slots[first + k]] = cell;
-                    if (outer == no_index) continue;
-                    cells[cell_of(outer)].neighbours.values[face_of(outer)] =
-                        half_face(slots[first + k], base);
-                  }
-                  for (Index k = count + team.lane; k < bucket.size(); k += Team::size) {
-                    cells[bucket[k]] = gap_near(bucket[0], apex);
-                  }
-                });
+  const auto write = [=] DEVICE(const Team& team, Index winner) {
+    write_cone(team, cells, layout, winner);
+  };
+  for_each_team<SideTable::Needs>(mesh.device, "write cones", layout.won.winners.size(), write);
+}
+
+/// Each new cell takes its attributes from the old one behind its wall.
+CellChange list_new_cells(Device& device, const ConeLayout& layout, size_t count) {
+  CellChange change{{device, count}, {device, count}};
+  const Span<Index> all_sources = change.sources.span();
+  const Span<Index> all_slots = change.slots.span();
+  const auto list = [=] DEVICE(const Team& team, Index winner) {
+    const Span<const Index> sources = layout.won.cavities.sources(layout.won.winners[winner]);
+    const ConeSlots slots = layout.slots(winner);
+    for (Index k = team.lane; k < sources.size(); k += Team::size) {
+      all_sources[layout.first(winner) + k] = sources[k];
+      all_slots[layout.first(winner) + k] = slots[k];
+    }
+  };
+  for_each_team(device, "list cones", layout.won.winners.size(), list);
+  return change;
 }
 
 ValueMix mix_of_cones(DeviceMesh& mesh, const ConeLayout& layout, Span<const Point> apexes,
-                      Span<const Cell> cells, Span<const Index> sources) {
+                      Span<const Index> sources) {
   const MeshView view = mesh.view();
   const auto count = [=] DEVICE(Index winner) -> Word {
-    return pack(layout.old_cells(winner).size(), layout.faces(winner).size());
+    return pack(layout.old_cells(winner).size(), layout.walls(winner).size());
   };
   const auto new_cell = [=] DEVICE(Index winner, Index k) -> Portion {
-    const Index i = layout.first(winner) + k;
-    const int base = cells[i].vertices.find(layout.won.apexes[winner]);
-    return {sources[i], view.tag_of(sources[i]),
-            side_of_face(view.tetrahedron(sources[i]), base, apexes[winner])};
+    const Index source = sources[layout.first(winner) + k];
+    const Wall wall = layout.walls(winner)[k];
+    return {source, view.tag_of(source),
+            orientation(
+                {view.points[wall.a], view.points[wall.b], view.points[wall.c], apexes[winner]})};
   };
   return mix_of_buckets(mesh.device, view, layout.won.cavities.buckets, layout.won.winners, count,
                         new_cell);
@@ -142,27 +144,24 @@ Cone::Cone(DeviceMesh& mesh, const WinningCavities& won, Span<const Point> apex_
     : mesh_(mesh),
       won_(won),
       old_cell_count_(static_cast<Index>(mesh.cells.size())),
-      offsets_(lay_out_cones(mesh.device, won)),
-      cells_(mesh.device, low_half(offsets_.total)),
-      change_{{mesh.device, mesh.cell_attributes.bytes_per_item() > 0 ? cells_.size() : 0},
-              {mesh.device, cells_.size()},
-              size_t{old_cell_count_} + high_half(offsets_.total),
-              {}},
-      slots_(change_.slots.span()) {
+      offsets_(lay_out_cones(mesh.device, won)) {
+  if (mesh.cell_attributes.bytes_per_item() > 0) {
+    change_ = list_new_cells(mesh.device, layout(), low_half(offsets_.total));
+  }
+  change_.count = size_t{old_cell_count_} + high_half(offsets_.total);
   mesh.reserve_with_slack(mesh.points.size() + new_vertices, change_.count);
-  build_cones(mesh, layout(), cells_.span(), slots_, change_.sources.span());
   if (mesh.mixes_cell_values()) {
-    change_.mix =
-        mix_of_cones(mesh, layout(), apex_positions, cells_.view(), change_.sources.view());
+    change_.mix = mix_of_cones(mesh, layout(), apex_positions, change_.sources.view());
   }
   attributes_ = change_.prepare(mesh.device, mesh.cell_attributes);
 }
 
 void Cone::apply() {
   mesh_.cells.resize(change_.count);
-  commit_cones(mesh_, layout(), cells_.view(), slots_);
+  write_cones(mesh_, layout());
+  const Span<const Index> slots = change_.slots.view();
   mesh_.change_cell_attributes(change_, *attributes_);
-  record_cell_history(mesh_, slots_);
+  record_cell_history(mesh_, slots);
   record_vertex_history(mesh_, won_.cavities.buckets, won_.winners, won_.apexes);
   mesh_.has_gaps = true;
   mesh_.pinched_edges_are_stale = true;

@@ -9,11 +9,10 @@ namespace {
 Attributes mixed_attributes(DeviceMesh& mesh, const StoredSimplices& stored, size_t winner_count,
                             Span<const Index> touched, Span<const StoredEdit> edits) {
   Device& device = mesh.device;
+  Buffer<Index> winners = tabulate<Index>(device, "edit stored", edits.size(),
+                                          [=] DEVICE(Index i) { return edits[i].winner; });
   const Runs by_winner =
-      group_into_runs(device,
-                      tabulate<Index>(device, "edit stored", edits.size(),
-                                      [=] DEVICE(Index i) { return edits[i].winner; }),
-                      sequence(device, edits.size()), winner_count);
+      group_into_runs(device, winners, sequence(device, edits.size()), winner_count);
   const Span<const Index> order = by_winner.items.view();
   const Span<const Index> offsets = by_winner.offsets.view();
   const Span<const Simplex> simplices = stored.simplices.view();

@@ -44,9 +44,9 @@ DEVICE void write_children(Span<Cell> cells, const FractureView& fracture, Index
   const Family neighbours[4] = {beyond(0), beyond(1), beyond(2), beyond(3)};
 
   UNROLL
-  for (int corner = 0; corner < 4; ++corner) {
-    const int rank = family.rank_at(corner);
-    if (rank < 0) continue;
+  for (int rank = 0; rank < 4; ++rank) {
+    const int corner = family.corner_of_rank(rank);
+    if (corner < 0) break;
     const Index slot = family.child_of_rank(rank);
     Cell child{cell.vertices.with(corner, vertex), cell.neighbours};
     UNROLL
@@ -66,7 +66,7 @@ DEVICE void write_children(Span<Cell> cells, const FractureView& fracture, Index
         cells[cell_of(other)].neighbours.values[face_of(other)] = half_face(slot, face);
       }
     }
-    cells[slot] = child;
+    store(cells[slot], child);
     if (rank > 0) appended_to_parent[slot - fracture.old_cell_count] = parent;
   }
 }

@@ -47,6 +47,14 @@ class Family {
   [[nodiscard]] DEVICE Index child_of_rank(int rank) const {
     return rank <= 0 ? parent_ : first_appended() + static_cast<Index>(rank) - 1;
   }
+  /// The corner that gives way in the child of a rank, or -1 if there is no such child.
+  [[nodiscard]] DEVICE int corner_of_rank(int rank) const {
+    return rank_at(0) == rank   ? 0
+           : rank_at(1) == rank ? 1
+           : rank_at(2) == rank ? 2
+           : rank_at(3) == rank ? 3
+                                : -1;
+  }
   /// The child that has the whole of the face opposite this corner, if any has.
   [[nodiscard]] DEVICE Index child_at(int corner) const { return child_of_rank(rank_at(corner)); }
 
@@ -64,6 +72,10 @@ struct FractureView {
   Index old_cell_count;
 
   [[nodiscard]] DEVICE Family family_of(Index old_cell) const { return {claims, old_cell}; }
+
+  [[nodiscard]] DEVICE bool is_child(Index cell) const {
+    return cell >= old_cell_count || family_of(cell).is_split();
+  }
 
   /// Calls `visit(child)` for the children of all the cells that were split along with one.
   template <class Visit>

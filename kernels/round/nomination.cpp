@@ -37,6 +37,7 @@ struct Ballot {
     if (pass > 0 && meets_claim_over(team, bucket, won_word() - 1)) return;
     const Word mine = claim_of(bucket);
     const Span<const Index> cells = buckets[bucket];
+    for (const Index cell : cells) prefetch(&claims.words[cell]);
     for (size_t k = team.lane; k < cells.size(); k += Lanes::size) {
       Word& word = claims.words[cells[k]];
       for (Word seen = atomic_load(word); seen < mine;) {
@@ -86,14 +87,15 @@ Buffer<Index> nominate_wide_buckets(Device& device, Ballot ballot) {
   const size_t count = ballot.buckets.size();
   Buffer<Byte> result(device, count);
   const Span<Byte> flags = result.span();
-  for (; ballot.pass < (count <= 16384 ? 3U : 2U); ++ballot.pass) {
+  const Word passes = count <= 8192 ? 3 : count <= 16384 ? 2 : 1;
+  for (; ballot.pass < passes; ++ballot.pass) {
     for_each_team(device, "claim", count, [=] DEVICE(const Team& team, Index i) {
       if (ballot.pass == 0 || flags[i] == 0) ballot.claim(team, i);
     });
     for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
       if (team.any(ballot.pass > 0 && flags[i] != 0)) return;
       const bool has_won = ballot.has_won(team, i);
-      if (has_won) ballot.secure(team, i);
+      if (has_won && ballot.pass + 1 < passes) ballot.secure(team, i);
       if (team.lane == 0) flags[i] = has_won ? 1 : 0;
     });
   }

@@ -10,25 +10,20 @@ Buffer<Simplex> supports_of(Device& device, Span<const Split> splits, Span<const
 }
 
 Buckets build_buckets(Device& device, const MeshView& mesh, Span<const Split> splits) {
-  const auto offsets = lay_out<Word>(device, "bucket sizes", splits.size(),
-                                     [=] DEVICE(Index i) { return splits[i].bucket_size; });
-  Buckets buckets{{device, splits.size()}, {device, offsets.total}};
-  const Span<const Word> starts = offsets.starts.view();
-  const Span<BucketRange> ranges = buckets.ranges.span();
-  const Span<Index> cells = buckets.cells.span();
-  // The pairs are born in order of bucket, so they need no sorting.
+  BucketLayout layout(device, splits.size(), [=] DEVICE(Index i) { return splits[i].bucket_size; });
+  const BucketLayout::Writer buckets = layout.writer();
   for_each(device, "list cells", splits.size(), [=] DEVICE(Index i) {
     const Split split = splits[i];
-    Word next = starts[i];
-    ranges[i] = {next, split.bucket_size, 0, 0};
-    if (split.bucket_size == 1) cells[next] = split.cell;
+    Index* cells = buckets.cells_of(i);
+    buckets.set(i, split.bucket_size, 0);
+    if (split.bucket_size == 1) *cells = split.cell;
     if (split.bucket_size <= 1) return;
     visit_cells_on(mesh, split.cell, split.support, [&](Index index, const Cell& /*cell*/) {
-      cells[next++] = index;
+      *cells++ = index;
       return true;
     });
   });
-  return buckets;
+  return layout.take();
 }
 
 }  // namespace tetrefine::BACKEND

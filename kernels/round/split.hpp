@@ -4,6 +4,7 @@
 // each corner of the support in turn gives way to the vertex, and that makes one child.
 
 #include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/signs.hpp"
 #include "kernels/mesh/bouquet.hpp"
 #include "kernels/round/buckets.hpp"
 
@@ -27,19 +28,20 @@ struct SplitTrial {
 };
 
 /// Tests every child exactly. Those no higher than `thinnest` are thin.
-DEVICE inline SplitTrial try_split(const MeshView& mesh, Index start, const Simplex& support,
-                                   const Point& point, double thinnest) {
+template <class Attempt>
+DEVICE SplitTrial try_split(Attempt& attempt, const MeshView& mesh, Index start,
+                            const Simplex& support, const Point& point, double thinnest) {
   SplitTrial trial{{support, start, 0}, Children::sound};
   visit_cells_on(mesh, start, support, [&](Index /*index*/, const Cell& cell) {
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
     for (Corners rest = corners_of(cell.vertices, support); rest != 0; rest &= rest - 1) {
       const Tetrahedron child = tet.with(lowest_bit(rest), point);
-      const double volume = orientation(child);
+      const double volume = orientation(attempt, child);
       if (volume <= 0) {
         trial.children = Children::inverted;
         return false;
       }
-      if (thinnest > 0 && volume <= thinnest * widest_face(child)) trial.children = Children::thin;
+      if (thinnest > 0 && is_no_higher(child, volume, thinnest)) trial.children = Children::thin;
     }
     ++trial.split.bucket_size;
     return true;

@@ -15,23 +15,38 @@ struct Nearest {
   double squared_distance = infinity;
 };
 
+/// A bound along three axes of its own. The boxes of long, thin items overlap by the thousand.
+struct Slabs {
+  /// Of length 1, or 0.
+  Point axes[3];
+  /// Measured from the low corner of the node's box.
+  Box ranges;
+
+  [[nodiscard]] DEVICE Point along_axes(const Point& offset) const {
+    return {dot(axes[0], offset), dot(axes[1], offset), dot(axes[2], offset)};
+  }
+};
+
 /// Queries on a `BoxTree`. Node `i` of a level bounds nodes `4i` to `4i + 3` of the level below,
 /// or on level 0 those items, so a search needs no pointers and no stack.
 struct BoxTreeView {
   Span<const Index> items;
   Span<const Box> boxes;
+  /// One for each box, or none.
+  Span<const Slabs> slabs;
   /// Level `l` is the boxes from `level_starts[l]` up to the next start.
   std::array<Index, 18> level_starts{};
   int top_level = 0;
 
-  /// Calls `visit(item)`, until it returns false, for the items under boxes that `enter` accepts.
-  template <class Enter, class Visit>
-  DEVICE void search(Enter enter, Visit visit) const {
+  /// Calls `visit(item)`, until it returns false, for the items that may be within a squared
+  /// distance of the point. `visit` may lower that limit.
+  template <class Visit>
+  DEVICE void search(const Point& point, const double& limit, Visit visit) const {
     if (items.empty()) return;
     int level = top_level;
     Index node = 0;
     while (true) {
-      if (exists(level, node) && enter(box(level, node))) {
+      if (exists(level, node) && bound(level, node, point) <= limit) {
         if (level > 0) {
           --level;
           node *= 4;
@@ -58,8 +73,7 @@ struct BoxTreeView {
     };
     // A good first guess prunes the search, which runs in tree order.
     if (limit == infinity && !items.empty()) visit_leaf(likeliest_leaf(point), consider);
-    search([&](const Box& b) { return b.squared_distance_to(point) <= best.squared_distance; },
-           consider);
+    search(point, best.squared_distance, consider);
     return best;
   }
 
@@ -68,8 +82,13 @@ struct BoxTreeView {
     return level_starts[level] + node < level_starts[level + 1];
   }
 
-  [[nodiscard]] DEVICE const Box& box(int level, Index node) const {
-    return boxes[level_starts[level] + node];
+  /// No item of the node has a lower squared distance from the point.
+  [[nodiscard]] DEVICE double bound(int level, Index node, const Point& point) const {
+    const Box& box = boxes[level_starts[level] + node];
+    if (slabs.empty()) return box.squared_distance_to(point);
+    const Slabs& own = slabs[level_starts[level] + node];
+    const double gap = largest_coordinate(own.ranges.gap_to(own.along_axes(point - box.low)));
+    return std::max(box.squared_distance_to(point), (1 - 0x1p-40) * gap * gap);
   }
 
   template <class Visit>
@@ -87,7 +106,7 @@ struct BoxTreeView {
       const Index first = node * 4;
       double least = infinity;
       for (Index child = first; child < first + 4 && exists(level, child); ++child) {
-        const double found = box(level, child).squared_distance_to(point);
+        const double found = bound(level, child, point);
         if (child == first || found < least) {
           least = found;
           node = child;
@@ -103,6 +122,7 @@ struct BoxTree {
   Buffer<Index> items;
   Buffer<Box> boxes;
   BoxTreeView view;
+  Buffer<Slabs> slabs;
 };
 
 /// Builds the tree over `items`, where `box_of_item(item)` bounds each.

@@ -4,7 +4,7 @@
 #include "kernels/search/locate.hpp"
 
 #include "kernels/mesh/gaps.hpp"
-#include "kernels/search/box_tree.hpp"
+#include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -21,17 +21,25 @@ class Grid {
       if (steps(0, side) * steps(1, side) * steps(2, side) > static_cast<double>(most)) break;
       side_ = side;
     }
+    scale_ = 1 / std::max(side_, 0x1p-1000);
     steps_ = {steps(0, side_), steps(1, side_), steps(2, side_)};
   }
 
   [[nodiscard]] size_t size() const { return static_cast<size_t>(steps_.x * steps_.y * steps_.z); }
+
+  /// How far a point is from the middle of its cube, from 0 to 2^30.
+  [[nodiscard]] DEVICE Index eccentricity(const Point& point) const {
+    const Point at = scale_ * (point - origin_);
+    const Point off{at.x - floor(at.x) - 0.5, at.y - floor(at.y) - 0.5, at.z - floor(at.z) - 0.5};
+    return static_cast<Index>(0x1p30 * dot(off, off));
+  }
 
   /// The cube that holds a point of the box.
   [[nodiscard]] DEVICE size_t cube_of(const Point& point) const {
     double cube = 0;
     for (int axis = 2; axis >= 0; --axis) {
       const double steps = coordinate(steps_, axis);
-      const double step = floor(coordinate(point - origin_, axis) / side_);
+      const double step = floor(coordinate(point - origin_, axis) * scale_);
       cube = cube * steps + std::max(0.0, std::min(step, steps - 1));
     }
     return static_cast<size_t>(cube);
@@ -40,6 +48,7 @@ class Grid {
  private:
   Point origin_;
   double side_;
+  double scale_ = 0;
   Point steps_{};
 };
 
@@ -47,16 +56,20 @@ Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box&
                                 Span<const Point> points) {
   // With a few cells to a cube, an evenly sized mesh leaves hardly any cube without one.
   const Grid grid(bounds, mesh.cells.size() / 4 + 1);
-  Buffer<Index> seed_cells = all_ones<Index>(device, grid.size());
-  const Span<Index> seeds = seed_cells.span();
+  Buffer<Word> seed_cells = all_ones<Word>(device, grid.size());
+  const Span<Word> seeds = seed_cells.span();
   for_each(device, "seed grid", mesh.cells.size(), [=] DEVICE(Index cell) {
-    atomic_min(seeds[grid.cube_of(centroid(mesh.tetrahedron(cell)))], cell);
+    const Point middle = centroid(mesh.tetrahedron(cell));
+    atomic_min(seeds[grid.cube_of(middle)], pack(grid.eccentricity(middle), cell));
   });
-  return tabulate<Index>(device, "walk", points.size(), [=] DEVICE(Index i) {
+  Buffer<Index> result(device, points.size());
+  const Span<Index> homes = result.span();
+  attempt_each(device, "walk", points.size(), [=] DEVICE(auto& attempt, Index i) {
     const Point point = points[i];
-    const Index seed = bounds.contains(point) ? seeds[grid.cube_of(point)] : no_index;
-    return seed == no_index ? no_index : walk_to(mesh, seed, point);
+    const Index seed = bounds.contains(point) ? low_half(seeds[grid.cube_of(point)]) : no_index;
+    homes[i] = seed == no_index ? no_index : walk_to(attempt, mesh, seed, point);
   });
+  return result;
 }
 
 /// Sets the homes that it finds among the first `patience` cells. Returns the points for which that
@@ -65,52 +78,28 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
                            Span<const Point> points, Span<const Index> lost, Span<Index> homes,
                            Index patience) {
   const Buffer<Index> undecided = select(device, "search tree", lost.size(), [=] DEVICE(Index i) {
-    if (homes[lost[i]] != no_index) return false;
     const Point point = points[lost[i]];
     Index tried = 0;
-    tree.search([&](const Box& box) { return tried < patience && box.contains(point); },
-                [&](Index cell) {
-                  ++tried;
-                  const Tetrahedron tet = mesh.tetrahedron(cell);
-                  const bool is_home = box_of(tet).contains(point) && !is_gap(mesh.cells[cell]) &&
-                                       contains(tet, point);
-                  if (is_home) homes[lost[i]] = cell;
-                  return !is_home;
-                });
-    return tried >= patience && homes[lost[i]] == no_index;
+    tree.search(point, 0, [&](Index cell) {
+      const Tetrahedron tet = mesh.tetrahedron(cell);
+      const bool is_home =
+          box_of(tet).contains(point) && !is_gap(mesh.cells[cell]) && contains(tet, point);
+      if (is_home) homes[lost[i]] = cell;
+      return !is_home && ++tried < patience;
+    });
+    return tried >= patience;
   });
   return gather(device, lost, undecided.view());
-}
-
-/// The boxes of long, thin cells overlap by the thousand, but the nearest centroid is seldom far
-/// off.
-void walk_from_centroids(Device& device, const MeshView& mesh, Span<const Point> points,
-                         Span<const Index> lost, Span<Index> homes) {
-  const BoxTree centroids = build_box_tree(
-      device,
-      select(device, "centroids", mesh.cells.size(),
-             [=] DEVICE(Index cell) { return !is_gap(mesh.cells[cell]); }),
-      [=] DEVICE(Index cell) -> Box { return box_of(centroid(mesh.tetrahedron(cell))); });
-  const BoxTreeView tree = centroids.view;
-  for_each(device, "walk", lost.size(), [=] DEVICE(Index i) {
-    const Point point = points[lost[i]];
-    const Nearest nearest = tree.nearest(point, infinity, [&](Index cell) {
-      return squared_distance(centroid(mesh.tetrahedron(cell)), point);
-    });
-    homes[lost[i]] = walk_to(mesh, nearest.item, point, 2048);
-  });
 }
 
 }  // namespace
 
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
                     Span<const Index> lost, Span<Index> homes) {
-  const BoxTree cells =
-      build_box_tree(device, sequence(device, mesh.cells.size()),
-                     [=] DEVICE(Index cell) -> Box { return box_of(mesh.tetrahedron(cell)); });
-  const Buffer<Index> undecided = search_cells(device, mesh, cells.view, points, lost, homes, 100);
-  if (undecided.empty()) return;
-  walk_from_centroids(device, mesh, points, undecided.view(), homes);
+  BoxTree cells = build_cell_tree(device, mesh);
+  const Buffer<Index> undecided = search_cells(device, mesh, cells.view, points, lost, homes, 200);
+  // Slabs cost about as much as 32 searches through all the cells.
+  if (undecided.size() > 32) add_slabs_to_cell_tree(device, mesh, cells);
   search_cells(device, mesh, cells.view, points, undecided.view(), homes, no_index);
 }
 

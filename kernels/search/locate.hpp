@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/geometry/predicates.hpp"
+#include "kernels/geometry/signs.hpp"
 #include "kernels/mesh/device_mesh.hpp"
 
 namespace tetrefine::BACKEND {
@@ -12,13 +12,15 @@ struct WalkStep {
 };
 
 /// One step of a walk that came in through face `entry`, or -1.
-DEVICE inline WalkStep step_towards(const Cell& cell, const Tetrahedron& tet, int entry,
-                                    const Point& point) {
+template <class Attempt>
+DEVICE WalkStep step_towards(Attempt& attempt, const Cell& cell, const Tetrahedron& tet, int entry,
+                             const Point& point) {
   WalkStep step;
   double deepest = 0;
+  const Four<double> sides = sides_of_faces(attempt, tet, point, entry);
   UNROLL
   for (int face = 0; face < 4; ++face) {
-    const double side = face == entry ? 0 : side_of_face(tet, face, point);
+    const double side = sides[face];
     step.is_inside = step.is_inside && side >= 0;
     if (side < deepest && cell.neighbours[face] != no_index) {
       deepest = side;
@@ -30,12 +32,15 @@ DEVICE inline WalkStep step_towards(const Cell& cell, const Tetrahedron& tet, in
 
 /// Walks from a cell towards a point. Returns the cell that holds it, or `no_index` if the
 /// boundary is in the way or the walk is long: in a mesh that is not Delaunay it can circle.
-DEVICE inline Index walk_to(const MeshView& mesh, Index index, const Point& point,
-                            int longest_walk = 64) {
+template <class Attempt>
+DEVICE Index walk_to(Attempt& attempt, const MeshView& mesh, Index index, const Point& point,
+                     int longest_walk = 64) {
   int entry = -1;
-  for (int steps = 0; steps < longest_walk; ++steps) {
+  for (int steps = 0; steps < longest_walk && !attempt.is_put_off; ++steps) {
     const Cell cell = mesh.cells[index];
-    const WalkStep step = step_towards(cell, mesh.tetrahedron(cell.vertices), entry, point);
+    mesh.prefetch_neighbours(cell);
+    const WalkStep step =
+        step_towards(attempt, cell, mesh.tetrahedron(cell.vertices), entry, point);
     if (step.exit == no_index) return step.is_inside ? index : no_index;
     index = cell_of(step.exit);
     entry = face_of(step.exit);

@@ -23,8 +23,8 @@ Election elect(Device& device, Claims& claims, const BareBuckets& bare, Nominati
   std::vector<BucketRange> ranges;
   Indices cells;
   for (const Indices& bucket : bare) {
-    ranges.push_back({cells.size(), static_cast<Index>(bucket.size()), 0,
-                      merits.empty() ? 0 : merits[ranges.size()]});
+    ranges.push_back({cells.size(), merits.empty() ? 0 : merits[ranges.size()],
+                      static_cast<Index>(bucket.size()), 0});
     cells.insert(cells.end(), bucket.begin(), bucket.end());
   }
   Buckets buckets{{device, ranges}, {device, cells}};

@@ -41,13 +41,14 @@ KERNEL_TEST(OffsetsAreRightForEmptyBucketsAtTheStartMiddleAndEnd) {
 }
 
 KERNEL_TEST(RunsSkipAbsentKeysAndDropTheLast) {
-  const Runs runs = group_into_runs(device(), {device(), Indices{5, 9, 2, 5, 9, 2, 2}},
-                                    {device(), Indices{10, 11, 12, 13, 14, 15, 16}}, 9);
+  Buffer<Index> keys(device(), Indices{5, 9, 2, 5, 9, 2, 2});
+  const Runs runs =
+      group_into_runs(device(), keys, {device(), Indices{10, 11, 12, 13, 14, 15, 16}}, 9);
   EXPECT_EQ(runs.items.to_host(), (Indices{12, 15, 16, 10, 13}));
   EXPECT_EQ(runs.item_to_run.to_host(), (Indices{0, 0, 0, 1, 1}));
   EXPECT_EQ(runs.offsets.to_host(), (Indices{0, 3, 5}));
-  EXPECT_EQ(group_into_runs(device(), {device(), Indices{3}}, {device(), Indices{0}}, 3).size(),
-            0U);
+  keys = {device(), Indices{3}};
+  EXPECT_EQ(group_into_runs(device(), keys, {device(), Indices{0}}, 3).size(), 0U);
 }
 
 KERNEL_TEST(SortIsStableAcrossBlocks) {

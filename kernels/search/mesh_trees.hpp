@@ -1,5 +1,7 @@
 #pragma once
 
+// Trees over a mesh's cells, and over the faces of its surfaces.
+
 #include "kernels/geometry/projection.hpp"
 #include "kernels/mesh/mesh_view.hpp"
 #include "kernels/search/box_tree.hpp"
@@ -7,18 +9,13 @@
 namespace tetrefine::BACKEND {
 
 /// The faces of the surfaces, each seen from one side.
-[[nodiscard]] inline Buffer<HalfFace> list_surface_faces(Device& device, const MeshView& mesh) {
-  return select(device, "surface faces", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
-    return face < mesh.across(face) && mesh.is_surface(face);
-  });
-}
+[[nodiscard]] Buffer<HalfFace> list_surface_faces(Device& device, const MeshView& mesh);
 
-[[nodiscard]] inline BoxTree build_surface_tree(Device& device, const MeshView& mesh) {
-  return build_box_tree(device, list_surface_faces(device, mesh), [=] DEVICE(HalfFace face) -> Box {
-    const Triangle t = mesh.triangle(mesh.vertices_of(face));
-    return box_of(t.a, t.b, t.c);
-  });
-}
+/// It has slabs if many faces are thin.
+[[nodiscard]] BoxTree build_surface_tree(Device& device, const MeshView& mesh);
+
+[[nodiscard]] BoxTree build_cell_tree(Device& device, const MeshView& mesh);
+void add_slabs_to_cell_tree(Device& device, const MeshView& mesh, BoxTree& tree);
 
 DEVICE inline Nearest nearest_surface(const MeshView& mesh, const BoxTreeView& surfaces,
                                       const Point& point, double limit) {

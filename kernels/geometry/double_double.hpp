@@ -1,10 +1,12 @@
 #pragma once
 
-// Numbers with about twice a double's digits, without fused multiply-add (Dekker, 1971).
+// Numbers with about twice a double's digits (Dekker, 1971).
+
+#include <cmath>
 
 #include "kernels/parallel/platform.hpp"
 
-namespace tetrefine::BACKEND::elementary {
+namespace tetrefine::BACKEND {
 
 /// The sum of two doubles, of which `high` is the rounded value.
 struct DoubleDouble {
@@ -18,20 +20,10 @@ DEVICE inline DoubleDouble exact_sum(double a, double b) {
   return {sum, (a - (sum - b_taken)) + (b - b_taken)};
 }
 
-/// The first 26 bits, which leave a rest of 26: any two such halves multiply exactly.
-DEVICE inline double leading_half(double value) {
-  const double shifted = value * (0x1p27 + 1);
-  return shifted - (shifted - value);
-}
-
-/// For factors and products below 2^996.
+/// A fused multiply-add that is asked for rounds alike everywhere.
 DEVICE inline DoubleDouble exact_product(double a, double b) {
   const double product = a * b;
-  const double a_high = leading_half(a);
-  const double b_high = leading_half(b);
-  const double a_low = a - a_high;
-  const double b_low = b - b_high;
-  return {product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low};
+  return {product, fma(a, b, -product)};
 }
 
 DEVICE inline DoubleDouble operator+(DoubleDouble a, DoubleDouble b) {
@@ -49,4 +41,4 @@ DEVICE inline DoubleDouble operator/(DoubleDouble a, DoubleDouble b) {
   return exact_sum(quotient, (a + -quotient * b).high / b.high);
 }
 
-}  // namespace tetrefine::BACKEND::elementary
+}  // namespace tetrefine::BACKEND
