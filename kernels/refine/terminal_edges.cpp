@@ -15,7 +15,8 @@ DEVICE int edge_to_split(const MeshView& mesh, const BisectionView& state, Index
 }
 
 /// Walks round the edge of an active cell. Of the active cells that share an edge, the first
-/// does the work and the others stop as soon as they meet one before them.
+/// does the work and the others stop as soon as they meet one before them. The order is scrambled,
+/// or in a fan that is numbered in turn each cell would walk nearly all the way round.
 DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state, Index start) {
   if (state.edges[start] == BisectionView::stuck) return Finding::stuck;
   const Simplex edge = subsimplex(mesh.cells[start].vertices, corners_of_edge(state.edges[start]));
@@ -30,7 +31,7 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state,
     if (corners_of_edge(its_edge) != corners_of(cell.vertices, edge)) {
       finding = Finding::waits;
       if (need == BisectionView::idle) atomic_store(state.needs[index], BisectionView::wanted);
-    } else if (index < start && need == BisectionView::active) {
+    } else if (need == BisectionView::active && scramble(index) < scramble(start)) {
       finding = Finding::waits;
       return false;
     }
