@@ -14,10 +14,20 @@ DEVICE Index reversed_bits(Index value) {
   return (value >> 16) | (value << 16);
 }
 
-Buffer<Index> bit_reversed_order(Device& device, size_t count) {
-  const int bits = std::max(1, bit_width(count));
-  Buffer<Index> keys = tabulate<Index>(
-      device, "feed order", count, [=] DEVICE(Index i) { return reversed_bits(i) >> (32 - bits); });
+/// When a place under `2^bits` enters. Reversing its bits halves the spacing again and again. The
+/// places of about one round then follow the curve, so that neighbouring threads share memory.
+DEVICE Index turn_of(Index place, int bits) {
+  const Index turn = reversed_bits(place) >> (32 - bits);
+  const int sweep_bits = std::clamp(bit_width(turn) - 6, 0, 17);
+  return (turn >> sweep_bits << sweep_bits) | (place >> (bits - sweep_bits));
+}
+
+int bits_for(size_t count) { return std::max(1, bit_width(count)); }
+
+Buffer<Index> order_of_entry(Device& device, size_t count) {
+  const int bits = bits_for(count);
+  Buffer<Index> keys = tabulate<Index>(device, "feed order", count,
+                                       [=] DEVICE(Index i) { return turn_of(i, bits); });
   Buffer<Index> order = sequence(device, count);
   sort_by_key(device, keys, order, bits);
   return order;
@@ -25,12 +35,12 @@ Buffer<Index> bit_reversed_order(Device& device, size_t count) {
 
 /// The hint of the nearest point that entered before `first_newcomer`. Of the two neighbours of a
 /// point that precede it, the younger is taken, since hints drift as cells are rewritten.
-DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_newcomer) {
+DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_newcomer, int bits) {
   while (place != 0) {
     const Index step = place & ~(place - 1);
     const Index younger = (place - step) | (2 * step);
     place = younger < hints.size() ? younger : place - step;
-    if (reversed_bits(place) < reversed_bits(first_newcomer)) return hints[place];
+    if (turn_of(place, bits) < turn_of(first_newcomer, bits)) return hints[place];
   }
   return no_index;
 }
@@ -58,7 +68,7 @@ Buffer<Index> order_along_curve(Device& device, Span<const Point> points) {
 
 Feed::Feed(Device& device, size_t count)
     : device_(device),
-      order_(bit_reversed_order(device, count)),
+      order_(order_of_entry(device, count)),
       hints_(device, count),
       finished_(zeros<Byte>(device, count)) {}
 
@@ -77,10 +87,11 @@ Span<const Index> Feed::admit(size_t vertex_count, size_t done) {
   const Span<const Index> old = candidates_.view();
   const Span<const Index> staying = staying_.view();
   const Span<Index> hints = hints_.span();
+  const int bits = bits_for(order_.size());
   candidates_ = tabulate<Index>(device_, "admit", staying.size() + newcomers, [=] DEVICE(Index i) {
     if (i < staying.size()) return old[staying[i]];
     const Index place = entering[i - staying.size()];
-    hints[place] = inherited_hint(hints, place, entering[0]);
+    hints[place] = inherited_hint(hints, place, entering[0], bits);
     return place;
   });
   entered_ += newcomers;

@@ -9,8 +9,8 @@ namespace tetrefine::BACKEND {
 [[nodiscard]] Buffer<Index> order_along_curve(Device& device, Span<const Point> points);
 
 /// Hands points to the rounds a few at a time. They are known by their places along a curve, and
-/// enter in bit-reversed order, so that the candidates of a round are evenly spread and seldom
-/// meet. Nothing is kept up to date for a point that has not entered.
+/// enter in about bit-reversed order, so that the candidates of a round are evenly spread and
+/// seldom meet. Nothing is kept up to date for a point that has not entered.
 class Feed {
  public:
   Feed(Device& device, size_t count);
