@@ -47,14 +47,31 @@ Index assess_sizes(Device& device, const MeshView& mesh, const CellSet& cells, B
 
 /// How many cells the target takes.
 struct CellForecast {
+  /// Bisection fills a cube whose side is the size with so many cells, by the shapes that it has.
+  static constexpr double least_density = 44;
+  static constexpr double most_density = 53;
+
   /// If each were regular, and as large as the largest size sampled in the cell that it replaces.
   double fewest = 0;
-  /// Bisection makes several times as many. This errs on the high side.
-  double likely = 0;
+  /// The cubes still to fill, and the cells foreseen elsewhere.
+  double cubes = 0;
+  double other_cells = 0;
+  /// The cells that meet the target show the density.
+  double met_cubes = 0;
+  double met_cells = 0;
+
+  /// It errs on the high side.
+  [[nodiscard]] double likely() const {
+    const double density = met_cubes > 0 ? met_cells / met_cubes : most_density;
+    return other_cells + cubes * std::clamp(density, least_density, most_density);
+  }
 
   DEVICE void add(const CellForecast& other) {
     fewest += other.fewest;
-    likely += other.likely;
+    cubes += other.cubes;
+    other_cells += other.other_cells;
+    met_cubes += other.met_cubes;
+    met_cells += other.met_cells;
   }
 };
 
@@ -62,16 +79,22 @@ template <class Sizes>
 CellForecast forecast_cells(Device& device, const SizeFunction& function, Sizes size_at,
                             double max_volume, Span<const Byte> needs) {
   const auto cells_in = [=] DEVICE(Index cell) -> CellForecast {
-    const double inside = needs[cell] == BisectionView::idle ? 0 : size_inside(function, cell);
-    if (!is_valid_size(inside)) return {1, 1};
+    const double inside = size_inside(function, cell);
+    if (!is_valid_size(inside)) return {.fewest = 1, .other_cells = 1};
     const Simplex vertices = function.mesh.cells[cell].vertices;
+    const double room = volume(function.mesh.tetrahedron(vertices));
+    const auto cubes = [&](double size) { return room / size / size / size; };
+    if (needs[cell] == BisectionView::idle)
+      return {.fewest = 1, .other_cells = 1, .met_cubes = cubes(inside), .met_cells = 1};
     double largest = inside;
     for (int corner = 0; corner < 4; ++corner)
       largest = std::max(largest, size_at(vertices[corner], cell));
-    const double room = volume(function.mesh.tetrahedron(vertices));
-    const auto cubes = [&](double size) { return room / size / size / size; };
-    return {std::max(1.0, std::max(6 * std::numbers::sqrt2 * cubes(largest), room / max_volume)),
-            std::max(2.0, std::max(53 * cubes(inside), 2 * room / max_volume))};
+    const double fewest =
+        std::max(1.0, std::max(6 * std::numbers::sqrt2 * cubes(largest), room / max_volume));
+    const double halves = std::max(2.0, 2 * room / max_volume);
+    if (halves > CellForecast::least_density * cubes(inside))
+      return {.fewest = fewest, .other_cells = halves};
+    return {.fewest = fewest, .cubes = cubes(inside)};
   };
   return reduce<CellForecast>(device, "forecast", needs.size(), cells_in);
 }
@@ -107,8 +130,8 @@ class SizeGoal final : public Goal {
     const auto budget = static_cast<double>(max_cells_);
     mesh_.check_fits(0, std::min(forecast.fewest, budget));
     const double foreseen = 4.0 * static_cast<double>(next_forecast_at_);
-    if (forecast.likely > foreseen) return;
-    const auto cells = static_cast<size_t>(std::min(forecast.likely, budget));
+    if (forecast.likely() > foreseen) return;
+    const auto cells = static_cast<size_t>(std::min(forecast.likely(), budget));
     mesh_.try_to_reserve(cells / 6, cells);
     next_forecast_at_ = std::max(next_forecast_at_, cells);
   }
