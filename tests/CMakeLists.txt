@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(TBB REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 include(GoogleTest)
 
@@ -27,13 +28,16 @@ add_executable(engine-tests
   support/samples.cpp
 )
 tetrefine_add_to_both_backends(engine-tests
+  kernels/choose_split_test.cpp
   kernels/expression_test.cpp
   kernels/nomination_test.cpp
   kernels/partition_test.cpp
   kernels/predicates_test.cpp
+  kernels/scan_test.cpp
 )
 target_include_directories(engine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(engine-tests PRIVATE tetrefine::engine GTest::gmock GTest::gtest_main ${GMP_LIBRARY})
+target_link_libraries(engine-tests PRIVATE tetrefine::engine GTest::gmock GTest::gtest_main
+  TBB::tbb ${GMP_LIBRARY})
 tetrefine_set_flags(engine-tests)
 # Inlined into other code, its operators look mismatched to GCC.
 set_source_files_properties(support/failing_new.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

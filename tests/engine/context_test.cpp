@@ -1,6 +1,9 @@
 // Memory, threads and what crosses to the host.
 
+#include <cfenv>
 #include <future>
+
+#include <tbb/task_group.h>
 
 #include "tests/support/backend_test.hpp"
 #include "tests/support/test_allocator.hpp"
@@ -65,6 +68,35 @@ TEST_P(Contexts, ThreadsDoNotDisturbEachOther) {
   for (size_t i = 0; i < threads.size(); ++i)
     threads[i] = std::async(std::launch::async, work, i < 2);
   for (std::future<void>& thread : threads) thread.get();
+}
+
+TEST_P(Contexts, TheCallersRoundingModeChangesNothingAndIsKept) {
+  const MeshData before = shapes::mapped(shapes::kuhn(6), shapes::rotated);
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(3000), shapes::rotated);
+  const auto refined = [&] {
+    Mesh mesh(Context({.backend = GetParam()}), before);
+    mesh.insert(points, {.delaunay = true});
+    mesh.refine_uniformly(1);
+    return mesh.to_host();
+  };
+  const MeshData expected = refined();
+  std::fesetround(FE_UPWARD);
+  const MeshData found = refined();
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(found == expected);
+}
+
+TEST_P(Contexts, ACancelledTaskGroupDoesNotCutAStepShort) {
+  const Job job(context(), 12, 3000);
+  const std::vector<double> expected = job().to_host();
+  std::vector<double> found;
+  tbb::task_group group;
+  group.run_and_wait([&] {
+    group.cancel();
+    found = job().to_host();
+  });
+  EXPECT_EQ(found, expected);
 }
 
 TEST_P(Contexts, AllMemoryComesFromTheCallersAllocatorAndGoesBack) {

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/support/backend_test.hpp"
+#include "tests/support/rational.hpp"
 
 namespace tetrefine::testing {
 namespace {
@@ -36,6 +37,27 @@ TEST_P(Query, SamplesInsideAndOnASlopingBoundaryButNotInAHole) {
   EXPECT_THAT(
       [&] { return Mesh(context(), single_cell()).sample(found, Domain::cells, std::vector{1}); },
       ThrowsMessage<InvalidInput>(HasSubstr("another mesh")));
+}
+
+// The boxes of these cells overlap so much that the search needs its slabs.
+TEST_P(Query, LocatesPointsInAFanOfThinCells) {
+  const MeshData fan = shapes::mapped(bouquet(6000), shapes::rotated);
+  const auto near_axis = [](const Point& p) {
+    return shapes::rotated({0.2 * p.x - 0.1, 0.2 * p.y - 0.1, 0.2 * p.z + 0.4});
+  };
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(500), near_axis);
+  const std::vector<Index> cells = Mesh(context(), fan).locate(points).cells.to_host();
+  for (size_t i = 0; i < points.size(); ++i) {
+    ASSERT_NE(cells[i], no_index) << i;
+    std::array<Point, 4> cell{};
+    for (size_t k = 0; k < 4; ++k)
+      cell[k] = fan.vertices[fan.cells.nodes[size_t{4} * cells[i] + k]];
+    for (size_t face = 0; face < 4; ++face) {
+      std::array on_face = cell;
+      on_face[face] = points[i];
+      ASSERT_GE(rational_orientation(on_face) * rational_orientation(cell), 0) << i;
+    }
+  }
 }
 
 TEST_P(Query, LocationsDoNotOutlastAStep) {

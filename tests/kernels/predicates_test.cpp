@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernels/geometry/measures.hpp"
+#include "kernels/geometry/signs.hpp"
 #include "tests/support/kernel_test.hpp"
 #include "tests/support/rational.hpp"
 
@@ -17,17 +18,19 @@ struct Query {
 struct Answer {
   double orientation;
   double in_sphere;
+  Four<double> sides;
 };
 
 std::vector<Answer> ask(Device& device, const std::vector<Query>& given) {
   const Buffer<Query> uploaded(device, given);
   const Span<const Query> queries = uploaded.view();
-  return tabulate<Answer>(device, "test", queries.size(),
-                          [=] DEVICE(Index i) {
-                            return Answer{orientation(queries[i].cell),
-                                          in_sphere(queries[i].cell, queries[i].point)};
-                          })
-      .to_host();
+  const auto answer = [=] DEVICE(Index i) -> Answer {
+    const Query query = queries[i];
+    LastAttempt attempt;
+    return {orientation(query.cell), in_sphere(query.cell, query.point),
+            sides_of_faces(attempt, query.cell, query.point)};
+  };
+  return tabulate<Answer>(device, "test", queries.size(), answer).to_host();
 }
 
 std::vector<double> cube_roots(Device& device, const std::vector<double>& given) {
@@ -67,6 +70,11 @@ std::map<int, int> expect_exact(Device& device, const shapes::PointMap& place) {
     EXPECT_EQ(sign_of(answers[i].orientation), testing::rational_orientation(cell)) << i;
     EXPECT_EQ(sign_of(answers[i].in_sphere), testing::rational_in_sphere(cell, queries[i].point))
         << i;
+    for (int face = 0; face < 4; ++face) {
+      std::array on_face = cell;
+      on_face[face] = queries[i].point;
+      EXPECT_EQ(sign_of(answers[i].sides[face]), testing::rational_orientation(on_face)) << i;
+    }
     ++signs[sign_of(answers[i].orientation)];
   }
   return signs;
@@ -77,6 +85,17 @@ KERNEL_TEST(PredicatesAreExactNearDegeneracy) {
   EXPECT_EQ(expect_exact(device(), shapes::rotated).size(), 3U);
   const auto far_away = [](const Point& p) { return shapes::rotated(p) + Point{5e5, 6e6, 300}; };
   EXPECT_EQ(expect_exact(device(), far_away).size(), 3U);
+}
+
+// On a grid of a few bits nothing is rounded, and the predicates take a short cut.
+KERNEL_TEST(PredicatesAreExactOnGridsOfAnyPitch) {
+  for (const double steps : {3, 255, 511, 1023, 4095, 1048575}) {
+    const auto on_grid = [=](const Point& p) {
+      const Point at = steps * p;
+      return Point{std::round(at.x + at.y), std::round(at.y + at.z), std::round(at.z - at.x)};
+    };
+    EXPECT_EQ(expect_exact(device(), on_grid).size(), 3U) << steps;
+  }
 }
 
 KERNEL_TEST(PredicatesAreExactAtEveryScale) {
