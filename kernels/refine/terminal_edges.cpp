@@ -14,9 +14,14 @@ DEVICE int edge_to_split(const MeshView& mesh, const BisectionView& state, Index
   return edge == BisectionView::unknown_edge ? longest_edge(mesh.tetrahedron(vertices)) : edge;
 }
 
+/// By the leading bits of the slot, so that the splits keep the mesh's order in space. The rest is
+/// scrambled, or in a fan that is numbered in turn each cell would walk nearly all the way round.
+DEVICE Word walking_order(Index cell) {
+  return pack(bits_as<Index>(static_cast<float>(cell)) >> 20, scramble(cell));
+}
+
 /// Walks round the edge of an active cell. Of the active cells that share an edge, the first
-/// does the work and the others stop as soon as they meet one before them. The order is scrambled,
-/// or in a fan that is numbered in turn each cell would walk nearly all the way round.
+/// does the work and the others stop as soon as they meet one before them.
 DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state, Index start) {
   if (state.edges[start] == BisectionView::stuck) return Finding::stuck;
   const Simplex edge = subsimplex(mesh.cells[start].vertices, corners_of_edge(state.edges[start]));
@@ -31,7 +36,7 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state,
     if (corners_of_edge(its_edge) != corners_of(cell.vertices, edge)) {
       finding = Finding::waits;
       if (need == BisectionView::idle) atomic_store(state.needs[index], BisectionView::wanted);
-    } else if (need == BisectionView::active && scramble(index) < scramble(start)) {
+    } else if (need == BisectionView::active && walking_order(index) < walking_order(start)) {
       finding = Finding::waits;
       return false;
     }
