@@ -60,9 +60,9 @@ struct CellForecast {
   double met_cubes = 0;
   double met_cells = 0;
 
-  /// It errs on the high side.
+  /// It errs on the high side, since a full buffer that has to move takes twice its memory.
   [[nodiscard]] double likely() const {
-    const double density = met_cubes > 0 ? met_cells / met_cubes : most_density;
+    const double density = met_cubes > 0 ? 1.1 * met_cells / met_cubes : most_density;
     return other_cells + cubes * std::clamp(density, least_density, most_density);
   }
 
@@ -132,7 +132,7 @@ class SizeGoal final : public Goal {
     const double foreseen = 4.0 * static_cast<double>(next_forecast_at_);
     if (forecast.likely() > foreseen) return;
     const auto cells = static_cast<size_t>(std::min(forecast.likely(), budget));
-    mesh_.try_to_reserve(cells / 6, cells);
+    mesh_.try_to_reserve(cells / 5, cells);
     next_forecast_at_ = std::max(next_forecast_at_, cells);
   }
 
