@@ -81,9 +81,9 @@ class SurfaceCavities final : public CavityInsertion {
     const Device::Phase phase(mesh_.device, "relocate");
     for (const Buffer<Index>* listed : {&waiting_.runs.items, &later_}) {
       if (listed->empty()) continue;
-      relocate_surface_points(mesh_.device, mesh_.view(), cone,
-                              claims_.renew(mesh_.device, mesh_.cells.size()), points_,
-                              listed->view());
+      const ClaimsView claims =
+          claims_.renew(mesh_.device, mesh_.cells.size(), mesh_.cells.capacity());
+      relocate_surface_points(mesh_.device, mesh_.view(), cone, claims, points_, listed->view());
     }
   }
 

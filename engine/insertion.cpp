@@ -36,15 +36,14 @@ class FractureInsertion final : public Operation {
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
     Device& device = mesh_.device;
     NewVertices added = promote_winners(mesh_, points_, candidates_, winners);
+    candidates_.points = {};
     Fracture fracture(mesh_, claims_,
                       {candidates_.splits.view(), buckets, winners, added.numbers.view()},
                       winners.size());
-    waiting_.keys = {device, waiting_.size()};
     mesh_.add_vertices(std::move(added.rows));
     fracture.apply();
 
     const Device::Phase relocating(device, "relocate");
-
     relocate_points(device, mesh_.view(), fracture.view(), points_, waiting_);
   }
 
@@ -57,7 +56,7 @@ class FractureInsertion final : public Operation {
 };
 
 /// Most points split one cell into four.
-size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 16; }
+size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 32; }
 
 }  // namespace
 

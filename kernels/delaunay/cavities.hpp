@@ -22,7 +22,7 @@ struct CavityRoom {
 /// The cavities of one round after another.
 class Cavities {
  public:
-  explicit Cavities(Device& device) : device_(device), taken_(device, 1) {}
+  explicit Cavities(Device& device) : device_(device), taken_(zeros<Word>(device, 2)) {}
 
   /// Lends room for `count` new cavities. The last round dealt with `done` of its candidates.
   [[nodiscard]] CavityRoom prepare(size_t count, size_t done);
@@ -34,7 +34,9 @@ class Cavities {
   Device& device_;
   size_t spare_words_ = size_t{1} << 18;
   Buckets buckets_;
+  /// Rounds take turns with two counters, and each clears the next one's, which spares a launch.
   Buffer<Word> taken_;
+  size_t turn_ = 0;
   CavityRoom room_;
 };
 

@@ -123,7 +123,8 @@ DEVICE Index key_of_child(const FractureView& fracture, Index child) {
 void relocate_points(Device& device, const MeshView& mesh, const FractureView& fracture,
                      const PlacedPointsView& points, WaitingPoints& waiting) {
   const Span<const Index> items = waiting.runs.items.view();
-  const Span<const Index> runs = waiting.runs.item_to_run.view();
+  // Each point's key takes the place of its run.
+  waiting.keys = std::move(waiting.runs.item_to_run);
   const Span<Index> keys = waiting.keys.span();
   const Stage pass = waiting.pass;
   // The cells that were not split come after all the children.
@@ -137,12 +138,14 @@ void relocate_points(Device& device, const MeshView& mesh, const FractureView& f
         const Index i = is_listed ? items[item] : item - static_cast<Index>(items.size());
         // Only this byte, which relocation leaves alone, may be read of another thread's point.
         const Stage stage = points.states[i].stage;
-        if (is_listed) keys[item] = has_left;
-        if (stage == Stage::done || takes_part(stage, pass) != is_listed) return;
+        if (stage == Stage::done || takes_part(stage, pass) != is_listed) {
+          if (is_listed) keys[item] = has_left;
+          return;
+        }
         PointState state = points.states[i];
         const bool has_moved = follow(attempt, mesh, fracture, points, i, state);
-        if (is_listed)
-          keys[item] = has_moved ? key_of_child(fracture, state.place) : first_unsplit + runs[item];
+        if (!is_listed || attempt.is_put_off) return;
+        keys[item] = has_moved ? key_of_child(fracture, state.place) : first_unsplit + keys[item];
       });
 }
 

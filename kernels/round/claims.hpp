@@ -22,12 +22,14 @@ class Claims {
  public:
   /// Forgets all claims, and makes room for those of `cell_count` cells. The mesh has room for
   /// `cell_capacity`.
-  [[nodiscard]] ClaimsView renew(Device& device, size_t cell_count,
-                                 size_t cell_capacity = ~size_t{0}) {
+  [[nodiscard]] ClaimsView renew(Device& device, size_t cell_count, size_t cell_capacity = 0) {
     constexpr Word stamps = Word{1} << (64 - ClaimsView::payload_bits);
     if (cell_count > words_.size()) {
+      // A mesh that grows by little in a round has many rounds to come.
+      const bool grows_slowly = cell_count < words_.size() + words_.size() / 4;
+      const size_t wanted = cell_count + (grows_slowly ? cell_count : cell_count / 16);
       words_ = {};
-      words_ = zeros<Word>(device, std::min(cell_capacity, cell_count + cell_count / 16));
+      words_ = zeros<Word>(device, std::max(cell_count, std::min(cell_capacity, wanted)));
       stamp_ = 0;
     } else if (stamp_ + 1 == stamps) {
       words_.fill_bytes(0);

@@ -23,7 +23,9 @@ void plan_families(DeviceMesh& mesh, const WinningSplits& won, const FractureVie
     Index next_parent = low_half(fracture.offsets[winner]);
     Index next_child = fracture.old_cell_count + high_half(fracture.offsets[winner]);
     for (const Index cell : won.buckets[bucket]) {
-      Family(cell, cells[cell].vertices, support, next_child).record(fracture.claims);
+      // A cell that is split alone need agree with no other, so its corners rank as they come.
+      const Simplex vertices = vertex_count_of(support) == 4 ? support : cells[cell].vertices;
+      Family(cell, vertices, support, next_child).record(fracture.claims);
       next_child += static_cast<Index>(vertex_count_of(support) - 1);
       parents[next_parent] = cell;
       parent_vertices[next_parent++] = won.vertices[winner];
