@@ -30,17 +30,20 @@ DEVICE Index walk_from_either(Attempt& attempt, const MeshView& mesh, Index own,
   }
 }
 
-void search_for_lost(Device& device, const MeshView& mesh, Span<const Point> positions,
+/// A tree costs as much as many rounds, so it waits until most are lost. Returns whether they were.
+bool search_for_lost(Device& device, const MeshView& mesh, Span<const Point> positions,
                      Span<Index> homes) {
   const Buffer<Index> lost = select(device, "lost points", homes.size(),
                                     [=] DEVICE(Index i) { return homes[i] == no_index; });
-  if (!lost.empty()) locate_in_tree(device, mesh, positions, lost.view(), homes);
+  if (2 * lost.size() <= homes.size()) return false;
+  locate_in_tree(device, mesh, positions, lost.view(), homes);
+  return true;
 }
 
 }  // namespace
 
 Candidates propose_free_points(Device& device, const MeshView& mesh, const FreePoints& points,
-                               Span<const Index> candidates, bool search) {
+                               Span<const Index> candidates, bool may_search) {
   Candidates result{{device, candidates.size()}, {device, candidates.size()}};
   const Span<Index> chosen = result.points.span();
   const Span<Split> splits = result.splits.span();
@@ -52,14 +55,14 @@ Candidates propose_free_points(Device& device, const MeshView& mesh, const FreeP
     homes[k] = walk_from_either(attempt, mesh, placed.states[i].place, points.hints[candidates[k]],
                                 Point(placed.positions[i]));
   });
-  if (search) {
-    search_for_lost(device, mesh, gather<Point>(device, placed.positions, chosen).view(), homes);
-  }
+  const bool has_searched =
+      may_search &&
+      search_for_lost(device, mesh, gather<Point>(device, placed.positions, chosen).view(), homes);
 
   attempt_each<80>(device, "choose splits", candidates.size(), [=] DEVICE(auto& attempt, Index k) {
     const Index i = chosen[k];
     splits[k] = {};
-    if (homes[k] == no_index && !search) return;
+    if (homes[k] == no_index && !has_searched) return;
     Index vertex = no_index;
     if (homes[k] != no_index) {
       placed.states[i].place = points.hints[candidates[k]] = homes[k];

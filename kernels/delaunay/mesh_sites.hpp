@@ -17,10 +17,11 @@ struct FreePoints {
 };
 
 /// Finds each candidate's cell by walking, and merges it or chooses its split. One whose walks
-/// fail withdraws, unless `search` is set: then a tree is built, which always finds the cell.
+/// fail withdraws. If most do and `may_search` is set, a tree is built, which always finds the
+/// cell.
 [[nodiscard]] Candidates propose_free_points(Device& device, const MeshView& mesh,
                                              const FreePoints& points, Span<const Index> candidates,
-                                             bool search);
+                                             bool may_search);
 
 /// Notes that the winners need no more rounds.
 void mark_finished(Device& device, const FreePoints& points, Span<const Index> candidates,

@@ -73,6 +73,24 @@ TEST_P(Cavity, FindsPointsInSeparatePiecesAndSplitsLargeBouquets) {
   EXPECT_EQ(split.vertices.size(), 3004U);
 }
 
+TEST_P(Cavity, PointsLostInAFanShareAFewTrees) {
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(2000), [](const Point& p) {
+    return Point{0.2 * p.x - 0.1, 0.2 * p.y - 0.1, 0.2 * p.z + 0.4};
+  });
+  Context profiled({.backend = GetParam()});
+  Mesh mesh(profiled, bouquet(2000));
+  profiled.start_profile();
+  const InsertResult result = mesh.insert(points, by_cavities);
+  std::size_t trees = 0;
+  for (const KernelTime& time : profiled.stop_profile()) {
+    if (time.phase == "propose" && time.kernel == "tree keys") trees += time.calls;
+  }
+  mesh.validate();
+  EXPECT_EQ(mesh.vertex_count(), 4002U);
+  EXPECT_GT(trees, 0U);
+  EXPECT_LT(trees, result.rounds.size() / 5);
+}
+
 TEST_P(Cavity, CellFieldsStayLocalAndInBounds) {
   MeshData cube = tagged_cube(8);
   Field::Reals xs;
