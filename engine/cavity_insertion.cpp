@@ -112,7 +112,7 @@ class FreeCavities final : public CavityInsertion {
     const size_t done = feed_.retire();
     // Those that no walk finds gather at the front, until they hold up the work.
     const bool is_held_up = round > 0 && 8 * done < tried_.size();
-    tried_ = feed_.admit(first_vertex_count_ + feed_.entered(), done);
+    tried_ = feed_.admit(first_vertex_count_ + feed_.entered().size(), done);
     if (tried_.empty()) return std::nullopt;
     candidates_ = propose_free_points(mesh_.device, mesh_.view(), view(), tried_, is_held_up);
     return Proposal{grow(tried_.size(), done), feed_.waiting()};

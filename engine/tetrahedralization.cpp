@@ -7,6 +7,7 @@
 #include "engine/storage.hpp"
 #include "engine/transfer.hpp"
 #include "kernels/delaunay/cloud.hpp"
+#include "kernels/delaunay/cloud_hints.hpp"
 #include "kernels/delaunay/cloud_result.hpp"
 #include "kernels/delaunay/feed.hpp"
 
@@ -25,12 +26,14 @@ class CloudInsertion final : public Operation {
   std::optional<Proposal> propose(Index /*round*/) override {
     Device& device = mesh_.device;
     const size_t done = retired_ ? *std::exchange(retired_, std::nullopt) : feed_.retire();
-    tried_ = feed_.admit(feed_.entered(), done);
+    const bool is_held_up = 32 * done < tried_.size();
+    tried_ = feed_.admit(feed_.entered().size(), done);
     if (tried_.empty()) return std::nullopt;
 
     const MeshView mesh = mesh_.view();
+    pace_walks(mesh, is_held_up);
     const CavityRoom room = cavities_.prepare(tried_.size(), done);
-    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_);
+    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_, steps_a_round_);
     grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
     Buckets buckets = cavities_.take_buckets();
     if (merge_distance_ > 0) {
@@ -48,6 +51,19 @@ class CloudInsertion final : public Operation {
   }
 
  private:
+  static constexpr size_t usual_steps = 16;
+
+  /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are
+  /// renewed once the walks have cost as much as that does.
+  void pace_walks(const MeshView& mesh, bool is_held_up) {
+    steps_a_round_ =
+        is_held_up ? std::min(2 * steps_a_round_, usual_steps + mesh.cells.size()) : usual_steps;
+    if (is_held_up) steps_since_renewal_ += steps_a_round_ * tried_.size();
+    if (steps_since_renewal_ < mesh.cells.size()) return;
+    renew_hints(mesh_.device, mesh, points_, feed_.entered(), tried_);
+    steps_since_renewal_ = 0;
+  }
+
   DeviceMesh& mesh_;
   Feed feed_;
   Cavities cavities_;
@@ -55,6 +71,8 @@ class CloudInsertion final : public Operation {
   double merge_distance_;
   Span<const Index> tried_;
   std::optional<size_t> retired_;
+  size_t steps_a_round_ = usual_steps;
+  size_t steps_since_renewal_ = 0;
 };
 
 StepResult insert_cloud(DeviceMesh& mesh, Span<Index> vertex_of, const CloudOptions& options) {

@@ -7,6 +7,7 @@ add_library(tetrefine_kernels OBJECT
 tetrefine_add_to_both_backends(tetrefine_kernels
   delaunay/cavities.cpp
   delaunay/cloud.cpp
+  delaunay/cloud_hints.cpp
   delaunay/cloud_result.cpp
   delaunay/feed.cpp
   delaunay/grow_in_cloud.cpp

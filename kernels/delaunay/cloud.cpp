@@ -121,11 +121,10 @@ Buffer<Cell> first_cells(Device& device, Span<const Point> points, Simplex corne
 /// one goes on in the next round, so that it does not keep all the others waiting.
 template <class Attempt>
 DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, Index& index,
-                          const Point& point) {
-  constexpr int steps_a_round = 16;
+                          const Point& point, size_t most_steps) {
   int entry = -1;
   NO_UNROLL
-  for (int step = 0; step < steps_a_round && !attempt.is_put_off; ++step) {
+  for (size_t step = 0; step < most_steps && !attempt.is_put_off; ++step) {
     const Cell cell = mesh.cells[index];
     mesh.prefetch_neighbours(cell);
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
@@ -169,7 +168,7 @@ DeviceMesh start_triangulation(Device& device, Span<const Point> given, Span<con
 }
 
 SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPoints& points,
-                             Span<const Index> candidates) {
+                             Span<const Index> candidates, size_t most_steps) {
   SiteBuffers sites{{device, candidates.size()}, {device, candidates.size()}};
   const Span<Point> positions = sites.positions.span();
   const Span<Split> splits = sites.splits.span();
@@ -179,7 +178,7 @@ SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPo
     const Point position = mesh.points[point];
     const Index hint = points.hints[point];
     Index cell = cell_near(mesh, hint == no_index ? 0 : hint);
-    const bool has_arrived = walk_in_cloud(attempt, mesh, ghost, cell, position);
+    const bool has_arrived = walk_in_cloud(attempt, mesh, ghost, cell, position, most_steps);
     if (attempt.is_put_off) return;
     const Simplex vertices = mesh.cells[cell].vertices;
     const unsigned equal = mesh.tetrahedron(vertices).matches(position) & ~vertices.matches(ghost);

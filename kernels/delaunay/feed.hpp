@@ -28,7 +28,7 @@ class Feed {
   /// For each point, whether it needs no more rounds, for the round to set.
   [[nodiscard]] Span<Byte> finished() { return finished_.span(); }
 
-  [[nodiscard]] size_t entered() const { return entered_; }
+  [[nodiscard]] Span<const Index> entered() const { return order_.view().subspan(0, entered_); }
   [[nodiscard]] size_t waiting() const { return order_.size() - entered_ + candidates_.size(); }
 
  private:

@@ -122,6 +122,19 @@ TEST_P(Cloud, TwoSkewLines) {
   EXPECT_EQ(expect_delaunay(context(), points, 300).element_count(3), 149U * 149);
 }
 
+// Each point of the lattice takes thousands of cells at once, and leaves long walks behind.
+TEST_P(Cloud, ALineThroughALatticeTakesFewRounds) {
+  Points points = shapes::mapped(shapes::random_points(10000), [](const Point& p) {
+    return shapes::between({0.4, 0.8, 0.6}, {3.6, 2.8, 3.4}, p.x);
+  });
+  for (const Point& p : shapes::lattice(5)) points.push_back(p);
+  const auto [mesh, result] = Mesh::delaunay(context(), points);
+  mesh.validate();
+  EXPECT_EQ(mesh.vertex_count(), points.size());
+  EXPECT_LT(result.rounds.size(), 300U);
+  EXPECT_TRUE(Mesh::delaunay(Context({.threads = 1}), points).first.to_host() == mesh.to_host());
+}
+
 TEST_P(Cloud, APlaneAndOnePointOffIt) {
   Points points = shapes::mapped(shapes::lattice(20), [](const Point& p) {
     return Point{p.x, p.y, 0};
