@@ -37,7 +37,8 @@ void require_four_distinct(Device& device, Span<const Point> points) {
 
 struct Farthest {
   double measure = -1;
-  Index point = 0;
+  /// A whole word, so that no unset padding is copied to the host.
+  Word point = 0;
 
   DEVICE void add(const Farthest& other) {
     if (other.measure > measure) *this = other;
@@ -53,7 +54,7 @@ Index find_farthest(Device& device, Span<const Point> points, Simplex cell, int 
                          : fabs(estimate_orientation(tet).value),
             i};
   };
-  return reduce<Farthest>(device, "first cell", points.size(), measure).point;
+  return low_half(reduce<Farthest>(device, "first cell", points.size(), measure).point);
 }
 
 /// Four points that span a volume and would not merge. They are far apart: among points that are
