@@ -3,6 +3,7 @@ add_library(tetrefine_kernels OBJECT
   parallel/block_cache.cpp
   parallel/cpu_device.cpp
   parallel/cpu_primitives.cpp
+  parallel/host_memory.cpp
 )
 tetrefine_add_to_both_backends(tetrefine_kernels
   delaunay/cavities.cpp

@@ -11,6 +11,7 @@ add_executable(engine-tests
   engine/cloud_test.cpp
   engine/coarsen_test.cpp
   engine/context_test.cpp
+  engine/host_memory_test.cpp
   engine/improve_test.cpp
   engine/insert_test.cpp
   engine/out_of_memory_test.cpp

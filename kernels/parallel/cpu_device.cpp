@@ -1,35 +1,20 @@
 #include <chrono>
 #include <cstring>
-#include <fstream>
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
-#include <unistd.h>
 
 #include "kernels/parallel/block_cache.hpp"
 #include "kernels/parallel/device.hpp"
 #include "kernels/parallel/for_each.hpp"
+#include "kernels/parallel/host_memory.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::cpu {
 namespace {
 
 constexpr size_t copy_grain = size_t{1} << 20;
-
-/// What the machine has to spare, or the container's limit if that is less.
-size_t usable_memory() {
-  size_t bytes =
-      static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  std::ifstream figures("/proc/meminfo");
-  std::string word;
-  while (figures >> word && word != "MemAvailable:") {
-  }
-  if (size_t kibibytes = 0; figures >> kibibytes) bytes = std::min(bytes, kibibytes * 1024);
-  if (size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
-    bytes = std::min(bytes, limit);
-  return bytes;
-}
 
 }  // namespace
 
