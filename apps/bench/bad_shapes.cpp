@@ -79,6 +79,13 @@ BadInput cells_round_edge(std::size_t size) {
           })};
 }
 
+/// All the faces at the tip of the cone are equally near.
+BadInput points_beyond_tip(std::size_t size) {
+  return {cells_round_edge(size).mesh, mapped_random_points(size, [](const Point& p) {
+            return Point{p.x - 0.5, p.y - 0.5, p.z + 3};
+          })};
+}
+
 }  // namespace
 
 std::vector<BadShape> all_bad_shapes() {
@@ -88,7 +95,8 @@ std::vector<BadShape> all_bad_shapes() {
           {"progression", false, points_in_progression},
           {"thin", true, thin_cells},
           {"vertex", true, cells_round_vertex},
-          {"edge", true, cells_round_edge}};
+          {"edge", true, cells_round_edge},
+          {"outside", false, points_beyond_tip}};
 }
 
 }  // namespace tetrefine::bench

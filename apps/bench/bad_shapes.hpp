@@ -8,7 +8,7 @@
 
 namespace tetrefine::bench {
 
-/// A mesh, and points in it, that could make an operation take more than linear time.
+/// A mesh, and points, that could make an operation take more than linear time.
 struct BadInput {
   MeshData mesh;
   std::vector<Point> points;
@@ -18,8 +18,8 @@ struct BadInput {
 
 struct BadShape {
   std::string name;
-  /// If not, only the points grow with the size.
-  bool mesh_grows = false;
+  /// If not, only the operations that take points are run.
+  bool has_own_mesh = false;
   std::function<BadInput(std::size_t size)> make;
 };
 

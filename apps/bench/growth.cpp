@@ -145,7 +145,7 @@ nlohmann::ordered_json run_growth(const GrowthSettings& settings, const ContextO
     const BadInput large = shape.make(10 * settings.size);
     for (const Operation& operation : all_operations()) {
       if (!is_chosen(settings.operations, operation.name)) continue;
-      if (!operation.takes_points && !shape.mesh_grows) continue;
+      if (!operation.takes_points && !shape.has_own_mesh) continue;
       const Cost small_cost = cost_of(operation, small, options, repeats);
       const Cost large_cost = cost_of(operation, large, options, repeats);
       lines.push_back(report_growth(shape.name, operation.name, small_cost, large_cost));

@@ -7,23 +7,14 @@ warms the pool, is not counted.
 
 import argparse
 import importlib
-import itertools
 import statistics
 import time
 from typing import Any
 
 import numpy as np
+from whole_command import kuhn
 
 import tetrefine
-
-
-def kuhn(n: int) -> tuple[Any, Any]:
-    """The unit cube as n^3 cubes of 6 cells, numbered as in apps/shapes/shapes.hpp."""
-    side = n + 1
-    vertices = np.indices((side, side, side)).reshape(3, -1)[::-1].T / n
-    corners = np.arange(side**3).reshape(side, side, side)[:n, :n, :n]
-    paths = [np.cumsum((0, *steps)) for steps in itertools.permutations((1, side, side * side))]
-    return vertices, (corners.reshape(-1, 1, 1) + np.array(paths)).reshape(-1, 4)
 
 
 def in_library(points: Any, library: str) -> Any:

@@ -60,16 +60,18 @@ struct BoxTreeView {
     }
   }
 
-  /// The item with the least `squared_distance_of(item)`, if that is at most `limit`.
+  /// The item with the least `squared_distance_of(item)`, if that is at most `limit`. After trying
+  /// `patience` items, it settles for the best of those.
   template <class Distance>
-  DEVICE Nearest nearest(const Point& point, double limit, Distance squared_distance_of) const {
+  DEVICE Nearest nearest(const Point& point, double limit, Distance squared_distance_of,
+                         Index patience = no_index) const {
     Nearest best{no_index, limit};
     const auto consider = [&](Index item) {
       const double found = squared_distance_of(item);
       if (found < best.squared_distance || (found == best.squared_distance && item < best.item)) {
         best = {item, found};
       }
-      return true;
+      return --patience > 0;
     };
     // A good first guess prunes the search, which runs in tree order.
     if (limit == infinity && !items.empty()) visit_leaf(likeliest_leaf(point), consider);

@@ -10,6 +10,15 @@ namespace {
 
 ON_BOTH_BACKENDS(Insert);
 
+TEST_P(Insert, APointBeyondATipOfThousandsOfFacesGetsItsDistance) {
+  const std::vector<Point> points{{0.3, 0, 1.4}, {0, 0, 3}};
+  const std::vector<PointReceipt> receipts =
+      Mesh(context(), bouquet(10000)).insert(points).receipts.to_host();
+  EXPECT_EQ(receipts[0].status, PointStatus::outside);
+  EXPECT_NEAR(receipts[0].distance, 1.1 / std::sqrt(5.0), 0.01);
+  EXPECT_NEAR(receipts[1].distance, 2, 1e-12);
+}
+
 using Points = std::vector<Point>;
 
 TEST_P(Insert, SplitsCellsFacesAndEdges) {
