@@ -56,7 +56,7 @@ class FractureInsertion final : public Operation {
 };
 
 /// Most points split one cell into four.
-size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 32; }
+size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 128; }
 
 }  // namespace
 
@@ -73,6 +73,8 @@ InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& p
   const Device::Phase locating(device, "locate");
   const QueryPoints query(mesh, given.view(), options.snap_distance);
   PlacedPoints placed = place_points(mesh, query);
+  // One on a face or an edge adds up to twice as many, and now is the cheapest time to move.
+  mesh.try_to_reserve(0, mesh.cells.size() + 3 * (count + placed.doubtful.size()));
   Step step(mesh, claims, options.step);
   for (const Stage pass : {Stage::surface_edge, Stage::surface_triangle, Stage::free}) {
     if (options.delaunay) {
