@@ -45,11 +45,11 @@ DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_ne
   return no_index;
 }
 
-/// One candidate for 32 vertices wastes few tries. A small mesh cannot fill a GPU anyway, and
+/// One candidate for 24 vertices wastes few tries. A small mesh cannot fill a GPU anyway, and
 /// there more candidates save rounds. Where cavities are so large that few can win, few try.
 size_t wanted_candidates(size_t vertex_count, size_t done) {
   const size_t dense = std::min<size_t>(vertex_count / 4, 8192);
-  return std::clamp<size_t>(std::max(vertex_count / 32, dense), 1,
+  return std::clamp<size_t>(std::max(vertex_count / 24, dense), 1,
                             std::min<size_t>(131072, 16 * (done + 1)));
 }
 
