@@ -5,6 +5,7 @@ add_library(refine-job STATIC
   backend.cpp
   bad_cells.cpp
   bounds.cpp
+  collisions.cpp
   console.cpp
   csv.cpp
   diagnostics.cpp

@@ -6,6 +6,9 @@
 /// The entry points of each format. io.cpp picks among them by extension.
 namespace tetrefine::io {
 
+/// What the `list_` functions give for `files_of`. The named file may be among them.
+using Paths = std::vector<std::filesystem::path>;
+
 [[nodiscard]] MeshData read_gmsh(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_gmsh(const FileContext& file, const MeshData& mesh,
                                                  const WriteOptions& options);
@@ -13,10 +16,12 @@ namespace tetrefine::io {
 [[nodiscard]] MeshData read_medit(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_medit(const FileContext& file, const MeshData& mesh,
                                                   const WriteOptions& options);
+[[nodiscard]] Paths list_medit_files(const FileContext& file, Access access);
 
 [[nodiscard]] MeshData read_tetgen(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_tetgen(const FileContext& file, const MeshData& mesh,
                                                    const WriteOptions& options);
+[[nodiscard]] Paths list_tetgen_files(const FileContext& file, Access access);
 [[nodiscard]] PointCloud read_tetgen_points(const FileContext& file, const PointOptions& options);
 /// Whether a .node file has its .ele beside it.
 [[nodiscard]] bool has_tetgen_cells(const std::filesystem::path& path);
@@ -24,8 +29,10 @@ namespace tetrefine::io {
 [[nodiscard]] MeshData read_abaqus(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_abaqus(const FileContext& file, const MeshData& mesh,
                                                    const WriteOptions& options);
+[[nodiscard]] Paths list_abaqus_files(const FileContext& file, Access access);
 
 [[nodiscard]] MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] Paths list_vtk_pieces(const FileContext& file, Access access);
 [[nodiscard]] PointCloud read_vtk_points(const FileContext& file, const PointOptions& options);
 [[nodiscard]] MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] MeshData read_vtk_legacy(const FileContext& file, const ReadOptions& options);

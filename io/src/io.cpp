@@ -31,6 +31,7 @@ struct Format {
   std::vector<OutputFile> (*stage_mesh)(const FileContext&, const MeshData&,
                                         const WriteOptions&) = nullptr;
   PointCloud (*read_points)(const FileContext&, const PointOptions&) = nullptr;
+  Paths (*list_files)(const FileContext&, Access) = nullptr;
   /// Throws if the format needs a library that this build lacks.
   void (*require_library)(const FileContext&) = nullptr;
   Numbering numbering = Numbering::from_zero;
@@ -49,27 +50,35 @@ constexpr std::array formats{
            .read_mesh = read_vtk_legacy,
            .stage_mesh = stage_vtk_legacy,
            .require_library = require_vtk},
-    Format{.extension = ".pvtu", .read_mesh = read_vtk_pieces, .require_library = require_vtk},
+    Format{.extension = ".pvtu",
+           .read_mesh = read_vtk_pieces,
+           .list_files = list_vtk_pieces,
+           .require_library = require_vtk},
     Format{.extension = ".mesh",
            .read_mesh = read_medit,
            .stage_mesh = stage_medit,
+           .list_files = list_medit_files,
            .numbering = Numbering::from_one},
     Format{.extension = ".meshb",
            .read_mesh = read_medit,
            .stage_mesh = stage_medit,
+           .list_files = list_medit_files,
            .numbering = Numbering::from_one},
     Format{.extension = ".node",
            .read_mesh = read_tetgen,
            .stage_mesh = stage_tetgen,
            .read_points = read_tetgen_points,
+           .list_files = list_tetgen_files,
            .numbering = Numbering::from_zero_or_one},
     Format{.extension = ".ele",
            .read_mesh = read_tetgen,
            .stage_mesh = stage_tetgen,
+           .list_files = list_tetgen_files,
            .numbering = Numbering::from_zero_or_one},
     Format{.extension = ".inp",
            .read_mesh = read_abaqus,
            .stage_mesh = stage_abaqus,
+           .list_files = list_abaqus_files,
            .numbering = Numbering::own},
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
@@ -153,7 +162,21 @@ void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
 
 void check_mesh_output(const std::filesystem::path& path) {
   output_format(FileContext(path));
-  OutputFile::check(path);
+  for (const std::filesystem::path& file : files_of(path, Access::write)) OutputFile::check(file);
+}
+
+Paths files_of(const std::filesystem::path& path, Access access) {
+  const FileContext file(path);
+  const auto format = std::ranges::find(formats, file.extension(), &Format::extension);
+  if (format == formats.end() || format->list_files == nullptr) return {path};
+  try {
+    Paths files = within_memory(path, [&] { return format->list_files(file, access); });
+    std::erase(files, path);
+    files.insert(files.begin(), path);
+    return files;
+  } catch (const InvalidInput&) {
+    return {path};  // Reading it will name the fault.
+  }
 }
 
 NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh) {

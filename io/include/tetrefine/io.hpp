@@ -55,8 +55,17 @@ void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                                                  const MeshData& mesh,
                                                  const WriteOptions& options = {});
 
-/// Throws what `write_mesh` would for an unknown format or a folder that cannot be written.
+/// Throws what `write_mesh` could for an unknown format, or for one of the mesh's files that cannot
+/// be written.
 void check_mesh_output(const std::filesystem::path& path);
+
+enum class Access { read, write };
+
+/// The path itself, and then the other files that reading or writing it may use, whether they exist
+/// or not: TetGen's set, Medit's solution, the pieces of a .pvtu and the includes of an Abaqus
+/// deck. The last two are found by reading the file; if it is faulty, they are left out.
+[[nodiscard]] std::vector<std::filesystem::path> files_of(const std::filesystem::path& path,
+                                                          Access access);
 
 /// The numbers that `write_mesh` gives the vertices in a file of this name.
 class NodeNumbers {

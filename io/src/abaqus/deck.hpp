@@ -98,6 +98,7 @@ class Deck {
   Deck(const FileContext& file, Allowance& allowance) : allowance_(allowance) { read(file, 0); }
 
   [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
+  [[nodiscard]] const std::list<Source>& sources() const { return sources_; }
 
  private:
   const Source& load(const FileContext& file);

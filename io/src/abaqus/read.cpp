@@ -277,6 +277,15 @@ class Reader {
 }  // namespace
 }  // namespace abaqus
 
+Paths list_abaqus_files(const FileContext& file, Access access) {
+  if (access == Access::write || !file.can_be_read_twice()) return {};
+  Allowance allowance(file, 0);
+  const abaqus::Deck deck(file, allowance);
+  Paths files;
+  for (const abaqus::Source& source : deck.sources()) files.push_back(source.file.path());
+  return files;
+}
+
 MeshData read_abaqus(const FileContext& file, const ReadOptions& options) {
   return abaqus::Reader(file, options).read();
 }

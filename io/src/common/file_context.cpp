@@ -14,6 +14,11 @@ namespace tetrefine::io {
 
 std::string FileContext::extension() const { return lower_case(path_.extension().string()); }
 
+bool FileContext::can_be_read_twice() const {
+  std::error_code unknown;
+  return is_regular_file(path_, unknown);
+}
+
 void FileContext::require_readable() const {
   if (::access(path_.c_str(), R_OK) != 0) {
     fail("cannot be read: {}", std::generic_category().message(errno));

@@ -26,6 +26,8 @@ class FileContext {
   /// In lower case, with its dot.
   [[nodiscard]] std::string extension() const;
 
+  /// Unlike a pipe, whose bytes are gone once they are read.
+  [[nodiscard]] bool can_be_read_twice() const;
   /// Throws unless the file exists and may be read.
   void require_readable() const;
   [[nodiscard]] std::string read_all() const;

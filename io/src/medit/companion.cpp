@@ -2,7 +2,10 @@
 
 #include <string>
 
-namespace tetrefine::io::medit {
+#include "formats.hpp"
+
+namespace tetrefine::io {
+namespace medit {
 namespace {
 
 namespace fs = std::filesystem;
@@ -35,4 +38,11 @@ std::optional<fs::path> find_solution(const FileContext& mesh_file) {
   return find_beside(mesh_file, is_binary ? "sol" : "solb");
 }
 
-}  // namespace tetrefine::io::medit
+}  // namespace medit
+
+Paths list_medit_files(const FileContext& file, Access access) {
+  const std::filesystem::path own = medit::own_solution(file);
+  return {access == Access::read ? medit::find_solution(file).value_or(own) : own};
+}
+
+}  // namespace tetrefine::io

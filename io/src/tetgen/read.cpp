@@ -243,6 +243,14 @@ PointCloud read_tetgen_points(const FileContext& file, const PointOptions& optio
   return {.points = std::move(mesh.vertices), .fields = std::move(mesh.point_fields)};
 }
 
+Paths list_tetgen_files(const FileContext& file, Access) {
+  Paths files;
+  for (const std::string_view extension : tetgen::extensions) {
+    files.push_back(tetgen::companion(file.path(), extension));
+  }
+  return files;
+}
+
 bool has_tetgen_cells(const std::filesystem::path& path) {
   return tetgen::is_present(tetgen::companion(path, ".ele"));
 }

@@ -48,6 +48,10 @@ std::vector<std::filesystem::path> list_pieces(const FileContext& file) {
 
 }  // namespace
 
+Paths list_vtk_pieces(const FileContext& file, Access access) {
+  return access == Access::read && file.can_be_read_twice() ? list_pieces(file) : Paths{};
+}
+
 MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options) {
   std::vector<vtk::Piece> pieces;
   for (const std::filesystem::path& path : list_pieces(file)) {

@@ -19,6 +19,8 @@ MeshData read_vtk_legacy(const FileContext& file, const ReadOptions&) { refuse(f
 
 MeshData read_vtk_pieces(const FileContext& file, const ReadOptions&) { refuse(file); }
 
+Paths list_vtk_pieces(const FileContext& file, Access) { refuse(file); }
+
 PointCloud read_vtk_points(const FileContext& file, const PointOptions&) { refuse(file); }
 
 std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
