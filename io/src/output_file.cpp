@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <fstream>
 #include <mutex>
 #include <random>
 #include <set>
@@ -14,62 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/output_target.hpp"
 #include "common/ram_disk.hpp"
 
 namespace tetrefine::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail(const fs::path& target, std::string_view cause) {
-  throw Error(fmt::format("{}: cannot be written: {}", target.string(), cause));
-}
-
-[[noreturn]] void fail(const fs::path& target, int error_number) {
-  fail(target, std::generic_category().message(error_number));
-}
-
-/// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet.
-fs::path follow_links(fs::path path) {
-  std::error_code not_a_link;
-  while (true) {
-    const fs::path link = fs::read_symlink(path, not_a_link);
-    if (not_a_link) return path;
-    path = path.parent_path() / link;
-  }
-}
-
-/// The path to rename onto, or an empty one for a pipe or a device.
-fs::path find_destination(const fs::path& target) {
-  if (target.empty()) throw Error("the name of an output file is empty");
-  std::error_code error;
-  const fs::file_status status = fs::status(target, error);
-  if (!fs::status_known(status)) fail(target, error.value());
-  if (fs::is_directory(status)) fail(target, "it is a folder");
-  // A rename would get round the protection of a read-only file.
-  if (fs::exists(status) && ::access(target.c_str(), W_OK) != 0) fail(target, errno);
-  return fs::is_other(status) ? fs::path() : follow_links(target);
-}
-
-void append(int descriptor, std::string_view bytes, const fs::path& target) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail(target, errno);
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-void send_to_stream(const fs::path& source, const fs::path& target) {
-  std::ifstream input(source, std::ios::binary);
-  if (!input) fail(target, errno);
-  std::ofstream output(target, std::ios::binary);
-  if (input.peek() != std::ifstream::traits_type::eof()) output << input.rdbuf();
-  output.close();
-  const int error = errno;
-  if (output && input.peek() == std::ifstream::traits_type::eof()) return;
-  if (error == EPIPE) throw ClosedPipe(target.string() + ": cannot be written: the pipe is closed");
-  fail(target, error);
-}
 
 /// The process's temporary files that have a name. The lock is held while a name comes or goes.
 struct TemporaryNames {
@@ -97,8 +47,9 @@ fs::path take_name(const fs::path& folder, const fs::path& target, const Create&
     if (create(name.c_str())) return name;
     const int error = errno;
     paths.erase(entry);
-    if (error == ENOENT) fail(target, fmt::format("there is no folder {}", folder.string()));
-    if (error != EEXIST) fail(target, error);
+    if (error == ENOENT)
+      fail_to_write(target, fmt::format("there is no folder {}", folder.string()));
+    if (error != EEXIST) fail_to_write(target, error);
   }
 }
 
@@ -138,9 +89,9 @@ OutputFile& OutputFile::operator=(OutputFile&& other) noexcept {
 OutputFile::~OutputFile() { discard(); }
 
 void OutputFile::write(std::string_view bytes) {
-  if (stage_ != Stage::writing) fail(target_, "it is closed");
+  if (stage_ != Stage::writing) fail_to_write(target_, "it is closed");
   try {
-    if (!append_to_ram_disk(descriptor_, bytes)) append(descriptor_, bytes, target_);
+    if (!append_to_ram_disk(descriptor_, bytes)) write_all(descriptor_, bytes, target_);
   } catch (...) {
     discard();  // so that the part which was written can never be committed
     throw;
@@ -149,10 +100,10 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::finish() {
   if (stage_ == Stage::finished) return;
-  if (stage_ == Stage::gone) fail(target_, "it is closed");
+  if (stage_ == Stage::gone) fail_to_write(target_, "it is closed");
   stage_ = Stage::gone;  // A second try could succeed although bytes were lost.
   if (destination_.empty()) {
-    send_to_stream(temporary_, target_);
+    send_to_stream(descriptor_, target_);
   } else {
     settle_on_disk();
   }
@@ -203,11 +154,11 @@ void OutputFile::settle_on_disk() {
   if (struct stat old{}; ::stat(destination_.c_str(), &old) == 0) {
     ::fchmod(descriptor_, old.st_mode & ALLPERMS);  // not every file system has permissions
     // Else a power cut could leave neither the old bytes nor the new.
-    if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(target_, errno);
+    if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write(target_, errno);
   }
   // A network file system may report a full disk only on closing.
   const int closing = is_named_ ? std::exchange(descriptor_, -1) : ::dup(descriptor_);
-  if (closing < 0 || ::close(closing) != 0) fail(target_, errno);
+  if (closing < 0 || ::close(closing) != 0) fail_to_write(target_, errno);
 }
 
 void OutputFile::give_name() {
@@ -223,7 +174,7 @@ void OutputFile::give_name() {
 
 void OutputFile::take_place() {
   if (destination_.empty()) return;
-  if (::rename(temporary_.c_str(), destination_.c_str()) != 0) fail(target_, errno);
+  if (::rename(temporary_.c_str(), destination_.c_str()) != 0) fail_to_write(target_, errno);
   temporary_names().paths.erase(temporary_);
   is_named_ = false;
 }

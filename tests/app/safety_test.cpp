@@ -212,6 +212,23 @@ TEST_F(Safety, StandardOutputMayBeAPipeWithNoReader) {
   expect_new_meshes();
 }
 
+TEST_F(Safety, AFileBehindADescriptorIsAppendedTo) {
+  for (const char* script :
+       {R"(echo old > log; "$1" cell.msh --report /dev/stdout >> log)",
+        R"({ echo old; "$1" cell.msh --report /dev/fd/1; } > log)",
+        R"(exec >> log; : > log; echo old; "$1" cell.msh --report /proc/$$/fd/1; :)"}) {
+    EXPECT_THAT(shell(script), Succeeds());
+    EXPECT_THAT(folder.read("log"), testing::MatchesRegex("old\n\\{.*\\}\ninput .*")) << script;
+  }
+}
+
+TEST_F(Safety, ADescriptorThatCannotBeWrittenIsFoundBeforeTheInputIsRead) {
+  for (const std::string redirection : {"7< report.json", "7>&-"}) {
+    EXPECT_THAT(shell("\"$1\" absent.msh --report /dev/fd/7 " + redirection),
+                FailsWith(1, "it is not open for writing"));
+  }
+}
+
 TEST_F(Safety, WarningsForAClosedStreamDoNotEndUpInAFile) {
   const std::string convert = "\"$1\" '" + ground() + "' -o out.mesh";
   ASSERT_THAT(shell(convert).err, HasSubstr("warning"));

@@ -21,9 +21,9 @@ class ClosedPipe : public Error {
 /// destructor removes it. Where the file system allows, it has no name until then, so that even a
 /// killed process leaves nothing behind.
 ///
-/// A symbolic link is followed, and a replaced file keeps its permissions. A target that cannot be
-/// replaced, such as a pipe or a terminal, is sent the bytes at the end. Failures, a full disk
-/// among them, are thrown as `Error` and name the target.
+/// A symbolic link is followed, and a replaced file keeps its permissions. A pipe, a device, or an
+/// open descriptor such as /dev/stdout is not replaced: the bytes are appended to it at the end.
+/// Failures, a full disk among them, are thrown as `Error` and name the target.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path target);
