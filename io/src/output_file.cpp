@@ -5,6 +5,7 @@
 #include <mutex>
 #include <random>
 #include <set>
+#include <string>
 #include <system_error>
 #include <utility>
 
@@ -117,7 +118,14 @@ void OutputFile::commit_all(std::span<OutputFile> files) {
   {
     const std::scoped_lock lock(temporary_names().mutex);
     for (OutputFile& file : files) file.give_name();
-    for (OutputFile& file : files) file.take_place();
+    for (std::size_t done = 0; done < files.size(); ++done) {
+      if (files[done].take_place()) continue;
+      std::string cause = std::generic_category().message(errno);
+      for (std::size_t i = 0; i < done; ++i) {
+        cause += (i == 0 ? "; already written: " : ", ") + files[i].target_.string();
+      }
+      fail_to_write(files[done].target_, cause);
+    }
   }
   for (OutputFile& file : files) file.discard();
 }
@@ -172,11 +180,13 @@ void OutputFile::give_name() {
   descriptor_ = ::open(destination_.c_str(), O_PATH | O_CLOEXEC);
 }
 
-void OutputFile::take_place() {
-  if (destination_.empty()) return;
-  if (::rename(temporary_.c_str(), destination_.c_str()) != 0) fail_to_write(target_, errno);
+/// Returns false and sets `errno` if it fails.
+bool OutputFile::take_place() {
+  if (destination_.empty()) return true;
+  if (::rename(temporary_.c_str(), destination_.c_str()) != 0) return false;
   temporary_names().paths.erase(temporary_);
   is_named_ = false;
+  return true;
 }
 
 void OutputFile::discard() noexcept {

@@ -171,6 +171,26 @@ TEST_F(Safety, AnUnwritableFolderIsFoundBeforeTheInputIsRead) {
   }
 }
 
+TEST_F(Safety, AnotherUsersFileInAStickyFolderIsFoundBeforeTheInputIsRead) {
+  const std::string as_user = "setpriv --bounding-set=-fowner ";
+  if (shell("mkdir -m 1777 common && touch common/own.msh common/other.msh && "
+            "chown 1 common common/other.msh && " +
+            as_user + "true")
+          .status != 0) {
+    GTEST_SKIP() << "no file can be given to another user";
+  }
+  EXPECT_THAT(shell(as_user + "\"$1\" absent.msh -o common/other.msh"),
+              FailsWith(1, "only its owner may replace it"));
+  EXPECT_THAT(shell(as_user + "\"$1\" cell.msh -o common/own.msh -o common/new.msh"), Succeeds());
+}
+
+TEST_F(Safety, AMountedFileIsFoundBeforeTheInputIsRead) {
+  const std::string mounted = "unshare -rm sh -c 'mount --bind map.csv report.json && \"$@\"' sh ";
+  if (shell(mounted + "true").status != 0) GTEST_SKIP() << "no file can be mounted";
+  EXPECT_THAT(shell(mounted + "\"$1\" absent.msh --report report.json"),
+              FailsWith(1, "it is a mount point"));
+}
+
 TEST_F(Safety, SignalsLeaveTheOldFilesAndNoOthers) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // With so few descriptors, most temporary files need a name.
@@ -301,6 +321,20 @@ TEST_F(Safety, AllBytesReachTheDiskBeforeTheFirstRename) {
   io::OutputFile::commit_all(files);
   EXPECT_THAT(calls, ElementsAre("fsync", "fsync", "fsync", "fsync", "rename", "rename"));
   EXPECT_THAT(changes(), ElementsAre("map.csv", "out.mesh"));
+}
+
+TEST_F(Safety, ARenameThatFailsListsTheFilesAlreadyWritten) {
+  int renames = 0;
+  on_disk_call = [&](const std::string& call) {
+    return call == "rename" && ++renames == 2 ? EIO : 0;
+  };
+  const auto commit = [&] {
+    auto files = stage_two(folder);
+    io::OutputFile::commit_all(files);
+  };
+  EXPECT_THAT(commit, testing::ThrowsMessage<Error>(
+                          testing::EndsWith("; already written: " + folder.path("out.mesh"))));
+  EXPECT_THAT(changes(), ElementsAre("out.mesh"));
 }
 
 TEST_F(Safety, ASignalAmongTheRenamesWaitsForTheLast) {

@@ -46,7 +46,8 @@ struct WriteOptions {
   WarningHandler on_warning;
 };
 
-/// Writes the file whole or not at all: on failure, a file of that name is untouched.
+/// Writes the file whole or not at all: on failure, a file of that name is untouched. A mesh
+/// of several files is committed as by `OutputFile::commit_all`.
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                 const WriteOptions& options = {});
 

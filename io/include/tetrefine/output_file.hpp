@@ -41,7 +41,8 @@ class OutputFile {
   /// Finishes the file if need be, and puts it in the target's place. Call it once.
   void commit();
 
-  /// The same for files that belong together: none is renamed until all are ready.
+  /// The same for files that belong together: none is renamed until all are ready. If a rename
+  /// fails even so, the earlier ones stand, and the error lists them.
   static void commit_all(std::span<OutputFile> files);
 
   /// Throws what the constructor would, and leaves nothing behind.
@@ -59,7 +60,7 @@ class OutputFile {
   void open_named(const std::filesystem::path& folder, unsigned mode);
   void settle_on_disk();
   void give_name();
-  void take_place();
+  [[nodiscard]] bool take_place();
   void discard() noexcept;
 
   std::filesystem::path target_;

@@ -1,6 +1,7 @@
 #include "common/output_target.hpp"
 
 #include <cerrno>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -58,6 +59,33 @@ void require_open_for_writing(int descriptor, const fs::path& target) {
   }
 }
 
+bool has_attribute(const fs::path& path, std::uint64_t attribute) {
+  struct statx status {};
+  return ::statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 &&
+         (status.stx_attributes & attribute) != 0;
+}
+
+/// The right to write a file is not yet the right to rename another onto it.
+void require_replaceable(const fs::path& destination, const fs::path& target) {
+  // STATX_ATTR_MOUNT_ROOT, which older headers lack.
+  constexpr std::uint64_t mount_root = 0x2000;
+  if (has_attribute(destination, mount_root)) {
+    fail_to_write(target, "it is a mount point, which cannot be replaced");
+  }
+  if (has_attribute(destination, STATX_ATTR_APPEND) ||
+      has_attribute(real_folder_of(destination), STATX_ATTR_APPEND)) {
+    fail_to_write(target, "it or its folder is append-only");
+  }
+  std::error_code absent;
+  const fs::file_status folder = fs::status(real_folder_of(destination), absent);
+  const bool is_sticky =
+      !absent && (folder.permissions() & fs::perms::sticky_bit) != fs::perms::none;
+  // This cannot remove a file, but Linux tests the right to do so before it says ENOTDIR.
+  if (is_sticky && ::rmdir(destination.c_str()) != 0 && errno == EPERM) {
+    fail_to_write(target, "in a sticky folder, only its owner may replace it");
+  }
+}
+
 /// Our own descriptor is shared and not opened anew, so that what we print later follows the bytes.
 int open_stream(const fs::path& target) {
   const std::optional<int> own = own_descriptor(follow_links(target));
@@ -109,6 +137,7 @@ fs::path find_destination(const fs::path& target) {
     fail_to_write(target, errno);
   }
   if (is_stream) return {};
+  require_replaceable(destination, target);
   return destination;
 }
 
