@@ -127,8 +127,10 @@ auto within_memory(const std::filesystem::path& path, const Read& read) {
   } catch (const std::bad_alloc&) {
     std::error_code no_size;
     const std::size_t size = std::filesystem::file_size(path, no_size);
-    throw TooLarge(path.string() + ": there is not enough memory to read it",
-                   no_size ? 1 : std::max<std::size_t>(size, 1));
+    std::string message = path.string() + ": there is not enough memory to read it";
+    if (no_size) throw TooLarge(message, 1);
+    message += "; the file alone has " + counted(size, "byte");
+    throw TooLarge(message, std::max<std::size_t>(size, 1));
   }
 }
 

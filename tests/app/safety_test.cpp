@@ -277,12 +277,14 @@ TEST_F(Safety, ALackOfMemoryInVtkIsNoDamage) {
   int megabytes = megabytes_to_start();
   if (megabytes == 0) GTEST_SKIP() << "the program does not start under a limit";
   ASSERT_THAT(shell("\"$1\" cell.msh --uniform 6 -o large.vtk"), Succeeds());
+  const std::string ending = fmt::format("memory to read it; the file alone has {} bytes\n",
+                                         fs::file_size(folder.path("large.vtk")));
   int failed_reads = 0;
   for (; megabytes < 4096; megabytes += 4) {
     const ProcessResult result = within(megabytes, "\"$1\" large.vtk --threads 1");
     if (result.status == 0) break;
     ASSERT_THAT(result.err, testing::ContainsRegex("refine: error: .*memory"));
-    failed_reads += result.err.ends_with("memory to read it\n") ? 1 : 0;
+    failed_reads += result.err.ends_with(ending) ? 1 : 0;
   }
   EXPECT_GT(failed_reads, 3);
 }
