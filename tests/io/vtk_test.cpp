@@ -215,6 +215,11 @@ TEST_F(Vtk, ATriangleListedTwiceIsStoredOnce) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("listed twice differ in \"u\"")));
 }
 
+TEST_F(Vtk, ALegacyIndexBeyond32BitsIsNamed) {
+  const fs::path path = save("a.vtk", replaced(legacy_text, "4 1 2 3 4", "4 1 2 3 4294967303"));
+  EXPECT_THAT(read_failure(path), HasSubstr("line 10: the node index 4294967303 is out of range"));
+}
+
 TEST_F(Vtk, FaultsAreNamed) {
   const std::tuple<const char*, const char*, const char*> faults[] = {
       {"4 1 2 3 4", "4 1 2 3 5", "cell 2 uses node 5"},

@@ -72,6 +72,19 @@ TEST_F(VtkPieces, FaultsAreNamed) {
   EXPECT_THAT(read_failure(save("cut.pvtu", "<VTKFile><PUnstr")), HasSubstr("damaged"));
 }
 
+TEST_F(VtkPieces, TheLastValueOfATextArrayIsReadWhole) {
+  const auto failure_with = [&](const char* from, const char* to) {
+    return read_failure(save("b.vtu", replaced(below_, from, to)));
+  };
+  EXPECT_THAT(failure_with("1 2 4<", "1 2 4.5<"),
+              HasSubstr("\"4.5\", which is not a whole number"));
+  EXPECT_THAT(failure_with("8 7<", "8 7e1 9<"), HasSubstr("\"region\" ends in \"7e1\""));
+  EXPECT_THAT(failure_with("5 0<", "5 0,5<"), HasSubstr("\"0,5\", which is not a number"));
+  for (const char* ending : {"5 +1.5e3<", "5 nan\n<", "5 inf <"}) {
+    EXPECT_EQ(failure_with("5 0<", ending), "") << ending;
+  }
+}
+
 TEST_F(VtkPieces, APieceIsListedOnce) {
   const std::string text = replaced(contents(list()), "b.vtu", "./a.vtu");
   EXPECT_THAT(read_failure(save("all.pvtu", text)), HasSubstr("is listed twice"));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "vtk/legacy_values.hpp"
@@ -22,7 +23,13 @@ class CellCursor {
   /// Also a polyhedron's counts of faces and corners.
   const std::vector<std::int64_t>& next() {
     list_.resize(nodes_.checked_count(next_length(), 1, "node"));
-    for (std::int64_t& value : list_) value = nodes_.integer(node_type_);
+    for (std::int64_t& value : list_) {
+      value = nodes_.integer(node_type_);
+      // VTK reads this layout as `int`, and drops all cells without a word if one does not fit.
+      if (!offsets_ && !std::in_range<int>(value)) {
+        nodes_.fail("the node index {} is out of range", value);
+      }
+    }
     values_read_ += list_.size() + (offsets_ ? 0 : 1);
     return list_;
   }

@@ -10,6 +10,7 @@
 #include <vtkSmartPointer.h>
 
 #include "common/limits.hpp"
+#include "common/numbers.hpp"
 #include "common/text.hpp"
 
 namespace tetrefine::io::vtk {
@@ -201,7 +202,19 @@ class XmlChecker {
                      "its arrays");
     // VTK looks for the name of each component, even in an empty array.
     allowance_.spend(kind.width, 64, "its arrays");
+    if (XmlParser::is_text(array) && is_number(kind.type)) check_last_value(array, kind, count);
     return kind;
+  }
+
+  /// VTK reads 7.5 as the integer 7 and then stops, which shows only if it needs another value.
+  void check_last_value(Element& array, const ArrayKind& kind, std::size_t count) {
+    if (count == 0) return;
+    const std::string last = parser_.word_at(array, count - 1);
+    if (last.empty()) return;
+    const bool is_real = kind.type == VTK_FLOAT || kind.type == VTK_DOUBLE;
+    if (parse<double>(last) && (is_real || std::ranges::all_of(last.substr(1), is_digit))) return;
+    file_.fail("the array {} ends in {}, which is not a {}", excerpt(kind.name), excerpt(last),
+               is_real ? "number" : "whole number");
   }
 
   static std::size_t least_bytes(Element& array, int type, std::size_t count) {

@@ -1,11 +1,14 @@
 #include "vtk/xml_parser.hpp"
 
 #include <array>
+#include <iterator>
 #include <string_view>
 #include <utility>
 
 #include <vtkInputStream.h>
 #include <vtkObjectFactory.h>
+
+#include "common/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {
@@ -97,6 +100,21 @@ std::optional<double> XmlParser::value_at(vtkXMLDataElement& array, int type, st
   };
   switch (type) { vtkTemplateMacro(return read(VTK_TT{})); }
   return std::nullopt;
+}
+
+std::string XmlParser::word_at(vtkXMLDataElement& array, std::uint64_t place) {
+  SeekInlineDataPosition(&array);
+  std::string word;
+  for (std::istreambuf_iterator<char> next(*Stream), end; next != end && *next != '<'; ++next) {
+    if (!is_space(*next)) {
+      word += *next;
+    } else if (!word.empty()) {
+      if (place == 0) break;
+      --place;
+      word.clear();
+    }
+  }
+  return place == 0 ? word : "";
 }
 
 std::vector<std::string> XmlParser::strings(vtkXMLDataElement& array, std::size_t count) {

@@ -24,6 +24,8 @@ class XmlParser : public vtkXMLDataParser {
   /// Nothing if the array ends before that place. The type is one of VTK's numbers.
   [[nodiscard]] std::optional<double> value_at(vtkXMLDataElement& array, int type,
                                                std::uint64_t place);
+  /// A value of a text array as it is spelled. Empty if the array ends before that place.
+  [[nodiscard]] std::string word_at(vtkXMLDataElement& array, std::uint64_t place);
   /// The first strings of an array; fewer than `count` if it ends before.
   [[nodiscard]] std::vector<std::string> strings(vtkXMLDataElement& array, std::size_t count);
 
