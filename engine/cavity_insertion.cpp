@@ -105,7 +105,7 @@ class FreeCavities final : public CavityInsertion {
   FreeCavities(DeviceMesh& mesh, PlacedPoints& points)
       : CavityInsertion(mesh, points, 0),
         curve_(free_points_along_curve(mesh.device, points_)),
-        feed_(mesh.device, curve_.size()),
+        feed_(mesh.device, curve_.size(), spacing),
         first_vertex_count_(mesh.points.size()) {}
 
   std::optional<Proposal> propose(Index round) override {
@@ -119,6 +119,9 @@ class FreeCavities final : public CavityInsertion {
   }
 
  private:
+  /// A try costs more than in a cloud, so fewer are risked.
+  static constexpr size_t spacing = 32;
+
   FreePoints view() { return {points_, curve_.view(), feed_.hints(), feed_.finished()}; }
 
   void follow(const Cone& /*cone*/, Span<const Index> winners) override {

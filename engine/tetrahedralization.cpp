@@ -18,7 +18,7 @@ class CloudInsertion final : public Operation {
  public:
   CloudInsertion(DeviceMesh& mesh, Span<Index> vertex_of, double merge_distance)
       : mesh_(mesh),
-        feed_(mesh.device, vertex_of.size()),
+        feed_(mesh.device, vertex_of.size(), spacing),
         cavities_(mesh.device),
         points_{vertex_of, feed_.hints(), feed_.finished()},
         merge_distance_(merge_distance) {}
@@ -51,6 +51,7 @@ class CloudInsertion final : public Operation {
   }
 
  private:
+  static constexpr size_t spacing = 24;
   static constexpr size_t usual_steps = 16;
 
   /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are

@@ -45,11 +45,11 @@ DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_ne
   return no_index;
 }
 
-/// One candidate for 24 vertices wastes few tries. A small mesh cannot fill a GPU anyway, and
-/// there more candidates save rounds. Where cavities are so large that few can win, few try.
-size_t wanted_candidates(size_t vertex_count, size_t done) {
+/// A small mesh cannot fill a GPU anyway, and there more candidates save rounds. Where cavities are
+/// so large that few can win, few try.
+size_t wanted_candidates(size_t vertex_count, size_t spacing, size_t done) {
   const size_t dense = std::min<size_t>(vertex_count / 4, 8192);
-  return std::clamp<size_t>(std::max(vertex_count / 24, dense), 1,
+  return std::clamp<size_t>(std::max(vertex_count / spacing, dense), 1,
                             std::min<size_t>(131072, 16 * (done + 1)));
 }
 
@@ -66,8 +66,9 @@ Buffer<Index> order_along_curve(Device& device, Span<const Point> points) {
   return order;
 }
 
-Feed::Feed(Device& device, size_t count)
+Feed::Feed(Device& device, size_t count, size_t spacing)
     : device_(device),
+      spacing_(spacing),
       order_(order_of_entry(device, count)),
       hints_(device, count),
       finished_(zeros<Byte>(device, count)) {}
@@ -81,7 +82,7 @@ size_t Feed::retire() {
 }
 
 Span<const Index> Feed::admit(size_t vertex_count, size_t done) {
-  const size_t wanted = std::max(wanted_candidates(vertex_count, done), staying_.size());
+  const size_t wanted = std::max(wanted_candidates(vertex_count, spacing_, done), staying_.size());
   const size_t newcomers = std::min(wanted - staying_.size(), order_.size() - entered_);
   const Span<const Index> entering = order_.view().subspan(entered_, newcomers);
   const Span<const Index> old = candidates_.view();

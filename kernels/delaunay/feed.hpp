@@ -13,7 +13,9 @@ namespace tetrefine::BACKEND {
 /// seldom meet. Nothing is kept up to date for a point that has not entered.
 class Feed {
  public:
-  Feed(Device& device, size_t count);
+  /// A large mesh gets one candidate for `spacing` vertices. A lower one saves rounds, and wastes
+  /// more tries.
+  Feed(Device& device, size_t count, size_t spacing);
 
   /// Drops the finished candidates. Returns how many there were.
   size_t retire();
@@ -33,6 +35,7 @@ class Feed {
 
  private:
   Device& device_;
+  size_t spacing_;
   Buffer<Index> order_;
   Buffer<Index> hints_;
   Buffer<Byte> finished_;
