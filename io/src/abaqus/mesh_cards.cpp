@@ -15,7 +15,7 @@ void parse_pieces(const Card& card, const Parse& parse_piece, const Take& take) 
   const auto cut = [&] {
     return next < pieces.size() ? std::optional(pieces[next++]) : std::nullopt;
   };
-  parse_in_order(cut, parse_piece, take);
+  convert_in_order(cut, parse_piece, take);
 }
 
 NodeBatch parse_nodes(const Piece& piece) {

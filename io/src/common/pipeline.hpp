@@ -12,14 +12,14 @@
 
 namespace tetrefine::io {
 
-/// Does what `while (auto piece = cut()) take(parse(*piece));` does, and throws what it would, but
-/// parses on several threads. `cut` runs ahead of `take`, and must not throw.
-template <typename Cut, typename Parse, typename Take>
-void parse_in_order(const Cut& cut, const Parse& parse, const Take& take) {
+/// Does what `while (auto piece = cut()) take(convert(*piece));` does, and throws what it would,
+/// but converts on several threads. `cut` runs ahead of `take`, and must not throw.
+template <typename Cut, typename Convert, typename Take>
+void convert_in_order(const Cut& cut, const Convert& convert, const Take& take) {
   using Piece = typename std::invoke_result_t<Cut>::value_type;
   struct Job {
     std::optional<Piece> piece;
-    std::invoke_result_t<Parse, Piece&> result;
+    std::invoke_result_t<Convert, Piece&> result;
     /// Held back until the job's turn, so that the first fault in the file is the one reported.
     std::exception_ptr failure;
   };
@@ -36,7 +36,7 @@ void parse_in_order(const Cut& cut, const Parse& parse, const Take& take) {
   };
   const auto work = [&](JobPointer job) {
     try {
-      job->result = parse(*job->piece);
+      job->result = convert(*job->piece);
     } catch (...) {
       job->failure = std::current_exception();
     }

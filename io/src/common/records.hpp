@@ -69,7 +69,7 @@ std::size_t read_rows_in_parallel(Input& input, std::size_t count, const Parse& 
       return {};
     }
   };
-  parse_in_order(cut, parse, [&](const Parsed& parsed) {
+  convert_in_order(cut, parse, [&](const Parsed& parsed) {
     if (!parsed.batch) is_stopped = true;
     if (is_stopped) return;
     input.skip_bytes(input.bytes_left() - parsed.bytes_left);

@@ -4,6 +4,7 @@
 #include "common/mesh_builder.hpp"
 #include "common/sink.hpp"
 #include "common/text.hpp"
+#include "common/text_rows.hpp"
 #include "formats.hpp"
 #include "tetgen/layout.hpp"
 #include "tetgen/markers.hpp"
@@ -43,13 +44,13 @@ int count_columns(const Attributes& attributes) {
   return columns;
 }
 
-void write_attributes(Sink& sink, const Attributes& attributes, std::size_t row) {
+void add_attributes(TextRows& rows, const Attributes& attributes, std::size_t row) {
   for (const Field* field : attributes) {
     const auto width = static_cast<std::size_t>(field->width);
-    const auto write = [&](const auto& values) {
-      for (std::size_t i = 0; i < width; ++i) sink.print(" {}", values[row * width + i]);
+    const auto add = [&](const auto& values) {
+      for (std::size_t i = 0; i < width; ++i) rows.add(values[row * width + i]);
     };
-    std::visit(write, field->values);
+    std::visit(add, field->values);
   }
 }
 
@@ -81,13 +82,13 @@ void write_nodes(Sink& sink, const MeshData& mesh, std::int64_t first) {
 
   sink.print("{} 3 {} {}\n", mesh.vertices.size(), count_columns(attributes),
              markers.empty() ? 0 : 1);
-  for (Index node = 0; node < mesh.vertices.size(); ++node) {
+  write_text_rows(sink, mesh.vertices.size(), [&](TextRows& rows, Index node) {
     const Point& point = mesh.vertices[node];
-    sink.print("{} {} {} {}", first + node, point.x, point.y, point.z);
-    write_attributes(sink, attributes, node);
-    if (!markers.empty()) sink.print(" {}", markers[node]);
-    sink.write("\n");
-  }
+    rows.add(first + node);
+    for (const double value : {point.x, point.y, point.z}) rows.add(value);
+    add_attributes(rows, attributes, node);
+    if (!markers.empty()) rows.add(markers[node]);
+  });
   if (marks_only_points) sink.print("{}points\n", note_prefix);
   write_notes(sink, mesh, 0, attributes);
 }
@@ -95,15 +96,13 @@ void write_nodes(Sink& sink, const MeshData& mesh, std::int64_t first) {
 void write_rows(Sink& sink, const MeshData& mesh, int dimension, std::int64_t first,
                 const Attributes& attributes, bool with_regions) {
   const std::size_t size = mesh.nodes_per_element(dimension), count = mesh.element_count(dimension);
-  for (Index element = 0; element < count; ++element) {
+  write_text_rows(sink, count, [&](TextRows& rows, Index element) {
     const Index* nodes = &mesh.elements(dimension).nodes[element * size];
-    sink.print("{}", first + element);
-    for (std::size_t i = 0; i < size; ++i)
-      sink.print(" {}", first + nodes[place_of_column(dimension, i)]);
-    write_attributes(sink, attributes, element);
-    if (with_regions) sink.print(" {}", region_of(mesh, dimension, element));
-    sink.write("\n");
-  }
+    rows.add(first + element);
+    for (std::size_t i = 0; i < size; ++i) rows.add(first + nodes[place_of_column(dimension, i)]);
+    add_attributes(rows, attributes, element);
+    if (with_regions) rows.add(region_of(mesh, dimension, element));
+  });
   write_notes(sink, mesh, dimension, attributes);
 }
 
