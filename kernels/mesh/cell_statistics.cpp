@@ -16,22 +16,26 @@ constexpr int histogram_bins = 10;
 struct CellTally {
   Tally volume;
   Tally quality;
-  /// Tangents of half the dihedral angles, which unlike cosines tell tiny angles apart.
-  Tally half_tangent;
+  /// The least squared chords from a dihedral angle to 0 and to 180 degrees, on a unit circle.
+  /// Unlike cosines they tell tiny angles apart.
+  double from_shut = 4;
+  double from_flat = 4;
   Index histogram[histogram_bins] = {};
 
   HOST_DEVICE void add(const CellTally& other) {
     volume.add(other.volume);
     quality.add(other.quality);
-    half_tangent.add(other.half_tangent);
+    from_shut = std::min(from_shut, other.from_shut);
+    from_flat = std::min(from_flat, other.from_flat);
     for (int bin = 0; bin < histogram_bins; ++bin) histogram[bin] += other.histogram[bin];
   }
 
   [[nodiscard]] CellStatistics statistics() const {
-    const auto degrees = [](double tangent) { return std::atan(tangent) * 360 / std::numbers::pi; };
-    const Summary tangents = half_tangent.summary();
-    CellStatistics result{volume.count, volume.summary(), quality.summary(), degrees(tangents.min),
-                          degrees(tangents.max)};
+    const auto degrees = [](double square) {
+      return std::asin(std::sqrt(square) / 2) * 360 / std::numbers::pi;
+    };
+    CellStatistics result{volume.count, volume.summary(), quality.summary(),
+                          volume.count == 0 ? 0 : degrees(from_shut), 180 - degrees(from_flat)};
     std::copy_n(histogram, histogram_bins, result.quality_histogram.begin());
     return result;
   }
@@ -39,21 +43,23 @@ struct CellTally {
 
 DEVICE CellTally tally_cell(const Tetrahedron& tet) {
   const double mean_ratio = quality(tet);
-  CellTally tally{Tally::of(volume(tet)), Tally::of(mean_ratio), {}};
+  CellTally tally{Tally::of(volume(tet)), Tally::of(mean_ratio)};
   const int its_bin = std::min(static_cast<int>(mean_ratio * histogram_bins), histogram_bins - 1);
   for (int bin = 0; bin < histogram_bins; ++bin) tally.histogram[bin] = bin == its_bin ? 1 : 0;
 
+  const Tetrahedron large = enlarged(tet);
   Four<Point> normals{};
   UNROLL
   for (int face = 0; face < 4; ++face) {
-    const Point n = normal(face_of(enlarged(tet), face));
+    const Point n = normal(face_of(large, face));
     normals.set(face, (1 / length(n)) * n);
   }
   UNROLL
   for (int pair = 0; pair < 6; ++pair) {
     const Point m = normals[edge_corner(pair, 0)];
     const Point n = normals[edge_corner(pair, 1)];
-    tally.half_tangent.add(Tally::of(length(m + n) / length(m - n)));
+    tally.from_shut = std::min(tally.from_shut, dot(m + n, m + n));
+    tally.from_flat = std::min(tally.from_flat, dot(m - n, m - n));
   }
   return tally;
 }
