@@ -17,7 +17,7 @@ struct Nearest {
 
 /// A bound along three axes of its own. The boxes of long, thin items overlap by the thousand.
 struct Slabs {
-  /// Of length 1, or 0.
+  /// At right angles, and of length 1 or 0.
   Point axes[3];
   /// Measured from the low corner of the node's box.
   Box ranges;
@@ -61,21 +61,24 @@ struct BoxTreeView {
   }
 
   /// The item with the least `squared_distance_of(item)`, if that is at most `limit`. After trying
-  /// `patience` items, it settles for the best of those.
+  /// `patience` items, it looks only for those that are 1% nearer.
   template <class Distance>
   DEVICE Nearest nearest(const Point& point, double limit, Distance squared_distance_of,
                          Index patience = no_index) const {
     Nearest best{no_index, limit};
+    double wanted = limit;
+    Index tried = 0;
     const auto consider = [&](Index item) {
       const double found = squared_distance_of(item);
       if (found < best.squared_distance || (found == best.squared_distance && item < best.item)) {
         best = {item, found};
       }
-      return --patience > 0;
+      wanted = (++tried > patience ? 1 / (1.01 * 1.01) : 1) * best.squared_distance;
+      return true;
     };
     // A good first guess prunes the search, which runs in tree order.
     if (limit == infinity && !items.empty()) visit_leaf(likeliest_leaf(point), consider);
-    search(point, best.squared_distance, consider);
+    search(point, wanted, consider);
     return best;
   }
 
@@ -89,8 +92,9 @@ struct BoxTreeView {
     const Box& box = boxes[level_starts[level] + node];
     if (slabs.empty()) return box.squared_distance_to(point);
     const Slabs& own = slabs[level_starts[level] + node];
-    const double gap = largest_coordinate(own.ranges.gap_to(own.along_axes(point - box.low)));
-    return std::max(box.squared_distance_to(point), (1 - 0x1p-40) * gap * gap);
+    return std::max(
+        box.squared_distance_to(point),
+        (1 - 0x1p-40) * own.ranges.squared_distance_to(own.along_axes(point - box.low)));
   }
 
   template <class Visit>

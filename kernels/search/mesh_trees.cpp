@@ -37,8 +37,10 @@ DEVICE Slabs slabs_along(const Tetrahedron& tet) {
     const Point its = normal(face_of(tet, face));
     if (length(its) > length(widest)) widest = its;
   }
-  const Point across = unit_or_zero(widest);
-  return {{along, across, unit_or_zero(cross(along, across))}, {}};
+  // The normal of a needle is mostly rounding, and need not be across it.
+  const Point side = cross(along, unit_or_zero(widest));
+  if (length(side) < 0.1) return {{along, {}, {}}, {}};
+  return {{along, cross(unit_or_zero(side), along), unit_or_zero(side)}, {}};
 }
 
 /// Each node takes its axes from its middle item.

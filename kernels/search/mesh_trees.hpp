@@ -26,7 +26,7 @@ DEVICE inline Nearest nearest_surface(const MeshView& mesh, const BoxTreeView& s
     return dot(offset, offset);
   };
   return surfaces.nearest(point, limit * limit, squared_distance_of,
-                          limit == infinity ? 4096 : no_index);
+                          limit == infinity ? 1024 : no_index);
 }
 
 }  // namespace tetrefine::BACKEND

@@ -15,11 +15,36 @@ TEST_P(Insert, APointBeyondATipOfThousandsOfFacesGetsItsDistance) {
   const std::vector<PointReceipt> receipts =
       Mesh(context(), bouquet(10000)).insert(points).receipts.to_host();
   EXPECT_EQ(receipts[0].status, PointStatus::outside);
-  EXPECT_NEAR(receipts[0].distance, 1.1 / std::sqrt(5.0), 0.01);
+  EXPECT_NEAR(receipts[0].distance, 1.1 / std::sqrt(5.0), 0.005);
   EXPECT_NEAR(receipts[1].distance, 2, 1e-12);
 }
 
 using Points = std::vector<Point>;
+
+TEST_P(Insert, APointInAHollowFindsOneNearFaceAmongThousands) {
+  constexpr Index n = 24;
+  const auto is_wall = [](Index i, Index j, Index k) {
+    return std::min({i, j, k}) == 0 || std::max({i, j, k}) == n - 1;
+  };
+  const auto from_centre = [](const Point& p) { return Point{p.x - 0.5, p.y - 0.5, p.z - 0.5}; };
+  const auto onto_sphere = [](const Point& p) {
+    const double radius = std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)});
+    return radius == 0 ? p : shapes::between({}, p, radius / std::hypot(p.x, p.y, p.z));
+  };
+  const MeshData ball =
+      shapes::mapped(shapes::mapped(shapes::kuhn(n, is_wall), from_centre), onto_sphere);
+  const double inner_radius = 0.5 - 1.0 / n;
+  for (const Point& axis :
+       {Point{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}) {
+    const MeshData dented = shapes::mapped(ball, [&](const Point& p) {
+      const Point tip = shapes::between({}, axis, inner_radius);
+      const bool is_tip = std::hypot(p.x - tip.x, p.y - tip.y, p.z - tip.z) < 1e-9;
+      return is_tip ? shapes::between({}, p, 0.95) : p;
+    });
+    const InsertResult result = Mesh(context(), dented).insert(std::vector<Point>{{}});
+    EXPECT_NEAR(result.receipts.to_host().at(0).distance, 0.95 * inner_radius, 1e-12);
+  }
+}
 
 TEST_P(Insert, SplitsCellsFacesAndEdges) {
   struct Case {
