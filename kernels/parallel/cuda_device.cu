@@ -156,7 +156,12 @@ void Device::begin_turn() {
   cudaGetLastError();
 }
 
-void Device::drain() noexcept { cudaStreamSynchronize(stream()); }
+void Device::drain() noexcept {
+  // A launch that failed has not cleared the next counter.
+  cudaMemsetAsync(std::min(native_->counter.value, native_->counter.next), 0, sizeof(Word),
+                  stream());
+  cudaStreamSynchronize(stream());
+}
 
 void Device::end_turn() noexcept { native_->current_gpu.reset(); }
 

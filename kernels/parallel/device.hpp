@@ -49,7 +49,7 @@ struct Counter {
 #endif
 
 /// A back end's memory and its queue of work: a stream and a pool, or an arena of threads.
-/// Work runs in the order it is issued; only `download` and `synchronize` wait for it.
+/// Work runs in the order it is issued; only what passes to or from the host waits for it.
 class Device : public std::enable_shared_from_this<Device> {
  public:
   explicit Device(const ContextOptions& options);

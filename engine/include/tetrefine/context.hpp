@@ -45,7 +45,8 @@ struct ContextOptions {
   Backend backend = Backend::cpu;
   /// The CPU back end's threads; 0 for one a core.
   int threads = 0;
-  /// The most for `MemoryUse::held`; 0 for all that the machine or the GPU has.
+  /// The most for `MemoryUse::held`; 0 for all of a GPU, or for what the host has free when
+  /// the context is made.
   std::size_t memory_limit = 0;
   /// The GPU's number; by default, the calling thread's current one.
   std::optional<int> gpu;
