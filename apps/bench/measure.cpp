@@ -24,9 +24,14 @@ double cpu_seconds_since(std::clock_t start) {
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
-/// Every cell is positive and rightly linked, and the domain is what it was.
-void validate(const Run& run, const MeshStatistics& after, std::size_t point_count) {
-  run.mesh.validate();
+/// Every cell is positive and rightly linked.
+MeshStatistics validated_statistics(const Mesh& mesh) {
+  mesh.validate();
+  return mesh.statistics();
+}
+
+/// The domain is what it was, or every point of a cloud is a vertex.
+void check_domain(const Run& run, const MeshStatistics& after, std::size_t point_count) {
   if (!run.before) {
     if (run.mesh.vertex_count() != point_count) throw Error("wrong result: points were left out");
     return;
@@ -36,6 +41,11 @@ void validate(const Run& run, const MeshStatistics& after, std::size_t point_cou
       !agree(after.boundary_area, run.before->boundary_area)) {
     throw Error("wrong result: the volume or the boundary has changed");
   }
+}
+
+bool are_alike(const MeshStatistics& a, const MeshStatistics& b) {
+  return a.whole.volume.count == b.whole.volume.count && a.whole.volume.sum == b.whole.volume.sum &&
+         a.whole.quality.sum == b.whole.quality.sum && a.boundary_area == b.boundary_area;
 }
 
 Run run_once(Context& context, const Job& job, const MatrixView& points, bool is_profiled,
@@ -66,20 +76,25 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats, 
   Context context(options);
   Measurement result{.hardware = context.description(), .input_cells = job.mesh.element_count(3)};
   const Matrix points = timed(result.upload_seconds, [&] { return context.copy(job.points); });
+  MeshStatistics of_timed_run;
   for (int run = 0; run <= repeats; ++run) {
     const Run done = run_once(context, job, points, false, result);
     if (run == 0) continue;
     result.seconds.push_back(done.seconds);
     result.cpu_seconds += done.cpu_seconds / repeats;
+    if (run < repeats) continue;
+    result.peak_bytes = context.memory_use().peak - points.rows() * sizeof(Point);
+    of_timed_run = validated_statistics(done.mesh);
   }
   std::sort(result.seconds.begin(), result.seconds.end());
-  result.peak_bytes = context.memory_use().peak - points.rows() * sizeof(Point);
 
   const Run last = run_once(context, job, points, true, result);
   result.kernels = context.stop_profile();
   const Mesh& mesh = last.mesh;
-  const MeshStatistics statistics = mesh.statistics();
-  validate(last, statistics, points.rows());
+  const MeshStatistics statistics = validated_statistics(mesh);
+  // A profile waits for each kernel, so a race between kernels would show only in a timed run.
+  if (!are_alike(statistics, of_timed_run)) throw Error("wrong result: the runs differ");
+  check_domain(last, statistics, points.rows());
   result.volume = statistics.whole.volume.sum;
   result.vertices = mesh.vertex_count();
   result.cells = mesh.cell_count();
