@@ -108,14 +108,13 @@ class FreeCavities final : public CavityInsertion {
         feed_(mesh.device, curve_.size(), spacing),
         first_vertex_count_(mesh.points.size()) {}
 
-  std::optional<Proposal> propose(Index round) override {
-    const size_t done = feed_.retire();
-    // Those that no walk finds gather at the front, until they hold up the work.
-    const bool is_held_up = round > 0 && 8 * done < tried_.size();
-    tried_ = feed_.admit(first_vertex_count_ + feed_.entered().size(), done);
+  std::optional<Proposal> propose(Index /*round*/) override {
+    tried_ = feed_.admit(first_vertex_count_ + feed_.entered().size());
     if (tried_.empty()) return std::nullopt;
+    // Those that no walk finds gather at the front, until they hold up the work.
+    const bool is_held_up = feed_.finished_under_one_in(8);
     candidates_ = propose_free_points(mesh_.device, mesh_.view(), view(), tried_, is_held_up);
-    return Proposal{grow(tried_.size(), done), feed_.waiting()};
+    return Proposal{grow(tried_.size(), feed_.done()), feed_.waiting()};
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "kernels/delaunay/cloud.hpp"
 #include "kernels/delaunay/cloud_hints.hpp"
 #include "kernels/delaunay/cloud_result.hpp"
+#include "kernels/delaunay/cloud_start.hpp"
 #include "kernels/delaunay/feed.hpp"
 
 namespace tetrefine::BACKEND {
@@ -25,14 +26,12 @@ class CloudInsertion final : public Operation {
 
   std::optional<Proposal> propose(Index /*round*/) override {
     Device& device = mesh_.device;
-    const size_t done = retired_ ? *std::exchange(retired_, std::nullopt) : feed_.retire();
-    const bool is_held_up = 32 * done < tried_.size();
-    tried_ = feed_.admit(feed_.entered().size(), done);
+    tried_ = feed_.admit(feed_.entered().size());
     if (tried_.empty()) return std::nullopt;
 
     const MeshView mesh = mesh_.view();
-    pace_walks(mesh, is_held_up);
-    const CavityRoom room = cavities_.prepare(tried_.size(), done);
+    pace_walks(mesh);
+    const CavityRoom room = cavities_.prepare(tried_.size(), feed_.done());
     const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_, steps_a_round_);
     grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
     Buckets buckets = cavities_.take_buckets();
@@ -46,7 +45,7 @@ class CloudInsertion final : public Operation {
     const Buffer<Index> apexes = mark_as_vertices(mesh_.device, points_, tried_, winners);
     Cone cone(mesh_, {{buckets}, winners, apexes.view()}, {}, 0);
     // Before the cones, so that the host can issue the next round while they are written.
-    retired_ = feed_.retire();
+    feed_.retire();
     cone.apply();
   }
 
@@ -56,7 +55,8 @@ class CloudInsertion final : public Operation {
 
   /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are
   /// renewed once the walks have cost as much as that does.
-  void pace_walks(const MeshView& mesh, bool is_held_up) {
+  void pace_walks(const MeshView& mesh) {
+    const bool is_held_up = feed_.finished_under_one_in(32);
     steps_a_round_ =
         is_held_up ? std::min(2 * steps_a_round_, usual_steps + mesh.cells.size()) : usual_steps;
     if (is_held_up) steps_since_renewal_ += steps_a_round_ * tried_.size();
@@ -71,7 +71,6 @@ class CloudInsertion final : public Operation {
   CloudPoints points_;
   double merge_distance_;
   Span<const Index> tried_;
-  std::optional<size_t> retired_;
   size_t steps_a_round_ = usual_steps;
   size_t steps_since_renewal_ = 0;
 };

@@ -10,6 +10,7 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   delaunay/cloud.cpp
   delaunay/cloud_hints.cpp
   delaunay/cloud_result.cpp
+  delaunay/cloud_start.cpp
   delaunay/feed.cpp
   delaunay/grow_in_cloud.cpp
   delaunay/grow_in_mesh.cpp

@@ -10,13 +10,6 @@
 
 namespace tetrefine::BACKEND {
 
-/// A mesh of the points and the ghost, with one cell and its four ghost cells. `vertex_of` gets
-/// the cell's corners.
-/// @throws InvalidInput if the points span no volume.
-[[nodiscard]] DeviceMesh start_triangulation(Device& device, Span<const Point> given,
-                                             Span<const Index> curve, double merge_distance,
-                                             Span<Index> vertex_of);
-
 /// What is known of each point of the curve.
 struct CloudPoints {
   /// Itself once it is inserted, the point that it merged with, or `no_index`.

@@ -73,20 +73,23 @@ Feed::Feed(Device& device, size_t count, size_t spacing)
       hints_(device, count),
       finished_(zeros<Byte>(device, count)) {}
 
-size_t Feed::retire() {
+void Feed::retire() {
   const Span<const Index> candidates = candidates_.view();
   const Span<const Byte> finished = finished_.view();
   staying_ = select(device_, "retire", candidates.size(),
                     [=] DEVICE(Index i) { return finished[candidates[i]] == 0; });
-  return candidates.size() - staying_.size();
 }
 
-Span<const Index> Feed::admit(size_t vertex_count, size_t done) {
-  const size_t wanted = std::max(wanted_candidates(vertex_count, spacing_, done), staying_.size());
-  const size_t newcomers = std::min(wanted - staying_.size(), order_.size() - entered_);
+Span<const Index> Feed::admit(size_t vertex_count) {
+  if (!staying_) retire();
+  const Buffer<Index> kept = *std::exchange(staying_, std::nullopt);
+  const Span<const Index> staying = kept.view();
+  tried_ = candidates_.size();
+  done_ = tried_ - staying.size();
+  const size_t wanted = std::max(wanted_candidates(vertex_count, spacing_, done_), staying.size());
+  const size_t newcomers = std::min(wanted - staying.size(), order_.size() - entered_);
   const Span<const Index> entering = order_.view().subspan(entered_, newcomers);
   const Span<const Index> old = candidates_.view();
-  const Span<const Index> staying = staying_.view();
   const Span<Index> hints = hints_.span();
   const int bits = bits_for(order_.size());
   candidates_ = tabulate<Index>(device_, "admit", staying.size() + newcomers, [=] DEVICE(Index i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/geometry/box.hpp"
 #include "kernels/parallel/buffer.hpp"
 
@@ -17,12 +19,17 @@ class Feed {
   /// more tries.
   Feed(Device& device, size_t count, size_t spacing);
 
-  /// Drops the finished candidates. Returns how many there were.
-  size_t retire();
+  /// Finds the finished candidates, for `admit` to drop. It waits for the device, so a round may
+  /// call it early, before its longest kernel.
+  void retire();
 
-  /// Lets in as many points as suit a mesh of this many vertices, when the last round dealt with
-  /// `done`. Returns all the candidates, the oldest first.
-  [[nodiscard]] Span<const Index> admit(size_t vertex_count, size_t done);
+  /// Lets in as many points as suit a mesh of this many vertices. Returns all the candidates, the
+  /// oldest first.
+  [[nodiscard]] Span<const Index> admit(size_t vertex_count);
+
+  /// How many candidates the last round finished.
+  [[nodiscard]] size_t done() const { return done_; }
+  [[nodiscard]] bool finished_under_one_in(size_t count) const { return count * done_ < tried_; }
 
   /// For each candidate, a slot at or near its cell, for the round to update. A newcomer has that
   /// of an earlier neighbour on the curve, or `no_index`.
@@ -40,9 +47,11 @@ class Feed {
   Buffer<Index> hints_;
   Buffer<Byte> finished_;
   Buffer<Index> candidates_;
-  /// Positions in `candidates_`.
-  Buffer<Index> staying_;
+  /// Positions in `candidates_`, once they are known.
+  std::optional<Buffer<Index>> staying_;
   size_t entered_ = 0;
+  size_t tried_ = 0;
+  size_t done_ = 0;
 };
 
 }  // namespace tetrefine::BACKEND
