@@ -254,7 +254,10 @@ def test_only_counters_reach_the_host(gpu, tmp_path):
     assert min(gpu.get(array).nbytes for array in results.values()) > COUNTER_BYTES
     assert to_host, "the profiler must see the engine's counters"
     assert max(to_host) <= COUNTER_BYTES
-    assert context.memory_use().downloaded <= sum(to_host)
+    # A short scan writes its total, of 8 bytes, straight to the host.
+    kernels = [event["name"] for event in events if event.get("cat") == "kernel"]
+    scans = sum("select_kernel" in name or "lay_out_kernel" in name for name in kernels)
+    assert context.memory_use().downloaded <= sum(to_host) + 8 * scans
 
 
 def test_a_thousand_calls_leave_the_pool_no_larger(gpu):
