@@ -87,7 +87,9 @@ class FlipSearch {
     if (rules_.are(RulesView::frozen, ring.a, ring.b) || rules_.are(RulesView::frozen, c, d))
       return false;
     const Tetrahedron quad = mesh_.tetrahedron({ring.a, ring.b, c, d});
+    // An old triangle with no area has no way up, so the new ones are held against each other too.
     return surfaces.is_flat_hinge(quad[0], quad[1], quad[2], quad[3]) &&
+           surfaces.is_flat_hinge(quad[2], quad[3], quad[0], quad[1]) &&
            surfaces.have_same_tags(ring.sheets[0], ring.sheets[1]) &&
            surfaces.can_slide({quad[1], quad[0], quad[2]}, quad[3]) &&
            surfaces.can_slide({quad[0], quad[1], quad[3]}, quad[2]) &&

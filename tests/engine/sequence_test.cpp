@@ -114,30 +114,35 @@ class Adventure {
   double offset_;
 };
 
+void expect_sound_sequence(const Context& context, size_t seed) {
+  Adventure adventure(seed);
+  MeshData before = with_fields(adventure.first_mesh());
+  Mesh mesh(context, before);
+  std::optional<Mesh> twin;
+  if (context.backend() == Backend::cuda) twin.emplace(Context({.threads = 1}), before);
+  for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
+    const Adventure::Step step = adventure.next_step(before);
+    step(mesh);
+    ASSERT_NO_THROW(mesh.validate());
+    MeshData after = mesh.to_host();
+    if (twin) {
+      step(*twin);
+      ASSERT_TRUE(twin->to_host() == after) << "the mesh differs from the CPU's";
+    }
+    EXPECT_THAT(conservation_faults(before, after, adventure.tolerance()), IsEmpty());
+    before = std::move(after);
+  }
+}
+
 TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
   const size_t first = setting("TETREFINE_SEED", 0);
   const size_t count = setting("TETREFINE_STEPS", 700) / steps_in_sequence;
-  const Context one_thread({.threads = 1});
-  for (size_t seed = first; seed < first + count; ++seed) {
-    Adventure adventure(seed);
-    MeshData before = with_fields(adventure.first_mesh());
-    Mesh mesh(context(), before);
-    std::optional<Mesh> twin;
-    if (GetParam() == Backend::cuda) twin.emplace(one_thread, before);
-    for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
-      SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
-      const Adventure::Step step = adventure.next_step(before);
-      step(mesh);
-      ASSERT_NO_THROW(mesh.validate());
-      MeshData after = mesh.to_host();
-      if (twin) {
-        step(*twin);
-        ASSERT_TRUE(twin->to_host() == after) << "the mesh differs from the CPU's";
-      }
-      EXPECT_THAT(conservation_faults(before, after, adventure.tolerance()), IsEmpty());
-      before = std::move(after);
-    }
-  }
+  for (size_t seed = first; seed < first + count; ++seed) expect_sound_sequence(context(), seed);
+}
+
+TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
+  expect_sound_sequence(context(), 12331);
 }
 
 }  // namespace
