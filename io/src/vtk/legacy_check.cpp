@@ -48,7 +48,10 @@ class LegacyChecker {
     const std::string line = lower_case(input_.rest_of_line());
     const std::string_view version =
         trimmed(std::string_view(line).substr(std::min(signature.size(), line.size())));
-    if (!line.starts_with(signature) || version.find('.') != 1) {
+    // Where VTK finds no version in 255 bytes it takes the oldest, and would misread the cells.
+    const bool has_version = line.size() < 256 && version.size() >= 3 && is_digit(version[0]) &&
+                             version[1] == '.' && is_digit(version[2]);
+    if (!line.starts_with(signature) || !has_version) {
       input_.file().fail_at_line(1, "this is no legacy VTK file: it starts with {}", excerpt(line));
     }
     has_offsets_ = version.front() >= '5';

@@ -196,8 +196,13 @@ class XmlChecker {
                  max_field_width);
     }
     const std::size_t count = rows * kind.width;
-    if (count > 0 && least_bytes(array, kind.type, count) > room_for(array))
+    if (count == 0) {
+      // VTK would unpack its first block all the same, whatever size that claims.
+      array.RemoveAttribute("offset");
+      array.SetAttribute("format", "ascii");
+    } else if (least_bytes(array, kind.type, count) > room_for(array)) {
       refuse_short(array, count);
+    }
     allowance_.spend(count, kind.type == VTK_STRING ? sizeof(std::string) : sizeof(double),
                      "its arrays");
     // VTK looks for the name of each component, even in an empty array.
