@@ -37,5 +37,5 @@ endif()
 if(TETREFINE_UNITY)
   include(cmake/Unity.cmake)
   tetrefine_compile_by_folder(tetrefine_engine tetrefine_io tetrefine_c refine-job refine-bench
-    engine-tests io-tests app-tests example-tests)
+    test-support engine-tests io-tests app-tests example-tests)
 endif()

@@ -218,4 +218,8 @@ void Mesh::validate() const { call(backend_, &MeshBackend::validate); }
 void Mesh::start_history() { call(backend_, &MeshBackend::start_history); }
 History Mesh::history() const { return call(backend_, &MeshBackend::history); }
 
+detail::MeshStream detail::stream_of(const Mesh& mesh) {
+  return call(mesh.backend_, &MeshBackend::stream);
+}
+
 }  // namespace tetrefine

@@ -54,6 +54,7 @@ class MeshBackend : public TakesTurns {
   virtual void move_vertices(const MatrixView& positions) = 0;
 
   virtual MeshData to_host() = 0;
+  virtual MeshStream stream() = 0;
   virtual Array<std::int32_t> cell_regions() = 0;
   virtual Array<double> cell_volumes() = 0;
   virtual Array<double> cell_qualities() = 0;

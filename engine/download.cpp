@@ -35,32 +35,47 @@ std::vector<T> download_in_huge_pages(Device& device, const Buffer<T>& buffer) {
   return values;
 }
 
+size_t nodes_per_element(const DeviceMesh& mesh, int dimension) {
+  return dimension + 1 + (mesh.edge_nodes.view().empty() ? 0 : dimension * (dimension + 1) / 2);
+}
+
 /// `simplex_at(i)` gives the corners of element `i`.
 template <class SimplexAt>
-Elements download_elements(const DeviceMesh& mesh, const Attributes& attributes, int dimension,
-                           SimplexAt simplex_at) {
+Buffer<Index> list_nodes(const DeviceMesh& mesh, int dimension, size_t count,
+                         SimplexAt simplex_at) {
   const EdgeNodesView edge_nodes = mesh.edge_nodes.view();
-  const int edges = edge_nodes.empty() ? 0 : dimension * (dimension + 1) / 2;
-  const size_t width = dimension + 1 + edges;
-  Buffer<Index> result(mesh.device, attributes.count() * width);
+  const size_t width = nodes_per_element(mesh, dimension);
+  const int edges = static_cast<int>(width) - dimension - 1;
+  Buffer<Index> result(mesh.device, count * width);
   const Span<Index> nodes = result.span();
-  for_each(mesh.device, "nodes", attributes.count(), [=] DEVICE(Index element) {
+  for_each(mesh.device, "nodes", count, [=] DEVICE(Index element) {
     const Simplex simplex = simplex_at(element);
     Index* next = &nodes[element * width];
     for (int k = 0; k <= dimension; ++k) *next++ = simplex[k];
     for (int k = 0; k < edges; ++k)
       *next++ = edge_nodes.node_on(subsimplex(simplex, corners_of_edge(k)));
   });
-  return {download_in_huge_pages(mesh.device, result),
-          download_in_huge_pages(mesh.device, attributes[Label::tag]),
-          {},
-          attributes.fields_to_host()};
+  return result;
+}
+
+Buffer<Index> list_cell_nodes(const DeviceMesh& mesh, size_t first, size_t count) {
+  const Span<const Cell> cells = mesh.cells.view();
+  return list_nodes(mesh, 3, count,
+                    [=] DEVICE(Index i) -> Simplex { return cells[first + i].vertices; });
+}
+
+Elements download_attributes(Device& device, const Attributes& attributes) {
+  return {.tags = download_in_huge_pages(device, attributes[Label::tag]),
+          .fields = attributes.fields_to_host()};
 }
 
 Elements download_stored(const DeviceMesh& mesh, const StoredSimplices& stored, int dimension) {
   const Span<const Simplex> simplices = stored.simplices.view();
-  return download_elements(mesh, stored.attributes, dimension,
-                           [=] DEVICE(Index i) -> Simplex { return simplices[i]; });
+  const Buffer<Index> nodes = list_nodes(mesh, dimension, stored.attributes.count(),
+                                         [=] DEVICE(Index i) -> Simplex { return simplices[i]; });
+  Elements elements = download_attributes(mesh.device, stored.attributes);
+  elements.nodes = download_in_huge_pages(mesh.device, nodes);
+  return elements;
 }
 
 /// New vertices are numbered on from the highest number. `positions` are `Label::first_position`.
@@ -86,20 +101,35 @@ std::vector<std::int64_t> number_vertices(const std::vector<std::int64_t>& given
 
 }  // namespace
 
-MeshData download_mesh(DeviceMesh& mesh, MeshData host_part) {
-  const Span<const Cell> cells = mesh.cells.view();
-  MeshData data = std::move(host_part);
+MeshData download_mesh(const DeviceMesh& mesh, MeshData host_part) {
+  MeshData data = download_rest(mesh, std::move(host_part));
   data.vertices = download_in_huge_pages(mesh.device, mesh.points);
+  data.cells.nodes =
+      download_in_huge_pages(mesh.device, list_cell_nodes(mesh, 0, mesh.cells.size()));
+  return data;
+}
+
+MeshData download_rest(const DeviceMesh& mesh, MeshData host_part) {
+  MeshData data = std::move(host_part);
   data.vertex_numbers = number_vertices(
-      data.vertex_numbers, mesh.vertex_attributes[Label::first_position], data.vertices.size());
+      data.vertex_numbers, mesh.vertex_attributes[Label::first_position], mesh.points.size());
   data.point_fields = mesh.vertex_attributes.fields_to_host();
-  data.cells = download_elements(mesh, mesh.cell_attributes, 3,
-                                 [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; });
+  data.cells = download_attributes(mesh.device, mesh.cell_attributes);
   data.triangles = download_stored(mesh, mesh.triangles, 2);
   data.lines = download_stored(mesh, mesh.lines, 1);
   data.points = download_stored(mesh, mesh.tagged_points, 0);
   data.coordinate_epsilon = mesh.coordinate_epsilon;
   return data;
+}
+
+void download_vertices(const DeviceMesh& mesh, size_t first, std::span<Point> vertices) {
+  mesh.device.download(vertices.data(), mesh.points.data() + first, vertices.size_bytes());
+}
+
+void download_cell_nodes(const DeviceMesh& mesh, size_t first, std::span<Index> nodes) {
+  const Buffer<Index> listed =
+      list_cell_nodes(mesh, first, nodes.size() / nodes_per_element(mesh, 3));
+  mesh.device.download(nodes.data(), listed.data(), listed.bytes());
 }
 
 History download_history(const DeviceMesh& mesh) {

@@ -2,6 +2,8 @@
 
 // Between the caller's mesh and the mesh on the device.
 
+#include <span>
+
 #include "kernels/mesh/device_mesh.hpp"
 #include "tetrefine/mesh_arrays.hpp"
 #include "tetrefine/statistics.hpp"
@@ -18,8 +20,12 @@ struct WholeMesh {
 [[nodiscard]] WholeMesh upload_mesh(Device& device, const MeshData& data);
 [[nodiscard]] WholeMesh mesh_from_arrays(Device& device, const MeshArrays& arrays);
 
-/// The mesh must be settled.
-[[nodiscard]] MeshData download_mesh(DeviceMesh& mesh, MeshData host_part);
+/// For these the mesh must be settled.
+[[nodiscard]] MeshData download_mesh(const DeviceMesh& mesh, MeshData host_part);
+/// The same in parts: all but `vertices` and `cells.nodes`, and then any rows of those.
+[[nodiscard]] MeshData download_rest(const DeviceMesh& mesh, MeshData host_part);
+void download_vertices(const DeviceMesh& mesh, size_t first, std::span<Point> vertices);
+void download_cell_nodes(const DeviceMesh& mesh, size_t first, std::span<Index> nodes);
 [[nodiscard]] History download_history(const DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

@@ -91,6 +91,11 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
 
   MeshData to_host() override { return download_mesh(readable(), host_part_); }
+  detail::MeshStream stream() override {
+    const DeviceMesh& mesh = readable();
+    return {download_rest(mesh, host_part_), remote_rows(mesh.points.size(), download_vertices),
+            remote_rows(mesh.cells.size(), download_cell_nodes)};
+  }
   Array<std::int32_t> cell_regions() override {
     return publish(device(), regions_of_cells(readable()));
   }
@@ -196,6 +201,19 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     MatrixView view(&(cells.data()->*part).values[0], cells.size(), 4, own_location);
     view.row_stride = sizeof(Cell) / sizeof(Index);
     return view;
+  }
+
+  /// Each piece takes a turn of its own, so a slow disk does not hold up the context's other work.
+  template <class Value>
+  detail::RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
+                                                                       std::span<Value>)) {
+    return {count, [this, download, stamp = stamp_](size_t first, std::span<Value> values) {
+              const std::lock_guard turn(device());
+              const DeviceMesh& mesh = readable();
+              if (stamp != stamp_)
+                throw InvalidInput("the mesh changed while it was being written");
+              download(mesh, first, values);
+            }};
   }
 
   template <class Mark>

@@ -3,6 +3,12 @@ find_package(TBB REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 include(GoogleTest)
 
+add_library(test-support STATIC support/judge.cpp support/rational.cpp support/samples.cpp)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test-support PUBLIC tetrefine::engine ${GMP_LIBRARY})
+target_compile_options(test-support PRIVATE -O1)
+tetrefine_set_flags(test-support)
+
 add_executable(engine-tests
   engine/arrays_test.cpp
   engine/bisect_test.cpp
@@ -24,9 +30,6 @@ add_executable(engine-tests
   engine/transfer_test.cpp
   engine/uniform_test.cpp
   support/failing_new.cpp
-  support/judge.cpp
-  support/rational.cpp
-  support/samples.cpp
 )
 tetrefine_add_to_both_backends(engine-tests
   kernels/choose_split_test.cpp
@@ -36,9 +39,7 @@ tetrefine_add_to_both_backends(engine-tests
   kernels/predicates_test.cpp
   kernels/scan_test.cpp
 )
-target_include_directories(engine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(engine-tests PRIVATE tetrefine::engine GTest::gmock GTest::gtest_main
-  TBB::tbb ${GMP_LIBRARY})
+target_link_libraries(engine-tests PRIVATE test-support GTest::gmock GTest::gtest_main TBB::tbb)
 tetrefine_set_flags(engine-tests)
 # Inlined into other code, its operators look mismatched to GCC.
 set_source_files_properties(support/failing_new.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

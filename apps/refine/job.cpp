@@ -27,21 +27,18 @@ void warn_of_replaced(const std::vector<std::string>& fields, Console& console) 
   console.warn(fmt::format("--diagnostics replaces the input's {}", fmt::join(fields, ", ")));
 }
 
-/// What the steps leave for the outputs.
-struct Product {
-  Outcome outcome;
-  /// Empty if nothing needs it.
-  MeshData mesh;
-  /// Null without `--rounds`.
-  std::unique_ptr<RoundSeries> series;
-};
-
 void gather_result(const Options& options, const Mesh& mesh, Console& console, Product& product) {
   console.show_progress("gathering the result");
   Outcome& outcome = product.outcome;
   outcome.vertices = mesh.vertex_count();
   outcome.statistics = mesh.statistics();
   if (options.outputs.empty() && !options.point_map && outcome.shortfalls.empty()) return;
+  if (can_stream_outputs(options) && outcome.shortfalls.empty()) {
+    const Stopwatch stopwatch;
+    product.streamed = stream_outputs(options, mesh, console);
+    outcome.seconds.write = stopwatch.seconds();
+    return;
+  }
   product.mesh = mesh.to_host();
   for (Shortfall& shortfall : outcome.shortfalls) shortfall.locate(product.mesh);
   if (options.diagnostics) warn_of_replaced(add_diagnostics(mesh, product.mesh), console);
@@ -93,7 +90,7 @@ struct EngineRun {
     gather_result(options, mesh, console, product);
 
     outcome.peak_bytes = context.memory_use().peak;
-    outcome.seconds.write = series != nullptr ? series->seconds() : 0;
+    outcome.seconds.write += series != nullptr ? series->seconds() : 0;
     outcome.seconds.engine = stopwatch.seconds() - outcome.seconds.start - outcome.seconds.write;
     return product;
   }
@@ -117,12 +114,12 @@ Outcome run_job(const Options& options, const Backends& backends) {
   Inputs inputs = read_inputs(options, console);
   const double seconds_to_read = stopwatch.lap();
 
-  auto [outcome, mesh, series] =
+  Product product =
       EngineRun{options, backends, console, std::move(inputs)}.on_best_backend(chooser);
-  outcome.seconds.start += seconds_to_check;
-  outcome.seconds.read = seconds_to_read;
-  write_outputs(options, mesh, series.get(), outcome, console);
-  return std::move(outcome);
+  product.outcome.seconds.start += seconds_to_check;
+  product.outcome.seconds.read = seconds_to_read;
+  write_outputs(options, product, console);
+  return std::move(product.outcome);
 }
 
 }  // namespace tetrefine::app

@@ -1,6 +1,8 @@
 #include "outputs.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -34,6 +36,20 @@ void add_unless_unread(io::OutputFile file, std::vector<io::OutputFile>& files, 
   }
 }
 
+/// `mesh` is a `Mesh` or its `MeshData`.
+template <class AnyMesh>
+std::vector<io::OutputFile> stage_meshes(const Options& options, const AnyMesh& mesh,
+                                         Console& console) {
+  io::WriteOptions writing = encoding_of(options);
+  writing.on_warning = console.warning_handler();
+  std::vector<io::OutputFile> files;
+  for (const fs::path& output : options.outputs) {
+    console.show_progress("writing " + output.string());
+    std::ranges::move(io::stage_mesh(output, mesh, writing), std::back_inserter(files));
+  }
+  return files;
+}
+
 }  // namespace
 
 void check_outputs(const Options& options) {
@@ -46,17 +62,23 @@ void check_outputs(const Options& options) {
   if (options.rounds) RoundSeries::check(*options.rounds);
 }
 
-void write_outputs(const Options& options, const MeshData& mesh, RoundSeries* series,
-                   Outcome& outcome, Console& console) {
+bool can_stream_outputs(const Options& options) {
+  const auto is_vtu = [](const fs::path& output) { return has_extension(output, ".vtu"); };
+  return !options.diagnostics && !options.point_map && std::ranges::all_of(options.outputs, is_vtu);
+}
+
+std::vector<io::OutputFile> stream_outputs(const Options& options, const Mesh& mesh,
+                                           Console& console) {
+  return stage_meshes(options, mesh, console);
+}
+
+void write_outputs(const Options& options, Product& product, Console& console) {
+  auto& [outcome, mesh, streamed, series] = product;
   const Stopwatch stopwatch;
   std::vector<io::OutputFile> files;
   if (series != nullptr) add_finished(series->stage(), files);
-  io::WriteOptions writing = encoding_of(options);
-  writing.on_warning = console.warning_handler();
-  for (const fs::path& output : options.outputs) {
-    console.show_progress("writing " + output.string());
-    add_finished(io::stage_mesh(output, mesh, writing), files);
-  }
+  add_finished(streamed.empty() ? stage_meshes(options, mesh, console) : std::move(streamed),
+               files);
   if (options.point_map) {
     console.show_progress("writing " + options.point_map->string());
     add_unless_unread(stage_point_map(options, mesh, *outcome.insertion), files, console);

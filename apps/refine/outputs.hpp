@@ -1,10 +1,14 @@
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "console.hpp"
 #include "options.hpp"
 #include "outcome.hpp"
 #include "round_series.hpp"
-#include "tetrefine/mesh_data.hpp"
+#include "tetrefine/io.hpp"
+#include "tetrefine/mesh.hpp"
 
 namespace tetrefine::app {
 
@@ -13,9 +17,24 @@ namespace tetrefine::app {
 ///         replace the input mesh; Error if a format is unknown or a file cannot be written.
 void check_outputs(const Options& options);
 
-/// Writes the meshes, the point map, the report and the series, which may be null. All take their
-/// places together, once the last is complete. The time that it takes is added to the outcome.
-void write_outputs(const Options& options, const MeshData& mesh, RoundSeries* series,
-                   Outcome& outcome, Console& console);
+/// What the steps leave for the outputs.
+struct Product {
+  Outcome outcome;
+  /// Empty if nothing needs it.
+  MeshData mesh;
+  /// The meshes that were written while they were downloaded: all of them, or none.
+  std::vector<io::OutputFile> streamed;
+  /// Null without `--rounds`.
+  std::unique_ptr<RoundSeries> series;
+};
+
+/// Whether the outputs can all be written with no copy of the mesh on the host.
+[[nodiscard]] bool can_stream_outputs(const Options& options);
+[[nodiscard]] std::vector<io::OutputFile> stream_outputs(const Options& options, const Mesh& mesh,
+                                                         Console& console);
+
+/// Writes the meshes, the point map, the report and the series. All take their places together,
+/// once the last is complete. The time that it takes is added to the outcome.
+void write_outputs(const Options& options, Product& product, Console& console);
 
 }  // namespace tetrefine::app

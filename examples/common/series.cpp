@@ -13,7 +13,7 @@ Series::Series(std::filesystem::path folder) : folder_(std::move(folder)) {
 
 void Series::add(const tetrefine::Mesh& mesh, double time) {
   const std::string name = "step_" + std::to_string(steps_++) + ".vtu";
-  tetrefine::io::write_mesh(folder_ / name, mesh.to_host());
+  tetrefine::io::write_mesh(folder_ / name, mesh);
 
   std::ostringstream data_set;
   data_set.precision(15);

@@ -5,6 +5,7 @@
 #include <new>
 #include <string_view>
 
+#include "common/download.hpp"
 #include "common/limits.hpp"
 #include "common/mesh_edits.hpp"
 #include "common/parallel.hpp"
@@ -30,6 +31,9 @@ struct Format {
   MeshData (*read_mesh)(const FileContext&, const ReadOptions&) = nullptr;
   std::vector<OutputFile> (*stage_mesh)(const FileContext&, const MeshData&,
                                         const WriteOptions&) = nullptr;
+  /// For a format that can be written while the mesh is downloaded.
+  std::vector<OutputFile> (*stream_mesh)(const FileContext&, MeshStream,
+                                         const WriteOptions&) = nullptr;
   PointCloud (*read_points)(const FileContext&, const PointOptions&) = nullptr;
   Paths (*list_files)(const FileContext&, Access) = nullptr;
   /// Throws if the format needs a library that this build lacks.
@@ -45,6 +49,7 @@ constexpr std::array formats{
     Format{.extension = ".vtu",
            .read_mesh = read_vtk_xml,
            .stage_mesh = stage_vtk_xml,
+           .stream_mesh = stream_vtk_xml,
            .require_library = require_vtk},
     Format{.extension = ".vtk",
            .read_mesh = read_vtk_legacy,
@@ -118,6 +123,23 @@ bool has_own_numbers(const MeshData& mesh) {
          (numbers.front() > 1 || std::ranges::adjacent_find(numbers, jumps) != numbers.end());
 }
 
+void warn_of_lost_numbers(const FileContext& file, const Format& format, const MeshData& mesh) {
+  if (format.numbering == Numbering::own || !has_own_numbers(mesh)) return;
+  file.warn("the format has no node numbers; the nodes keep their order, counted from {}",
+            NodeNumbers(file.path(), mesh).of(0));
+}
+
+template <typename Stage>
+std::vector<OutputFile> stage_within_memory(const FileContext& file, const Stage& stage) {
+  try {
+    std::vector<OutputFile> outputs;
+    run_uncancelled([&] { outputs = stage(); });
+    return outputs;
+  } catch (const std::bad_alloc&) {
+    throw TooLarge(file.path().string() + ": there is not enough memory to write it", 1);
+  }
+}
+
 template <typename Read>
 auto within_memory(const std::filesystem::path& path, const Read& read) {
   try {
@@ -147,13 +169,20 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
   check_arrays(file, mesh);
-  if (format.numbering != Numbering::own && has_own_numbers(mesh)) {
-    file.warn("the format has no node numbers; the nodes keep their order, counted from {}",
-              NodeNumbers(path, mesh).of(0));
-  }
-  std::vector<OutputFile> outputs;
-  run_uncancelled([&] { outputs = format.stage_mesh(file, mesh, options); });
-  return outputs;
+  warn_of_lost_numbers(file, format, mesh);
+  return stage_within_memory(file, [&] { return format.stage_mesh(file, mesh, options); });
+}
+
+std::vector<OutputFile> detail::stage_stream(const std::filesystem::path& path, MeshStream stream,
+                                             const WriteOptions& options) {
+  const FileContext file(path, options.on_warning);
+  const Format& format = output_format(file);
+  warn_of_lost_numbers(file, format, stream.rest);
+  return stage_within_memory(file, [&] {
+    return format.stream_mesh != nullptr
+               ? format.stream_mesh(file, std::move(stream), options)
+               : format.stage_mesh(file, download_whole(std::move(stream)), options);
+  });
 }
 
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,

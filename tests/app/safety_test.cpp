@@ -397,8 +397,10 @@ class Fallback : public CommandTest {
   app::Outcome run() {
     const TemporaryFolder outputs;
     options.outputs = {outputs.path("out.vtu")};
-    options.point_map = outputs.path("map.csv");
-    options.rounds = outputs.path("play.pvd");
+    if (!is_streamed) {
+      options.point_map = outputs.path("map.csv");
+      options.rounds = outputs.path("play.pvd");
+    }
     started.clear();
     app::Outcome outcome = app::run_job(options, backends);
     if (first.empty()) first = snapshot_of(outputs.path(""));
@@ -453,6 +455,7 @@ class Fallback : public CommandTest {
   app::Backends backends;
   std::vector<Backend> started;
   Snapshot first;
+  bool is_streamed = false;
 };
 
 TEST_F(Fallback, AGpuThatRunsOutOfMemoryGivesWay) {
@@ -462,6 +465,12 @@ TEST_F(Fallback, AGpuThatRunsOutOfMemoryGivesWay) {
 TEST_F(Fallback, AGpuThatFailsGivesWay) {
   options.input = folder.write("cloud.xyz", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n");
   options.delaunay = true;
+  fail_throughout(true, "the GPU failed");
+}
+
+TEST_F(Fallback, AGpuThatFailsWhileTheMeshIsWrittenGivesWay) {
+  is_streamed = true;
+  options.diagnostics = false;
   fail_throughout(true, "the GPU failed");
 }
 

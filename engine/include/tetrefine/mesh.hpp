@@ -13,6 +13,7 @@
 #include "tetrefine/insert.hpp"
 #include "tetrefine/mesh_arrays.hpp"
 #include "tetrefine/mesh_data.hpp"
+#include "tetrefine/mesh_stream.hpp"
 #include "tetrefine/refine.hpp"
 #include "tetrefine/remesh.hpp"
 #include "tetrefine/statistics.hpp"
@@ -165,6 +166,8 @@ class Mesh {
   [[nodiscard]] History history() const;
 
  private:
+  friend detail::MeshStream detail::stream_of(const Mesh& mesh);
+
   Mesh(const Context& context, std::unique_ptr<detail::MeshBackend> backend);
 
   Context context_;

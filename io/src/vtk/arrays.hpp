@@ -3,6 +3,7 @@
 #include <array>
 
 #include "common/file_context.hpp"
+#include "tetrefine/mesh_stream.hpp"
 #include "vtk/array.hpp"
 
 /// A mesh as the arrays of a VTK grid, which the XML and the legacy format share.
@@ -12,19 +13,35 @@ namespace tetrefine::io::vtk {
 /// The order of the grid's cells.
 inline constexpr std::array grid_dimensions{3, 2, 1, 0};
 
+/// What a grid is written from. With a stream, `mesh` lacks the vertices and the cells' nodes.
+struct Contents {
+  const MeshData& mesh;
+  const tetrefine::detail::MeshStream* stream = nullptr;
+
+  [[nodiscard]] std::size_t vertex_count() const {
+    return stream != nullptr ? stream->vertices.count : mesh.vertices.size();
+  }
+  [[nodiscard]] std::size_t element_count(int dimension) const {
+    return stream != nullptr && dimension == 3 ? stream->cell_nodes.count
+                                               : mesh.element_count(dimension);
+  }
+};
+
 struct Attributes {
   std::vector<Array> field_data;
   std::vector<Array> point_data;
   std::vector<Array> cell_data;
 };
 
-[[nodiscard]] Attributes describe_attributes(const FileContext& file, const MeshData& mesh);
+/// Whether the attributes take a search of the cells, so that a stream will not do.
+[[nodiscard]] bool attributes_need_cells(const MeshData& mesh);
+[[nodiscard]] Attributes describe_attributes(const FileContext& file, Contents contents);
 
-[[nodiscard]] std::size_t count_cells(const MeshData& mesh);
-[[nodiscard]] Array describe_points(const MeshData& mesh);
-[[nodiscard]] Array describe_connectivity(const MeshData& mesh);
-[[nodiscard]] Array describe_offsets(const MeshData& mesh);
-[[nodiscard]] Array describe_types(const MeshData& mesh);
+[[nodiscard]] std::size_t count_cells(Contents contents);
+[[nodiscard]] Array describe_points(Contents contents);
+[[nodiscard]] Array describe_connectivity(Contents contents);
+[[nodiscard]] Array describe_offsets(Contents contents);
+[[nodiscard]] Array describe_types(Contents contents);
 /// The legacy format's cells: each one's node count, then its nodes.
 [[nodiscard]] Array describe_cell_lists(const MeshData& mesh, int dimension);
 

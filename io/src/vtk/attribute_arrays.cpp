@@ -39,21 +39,22 @@ void add_renamed(const FileContext& file, std::vector<Array>& arrays, const std:
 /// For each dimension, a number for each of the mesh's tags.
 using TagNumbers = std::array<std::vector<std::int32_t>, 4>;
 
-Array label_cells(const char* name, const MeshData& mesh, const TagNumbers& numbers,
+Array label_cells(const char* name, Contents contents, const TagNumbers& numbers,
                   std::int32_t untagged) {
-  const auto stream = [&mesh, numbers, untagged](const Sink& sink) {
+  const auto stream = [contents, numbers, untagged](const Sink& sink) {
     for (const int dimension : grid_dimensions) {
-      const std::vector<Index>& tags = mesh.elements(dimension).tags;
+      const std::vector<Index>& tags = contents.mesh.elements(dimension).tags;
       const std::vector<std::int32_t>& labels = numbers[static_cast<std::size_t>(dimension)];
-      generate<std::int32_t>(sink, mesh.element_count(dimension), [&](std::size_t i) {
+      generate<std::int32_t>(sink, contents.element_count(dimension), [&](std::size_t i) {
         return tags.empty() ? untagged : labels[tags[i]];
       });
     }
   };
-  return {name, type_of<std::int32_t>, count_cells(mesh), 1, stream};
+  return {name, type_of<std::int32_t>, count_cells(contents), 1, stream};
 }
 
-void add_tags(std::vector<Array>& arrays, const MeshData& mesh, Annotations& annotations) {
+void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annotations) {
+  const MeshData& mesh = contents.mesh;
   TagNumbers regions;
   TagNumbers entries;
   std::set<std::pair<int, std::int32_t>> shown;
@@ -68,14 +69,14 @@ void add_tags(std::vector<Array>& arrays, const MeshData& mesh, Annotations& ann
       shown.emplace(dimension, mesh.tags[tag].region());
     }
   }
-  arrays.push_back(label_cells(region_array, mesh, regions, 0));
+  arrays.push_back(label_cells(region_array, contents, regions, 0));
 
   const auto is_plain = [](const Annotations::UsedTag& used) {
     return used.tag.entity == 0 && used.tag.groups.size() == (used.tag.region() == 0 ? 0 : 1);
   };
   if (std::ranges::all_of(annotations.tags, is_plain)) annotations.tags.clear();
   if (shown.size() < annotations.tags.size()) {
-    arrays.push_back(label_cells(tag_array, mesh, entries, -1));
+    arrays.push_back(label_cells(tag_array, contents, entries, -1));
   }
 }
 
@@ -106,7 +107,7 @@ std::vector<Column> gather_columns(const MeshData& mesh) {
 /// a viewer draws it over that cell's face. Failing that it gets NaN, or 0 among integers.
 class ColumnJoiner {
  public:
-  explicit ColumnJoiner(const MeshData& mesh) : mesh_(mesh) {}
+  explicit ColumnJoiner(Contents contents) : contents_(contents) {}
 
   template <typename Value>
   void stream(const Column& column, const Sink& sink) {
@@ -124,7 +125,7 @@ class ColumnJoiner {
   void fill(const Column& column, int dimension, const Sink& sink) {
     constexpr Value nothing = std::numeric_limits<Value>::quiet_NaN();  // 0 for an integer
     const auto width = static_cast<std::size_t>(column.first->width);
-    const std::size_t count = width * mesh_.element_count(dimension);
+    const std::size_t count = width * contents_.element_count(dimension);
     if (column.parts[3] == nullptr) {
       return generate<Value>(sink, count, [&](std::size_t) { return nothing; });
     }
@@ -138,30 +139,30 @@ class ColumnJoiner {
 
   const std::vector<Index>& bounded_cells(int dimension) {
     auto& cells = bounded_cells_[static_cast<std::size_t>(dimension)];
-    if (!cells) cells = find_bounded_cells(mesh_, dimension);
+    if (!cells) cells = find_bounded_cells(contents_.mesh, dimension);
     return *cells;
   }
 
-  const MeshData& mesh_;
+  Contents contents_;
   std::array<std::optional<std::vector<Index>>, 3> bounded_cells_;
 };
 
-void add_element_fields(const FileContext& file, std::vector<Array>& arrays, const MeshData& mesh,
+void add_element_fields(const FileContext& file, std::vector<Array>& arrays, Contents contents,
                         Annotations& annotations) {
-  const auto joiner = std::make_shared<ColumnJoiner>(mesh);
-  for (const Column& column : gather_columns(mesh)) {
+  const auto joiner = std::make_shared<ColumnJoiner>(contents);
+  for (const Column& column : gather_columns(contents.mesh)) {
     const auto describe = [&]<typename Value>(const std::vector<Value>&) {
       return Array{
           {},
           type_of<Value>,
-          count_cells(mesh),
+          count_cells(contents),
           column.first->width,
           [joiner, column](const Sink& sink) { joiner->template stream<Value>(column, sink); }};
     };
     add_renamed(file, arrays, column.first->name, std::visit(describe, column.first->values));
     for (const int dimension : grid_dimensions) {
       const bool is_given = column.parts[static_cast<std::size_t>(dimension)] != nullptr;
-      if (is_given || mesh.element_count(dimension) == 0) continue;
+      if (is_given || contents.element_count(dimension) == 0) continue;
       annotations.filled.push_back({dimension, arrays.back().name});
     }
   }
@@ -178,15 +179,26 @@ void add_annotations(std::vector<Array>& arrays, const Annotations& annotations)
 
 }  // namespace
 
-Attributes describe_attributes(const FileContext& file, const MeshData& mesh) {
+bool attributes_need_cells(const MeshData& mesh) {
+  return std::ranges::any_of(gather_columns(mesh), [&](const Column& column) {
+    const auto is_filled = [&](int dimension) {
+      return column.parts[static_cast<std::size_t>(dimension)] == nullptr &&
+             mesh.element_count(dimension) > 0;
+    };
+    return column.parts[3] != nullptr && std::ranges::any_of(grid_dimensions, is_filled);
+  });
+}
+
+Attributes describe_attributes(const FileContext& file, Contents contents) {
+  const MeshData& mesh = contents.mesh;
   Attributes attributes;
   for (const Field& field : mesh.point_fields) {
     const auto describe = [&](const auto& values) { return view_of(values, field.width); };
     add_renamed(file, attributes.point_data, field.name, std::visit(describe, field.values));
   }
   Annotations annotations{.groups = mesh.groups};
-  add_tags(attributes.cell_data, mesh, annotations);
-  add_element_fields(file, attributes.cell_data, mesh, annotations);
+  add_tags(attributes.cell_data, contents, annotations);
+  add_element_fields(file, attributes.cell_data, contents, annotations);
   add_annotations(attributes.field_data, annotations);
   return attributes;
 }

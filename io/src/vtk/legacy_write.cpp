@@ -56,8 +56,8 @@ class LegacyWriter {
 
   void write(const MeshData& mesh, const Attributes& attributes) {
     const std::size_t points = mesh.vertices.size();
-    const std::size_t cells = count_cells(mesh);
-    const std::size_t list_values = cells + describe_connectivity(mesh).rows;
+    const std::size_t cells = count_cells({mesh});
+    const std::size_t list_values = cells + describe_connectivity({mesh}).rows;
     if (!std::in_range<std::int32_t>(list_values)) {
       file_.fail("the mesh is too large for this format; use .vtu");
     }
@@ -66,9 +66,9 @@ class LegacyWriter {
         fmt::format("# vtk DataFile Version 4.2\ntetrefine\n{}\nDATASET UNSTRUCTURED_GRID\n",
                     is_text_ ? "ASCII" : "BINARY"));
     write_fields("", attributes.field_data);
-    write_array(fmt::format("POINTS {} double\n", points), describe_points(mesh));
+    write_array(fmt::format("POINTS {} double\n", points), describe_points({mesh}));
     write_cells(fmt::format("CELLS {} {}\n", cells, list_values), mesh);
-    write_array(fmt::format("CELL_TYPES {}\n", cells), as_int32(describe_types(mesh)));
+    write_array(fmt::format("CELL_TYPES {}\n", cells), as_int32(describe_types({mesh})));
     write_fields(fmt::format("CELL_DATA {}\n", cells), attributes.cell_data);
     write_fields(fmt::format("POINT_DATA {}\n", points), attributes.point_data);
   }
@@ -115,7 +115,7 @@ std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData
                                          const WriteOptions& options) {
   std::vector<OutputFile> outputs;
   OutputFile& output = outputs.emplace_back(file.path());
-  const vtk::Attributes attributes = vtk::describe_attributes(file, mesh);
+  const vtk::Attributes attributes = vtk::describe_attributes(file, {mesh});
   const bool is_text = options.ascii && vtk::fits_text(file, attributes, [](double value) {
                          return std::isfinite(value);
                        });

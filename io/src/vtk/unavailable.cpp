@@ -28,6 +28,11 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
   refuse(file);
 }
 
+std::vector<OutputFile> stream_vtk_xml(const FileContext& file, tetrefine::detail::MeshStream,
+                                       const WriteOptions&) {
+  refuse(file);
+}
+
 std::vector<OutputFile> stage_vtk_legacy(const FileContext& file, const MeshData&,
                                          const WriteOptions&) {
   refuse(file);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "common/download.hpp"
 #include "formats.hpp"
 #include "vtk/encodings.hpp"
 
@@ -25,10 +26,10 @@ class XmlWriter {
  public:
   XmlWriter(OutputFile& output, Encoding encoding) : output_(output), encoding_(encoding) {}
 
-  void write(const MeshData& mesh, const Attributes& attributes) {
-    const std::array points{describe_points(mesh)};
-    const std::array cells{describe_connectivity(mesh), describe_offsets(mesh),
-                           describe_types(mesh)};
+  void write(Contents contents, const Attributes& attributes) {
+    const std::array points{describe_points(contents)};
+    const std::array cells{describe_connectivity(contents), describe_offsets(contents),
+                           describe_types(contents)};
     // The piece's values lie in the reverse order of their elements. Otherwise meshio, which
     // renumbers the offsets while it looks them up, can take one array for another.
     append(attributes.field_data);
@@ -39,8 +40,8 @@ class XmlWriter {
 
     write_opening();
     if (!attributes.field_data.empty()) write_section("FieldData", attributes.field_data);
-    put(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", mesh.vertices.size(),
-                    count_cells(mesh)));
+    put(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n", contents.vertex_count(),
+                    count_cells(contents)));
     write_section("PointData", attributes.point_data);
     write_section("CellData", attributes.cell_data);
     write_section("Points", points);
@@ -141,16 +142,29 @@ Encoding choose_encoding(const FileContext& file, const Attributes& attributes,
   return options.compress ? Encoding::compressed : Encoding::raw;
 }
 
+std::vector<OutputFile> stage_xml(const FileContext& file, Contents contents,
+                                  const WriteOptions& options) {
+  std::vector<OutputFile> outputs;
+  OutputFile& output = outputs.emplace_back(file.path());
+  const Attributes attributes = describe_attributes(file, contents);
+  XmlWriter(output, choose_encoding(file, attributes, options)).write(contents, attributes);
+  return outputs;
+}
+
 }  // namespace
 }  // namespace vtk
 
 std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
                                       const WriteOptions& options) {
-  std::vector<OutputFile> outputs;
-  OutputFile& output = outputs.emplace_back(file.path());
-  const vtk::Attributes attributes = vtk::describe_attributes(file, mesh);
-  vtk::XmlWriter(output, vtk::choose_encoding(file, attributes, options)).write(mesh, attributes);
-  return outputs;
+  return vtk::stage_xml(file, {mesh}, options);
+}
+
+std::vector<OutputFile> stream_vtk_xml(const FileContext& file, MeshStream stream,
+                                       const WriteOptions& options) {
+  if (!vtk::attributes_need_cells(stream.rest)) {
+    return vtk::stage_xml(file, {stream.rest, &stream}, options);
+  }
+  return stage_vtk_xml(file, download_whole(std::move(stream)), options);
 }
 
 }  // namespace tetrefine::io

@@ -15,6 +15,6 @@ int main() {
   data.cells.nodes = {0, 1, 2, 3};
   tetrefine::Mesh mesh(tetrefine::Context(), data);
   mesh.refine_uniformly(2);
-  tetrefine::io::write_mesh(path, mesh.to_host());
+  tetrefine::io::write_mesh(path, mesh);
   return tetrefine::io::read_mesh(path).element_count(3) == 64 ? 0 : 1;
 }
