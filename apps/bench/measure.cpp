@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "apps/bench/profiled_range.hpp"
 #include "apps/bench/timed.hpp"
 
 namespace tetrefine::bench {
@@ -11,6 +12,8 @@ namespace {
 
 /// A host copy of more cells than this could exhaust a machine that holds the mesh on its GPU.
 constexpr std::size_t most_cells_downloaded = 200'000'000;
+
+enum class Purpose { warming, timing, profiling };
 
 struct Run {
   Mesh mesh;
@@ -48,11 +51,14 @@ bool are_alike(const MeshStatistics& a, const MeshStatistics& b) {
          a.whole.quality.sum == b.whole.quality.sum && a.boundary_area == b.boundary_area;
 }
 
-Run run_once(Context& context, const Job& job, const MatrixView& points, bool is_profiled,
+Run run_once(Context& context, const Job& job, const MatrixView& points, Purpose purpose,
              Measurement& result) {
+  const bool is_profiled = purpose == Purpose::profiling;
+  const char* range_name = purpose == Purpose::timing ? "timed" : "other";
   double seconds = 0;
   if (job.mesh.cells.nodes.empty()) {
     if (is_profiled) context.start_profile();
+    const ProfiledRange range(range_name);
     const std::clock_t start = std::clock();
     auto [mesh, step] = timed(seconds, [&] { return Mesh::delaunay(context, points); });
     result.rounds = step.rounds.size();
@@ -64,6 +70,7 @@ Run run_once(Context& context, const Job& job, const MatrixView& points, bool is
     run.before = run.mesh.statistics();
     context.start_profile();
   }
+  const ProfiledRange range(range_name);
   const std::clock_t start = std::clock();
   result.rounds = timed(run.seconds, [&] { return job.run(run.mesh, points); }).rounds.size();
   run.cpu_seconds = cpu_seconds_since(start);
@@ -78,7 +85,8 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats, 
   const Matrix points = timed(result.upload_seconds, [&] { return context.copy(job.points); });
   MeshStatistics of_timed_run;
   for (int run = 0; run <= repeats; ++run) {
-    const Run done = run_once(context, job, points, false, result);
+    const Run done =
+        run_once(context, job, points, run == 0 ? Purpose::warming : Purpose::timing, result);
     if (run == 0) continue;
     result.seconds.push_back(done.seconds);
     result.cpu_seconds += done.cpu_seconds / repeats;
@@ -88,7 +96,7 @@ Measurement measure(const Job& job, const ContextOptions& options, int repeats, 
   }
   std::sort(result.seconds.begin(), result.seconds.end());
 
-  const Run last = run_once(context, job, points, true, result);
+  const Run last = run_once(context, job, points, Purpose::profiling, result);
   result.kernels = context.stop_profile();
   const Mesh& mesh = last.mesh;
   const MeshStatistics statistics = validated_statistics(mesh);
