@@ -1,10 +1,32 @@
 #include "kernels/delaunay/cloud.hpp"
 
+#include "kernels/geometry/signs.hpp"
 #include "kernels/mesh/gaps.hpp"
-#include "kernels/search/locate.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// Of the faces that the point is beyond, the one that drops the farthest corner, or `no_index`.
+/// Among needles, the deepest face of `step_towards` can lead far away along them. In a mesh that
+/// is not Delaunay, though, this choice loses more walks.
+template <class Attempt>
+DEVICE HalfFace exit_towards(Attempt& attempt, const Cell& cell, const Tetrahedron& tet, int entry,
+                             const Point& point) {
+  const Four<double> sides = sides_of_faces(attempt, tet, point, entry);
+  HalfFace exit = no_index;
+  double farthest = -1;
+  UNROLL
+  for (int face = 0; face < 4; ++face) {
+    // Squares could underflow.
+    const Point gap = absolute(tet[face] - point);
+    const double away = gap.x + gap.y + gap.z;
+    if (sides[face] < 0 && away > farthest) {
+      farthest = away;
+      exit = cell.neighbours[face];
+    }
+  }
+  return exit;
+}
 
 /// Moves `index` towards a finite cell that holds the point, or a ghost cell whose face it is
 /// beyond, and tells whether it got there. In a Delaunay triangulation a walk cannot circle. A long
@@ -23,7 +45,7 @@ DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, I
       const int face = cell.vertices.find(ghost);
       if (orientation(attempt, tet.with(face, point)) <= 0) exit = cell.neighbours[face];
     } else {
-      exit = step_towards(attempt, cell, tet, entry, point).exit;
+      exit = exit_towards(attempt, cell, tet, entry, point);
     }
     if (exit == no_index) return true;
     index = cell_of(exit);

@@ -135,6 +135,19 @@ TEST_P(Cloud, ALineThroughALatticeTakesFewRounds) {
   EXPECT_TRUE(Mesh::delaunay(Context({.threads = 1}), points).first.to_host() == mesh.to_host());
 }
 
+// Only their rounding spans a volume. A walk that strays along the needles takes many tries.
+TEST_P(Cloud, PointsRoundedOffALineTakeFewTries) {
+  const Points points = shapes::mapped(shapes::random_points(10000), [](const Point& p) {
+    return shapes::between({}, {0.3, 0.7, 0.55}, p.x);
+  });
+  const auto [mesh, result] = Mesh::delaunay(context(), points);
+  mesh.validate();
+  EXPECT_EQ(mesh.vertex_count(), points.size());
+  size_t tries = 0;
+  for (const auto& round : result.rounds) tries += round.candidates;
+  EXPECT_LT(tries, 5 * points.size());
+}
+
 TEST_P(Cloud, APlaneAndOnePointOffIt) {
   Points points = shapes::mapped(shapes::lattice(20), [](const Point& p) {
     return Point{p.x, p.y, 0};
