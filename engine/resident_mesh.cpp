@@ -88,6 +88,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
   void move_vertices(const MatrixView& positions) override {
     BACKEND::move_vertices(changeable(), positions);
+    ++moves_;
   }
 
   MeshData to_host() override { return download_mesh(readable(), host_part_); }
@@ -207,10 +208,11 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   template <class Value>
   detail::RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
                                                                        std::span<Value>)) {
-    return {count, [this, download, stamp = stamp_](size_t first, std::span<Value> values) {
+    return {count, [this, download, stamp = stamp_, moves = moves_](size_t first,
+                                                                    std::span<Value> values) {
               const std::lock_guard turn(device());
               const DeviceMesh& mesh = readable();
-              if (stamp != stamp_)
+              if (stamp != stamp_ || moves != moves_)
                 throw InvalidInput("the mesh changed while it was being written");
               download(mesh, first, values);
             }};
@@ -233,6 +235,8 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   MeshData host_part_;
   bool is_in_step_ = false;
   std::optional<Transfer> unrecovered_;
+  /// Calls of `move_vertices`, which leave the revision as it is.
+  size_t moves_ = 0;
 
   /// The revision for which the two below hold, as do the locations that share this.
   std::shared_ptr<const Word> stamp_;

@@ -32,7 +32,7 @@ struct Format {
   std::vector<OutputFile> (*stage_mesh)(const FileContext&, const MeshData&,
                                         const WriteOptions&) = nullptr;
   /// For a format that can be written while the mesh is downloaded.
-  std::vector<OutputFile> (*stream_mesh)(const FileContext&, MeshStream,
+  std::vector<OutputFile> (*stream_mesh)(const FileContext&, const MeshStream&,
                                          const WriteOptions&) = nullptr;
   PointCloud (*read_points)(const FileContext&, const PointOptions&) = nullptr;
   Paths (*list_files)(const FileContext&, Access) = nullptr;
@@ -136,7 +136,7 @@ std::vector<OutputFile> stage_within_memory(const FileContext& file, const Stage
     run_uncancelled([&] { outputs = stage(); });
     return outputs;
   } catch (const std::bad_alloc&) {
-    throw TooLarge(file.path().string() + ": there is not enough memory to write it", 1);
+    throw TooLarge(file.path().string() + ": out of memory on the host, in writing it", 1);
   }
 }
 
@@ -180,7 +180,7 @@ std::vector<OutputFile> detail::stage_stream(const std::filesystem::path& path, 
   warn_of_lost_numbers(file, format, stream.rest);
   return stage_within_memory(file, [&] {
     return format.stream_mesh != nullptr
-               ? format.stream_mesh(file, std::move(stream), options)
+               ? format.stream_mesh(file, stream, options)
                : format.stage_mesh(file, download_whole(std::move(stream)), options);
   });
 }

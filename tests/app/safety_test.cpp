@@ -509,6 +509,12 @@ TEST_F(Fallback, WhatTheCpuCannotHelpRunsOnce) {
   EXPECT_THAT(started, ElementsAre(Backend::cuda));
 }
 
+TEST_F(Fallback, AHostThatRunsOutOfMemoryIsNotBlamedOnTheGpu) {
+  start_gpu = []() -> Context { throw TooLarge("out of memory on the host", 1); };
+  EXPECT_THROW(run(), TooLarge);
+  EXPECT_THAT(started, ElementsAre(Backend::cuda));
+}
+
 TEST_F(Fallback, AGpuThatWasAskedForDoesNotGiveWay) {
   options.backend = Backend::cuda;
   memory->calls_to_serve = 0;

@@ -1,6 +1,7 @@
 // Writing a `Mesh` while it is downloaded, which takes both libraries.
 
 #include <csignal>
+#include <numeric>
 #include <optional>
 
 #include <sys/resource.h>
@@ -62,6 +63,18 @@ TEST_P(Streaming, GivesTheBytesOfACopy) {
 
 TEST_P(Streaming, JoinsManyPieces) { expect_bytes_of_a_copy(large_mesh(), ".vtu"); }
 
+TEST_P(Streaming, FindsTheCellsOfTrianglesInAnyPiece) {
+  MeshData data = tagged_cube(6);
+  Field::Integers numbers(data.element_count(3));
+  std::iota(numbers.begin(), numbers.end(), 1);
+  data.cells.fields = {{"number", 1, numbers}};
+  Mesh mesh(context(), data);
+  mesh.refine_uniformly(3);
+  mesh.refine_marked(mesh.mark_where("x < 0.6"));
+  ASSERT_GT(mesh.cell_count(), 1U << 20);
+  expect_bytes_of_a_copy(mesh, ".vtu");
+}
+
 TEST_P(Streaming, WorksBetweenRounds) {
   Mesh mesh(context(), shapes::kuhn(3));
   const auto write = [&](const Progress&) {
@@ -75,10 +88,14 @@ TEST_P(Streaming, RefusesAMeshThatChangesMeanwhile) {
   MeshData numbered = single_cell();
   numbered.vertex_numbers = {10, 20, 30, 40};
   Mesh mesh(context(), numbered);
-  const io::WriteOptions meddling{.on_warning = [&](auto&) { mesh.refine_uniformly(1); }};
+  const io::WriteOptions moving{
+      .on_warning = [&](auto&) { mesh.move_vertices(numbered.vertices); }};
+  const io::WriteOptions refining{.on_warning = [&](auto&) { mesh.refine_uniformly(1); }};
   const std::string path = folder.write("mesh.vtu", "old");
-  EXPECT_THAT([&] { io::write_mesh(path, mesh, meddling); },
-              ThrowsMessage<InvalidInput>(HasSubstr("the mesh changed")));
+  for (const io::WriteOptions& meddling : {moving, refining}) {
+    EXPECT_THAT([&] { io::write_mesh(path, mesh, meddling); },
+                ThrowsMessage<InvalidInput>(HasSubstr("the mesh changed")));
+  }
   EXPECT_EQ(folder.read("mesh.vtu"), "old");
 }
 

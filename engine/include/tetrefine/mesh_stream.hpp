@@ -19,7 +19,7 @@ template <class Value>
 struct RemoteRows {
   std::size_t count = 0;
   /// Fills `values` with the rows from `first` on.
-  /// @throws InvalidInput if a step has changed the mesh.
+  /// @throws InvalidInput if the mesh has changed.
   std::function<void(std::size_t first, std::span<Value> values)> download;
 };
 

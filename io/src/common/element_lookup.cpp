@@ -14,9 +14,8 @@ namespace {
 /// Ascending, and padded with `no_index`.
 using Corners = std::array<Index, 4>;
 
-inline Corners sorted_corners(const MeshData& mesh, int dimension, std::size_t element) {
+inline Corners sorted_corners(const Index* nodes, int dimension) {
   Corners corners{no_index, no_index, no_index, no_index};
-  const Index* nodes = &mesh.elements(dimension).nodes[element * mesh.nodes_per_element(dimension)];
   for (int i = 0; i < 4; ++i) {
     if (i <= dimension) corners[i] = nodes[i];
   }
@@ -33,6 +32,11 @@ inline Corners sorted_corners(const MeshData& mesh, int dimension, std::size_t e
   order(b, d);
   order(b, c);
   return corners;
+}
+
+inline Corners sorted_corners(const MeshData& mesh, int dimension, std::size_t element) {
+  const std::size_t width = mesh.nodes_per_element(dimension);
+  return sorted_corners(&mesh.elements(dimension).nodes[element * width], dimension);
 }
 
 /// The corners whose bits are set in the mask.
@@ -54,7 +58,8 @@ struct Entry {
 /// The elements of one dimension by their lowest corner, each bucket in the mesh's order.
 class Buckets {
  public:
-  Buckets(const MeshData& mesh, int dimension) : starts_(mesh.vertices.size() + 1) {
+  Buckets(const MeshData& mesh, int dimension, std::size_t vertex_count)
+      : starts_(vertex_count + 1) {
     const auto count = static_cast<Index>(mesh.element_count(dimension));
     resize_in_huge_pages(elements_, count);
     for (Index i = 0; i < count; ++i) ++starts_[sorted_corners(mesh, dimension, i)[0]];
@@ -102,10 +107,10 @@ class SeenElements {
 /// The elements of one dimension, ordered by their corners.
 class SortedElements {
  public:
-  SortedElements(const MeshData& mesh, int dimension) : starts_(1) {
-    const Buckets buckets(mesh, dimension);
+  SortedElements(const MeshData& mesh, int dimension, std::size_t vertex_count) : starts_(1) {
+    const Buckets buckets(mesh, dimension, vertex_count);
     entries_.reserve(mesh.element_count(dimension));
-    for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
+    for (std::size_t vertex = 0; vertex < vertex_count; ++vertex) {
       for (const Index i : buckets.of(vertex))
         entries_.push_back({sorted_corners(mesh, dimension, i), i});
       std::sort(entries_.begin() + starts_.back(), entries_.end());
@@ -132,7 +137,7 @@ std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
   std::vector<Index> firsts;
   resize_in_huge_pages(firsts, mesh.element_count(dimension));
   if (firsts.empty()) return firsts;
-  const Buckets buckets(mesh, dimension);
+  const Buckets buckets(mesh, dimension, mesh.vertices.size());
   SeenElements seen;
   for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
     seen.reset(buckets.of(vertex).size());
@@ -143,25 +148,34 @@ std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
 }
 
 std::vector<Index> find_bounded_cells(const MeshData& mesh, int dimension) {
+  return find_bounded_cells(mesh, dimension, mesh.vertices.size(),
+                            [&](const CellSink& sink) { sink(mesh.cells.nodes); });
+}
+
+std::vector<Index> find_bounded_cells(const MeshData& mesh, int dimension, std::size_t vertex_count,
+                                      const std::function<void(const CellSink&)>& send_cells) {
   std::vector<Index> cells(mesh.element_count(dimension), no_index);
   if (cells.empty()) return cells;
-  const SortedElements sorted(mesh, dimension);
-  std::vector<bool> is_used(mesh.vertices.size());
+  const SortedElements sorted(mesh, dimension, vertex_count);
+  std::vector<bool> is_used(vertex_count);
   for (const Index node : mesh.elements(dimension).nodes) is_used[node] = true;
 
-  const std::size_t cell_count = mesh.element_count(3);
-  for (Index cell = 0; cell < cell_count; ++cell) {
-    const Index* nodes = &mesh.cells.nodes[cell * mesh.nodes_per_element(3)];
+  const auto match = [&](Index cell, const Index* nodes) {
     const auto used = std::count_if(nodes, nodes + 4, [&](Index node) { return is_used[node]; });
-    if (used <= dimension) continue;
-    const Corners corners = sorted_corners(mesh, 3, cell);
+    if (used <= dimension) return;
+    const Corners corners = sorted_corners(nodes, 3);
     for (unsigned mask = 1; mask < 16; ++mask) {
       if (std::popcount(mask) != dimension + 1) continue;
       for (const Entry& entry : sorted.with(select(corners, mask))) {
         cells[entry.element] = std::min(cells[entry.element], cell);
       }
     }
-  }
+  };
+  const std::size_t width = mesh.nodes_per_element(3);
+  Index cell = 0;
+  send_cells([&](std::span<const Index> nodes) {
+    for (std::size_t at = 0; at < nodes.size(); at += width) match(cell++, &nodes[at]);
+  });
   return cells;
 }
 

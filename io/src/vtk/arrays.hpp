@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/element_lookup.hpp"
 #include "common/file_context.hpp"
 #include "tetrefine/mesh_stream.hpp"
 #include "vtk/array.hpp"
@@ -25,6 +26,7 @@ struct Contents {
     return stream != nullptr && dimension == 3 ? stream->cell_nodes.count
                                                : mesh.element_count(dimension);
   }
+  void send_cells(const CellSink& sink) const;
 };
 
 struct Attributes {
@@ -33,8 +35,6 @@ struct Attributes {
   std::vector<Array> cell_data;
 };
 
-/// Whether the attributes take a search of the cells, so that a stream will not do.
-[[nodiscard]] bool attributes_need_cells(const MeshData& mesh);
 [[nodiscard]] Attributes describe_attributes(const FileContext& file, Contents contents);
 
 [[nodiscard]] std::size_t count_cells(Contents contents);

@@ -139,7 +139,10 @@ class ColumnJoiner {
 
   const std::vector<Index>& bounded_cells(int dimension) {
     auto& cells = bounded_cells_[static_cast<std::size_t>(dimension)];
-    if (!cells) cells = find_bounded_cells(contents_.mesh, dimension);
+    if (!cells) {
+      cells = find_bounded_cells(contents_.mesh, dimension, contents_.vertex_count(),
+                                 [&](const CellSink& sink) { contents_.send_cells(sink); });
+    }
     return *cells;
   }
 
@@ -178,16 +181,6 @@ void add_annotations(std::vector<Array>& arrays, const Annotations& annotations)
 }
 
 }  // namespace
-
-bool attributes_need_cells(const MeshData& mesh) {
-  return std::ranges::any_of(gather_columns(mesh), [&](const Column& column) {
-    const auto is_filled = [&](int dimension) {
-      return column.parts[static_cast<std::size_t>(dimension)] == nullptr &&
-             mesh.element_count(dimension) > 0;
-    };
-    return column.parts[3] != nullptr && std::ranges::any_of(grid_dimensions, is_filled);
-  });
-}
 
 Attributes describe_attributes(const FileContext& file, Contents contents) {
   const MeshData& mesh = contents.mesh;

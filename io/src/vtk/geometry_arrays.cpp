@@ -33,6 +33,11 @@ Array offsets_as(Contents contents) {
 
 }  // namespace
 
+void Contents::send_cells(const CellSink& sink) const {
+  if (stream == nullptr) return sink(mesh.cells.nodes);
+  download_in_pieces(stream->cell_nodes, mesh.nodes_per_element(3), sink);
+}
+
 std::size_t count_cells(Contents contents) {
   std::size_t count = 0;
   for (const int dimension : grid_dimensions) count += contents.element_count(dimension);
@@ -59,8 +64,8 @@ Array describe_connectivity(Contents contents) {
       sink(std::span(reinterpret_cast<const std::int32_t*>(nodes.data()), nodes.size()));
     };
     for (const int dimension : grid_dimensions) {
-      if (contents.stream != nullptr && dimension == 3) {
-        download_in_pieces(contents.stream->cell_nodes, contents.mesh.nodes_per_element(3), send);
+      if (dimension == 3) {
+        contents.send_cells(send);
       } else {
         send(contents.mesh.elements(dimension).nodes);
       }

@@ -3,7 +3,6 @@
 #include <bit>
 #include <limits>
 
-#include "common/download.hpp"
 #include "formats.hpp"
 #include "vtk/encodings.hpp"
 
@@ -159,12 +158,10 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& m
   return vtk::stage_xml(file, {mesh}, options);
 }
 
-std::vector<OutputFile> stream_vtk_xml(const FileContext& file, MeshStream stream,
+std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
+                                       const tetrefine::detail::MeshStream& stream,
                                        const WriteOptions& options) {
-  if (!vtk::attributes_need_cells(stream.rest)) {
-    return vtk::stage_xml(file, {stream.rest, &stream}, options);
-  }
-  return stage_vtk_xml(file, download_whole(std::move(stream)), options);
+  return vtk::stage_xml(file, {stream.rest, &stream}, options);
 }
 
 }  // namespace tetrefine::io
