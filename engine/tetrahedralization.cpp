@@ -52,13 +52,16 @@ class CloudInsertion final : public Operation {
  private:
   static constexpr size_t spacing = 24;
   static constexpr size_t usual_steps = 16;
+  /// Once all points have entered, a long walk keeps no newcomer waiting.
+  static constexpr size_t closing_steps = 128;
 
   /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are
   /// renewed once the walks have cost as much as that does.
   void pace_walks(const MeshView& mesh) {
     const bool is_held_up = feed_.finished_under_one_in(32);
-    steps_a_round_ =
-        is_held_up ? std::min(2 * steps_a_round_, usual_steps + mesh.cells.size()) : usual_steps;
+    const size_t least =
+        feed_.entered().size() < points_.hints.size() ? usual_steps : closing_steps;
+    steps_a_round_ = is_held_up ? std::min(2 * steps_a_round_, least + mesh.cells.size()) : least;
     if (is_held_up) steps_since_renewal_ += steps_a_round_ * tried_.size();
     if (steps_since_renewal_ < mesh.cells.size()) return;
     renew_hints(mesh_.device, mesh, points_, feed_.entered(), tried_);
