@@ -1,8 +1,10 @@
 // Random sequences of all the steps, on awkward meshes at awkward scales. TETREFINE_STEPS sets how
-// many steps to take, and TETREFINE_SEED the first sequence.
+// many steps to take, TETREFINE_SEED the first sequence, and TETREFINE_JOBS how many run at once.
 
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
+#include <future>
 
 #include "tests/support/backend_test.hpp"
 
@@ -136,9 +138,17 @@ void expect_sound_sequence(const Context& context, size_t seed) {
 }
 
 TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
-  const size_t first = setting("TETREFINE_SEED", 0);
-  const size_t count = setting("TETREFINE_STEPS", 700) / steps_in_sequence;
-  for (size_t seed = first; seed < first + count; ++seed) expect_sound_sequence(context(), seed);
+  std::atomic<size_t> next = setting("TETREFINE_SEED", 0);
+  const size_t end = next + setting("TETREFINE_STEPS", 700) / steps_in_sequence;
+  const auto take_seeds = [&](const Context& own) {
+    for (size_t seed = next++; seed < end; seed = next++) expect_sound_sequence(own, seed);
+  };
+  std::vector<std::future<void>> others;
+  for (size_t job = 1; job < setting("TETREFINE_JOBS", 1); ++job) {
+    others.push_back(std::async(std::launch::async, take_seeds, Context({.backend = GetParam()})));
+  }
+  take_seeds(context());
+  for (std::future<void>& other : others) other.get();
 }
 
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
