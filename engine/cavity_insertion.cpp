@@ -92,11 +92,11 @@ class SurfaceCavities final : public CavityInsertion {
   Buffer<Index> later_;
 };
 
-Buffer<Index> free_points_along_curve(Device& device, const PlacedPointsView& points) {
+Curve free_points_along_curve(Device& device, const PlacedPointsView& points) {
   const Buffer<Index> listed = points_of_pass(device, points, Stage::free);
-  const Buffer<Index> order =
-      order_along_curve(device, positions_of(device, points, listed.view()).view());
-  return gather(device, listed.view(), order.view());
+  Curve curve = order_along_curve(device, positions_of(device, points, listed.view()).view());
+  curve.points = gather(device, listed.view(), curve.points.view());
+  return curve;
 }
 
 /// The other points enter a few at a time, and walk to their cells.
@@ -105,7 +105,7 @@ class FreeCavities final : public CavityInsertion {
   FreeCavities(DeviceMesh& mesh, PlacedPoints& points)
       : CavityInsertion(mesh, points, 0),
         curve_(free_points_along_curve(mesh.device, points_)),
-        feed_(mesh.device, curve_.size(), spacing),
+        feed_(mesh.device, curve_, spacing),
         first_vertex_count_(mesh.points.size()) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {
@@ -121,13 +121,13 @@ class FreeCavities final : public CavityInsertion {
   /// A try costs more than in a cloud, so fewer are risked.
   static constexpr size_t spacing = 32;
 
-  FreePoints view() { return {points_, curve_.view(), feed_.hints(), feed_.finished()}; }
+  FreePoints view() { return {points_, curve_.points.view(), feed_.hints(), feed_.finished()}; }
 
   void follow(const Cone& /*cone*/, Span<const Index> winners) override {
     mark_finished(mesh_.device, view(), tried_, winners);
   }
 
-  Buffer<Index> curve_;
+  Curve curve_;
   Feed feed_;
   size_t first_vertex_count_;
   Span<const Index> tried_;

@@ -17,9 +17,9 @@ namespace {
 
 class CloudInsertion final : public Operation {
  public:
-  CloudInsertion(DeviceMesh& mesh, Span<Index> vertex_of, double merge_distance)
+  CloudInsertion(DeviceMesh& mesh, const Curve& curve, Span<Index> vertex_of, double merge_distance)
       : mesh_(mesh),
-        feed_(mesh.device, vertex_of.size(), spacing),
+        feed_(mesh.device, curve, spacing),
         cavities_(mesh.device),
         points_{vertex_of, feed_.hints(), feed_.finished()},
         merge_distance_(merge_distance) {}
@@ -56,13 +56,14 @@ class CloudInsertion final : public Operation {
   static constexpr size_t closing_steps = 128;
 
   /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are
-  /// renewed once the walks have cost as much as that does.
+  /// renewed once the walks of slow rounds have cost as much as that does. Where walks are short,
+  /// about one candidate in five finishes, or more.
   void pace_walks(const MeshView& mesh) {
     const bool is_held_up = feed_.finished_under_one_in(32);
     const size_t least =
         feed_.entered().size() < points_.hints.size() ? usual_steps : closing_steps;
     steps_a_round_ = is_held_up ? std::min(2 * steps_a_round_, least + mesh.cells.size()) : least;
-    if (is_held_up) steps_since_renewal_ += steps_a_round_ * tried_.size();
+    if (feed_.finished_under_one_in(6)) steps_since_renewal_ += steps_a_round_ * tried_.size();
     if (steps_since_renewal_ < mesh.cells.size()) return;
     renew_hints(mesh_.device, mesh, points_, feed_.entered(), tried_);
     steps_since_renewal_ = 0;
@@ -78,11 +79,12 @@ class CloudInsertion final : public Operation {
   size_t steps_since_renewal_ = 0;
 };
 
-StepResult insert_cloud(DeviceMesh& mesh, Span<Index> vertex_of, const CloudOptions& options) {
+StepResult insert_cloud(DeviceMesh& mesh, const Curve& curve, Span<Index> vertex_of,
+                        const CloudOptions& options) {
   Claims claims;
   Step step(mesh, claims, options.step);
 
-  CloudInsertion insertion(mesh, vertex_of, options.snap_distance.value_or(0));
+  CloudInsertion insertion(mesh, curve, vertex_of, options.snap_distance.value_or(0));
   step.run(insertion);
   return step.finish();
 }
@@ -96,16 +98,16 @@ DeviceMesh tetrahedralize(Device& device, const MatrixView& points, const CloudO
   const size_t count = given.view().size();
   detail::check_fields(options.fields, count);
   const Attributes fields(device, count, options.fields);
-  const Buffer<Index> curve = order_along_curve(device, given.view());
+  const Curve curve = order_along_curve(device, given.view());
   Buffer<Index> vertex_of = all_ones<Index>(device, count);
-  DeviceMesh mesh = start_triangulation(device, given.view(), curve.view(),
+  DeviceMesh mesh = start_triangulation(device, given.view(), curve.points.view(),
                                         options.snap_distance.value_or(0), vertex_of.span());
   mesh.try_to_reserve(0, cells_for_delaunay(count));
-  StepResult rounds = insert_cloud(mesh, vertex_of.span(), options);
+  StepResult rounds = insert_cloud(mesh, curve, vertex_of.span(), options);
 
   const Device::Phase finishing(device, "finish");
   Receipts receipts =
-      finish_triangulation(mesh, given.view(), curve.view(), vertex_of.view(), fields);
+      finish_triangulation(mesh, given.view(), curve.points.view(), vertex_of.view(), fields);
   mesh.coordinate_epsilon = detail::epsilon_of(points.scalar);
   rounds.transfer = take_transfer(mesh);
   result = {std::move(rounds), publish(device, std::move(receipts.receipts)), receipts.counts};

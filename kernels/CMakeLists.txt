@@ -11,6 +11,7 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   delaunay/cloud_hints.cpp
   delaunay/cloud_result.cpp
   delaunay/cloud_start.cpp
+  delaunay/curve.cpp
   delaunay/feed.cpp
   delaunay/grow_in_cloud.cpp
   delaunay/grow_in_mesh.cpp

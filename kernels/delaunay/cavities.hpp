@@ -11,7 +11,7 @@ struct Sites {
   Span<const Split> splits;
 };
 
-/// Where teams write their cavities. Each takes what it needs from a pool, so there is no cap.
+/// Where teams write their cavities. Each takes what it needs from a pool.
 struct CavityRoom {
   Span<BucketRange> ranges;
   Span<Index> pool;
@@ -41,7 +41,8 @@ class Cavities {
 };
 
 /// Grows cavities in the Delaunay triangulation of a cloud, whose hull faces have ghost cells
-/// with the vertex `ghost`. Each split's cell must be in conflict with its point.
+/// with the vertex `ghost`. Each split's cell must be in conflict with its point. The sites come
+/// oldest first, and a young one with a huge cavity withdraws.
 void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const Sites& sites,
                    const CavityRoom& room);
 

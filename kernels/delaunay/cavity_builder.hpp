@@ -15,12 +15,14 @@ using CavityNeeds = TeamNeeds<64 * cavity_words_a_cell, 64, 160 * cavity_words_a
 /// Its work items are the faces of its cells: item `4k + f` is face `f` of the `k`th cell.
 class CavityBuilder {
  public:
+  /// The candidate withdraws rather than take room in the pool for more than `ration` cells.
   DEVICE CavityBuilder(const Team& team, const MeshView& mesh, const CavityRoom& room,
-                       Index candidate)
+                       Index candidate, Index ration = no_index)
       : team_(team),
         mesh_(mesh),
         room_(room),
         candidate_(candidate),
+        ration_(ration),
         capacity_(team.scratch_words / cavity_words_a_cell),
         memory_(team.scratch),
         members_(table(0)) {
@@ -189,6 +191,7 @@ class CavityBuilder {
     const HalfFace* old_entries = entries();
     const Index* old_walls = walls();
     while (count_ + 2 > capacity_) capacity_ *= 4;
+    if (capacity_ > ration_) return false;
     memory_ = take_from_pool(Word{cavity_words_a_cell} * capacity_);
     if (memory_ == nullptr) return false;
     for (Index k = team_.lane; k < taken; k += Team::size) {
@@ -247,6 +250,7 @@ class CavityBuilder {
   const MeshView& mesh_;
   const CavityRoom& room_;
   Index candidate_;
+  Index ration_;
   Index capacity_;
   Index* memory_;
   TeamTable members_;

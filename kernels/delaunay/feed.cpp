@@ -1,7 +1,8 @@
 #include "kernels/delaunay/feed.hpp"
 
-#include "kernels/geometry/hilbert.hpp"
-#include "kernels/parallel/reduce.hpp"
+#include <algorithm>
+
+#include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -16,31 +17,48 @@ DEVICE Index reversed_bits(Index value) {
 
 /// When a place under `2^bits` enters. Reversing its bits halves the spacing again and again. The
 /// places of about one round then follow the curve, so that neighbouring threads share memory.
-DEVICE Index turn_of(Index place, int bits) {
+DEVICE Index spread_turn(Index place, int bits) {
   const Index turn = reversed_bits(place) >> (32 - bits);
   const int sweep_bits = std::clamp(bit_width(turn) - 6, 0, 17);
   return (turn >> sweep_bits << sweep_bits) | (place >> (bits - sweep_bits));
 }
 
-int bits_for(size_t count) { return std::max(1, bit_width(count)); }
+HOST_DEVICE int bits_for(size_t count) { return std::max(1, bit_width(count)); }
 
-Buffer<Index> order_of_entry(Device& device, size_t count) {
-  const int bits = bits_for(count);
-  Buffer<Index> keys = tabulate<Index>(device, "feed order", count,
-                                       [=] DEVICE(Index i) { return turn_of(i, bits); });
-  Buffer<Index> order = sequence(device, count);
-  sort_by_key(device, keys, order, bits);
+/// When each place enters.
+struct Turns {
+  size_t count;
+  Span<const Index> outliers;
+
+  /// Outliers are among the first. Later, each would have a long walk and a cavity of much of the
+  /// crowd beside it.
+  DEVICE Index operator[](Index place) const {
+    const Index* found = std::lower_bound(outliers.begin(), outliers.end(), place);
+    return found != outliers.end() && *found == place
+               ? spread_turn(static_cast<Index>(found - outliers.begin()),
+                             bits_for(outliers.size()))
+               : spread_turn(place, bits_for(count));
+  }
+};
+
+Buffer<Index> order_of_entry(Device& device, const Turns& turns) {
+  Buffer<Index> keys =
+      tabulate<Index>(device, "feed order", turns.count, [=] DEVICE(Index i) { return turns[i]; });
+  Buffer<Index> order = sequence(device, turns.count);
+  sort_by_key(device, keys, order, bits_for(turns.count));
   return order;
 }
 
 /// The hint of the nearest point that entered before `first_newcomer`. Of the two neighbours of a
 /// point that precede it, the younger is taken, since hints drift as cells are rewritten.
-DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_newcomer, int bits) {
+DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_newcomer,
+                            const Turns& turns) {
+  const Index now = turns[first_newcomer];
   while (place != 0) {
     const Index step = place & ~(place - 1);
     const Index younger = (place - step) | (2 * step);
     place = younger < hints.size() ? younger : place - step;
-    if (turn_of(place, bits) < turn_of(first_newcomer, bits)) return hints[place];
+    if (turns[place] < now) return hints[place];
   }
   return no_index;
 }
@@ -55,23 +73,13 @@ size_t wanted_candidates(size_t vertex_count, size_t spacing, size_t done) {
 
 }  // namespace
 
-Buffer<Index> order_along_curve(Device& device, Span<const Point> points) {
-  const Box bounds = reduce<Box>(device, "bounds", points.size(),
-                                 [=] DEVICE(Index i) { return box_of(points[i]); });
-  const HilbertCurve curve(bounds, HilbertCurve::max_levels);
-  Buffer<Word> keys = tabulate<Word>(device, "curve keys", points.size(),
-                                     [=] DEVICE(Index i) { return curve.key(points[i]); });
-  Buffer<Index> order = sequence(device, points.size());
-  sort_by_key(device, keys, order, curve.key_bits());
-  return order;
-}
-
-Feed::Feed(Device& device, size_t count, size_t spacing)
+Feed::Feed(Device& device, const Curve& curve, size_t spacing)
     : device_(device),
       spacing_(spacing),
-      order_(order_of_entry(device, count)),
-      hints_(device, count),
-      finished_(zeros<Byte>(device, count)) {}
+      outliers_(curve.outliers.view()),
+      order_(order_of_entry(device, {curve.points.size(), outliers_})),
+      hints_(device, order_.size()),
+      finished_(zeros<Byte>(device, order_.size())) {}
 
 void Feed::retire() {
   const Span<const Index> candidates = candidates_.view();
@@ -91,11 +99,11 @@ Span<const Index> Feed::admit(size_t vertex_count) {
   const Span<const Index> entering = order_.view().subspan(entered_, newcomers);
   const Span<const Index> old = candidates_.view();
   const Span<Index> hints = hints_.span();
-  const int bits = bits_for(order_.size());
+  const Turns turns{order_.size(), outliers_};
   candidates_ = tabulate<Index>(device_, "admit", staying.size() + newcomers, [=] DEVICE(Index i) {
     if (i < staying.size()) return old[staying[i]];
     const Index place = entering[i - staying.size()];
-    hints[place] = inherited_hint(hints, place, entering[0], bits);
+    hints[place] = inherited_hint(hints, place, entering[0], turns);
     return place;
   });
   entered_ += newcomers;

@@ -2,13 +2,9 @@
 
 #include <optional>
 
-#include "kernels/geometry/box.hpp"
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/delaunay/curve.hpp"
 
 namespace tetrefine::BACKEND {
-
-/// The positions of some points, in their order along a Hilbert curve.
-[[nodiscard]] Buffer<Index> order_along_curve(Device& device, Span<const Point> points);
 
 /// Hands points to the rounds a few at a time. They are known by their places along a curve, and
 /// enter in about bit-reversed order, so that the candidates of a round are evenly spread and
@@ -16,8 +12,8 @@ namespace tetrefine::BACKEND {
 class Feed {
  public:
   /// A large mesh gets one candidate for `spacing` vertices. A lower one saves rounds, and wastes
-  /// more tries.
-  Feed(Device& device, size_t count, size_t spacing);
+  /// more tries. The curve must outlive the feed.
+  Feed(Device& device, const Curve& curve, size_t spacing);
 
   /// Finds the finished candidates, for `admit` to drop. It waits for the device, so a round may
   /// call it early, before its longest kernel.
@@ -43,6 +39,7 @@ class Feed {
  private:
   Device& device_;
   size_t spacing_;
+  Span<const Index> outliers_;
   Buffer<Index> order_;
   Buffer<Index> hints_;
   Buffer<Byte> finished_;

@@ -47,12 +47,18 @@ struct CloudRule {
   }
 };
 
+/// Few huge cavities can win together, so few are grown. The oldest candidate has no limit, and its
+/// walk ends, so the others get their turn. In a mesh that would not hold, since walks fail there.
+DEVICE Index ration_of(Index candidate, Index cell_count) {
+  return candidate == 0 ? no_index : std::max<Index>(2560, cell_count / candidate);
+}
+
 }  // namespace
 
 void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const Sites& sites,
                    const CavityRoom& room) {
   const auto build = [=] DEVICE(auto& attempt, const Team& team, Index i) {
-    CavityBuilder cavity(team, mesh, room, i);
+    CavityBuilder cavity(team, mesh, room, i, ration_of(i, static_cast<Index>(mesh.cells.size())));
     const CloudRule rule{mesh, ghost, sites.positions[i]};
     if (cavity.start(attempt, sites.splits[i]) && cavity.grow(attempt, rule)) cavity.finish();
   };

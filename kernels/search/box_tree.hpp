@@ -3,9 +3,9 @@
 #include <array>
 
 #include "kernels/geometry/box.hpp"
-#include "kernels/geometry/hilbert.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/parallel/reduce.hpp"
+#include "kernels/search/curve_order.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -135,14 +135,7 @@ struct BoxTree {
 template <class BoxOf>
 [[nodiscard]] BoxTree build_box_tree(Device& device, Buffer<Index> items, BoxOf box_of_item) {
   if (items.empty()) return {};
-  const Span<const Index> given = items.view();
-  const auto box_at = [=] DEVICE(Index i) -> Box { return box_of_item(given[i]); };
-  const HilbertCurve curve(reduce<Box>(device, "tree bounds", given.size(), box_at),
-                           HilbertCurve::max_levels);
-  Buffer<Word> keys = tabulate<Word>(device, "tree keys", given.size(),
-                                     [=] DEVICE(Index i) { return curve.key(box_at(i).centre()); });
-  sort_by_key(device, keys, items, curve.key_bits());
-  keys = {};
+  sort_along_curve(device, "tree keys", items, box_of_item);
 
   BoxTreeView tree{.items = items.view()};
   for (size_t nodes = (items.size() + 3) / 4;; nodes = (nodes + 3) / 4, ++tree.top_level) {

@@ -97,10 +97,24 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
                     Span<const Index> lost, Span<Index> homes) {
   BoxTree cells = build_cell_tree(device, mesh);
-  const Buffer<Index> undecided = search_cells(device, mesh, cells.view, points, lost, homes, 200);
-  // Slabs cost about as much as 32 searches through all the cells.
-  if (undecided.size() > 32) add_slabs_to_cell_tree(device, mesh, cells);
-  search_cells(device, mesh, cells.view, points, undecided.view(), homes, no_index);
+  const auto search = [&](Span<const Index> some, Index patience) {
+    return search_cells(device, mesh, cells.view, points, some, homes, patience);
+  };
+  // Slabs cost about as much as this many searches through all the cells.
+  constexpr size_t slabs_cost = 32;
+  constexpr Index patience = 200;
+  // If a sample already calls for slabs, the others are spared a search without them.
+  constexpr size_t sample = 1024;
+  const bool calls_for_slabs =
+      lost.size() > 4 * sample && search(lost.subspan(0, sample), patience).size() > slabs_cost;
+  Buffer<Index> hard = calls_for_slabs ? copy_of(device, lost) : search(lost, patience);
+  if (hard.size() > slabs_cost) {
+    add_slabs_to_cell_tree(device, mesh, cells);
+    // Neighbours share most of their way through the tree.
+    sort_along_curve(device, "curve keys", hard,
+                     [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
+  }
+  search(hard.view(), no_index);
 }
 
 Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Point> points) {

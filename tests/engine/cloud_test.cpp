@@ -61,6 +61,21 @@ MeshData expect_delaunay(const Context& context, const Points& points, std::size
   return data;
 }
 
+/// For clouds that are too large for the exact judge.
+InsertResult expect_all_go_in(const Context& context, const Points& points) {
+  auto [mesh, result] = Mesh::delaunay(context, points);
+  mesh.validate();
+  EXPECT_EQ(mesh.vertex_count(), points.size());
+  EXPECT_TRUE(Mesh::delaunay(Context({.threads = 1}), points).first.to_host() == mesh.to_host());
+  return std::move(result);
+}
+
+size_t count_tries(const StepResult& result) {
+  size_t tries = 0;
+  for (const auto& round : result.rounds) tries += round.candidates;
+  return tries;
+}
+
 TEST_P(Cloud, RandomPoints) {
   for (const std::size_t count : {4, 5, 9, 2000})
     expect_delaunay(context(), shapes::random_points(count), count);
@@ -128,11 +143,30 @@ TEST_P(Cloud, ALineThroughALatticeTakesFewRounds) {
     return shapes::between({0.4, 0.8, 0.6}, {3.6, 2.8, 3.4}, p.x);
   });
   for (const Point& p : shapes::lattice(5)) points.push_back(p);
-  const auto [mesh, result] = Mesh::delaunay(context(), points);
-  mesh.validate();
-  EXPECT_EQ(mesh.vertex_count(), points.size());
-  EXPECT_LT(result.rounds.size(), 300U);
-  EXPECT_TRUE(Mesh::delaunay(Context({.threads = 1}), points).first.to_host() == mesh.to_host());
+  EXPECT_LT(expect_all_go_in(context(), points).rounds.size(), 150U);
+}
+
+TEST_P(Cloud, OutliersGoInBeforeTheCrowdBesideThem) {
+  Points points = shapes::mapped(shapes::random_points(20000), [](const Point& p) {
+    return Point{p.x, 0.1, 0.1};
+  });
+  for (const Point& p : shapes::lattice(2)) points.push_back(p);
+  double largest_cavity = 0;
+  for (const auto& round : expect_all_go_in(context(), points).rounds)
+    largest_cavity = std::max(largest_cavity, round.bucket_size.max);
+  EXPECT_LT(largest_cavity, 500);
+}
+
+// The scattered points that come late each see much of the ring.
+TEST_P(Cloud, HugeCavitiesAreGrownAFewAtATime) {
+  Points points = shapes::mapped(shapes::random_points(24000), [](const Point& p) {
+    return Point{0.5 + 0.3 * std::cos(6.283 * p.x), 0.5 + 0.3 * std::sin(6.283 * p.x), 0.4};
+  });
+  for (const Point& p : shapes::random_points(100, 4)) points.push_back(p);
+  expect_all_go_in(context(), points);
+  const Context fresh({.threads = 1});
+  const size_t cells = Mesh::delaunay(fresh, points).first.cell_count();
+  EXPECT_LT(fresh.memory_use().peak / cells, 260U);
 }
 
 // Only their rounding spans a volume. A walk that strays along the needles takes many tries.
@@ -140,12 +174,7 @@ TEST_P(Cloud, PointsRoundedOffALineTakeFewTries) {
   const Points points = shapes::mapped(shapes::random_points(10000), [](const Point& p) {
     return shapes::between({}, {0.3, 0.7, 0.55}, p.x);
   });
-  const auto [mesh, result] = Mesh::delaunay(context(), points);
-  mesh.validate();
-  EXPECT_EQ(mesh.vertex_count(), points.size());
-  size_t tries = 0;
-  for (const auto& round : result.rounds) tries += round.candidates;
-  EXPECT_LT(tries, 5 * points.size());
+  EXPECT_LT(count_tries(expect_all_go_in(context(), points)), 5 * points.size());
 }
 
 TEST_P(Cloud, APlaneAndOnePointOffIt) {
