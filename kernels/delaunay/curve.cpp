@@ -1,7 +1,5 @@
 #include "kernels/delaunay/curve.hpp"
 
-#include <algorithm>
-
 #include "kernels/search/curve_order.hpp"
 
 namespace tetrefine::BACKEND {
@@ -12,9 +10,8 @@ constexpr size_t rarity = 512;
 
 /// How many of the ascending keys differ from `key` in their last `bits` alone.
 DEVICE size_t count_alike(Span<const Word> keys, Word key, int bits) {
-  const Word rest = (Word{1} << bits) - 1;
-  return std::upper_bound(keys.begin(), keys.end(), key | rest) -
-         std::lower_bound(keys.begin(), keys.end(), key & ~rest);
+  return partition_point(keys.size(), [&](size_t i) { return keys[i] >> bits <= key >> bits; }) -
+         partition_point(keys.size(), [&](size_t i) { return keys[i] >> bits < key >> bits; });
 }
 
 /// Whether the step from `place` to the one `beside` it leaves a nearly empty octant for another of

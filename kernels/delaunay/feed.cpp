@@ -1,7 +1,5 @@
 #include "kernels/delaunay/feed.hpp"
 
-#include <algorithm>
-
 #include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
@@ -33,10 +31,10 @@ struct Turns {
   /// Outliers are among the first. Later, each would have a long walk and a cavity of much of the
   /// crowd beside it.
   DEVICE Index operator[](Index place) const {
-    const Index* found = std::lower_bound(outliers.begin(), outliers.end(), place);
-    return found != outliers.end() && *found == place
-               ? spread_turn(static_cast<Index>(found - outliers.begin()),
-                             bits_for(outliers.size()))
+    const size_t rank =
+        partition_point(outliers.size(), [&](size_t i) { return outliers[i] < place; });
+    return rank < outliers.size() && outliers[rank] == place
+               ? spread_turn(static_cast<Index>(rank), bits_for(outliers.size()))
                : spread_turn(place, bits_for(count));
   }
 };

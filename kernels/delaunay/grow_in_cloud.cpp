@@ -50,7 +50,9 @@ struct CloudRule {
 /// Few huge cavities can win together, so few are grown. The oldest candidate has no limit, and its
 /// walk ends, so the others get their turn. In a mesh that would not hold, since walks fail there.
 DEVICE Index ration_of(Index candidate, Index cell_count) {
-  return candidate == 0 ? no_index : std::max<Index>(2560, cell_count / candidate);
+  // The floors let an ordinary scan's largest cavities through.
+  const Index least = std::max<Index>(2560, cell_count / 2048);
+  return candidate == 0 ? no_index : std::max(least, cell_count / candidate);
 }
 
 }  // namespace

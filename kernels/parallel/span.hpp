@@ -38,6 +38,7 @@ class Span {
 };
 
 /// The first of `count` positions at which `is_before` fails; it must hold for a prefix.
+/// The standard library's searches compile for a GPU without a warning, and are wrong there.
 template <class Predicate>
 DEVICE size_t partition_point(size_t count, Predicate is_before) {
   size_t low = 0;
