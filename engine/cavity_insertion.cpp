@@ -94,7 +94,7 @@ class SurfaceCavities final : public CavityInsertion {
 
 Curve free_points_along_curve(Device& device, const PlacedPointsView& points) {
   const Buffer<Index> listed = points_of_pass(device, points, Stage::free);
-  Curve curve = order_along_curve(device, positions_of(device, points, listed.view()).view());
+  Curve curve = lay_curve(device, positions_of(device, points, listed.view()).view());
   curve.points = gather(device, listed.view(), curve.points.view());
   return curve;
 }

@@ -54,16 +54,19 @@ class CloudInsertion final : public Operation {
   static constexpr size_t usual_steps = 16;
   /// Once all points have entered, a long walk keeps no newcomer waiting.
   static constexpr size_t closing_steps = 128;
+  /// In tries for each finished candidate. Where walks are short, there are about 5 or fewer.
+  static constexpr size_t slow_round = 6;
+  static constexpr size_t held_up_round = 32;
 
-  /// While hardly any candidate finishes, the walks go twice as far in each round. Hints are
-  /// renewed once the walks of slow rounds have cost as much as that does. Where walks are short,
-  /// about one candidate in five finishes, or more.
+  /// While rounds are held up, the walks go twice as far in each. Hints are renewed once the walks
+  /// of slow rounds have cost as much as that does.
   void pace_walks(const MeshView& mesh) {
-    const bool is_held_up = feed_.finished_under_one_in(32);
+    const bool is_held_up = feed_.finished_under_one_in(held_up_round);
     const size_t least =
-        feed_.entered().size() < points_.hints.size() ? usual_steps : closing_steps;
+        feed_.entered().size() < points_.vertex_of.size() ? usual_steps : closing_steps;
     steps_a_round_ = is_held_up ? std::min(2 * steps_a_round_, least + mesh.cells.size()) : least;
-    if (feed_.finished_under_one_in(6)) steps_since_renewal_ += steps_a_round_ * tried_.size();
+    if (feed_.finished_under_one_in(slow_round))
+      steps_since_renewal_ += steps_a_round_ * tried_.size();
     if (steps_since_renewal_ < mesh.cells.size()) return;
     renew_hints(mesh_.device, mesh, points_, feed_.entered(), tried_);
     steps_since_renewal_ = 0;
@@ -98,7 +101,7 @@ DeviceMesh tetrahedralize(Device& device, const MatrixView& points, const CloudO
   const size_t count = given.view().size();
   detail::check_fields(options.fields, count);
   const Attributes fields(device, count, options.fields);
-  const Curve curve = order_along_curve(device, given.view());
+  const Curve curve = lay_curve(device, given.view());
   Buffer<Index> vertex_of = all_ones<Index>(device, count);
   DeviceMesh mesh = start_triangulation(device, given.view(), curve.points.view(),
                                         options.snap_distance.value_or(0), vertex_of.span());

@@ -65,6 +65,7 @@ tetrefine_add_to_both_backends(tetrefine_kernels
   round/size_log.cpp
   round/split.cpp
   round/split_stored.cpp
+  search/curve_order.cpp
   search/locate.cpp
   search/mesh_trees.cpp
 )

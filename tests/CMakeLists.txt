@@ -33,6 +33,7 @@ add_executable(engine-tests
 )
 tetrefine_add_to_both_backends(engine-tests
   kernels/choose_split_test.cpp
+  kernels/curve_order_test.cpp
   kernels/expression_test.cpp
   kernels/nomination_test.cpp
   kernels/partition_test.cpp

@@ -15,9 +15,13 @@ using CavityNeeds = TeamNeeds<64 * cavity_words_a_cell, 64, 160 * cavity_words_a
 /// Its work items are the faces of its cells: item `4k + f` is face `f` of the `k`th cell.
 class CavityBuilder {
  public:
-  /// The candidate withdraws rather than take room in the pool for more than `ration` cells.
+  static constexpr Index unrationed = no_index;
+  /// How much a cavity's room grows whenever it is full.
+  static constexpr Index growth = 4;
+
+  /// The candidate withdraws rather than move to a room for more than `ration` cells.
   DEVICE CavityBuilder(const Team& team, const MeshView& mesh, const CavityRoom& room,
-                       Index candidate, Index ration = no_index)
+                       Index candidate, Index ration = unrationed)
       : team_(team),
         mesh_(mesh),
         room_(room),
@@ -29,8 +33,8 @@ class CavityBuilder {
     if (team.lane == 0) room.ranges[candidate] = {};
   }
 
-  /// Takes the split's cells. This and `grow` return false if there is no split or no room, or the
-  /// attempt is over. The candidate has then withdrawn.
+  /// Takes the split's cells. This and `grow` return false if there is no split, no room in the
+  /// pool or the ration, or the attempt is over. The candidate has then withdrawn.
   template <class Attempt>
   DEVICE bool start(Attempt& attempt, const Split& split) {
     seed_count_ = count_ = split.bucket_size;
@@ -190,7 +194,7 @@ class CavityBuilder {
     const Cell* old_records = records();
     const HalfFace* old_entries = entries();
     const Index* old_walls = walls();
-    while (count_ + 2 > capacity_) capacity_ *= 4;
+    while (count_ + 2 > capacity_) capacity_ *= growth;
     if (capacity_ > ration_) return false;
     memory_ = take_from_pool(Word{cavity_words_a_cell} * capacity_);
     if (memory_ == nullptr) return false;

@@ -1,5 +1,6 @@
 #include "kernels/delaunay/curve.hpp"
 
+#include "kernels/parallel/algorithms.hpp"
 #include "kernels/search/curve_order.hpp"
 
 namespace tetrefine::BACKEND {
@@ -29,20 +30,23 @@ DEVICE bool leaves_sparse_octant(Span<const Word> keys, size_t place, size_t bes
          rarity * count_alike(keys, key, octant_bits) < count_alike(keys, key, cube_bits);
 }
 
-Buffer<Index> find_outliers(Device& device, Span<const Word> keys) {
-  return select(device, "outliers", keys.size(), [=] DEVICE(size_t place) {
-    return leaves_sparse_octant(keys, place, place - 1) ||
-           leaves_sparse_octant(keys, place, place + 1);
+void flag_outliers(Device& device, const CurvePass& pass, Span<Byte> flags) {
+  for_each(device, "outliers", pass.keys.size(), [=] DEVICE(Index i) {
+    if (leaves_sparse_octant(pass.keys, i, size_t{i} - 1) ||
+        leaves_sparse_octant(pass.keys, i, size_t{i} + 1)) {
+      flags[pass.place_of(i)] = 1;
+    }
   });
 }
 
 }  // namespace
 
-Curve order_along_curve(Device& device, Span<const Point> points) {
-  Buffer<Index> order = sequence(device, points.size());
-  const Buffer<Word> keys = sort_along_curve(
-      device, "curve keys", order, [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
-  return {std::move(order), find_outliers(device, keys.view())};
+Curve lay_curve(Device& device, Span<const Point> points) {
+  Buffer<Byte> is_outlier = zeros<Byte>(device, points.size());
+  Buffer<Index> order = order_along_curve(device, points, [&](const CurvePass& pass) {
+    flag_outliers(device, pass, is_outlier.span());
+  });
+  return {std::move(order), flagged_positions(device, is_outlier.view())};
 }
 
 }  // namespace tetrefine::BACKEND

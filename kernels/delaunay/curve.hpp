@@ -13,6 +13,6 @@ struct Curve {
   Buffer<Index> outliers;
 };
 
-[[nodiscard]] Curve order_along_curve(Device& device, Span<const Point> points);
+[[nodiscard]] Curve lay_curve(Device& device, Span<const Point> points);
 
 }  // namespace tetrefine::BACKEND

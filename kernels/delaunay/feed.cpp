@@ -56,6 +56,7 @@ DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_ne
     const Index step = place & ~(place - 1);
     const Index younger = (place - step) | (2 * step);
     place = younger < hints.size() ? younger : place - step;
+    // An outlier can share its turn with another place, which may be yet to enter.
     if (turns[place] < now) return hints[place];
   }
   return no_index;

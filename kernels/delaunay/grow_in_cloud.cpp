@@ -47,12 +47,15 @@ struct CloudRule {
   }
 };
 
-/// Few huge cavities can win together, so few are grown. The oldest candidate has no limit, and its
-/// walk ends, so the others get their turn. In a mesh that would not hold, since walks fail there.
+/// Few huge cavities can win together, so few are grown. The oldest candidate always goes in, so
+/// each gets its turn. Insertion into a mesh has no ration, because its oldest may be lost.
 DEVICE Index ration_of(Index candidate, Index cell_count) {
+  if (candidate == 0) return CavityBuilder::unrationed;
   // The floors let an ordinary scan's largest cavities through.
-  const Index least = std::max<Index>(2560, cell_count / 2048);
-  return candidate == 0 ? no_index : std::max(least, cell_count / candidate);
+  constexpr Index scratch = CavityNeeds::last_scratch_words / cavity_words_a_cell;
+  const Index least =
+      std::max(scratch * CavityBuilder::growth * CavityBuilder::growth, cell_count / 2048);
+  return std::max(least, cell_count / candidate);
 }
 
 }  // namespace

@@ -135,7 +135,11 @@ struct BoxTree {
 template <class BoxOf>
 [[nodiscard]] BoxTree build_box_tree(Device& device, Buffer<Index> items, BoxOf box_of_item) {
   if (items.empty()) return {};
-  sort_along_curve(device, "tree keys", items, box_of_item);
+  const Span<const Index> given = items.view();
+  const auto centre_at = [=] DEVICE(Index i) -> Point { return box_of_item(given[i]).centre(); };
+  const Buffer<Index> order = order_along_curve(
+      device, tabulate<Point>(device, "tree centres", given.size(), centre_at).view());
+  items = gather(device, given, order.view());
 
   BoxTreeView tree{.items = items.view()};
   for (size_t nodes = (items.size() + 3) / 4;; nodes = (nodes + 3) / 4, ++tree.top_level) {

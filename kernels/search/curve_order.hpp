@@ -1,24 +1,26 @@
 #pragma once
 
-#include "kernels/geometry/hilbert.hpp"
-#include "kernels/parallel/algorithms.hpp"
-#include "kernels/parallel/reduce.hpp"
+#include <functional>
+
+#include "kernels/geometry/vector.hpp"
+#include "kernels/parallel/buffer.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// Sorts the items along a Hilbert curve through the centres of `box_of_item(item)`. Returns their
-/// keys.
-template <class BoxOf>
-Buffer<Word> sort_along_curve(Device& device, const char* name, Buffer<Index>& items,
-                              BoxOf box_of_item) {
-  const Span<const Index> given = items.view();
-  const auto box_at = [=] DEVICE(Index i) -> Box { return box_of_item(given[i]); };
-  const HilbertCurve curve(reduce<Box>(device, "curve bounds", given.size(), box_at),
-                           HilbertCurve::max_levels);
-  Buffer<Word> keys = tabulate<Word>(device, name, given.size(),
-                                     [=] DEVICE(Index i) { return curve.key(box_at(i).centre()); });
-  sort_by_key(device, keys, items, curve.key_bits());
-  return keys;
-}
+/// One sort on the way to the order along a curve.
+struct CurvePass {
+  /// Ascending, with three bits for each level of octants.
+  Span<const Word> keys;
+  /// The place in the whole order of each key, or none if the pass is over all places.
+  Span<const Index> places;
+
+  [[nodiscard]] DEVICE Index place_of(Index i) const { return places.empty() ? i : places[i]; }
+};
+
+/// The positions of some points, in their order along a Hilbert curve. A crowd that the curve is
+/// too coarse to tell apart gets a curve of its own in a further pass, and so on.
+[[nodiscard]] Buffer<Index> order_along_curve(
+    Device& device, Span<const Point> points,
+    const std::function<void(const CurvePass&)>& on_pass = [](const CurvePass& /*pass*/) {});
 
 }  // namespace tetrefine::BACKEND

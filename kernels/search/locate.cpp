@@ -111,8 +111,9 @@ void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> poin
   if (hard.size() > slabs_cost) {
     add_slabs_to_cell_tree(device, mesh, cells);
     // Neighbours share most of their way through the tree.
-    sort_along_curve(device, "curve keys", hard,
-                     [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
+    const Buffer<Index> order =
+        order_along_curve(device, gather(device, points, hard.view()).view());
+    hard = gather(device, hard.view(), order.view());
   }
   search(hard.view(), no_index);
 }

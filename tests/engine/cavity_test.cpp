@@ -83,7 +83,7 @@ TEST_P(Cavity, PointsLostInAFanShareAFewTrees) {
   const InsertResult result = mesh.insert(points, by_cavities);
   std::size_t trees = 0;
   for (const KernelTime& time : profiled.stop_profile()) {
-    if (time.phase == "propose" && time.kernel == "tree keys") trees += time.calls;
+    if (time.phase == "propose" && time.kernel == "tree centres") trees += time.calls;
   }
   mesh.validate();
   EXPECT_EQ(mesh.vertex_count(), 4002U);

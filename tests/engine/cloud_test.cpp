@@ -157,6 +157,17 @@ TEST_P(Cloud, OutliersGoInBeforeTheCrowdBesideThem) {
   EXPECT_LT(largest_cavity, 500);
 }
 
+// Beside the far point, all the others are in one step of a single curve.
+TEST_P(Cloud, AFarPointCostsFewTries) {
+  Points points = shapes::mapped(shapes::random_points(10000), [](const Point& p) {
+    return Point{p.x, 0.5, 0.5};
+  });
+  for (const Point& p : shapes::random_points(100, 2)) points.push_back(p);
+  const size_t usual = count_tries(expect_all_go_in(context(), points));
+  points.push_back({-1e9, -1e9, -1e9});
+  EXPECT_LT(count_tries(expect_all_go_in(context(), points)), 3 * usual / 2);
+}
+
 // The scattered points that come late each see much of the ring.
 TEST_P(Cloud, HugeCavitiesAreGrownAFewAtATime) {
   Points points = shapes::mapped(shapes::random_points(24000), [](const Point& p) {
