@@ -27,6 +27,16 @@ BadInput points_on_line(std::size_t size) {
           })};
 }
 
+/// The line runs along edges of the mesh. One point in 100 is anywhere, and one is far away.
+BadInput line_with_strays(std::size_t size) {
+  std::vector<Point> points = shapes::random_points(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i % 100 != 0) points[i] = {points[i].x, 0.5, 0.5};
+  }
+  points.push_back({-1e9, -1e9, -1e9});
+  return {shapes::kuhn(4), std::move(points)};
+}
+
 BadInput points_in_one_cell(std::size_t size) { return {one_cell(), shapes::random_points(size)}; }
 
 /// Toward a vertex, over twelve decades.
@@ -91,6 +101,7 @@ BadInput points_beyond_tip(std::size_t size) {
 std::vector<BadShape> all_bad_shapes() {
   return {{"equal", false, equal_points},
           {"line", false, points_on_line},
+          {"strays", false, line_with_strays},
           {"one-cell", false, points_in_one_cell},
           {"progression", false, points_in_progression},
           {"thin", true, thin_cells},

@@ -54,6 +54,12 @@ DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, I
   return false;
 }
 
+/// The oldest eighth go farther, or a long walk would never catch up with the growing mesh. In all,
+/// that about doubles the steps at most.
+DEVICE size_t steps_for(Index candidate, size_t count, size_t usual_steps) {
+  return std::max(usual_steps, usual_steps * count / (8 * (size_t{candidate} + 1)));
+}
+
 DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {
   points.vertex_of[point] = vertex;
   points.finished[point] = 1;
@@ -62,7 +68,7 @@ DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {
 }  // namespace
 
 SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPoints& points,
-                             Span<const Index> candidates, size_t most_steps) {
+                             Span<const Index> candidates, size_t usual_steps) {
   SiteBuffers sites{{device, candidates.size()}, {device, candidates.size()}};
   const Span<Point> positions = sites.positions.span();
   const Span<Split> splits = sites.splits.span();
@@ -72,6 +78,7 @@ SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPo
     const Point position = mesh.points[point];
     const Index hint = points.hints[point];
     Index cell = cell_near(mesh, hint == no_index ? 0 : hint);
+    const size_t most_steps = steps_for(i, candidates.size(), usual_steps);
     const bool has_arrived = walk_in_cloud(attempt, mesh, ghost, cell, position, most_steps);
     if (attempt.is_put_off) return;
     const Simplex vertices = mesh.cells[cell].vertices;

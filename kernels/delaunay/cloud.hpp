@@ -25,11 +25,11 @@ struct SiteBuffers {
   [[nodiscard]] Sites view() const { return {positions.view(), splits.view()}; }
 };
 
-/// Walks each candidate to a cell in conflict with it, or merges it with an equal vertex. One that
-/// needs more than `most_steps` withdraws.
+/// Walks each candidate to a cell in conflict with it, or merges it with an equal vertex. They come
+/// oldest first. One that needs more than `usual_steps` withdraws, unless it is among the oldest.
 [[nodiscard]] SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh,
                                            const CloudPoints& points, Span<const Index> candidates,
-                                           size_t most_steps);
+                                           size_t usual_steps);
 
 /// Merges each candidate that has a vertex within `distance`, and withdraws its cavity. The
 /// nearest vertex is always one of the cavity's.

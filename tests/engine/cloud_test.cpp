@@ -76,6 +76,15 @@ size_t count_tries(const StepResult& result) {
   return tries;
 }
 
+/// The last one in 101 are the strays.
+Points line_with_strays(size_t on_line) {
+  Points points = shapes::mapped(shapes::random_points(on_line), [](const Point& p) {
+    return Point{p.x, 0.5, 0.5};
+  });
+  for (const Point& p : shapes::random_points(on_line / 100, 3)) points.push_back(p);
+  return points;
+}
+
 TEST_P(Cloud, RandomPoints) {
   for (const std::size_t count : {4, 5, 9, 2000})
     expect_delaunay(context(), shapes::random_points(count), count);
@@ -157,12 +166,20 @@ TEST_P(Cloud, OutliersGoInBeforeTheCrowdBesideThem) {
   EXPECT_LT(largest_cavity, 500);
 }
 
+// They have long walks, and their cavities grow while they wait.
+TEST_P(Cloud, StraysKeepPaceWithTheLineBesideThem) {
+  const Points points = line_with_strays(80000);
+  const auto until_half = [&](const Progress& now) { return 2 * now.waiting > points.size(); };
+  const Points inserted = Mesh::delaunay(context(), points, {.step = {.on_round = until_half}})
+                              .first.to_host()
+                              .vertices;
+  const auto is_stray = [](const Point& p) { return p.y != 0.5; };
+  EXPECT_GT(std::count_if(inserted.begin(), inserted.end(), is_stray), 300) << "400 are due";
+}
+
 // Beside the far point, all the others are in one step of a single curve.
 TEST_P(Cloud, AFarPointCostsFewTries) {
-  Points points = shapes::mapped(shapes::random_points(10000), [](const Point& p) {
-    return Point{p.x, 0.5, 0.5};
-  });
-  for (const Point& p : shapes::random_points(100, 2)) points.push_back(p);
+  Points points = line_with_strays(10000);
   const size_t usual = count_tries(expect_all_go_in(context(), points));
   points.push_back({-1e9, -1e9, -1e9});
   EXPECT_LT(count_tries(expect_all_go_in(context(), points)), 3 * usual / 2);
