@@ -54,10 +54,11 @@ DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, I
   return false;
 }
 
-/// The oldest eighth go farther, or a long walk would never catch up with the growing mesh. In all,
-/// that about doubles the steps at most.
+/// The oldest go farther, or a long walk would never catch up with the growing mesh. They are few,
+/// since a round waits for its longest walk.
 DEVICE size_t steps_for(Index candidate, size_t count, size_t usual_steps) {
-  return std::max(usual_steps, usual_steps * count / (8 * (size_t{candidate} + 1)));
+  const size_t favoured = std::min<size_t>(count / 8, 1024);
+  return std::max(usual_steps, usual_steps * favoured / (size_t{candidate} + 1));
 }
 
 DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {

@@ -97,25 +97,13 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
                     Span<const Index> lost, Span<Index> homes) {
   BoxTree cells = build_cell_tree(device, mesh);
-  const auto search = [&](Span<const Index> some, Index patience) {
-    return search_cells(device, mesh, cells.view, points, some, homes, patience);
-  };
-  // Slabs cost about as much as this many searches through all the cells.
-  constexpr size_t slabs_cost = 32;
-  constexpr Index patience = 200;
-  // If a sample already calls for slabs, the others are spared a search without them.
-  constexpr size_t sample = 1024;
-  const bool calls_for_slabs =
-      lost.size() > 4 * sample && search(lost.subspan(0, sample), patience).size() > slabs_cost;
-  Buffer<Index> hard = calls_for_slabs ? copy_of(device, lost) : search(lost, patience);
-  if (hard.size() > slabs_cost) {
-    add_slabs_to_cell_tree(device, mesh, cells);
-    // Neighbours share most of their way through the tree.
-    const Buffer<Index> order =
-        order_along_curve(device, gather(device, points, hard.view()).view());
-    hard = gather(device, hard.view(), order.view());
-  }
-  search(hard.view(), no_index);
+  // Neighbours share most of their way through the tree.
+  const Buffer<Index> order = order_along_curve(device, gather(device, points, lost).view());
+  const Buffer<Index> undecided = search_cells(
+      device, mesh, cells.view, points, gather(device, lost, order.view()).view(), homes, 200);
+  // Slabs cost about as much as 32 searches through all the cells.
+  if (undecided.size() > 32) add_slabs_to_cell_tree(device, mesh, cells);
+  search_cells(device, mesh, cells.view, points, undecided.view(), homes, no_index);
 }
 
 Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Point> points) {

@@ -45,12 +45,8 @@ TEST_P(Query, LocatesPointsInAFanOfThinCells) {
   const auto near_axis = [](const Point& p) {
     return shapes::rotated({0.2 * p.x - 0.1, 0.2 * p.y - 0.1, 0.2 * p.z + 0.4});
   };
-  const std::vector<Point> points = shapes::mapped(shapes::random_points(6000), near_axis);
-  const Mesh mesh(context(), fan);
-  const std::vector<Index> cells = mesh.locate(points).cells.to_host();
-  // Few points are searched for without slabs first, and many are not.
-  const std::vector<Point> few(points.begin(), points.begin() + 500);
-  EXPECT_EQ(mesh.locate(few).cells.to_host(), std::vector(cells.begin(), cells.begin() + 500));
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(500), near_axis);
+  const std::vector<Index> cells = Mesh(context(), fan).locate(points).cells.to_host();
   for (size_t i = 0; i < points.size(); ++i) {
     ASSERT_NE(cells[i], no_index) << i;
     std::array<Point, 4> cell{};
