@@ -47,8 +47,9 @@ struct CloudRule {
   }
 };
 
-/// Few huge cavities can win together, so few are grown. The oldest candidate always goes in, so
-/// each gets its turn. Insertion into a mesh has no ration, because its oldest may be lost.
+/// Few huge cavities can win together, so few are grown. The oldest candidate has no ration, so
+/// some candidate can always win. Insertion into a mesh has none at all, since its oldest may be
+/// lost.
 DEVICE Index ration_of(Index candidate, Index cell_count) {
   if (candidate == 0) return CavityBuilder::unrationed;
   // The floors let an ordinary scan's largest cavities through.

@@ -187,14 +187,18 @@ TEST_P(Cloud, AFarPointCostsFewTries) {
 
 // The scattered points that come late each see much of the ring.
 TEST_P(Cloud, HugeCavitiesAreGrownAFewAtATime) {
-  Points points = shapes::mapped(shapes::random_points(24000), [](const Point& p) {
+  const Points ring = shapes::mapped(shapes::random_points(24000), [](const Point& p) {
     return Point{0.5 + 0.3 * std::cos(6.283 * p.x), 0.5 + 0.3 * std::sin(6.283 * p.x), 0.4};
   });
-  for (const Point& p : shapes::random_points(100, 4)) points.push_back(p);
-  expect_all_go_in(context(), points);
-  const Context fresh({.threads = 1});
-  const size_t cells = Mesh::delaunay(fresh, points).first.cell_count();
-  EXPECT_LT(fresh.memory_use().peak / cells, 260U);
+  // How many meet in a round is chance.
+  for (const int seed : {4, 12, 13}) {
+    Points points = ring;
+    for (const Point& p : shapes::random_points(100, seed)) points.push_back(p);
+    expect_all_go_in(context(), points);
+    const Context fresh({.threads = 1});
+    const size_t cells = Mesh::delaunay(fresh, points).first.cell_count();
+    EXPECT_LT(fresh.memory_use().peak / cells, 260U) << "seed " << seed;
+  }
 }
 
 // Only their rounding spans a volume. A walk that strays along the needles takes many tries.
