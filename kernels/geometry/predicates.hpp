@@ -119,10 +119,10 @@ struct Sides {
   [[nodiscard]] DEVICE double error() const { return 0x1p-49 * magnitude() + 0x1p-860; }
 };
 
-/// `in_sphere` with a tighter bound, which matters where the corners' distances differ widely.
-DEVICE OUT_OF_LINE inline double careful_in_sphere(Point a, Point b, Point c, Point d,
-                                                   Point point) {
-  const Tetrahedron rows{a - point, b - point, c - point, d - point};
+/// `estimate_in_sphere` with a tighter bound, which matters where the corners' distances differ
+/// widely.
+DEVICE OUT_OF_LINE inline Estimate tight_in_sphere(Tetrahedron tet, Point point) {
+  const Tetrahedron rows{tet[0] - point, tet[1] - point, tet[2] - point, tet[3] - point};
   double value = 0;
   double magnitude = 0;
   double reach = 1;
@@ -136,9 +136,32 @@ DEVICE OUT_OF_LINE inline double careful_in_sphere(Point a, Point b, Point c, Po
     reach += lift;
   }
   // Each product meets 17 roundings. An underflow is scaled by at most three coordinates.
-  const Estimate estimate{value, 0x1p-48 * magnitude + 0x1p-1000 * reach * reach};
-  if (estimate.is_decisive() || are_small_integers({a, b, c, d}, point)) return value;
-  return exact::in_sphere(a, b, c, d, point);
+  return {value, 0x1p-48 * magnitude + 0x1p-1000 * reach * reach};
+}
+
+/// A corner on the shortest edge.
+DEVICE inline int most_crowded_corner(const Tetrahedron& tet) {
+  int corner = 0;
+  double least = infinity;
+  UNROLL
+  for (int edge = 0; edge < 6; ++edge) {
+    const double span = largest_coordinate(tet[edge_corner(edge, 0)] - tet[edge_corner(edge, 1)]);
+    if (span < least) corner = edge_corner(edge, 0);
+    least = std::min(least, span);
+  }
+  return corner;
+}
+
+DEVICE OUT_OF_LINE inline double careful_in_sphere(Point a, Point b, Point c, Point d,
+                                                   Point point) {
+  const Tetrahedron tet{a, b, c, d};
+  const Estimate estimate = tight_in_sphere(tet, point);
+  if (estimate.is_decisive() || are_small_integers(tet, point)) return estimate.value;
+  // Offsets from a far point lose a short edge, and those from its end do not. Exchanging the two
+  // only turns the sign.
+  const int corner = most_crowded_corner(tet);
+  const Estimate exchanged = tight_in_sphere(tet.with(corner, point), tet[corner]);
+  return exchanged.is_decisive() ? -exchanged.value : exact::in_sphere(a, b, c, d, point);
 }
 
 DEVICE inline Estimate estimate_in_sphere(const Tetrahedron& tet, const Point& point) {

@@ -110,6 +110,12 @@ KERNEL_TEST(PredicatesAreExactWhenMagnitudesMix) {
   EXPECT_EQ(expect_exact(device(), stretched).size(), 3U);
 }
 
+// Some of the five points are then far nearer to each other than to the rest.
+KERNEL_TEST(PredicatesAreExactWhereCornersCrowd) {
+  const auto graded = [](const Point& p) { return p.x < 0.6 ? 1e-20 * p : p; };
+  EXPECT_EQ(expect_exact(device(), graded).size(), 3U);
+}
+
 KERNEL_TEST(CubeRootMatchesTheLibrary) {
   std::vector<double> values{0, 1};
   for (int i = 0; i < 400; ++i) values.push_back(values.back() * 0.37);
