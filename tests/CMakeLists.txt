@@ -32,6 +32,7 @@ add_executable(engine-tests
   support/failing_new.cpp
 )
 tetrefine_add_to_both_backends(engine-tests
+  kernels/box_tree_test.cpp
   kernels/choose_split_test.cpp
   kernels/curve_order_test.cpp
   kernels/expression_test.cpp

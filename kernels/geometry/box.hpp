@@ -32,8 +32,10 @@ struct Box {
             std::max(0.0, std::max(below.z, above.z))};
   }
 
+  /// It is 0 only if the box contains the point, even where the square underflows.
   [[nodiscard]] DEVICE double squared_distance_to(const Point& p) const {
-    return dot(gap_to(p), gap_to(p));
+    const Point gap = gap_to(p);
+    return std::max(dot(gap, gap), std::min(gap.x + gap.y + gap.z, 0x1p-1074));
   }
 };
 
