@@ -16,6 +16,7 @@ struct Crowds {
   Buffer<Index> offsets;
 };
 
+/// Of a run under twice the reach, only the ends are taken.
 Crowds find_crowds(Device& device, const CurvePass& pass) {
   constexpr size_t reach = 32;
   const Span<const Word> keys = pass.keys;

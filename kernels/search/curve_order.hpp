@@ -9,7 +9,7 @@ namespace tetrefine::BACKEND {
 
 /// One sort on the way to the order along a curve.
 struct CurvePass {
-  /// Ascending, with three bits for each level of octants.
+  /// Ascending, with three bits for each level of octants, and above those the crowd's number.
   Span<const Word> keys;
   /// The place in the whole order of each key, or none if the pass is over all places.
   Span<const Index> places;
