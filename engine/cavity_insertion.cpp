@@ -106,14 +106,15 @@ class FreeCavities final : public CavityInsertion {
       : CavityInsertion(mesh, points, 0),
         curve_(free_points_along_curve(mesh.device, points_)),
         feed_(mesh.device, curve_, spacing),
+        finder_(mesh.cells.size()),
         first_vertex_count_(mesh.points.size()) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {
     tried_ = feed_.admit(first_vertex_count_ + feed_.entered().size());
     if (tried_.empty()) return std::nullopt;
-    // Those that no walk finds gather at the front, until they hold up the work.
-    const bool is_held_up = feed_.finished_under_one_in(8);
-    candidates_ = propose_free_points(mesh_.device, mesh_.view(), view(), tried_, is_held_up);
+    const MeshView mesh = mesh_.view();
+    Homes homes = finder_.find(mesh_.device, mesh, view(), feed_, tried_);
+    candidates_ = propose_free_points(mesh_.device, mesh, view(), tried_, std::move(homes));
     return Proposal{grow(tried_.size(), feed_.done()), feed_.waiting()};
   }
 
@@ -129,6 +130,7 @@ class FreeCavities final : public CavityInsertion {
 
   Curve curve_;
   Feed feed_;
+  HomeFinder finder_;
   size_t first_vertex_count_;
   Span<const Index> tried_;
 };

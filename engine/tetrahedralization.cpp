@@ -7,10 +7,10 @@
 #include "engine/storage.hpp"
 #include "engine/transfer.hpp"
 #include "kernels/delaunay/cloud.hpp"
-#include "kernels/delaunay/cloud_hints.hpp"
 #include "kernels/delaunay/cloud_result.hpp"
 #include "kernels/delaunay/cloud_start.hpp"
 #include "kernels/delaunay/feed.hpp"
+#include "kernels/delaunay/hints.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -21,7 +21,7 @@ class CloudInsertion final : public Operation {
       : mesh_(mesh),
         feed_(mesh.device, curve, spacing),
         cavities_(mesh.device),
-        points_{vertex_of, feed_.hints(), feed_.finished()},
+        points_{mesh.points.view(), vertex_of, feed_.hints(), feed_.finished()},
         merge_distance_(merge_distance) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {

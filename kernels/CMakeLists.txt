@@ -8,13 +8,13 @@ add_library(tetrefine_kernels OBJECT
 tetrefine_add_to_both_backends(tetrefine_kernels
   delaunay/cavities.cpp
   delaunay/cloud.cpp
-  delaunay/cloud_hints.cpp
   delaunay/cloud_result.cpp
   delaunay/cloud_start.cpp
   delaunay/curve.cpp
   delaunay/feed.cpp
   delaunay/grow_in_cloud.cpp
   delaunay/grow_in_mesh.cpp
+  delaunay/homes.cpp
   delaunay/mesh_sites.cpp
   insert/candidates.cpp
   insert/placed_points.cpp

@@ -2,63 +2,17 @@
 
 #include "kernels/insert/choose_split.hpp"
 #include "kernels/insert/nearest_face.hpp"
-#include "kernels/mesh/gaps.hpp"
-#include "kernels/search/locate.hpp"
 
 namespace tetrefine::BACKEND {
-namespace {
-
-/// Tries from two slots, the nearer first: a neighbour's may be across a gap in the domain, and
-/// the point's own may have been subdivided many times.
-template <class Attempt>
-DEVICE Index walk_from_either(Attempt& attempt, const MeshView& mesh, Index own, Index hint,
-                              const Point& point) {
-  Index first = cell_near(mesh, own);
-  Index second = hint == no_index ? first : cell_near(mesh, hint);
-  const auto away = [&](Index cell) {
-    return squared_distance(mesh.points[mesh.cells[cell].vertices[0]], point);
-  };
-  if (away(second) < away(first)) {
-    const Index farther = first;
-    first = second;
-    second = farther;
-  }
-  NO_UNROLL
-  for (Index start = first;; start = second) {
-    const Index home = walk_to(attempt, mesh, start, point);
-    if (home != no_index || start == second) return home;
-  }
-}
-
-/// A tree costs as much as many rounds, so it waits until most are lost. Returns whether they were.
-bool search_for_lost(Device& device, const MeshView& mesh, Span<const Point> positions,
-                     Span<Index> homes) {
-  const Buffer<Index> lost = select(device, "lost points", homes.size(),
-                                    [=] DEVICE(Index i) { return homes[i] == no_index; });
-  if (2 * lost.size() <= homes.size()) return false;
-  locate_in_tree(device, mesh, positions, lost.view(), homes);
-  return true;
-}
-
-}  // namespace
 
 Candidates propose_free_points(Device& device, const MeshView& mesh, const FreePoints& points,
-                               Span<const Index> candidates, bool may_search) {
-  Candidates result{{device, candidates.size()}, {device, candidates.size()}};
-  const Span<Index> chosen = result.points.span();
+                               Span<const Index> candidates, Homes found) {
+  Candidates result{std::move(found.points), {device, candidates.size()}};
+  const Span<const Index> chosen = result.points.view();
   const Span<Split> splits = result.splits.span();
+  const Span<const Index> homes = found.cells.view();
+  const bool has_searched = found.are_searched;
   const PlacedPointsView placed = points.placed;
-  Buffer<Index> cells(device, candidates.size());
-  const Span<Index> homes = cells.span();
-  attempt_each<80>(device, "walk", candidates.size(), [=] DEVICE(auto& attempt, Index k) {
-    const Index i = chosen[k] = points.curve[candidates[k]];
-    homes[k] = walk_from_either(attempt, mesh, placed.states[i].place, points.hints[candidates[k]],
-                                Point(placed.positions[i]));
-  });
-  const bool has_searched =
-      may_search &&
-      search_for_lost(device, mesh, gather<Point>(device, placed.positions, chosen).view(), homes);
-
   attempt_each<80>(device, "choose splits", candidates.size(), [=] DEVICE(auto& attempt, Index k) {
     const Index i = chosen[k];
     splits[k] = {};

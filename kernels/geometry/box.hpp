@@ -24,6 +24,11 @@ struct Box {
            p.z <= high.z;
   }
 
+  [[nodiscard]] DEVICE bool meets(const Box& other) const {
+    return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y &&
+           other.low.y <= high.y && low.z <= other.high.z && other.low.z <= high.z;
+  }
+
   /// How far the point is outside, along each axis.
   [[nodiscard]] DEVICE Point gap_to(const Point& p) const {
     const Point below = low - p;

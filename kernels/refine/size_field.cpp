@@ -6,11 +6,6 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-BoxTree build_point_tree(Device& device, Span<const Point> points) {
-  return build_box_tree(device, sequence(device, points.size()),
-                        [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
-}
-
 void evaluate_sizes(Device& device, const SizeFunction& function, Span<double> sizes,
                     size_t first) {
   for_each(device, "sizes", sizes.size() - first, [=] DEVICE(Index i) {
@@ -37,7 +32,8 @@ SizeField::SizeField(DeviceMesh& mesh, const SizeRequest& request)
     : mesh_(mesh),
       request_(request),
       given_(mesh.device, mesh.points.size()),
-      tree_(build_point_tree(mesh.device, request.points)),
+      tree_(build_point_tree(mesh.device, request.points,
+                             sequence(mesh.device, request.points.size()))),
       sizes_(mesh.device, 0),
       changes_seen_(mesh.journal->vertex_changes.size()) {
   if (request.target.size) formula_.emplace(mesh, *request.target.size, Domain::vertices);

@@ -42,22 +42,14 @@ struct BoxTreeView {
   /// distance of the point. `visit` may lower that limit.
   template <class Visit>
   DEVICE void search(const Point& point, const double& limit, Visit visit) const {
-    if (items.empty()) return;
-    int level = top_level;
-    Index node = 0;
-    while (true) {
-      if (exists(level, node) && bound(level, node, point) <= limit) {
-        if (level > 0) {
-          --level;
-          node *= 4;
-          continue;
-        }
-        if (!visit_leaf(node, visit)) return;
-      }
-      for (; node % 4 == 3; node /= 4) ++level;
-      if (level == top_level) return;
-      ++node;
-    }
+    descend([&](int level, Index node) { return bound(level, node, point) <= limit; }, visit);
+  }
+
+  /// The same for the items that may meet a box.
+  template <class Visit>
+  DEVICE void search(const Box& box, Visit visit) const {
+    descend([&](int level, Index node) { return boxes[level_starts[level] + node].meets(box); },
+            visit);
   }
 
   /// The item with the least `squared_distance_of(item)`, if that is at most `limit`. After trying
@@ -83,6 +75,26 @@ struct BoxTreeView {
   }
 
  private:
+  template <class Enters, class Visit>
+  DEVICE void descend(Enters enters, Visit& visit) const {
+    if (items.empty()) return;
+    int level = top_level;
+    Index node = 0;
+    while (true) {
+      if (exists(level, node) && enters(level, node)) {
+        if (level > 0) {
+          --level;
+          node *= 4;
+          continue;
+        }
+        if (!visit_leaf(node, visit)) return;
+      }
+      for (; node % 4 == 3; node /= 4) ++level;
+      if (level == top_level) return;
+      ++node;
+    }
+  }
+
   [[nodiscard]] DEVICE bool exists(int level, Index node) const {
     return level_starts[level] + node < level_starts[level + 1];
   }
@@ -137,9 +149,10 @@ template <class BoxOf>
   if (items.empty()) return {};
   const Span<const Index> given = items.view();
   const auto centre_at = [=] DEVICE(Index i) -> Point { return box_of_item(given[i]).centre(); };
-  const Buffer<Index> order = order_along_curve(
+  Buffer<Index> order = order_along_curve(
       device, tabulate<Point>(device, "tree centres", given.size(), centre_at).view());
   items = gather(device, given, order.view());
+  order = {};
 
   BoxTreeView tree{.items = items.view()};
   for (size_t nodes = (items.size() + 3) / 4;; nodes = (nodes + 3) / 4, ++tree.top_level) {
@@ -163,6 +176,13 @@ template <class BoxOf>
     below = nodes;
   }
   return {std::move(items), std::move(boxes), tree};
+}
+
+/// The tree over the `listed` points.
+[[nodiscard]] inline BoxTree build_point_tree(Device& device, Span<const Point> points,
+                                              Buffer<Index> listed) {
+  return build_box_tree(device, std::move(listed),
+                        [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
 }
 
 }  // namespace tetrefine::BACKEND

@@ -72,6 +72,23 @@ Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box&
   return result;
 }
 
+/// The cells that may hold some of the points. For a few points, that spares sorting the others.
+Buffer<Index> cells_worth_searching(Device& device, const MeshView& mesh, Span<const Point> points,
+                                    const BoxTreeView& lost) {
+  const bool are_few = 64 * lost.items.size() < mesh.cells.size();
+  return select(device, "cells to search", mesh.cells.size(), [=] DEVICE(Index cell) {
+    if (is_gap(mesh.cells[cell])) return false;
+    if (!are_few) return true;
+    const Box box = box_of(mesh.tetrahedron(cell));
+    bool holds_one = false;
+    lost.search(box, [&](Index i) {
+      holds_one = box.contains(points[i]);
+      return !holds_one;
+    });
+    return holds_one;
+  });
+}
+
 /// Sets the homes that it finds among the first `patience` cells. Returns the points for which that
 /// ran out.
 Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeView& tree,
@@ -82,8 +99,7 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
     Index tried = 0;
     tree.search(point, 0, [&](Index cell) {
       const Tetrahedron tet = mesh.tetrahedron(cell);
-      const bool is_home =
-          box_of(tet).contains(point) && !is_gap(mesh.cells[cell]) && contains(tet, point);
+      const bool is_home = box_of(tet).contains(point) && contains(tet, point);
       if (is_home) homes[lost[i]] = cell;
       return !is_home && ++tried < patience;
     });
@@ -95,12 +111,13 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
 }  // namespace
 
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
-                    Span<const Index> lost, Span<Index> homes) {
-  BoxTree cells = build_cell_tree(device, mesh);
-  // Neighbours share most of their way through the tree.
-  const Buffer<Index> order = order_along_curve(device, gather(device, points, lost).view());
-  const Buffer<Index> undecided = search_cells(
-      device, mesh, cells.view, points, gather(device, lost, order.view()).view(), homes, 200);
+                    Buffer<Index> lost, Span<Index> homes) {
+  const BoxTree sought = build_point_tree(device, points, std::move(lost));
+  BoxTree cells =
+      build_cell_tree(device, mesh, cells_worth_searching(device, mesh, points, sought.view));
+  // In the order of their own tree, neighbours share most of their way through that of the cells.
+  const Buffer<Index> undecided =
+      search_cells(device, mesh, cells.view, points, sought.view.items, homes, 200);
   // Slabs cost about as much as 32 searches through all the cells.
   if (undecided.size() > 32) add_slabs_to_cell_tree(device, mesh, cells);
   search_cells(device, mesh, cells.view, points, undecided.view(), homes, no_index);
@@ -110,10 +127,10 @@ Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Poin
   const MeshView view = mesh.view();
   Buffer<Index> result = locate_by_walking(mesh.device, view, bounds, points);
   const Span<Index> homes = result.span();
-  const Buffer<Index> lost = select(mesh.device, "lost points", points.size(), [=] DEVICE(Index i) {
+  Buffer<Index> lost = select(mesh.device, "lost points", points.size(), [=] DEVICE(Index i) {
     return homes[i] == no_index && bounds.contains(points[i]);
   });
-  if (!lost.empty()) locate_in_tree(mesh.device, view, points, lost.view(), homes);
+  if (!lost.empty()) locate_in_tree(mesh.device, view, points, std::move(lost), homes);
   return result;
 }
 

@@ -50,7 +50,7 @@ DEVICE Index walk_to(Attempt& attempt, const MeshView& mesh, Index index, const 
 
 /// Builds a tree over the cells, and sets the home of each `lost` point that a cell holds.
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
-                    Span<const Index> lost, Span<Index> homes);
+                    Buffer<Index> lost, Span<Index> homes);
 
 /// For each point a cell that holds it exactly, or `no_index`. `bounds` is the mesh's box.
 [[nodiscard]] Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds,

@@ -102,8 +102,8 @@ BoxTree build_surface_tree(Device& device, const MeshView& mesh) {
   return tree;
 }
 
-BoxTree build_cell_tree(Device& device, const MeshView& mesh) {
-  return build_tree(device, sequence(device, mesh.cells.size()), {mesh, false});
+BoxTree build_cell_tree(Device& device, const MeshView& mesh, Buffer<Index> cells) {
+  return build_tree(device, std::move(cells), {mesh, false});
 }
 
 void add_slabs_to_cell_tree(Device& device, const MeshView& mesh, BoxTree& tree) {

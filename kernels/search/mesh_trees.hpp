@@ -14,7 +14,7 @@ namespace tetrefine::BACKEND {
 /// It has slabs if many faces are thin.
 [[nodiscard]] BoxTree build_surface_tree(Device& device, const MeshView& mesh);
 
-[[nodiscard]] BoxTree build_cell_tree(Device& device, const MeshView& mesh);
+[[nodiscard]] BoxTree build_cell_tree(Device& device, const MeshView& mesh, Buffer<Index> cells);
 void add_slabs_to_cell_tree(Device& device, const MeshView& mesh, BoxTree& tree);
 
 /// With no limit, thousands of faces can be about equally near, as round the tip of a cone. A point

@@ -76,15 +76,6 @@ size_t count_tries(const StepResult& result) {
   return tries;
 }
 
-/// The last one in 101 are the strays.
-Points line_with_strays(size_t on_line) {
-  Points points = shapes::mapped(shapes::random_points(on_line), [](const Point& p) {
-    return Point{p.x, 0.5, 0.5};
-  });
-  for (const Point& p : shapes::random_points(on_line / 100, 3)) points.push_back(p);
-  return points;
-}
-
 TEST_P(Cloud, RandomPoints) {
   for (const std::size_t count : {4, 5, 9, 2000})
     expect_delaunay(context(), shapes::random_points(count), count);
@@ -160,10 +151,7 @@ TEST_P(Cloud, OutliersGoInBeforeTheCrowdBesideThem) {
     return Point{p.x, 0.1, 0.1};
   });
   for (const Point& p : shapes::lattice(2)) points.push_back(p);
-  double largest_cavity = 0;
-  for (const auto& round : expect_all_go_in(context(), points).rounds)
-    largest_cavity = std::max(largest_cavity, round.bucket_size.max);
-  EXPECT_LT(largest_cavity, 500);
+  EXPECT_LT(largest_bucket(expect_all_go_in(context(), points)), 500);
 }
 
 // They have long walks, and their cavities grow while they wait.

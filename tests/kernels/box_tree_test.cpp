@@ -11,8 +11,7 @@ namespace {
 std::vector<Index> count_visits(Device& device, const std::vector<Point>& given) {
   const Buffer<Point> uploaded(device, given);
   const Span<const Point> points = uploaded.view();
-  const BoxTree tree = build_box_tree(device, sequence(device, points.size()),
-                                      [=] DEVICE(Index i) -> Box { return box_of(points[i]); });
+  const BoxTree tree = build_point_tree(device, points, sequence(device, points.size()));
   const BoxTreeView view = tree.view;
   const auto visits_for = [=] DEVICE(Index i) {
     Index visits = 0;
@@ -31,6 +30,40 @@ KERNEL_TEST(ATreePrunesWhereSquaredDistancesUnderflow) {
   const std::vector<Index> visits = count_visits(device(), points);
   EXPECT_GT(std::ranges::min(visits), 0U);
   EXPECT_LT(std::ranges::max(visits), 50U);
+}
+
+/// For each box, how many of the points in it a search visits.
+std::vector<Index> count_found(Device& device, const std::vector<Point>& given,
+                               const std::vector<Box>& sought) {
+  const Buffer<Point> uploaded_points(device, given);
+  const Buffer<Box> uploaded_boxes(device, sought);
+  const Span<const Point> points = uploaded_points.view();
+  const Span<const Box> boxes = uploaded_boxes.view();
+  const BoxTree tree = build_point_tree(device, points, sequence(device, points.size()));
+  const BoxTreeView view = tree.view;
+  const auto found_in = [=] DEVICE(Index box) {
+    Index found = 0;
+    view.search(boxes[box], [&](Index i) {
+      if (boxes[box].contains(points[i])) ++found;
+      return true;
+    });
+    return found;
+  };
+  return tabulate<Index>(device, "test", boxes.size(), found_in).to_host();
+}
+
+KERNEL_TEST(ASearchFindsThePointsAtTheCornersOfABox) {
+  const std::vector<Point> lattice = shapes::lattice(9);
+  std::vector<Box> boxes;
+  std::vector<Index> expected;
+  for (const Point& low : lattice) {
+    const Box box{low, low + Point{1, 1, 1}};
+    boxes.push_back(box);
+    expected.push_back(static_cast<Index>(
+        std::ranges::count_if(lattice, [&](const Point& p) { return box.contains(p); })));
+  }
+  EXPECT_EQ(std::ranges::max(expected), 8U);
+  EXPECT_EQ(count_found(device(), lattice, boxes), expected);
 }
 
 }  // namespace

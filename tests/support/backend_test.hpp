@@ -62,6 +62,12 @@ inline void expect_weights_give_positions(const MeshData& before, const MeshData
   }
 }
 
+inline double largest_bucket(const StepResult& result) {
+  double largest = 0;
+  for (const auto& round : result.rounds) largest = std::max(largest, round.bucket_size.max);
+  return largest;
+}
+
 inline std::string backend_name(const ::testing::TestParamInfo<Backend>& info) {
   return info.param == Backend::cpu ? "cpu" : "cuda";
 }
