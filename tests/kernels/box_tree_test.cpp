@@ -57,12 +57,10 @@ KERNEL_TEST(ASearchFindsThePointsAtTheCornersOfABox) {
   std::vector<Box> boxes;
   std::vector<Index> expected;
   for (const Point& low : lattice) {
-    const Box box{low, low + Point{1, 1, 1}};
-    boxes.push_back(box);
-    expected.push_back(static_cast<Index>(
-        std::ranges::count_if(lattice, [&](const Point& p) { return box.contains(p); })));
+    boxes.push_back({low, low + Point{1, 1, 1}});
+    const auto corners_along = [](double start) { return start < 8 ? 2U : 1U; };
+    expected.push_back(corners_along(low.x) * corners_along(low.y) * corners_along(low.z));
   }
-  EXPECT_EQ(std::ranges::max(expected), 8U);
   EXPECT_EQ(count_found(device(), lattice, boxes), expected);
 }
 
