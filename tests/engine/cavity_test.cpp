@@ -11,6 +11,28 @@ ON_BOTH_BACKENDS(Cavity);
 
 const InsertOptions by_cavities{.delaunay = true};
 
+struct Effort {
+  std::size_t new_vertices;
+  std::size_t rounds;
+  /// How often lost points were looked up in a tree.
+  std::size_t searches;
+};
+
+Effort effort_to_insert(Backend backend, const MeshData& before, const std::vector<Point>& points) {
+  Context profiled({.backend = backend});
+  Mesh mesh(profiled, before);
+  profiled.start_profile();
+  const InsertResult result = mesh.insert(points, by_cavities);
+  std::size_t trees = 0;
+  for (const KernelTime& time : profiled.stop_profile()) {
+    if (time.phase == "propose" && time.kernel == "tree centres") trees += time.calls;
+  }
+  mesh.validate();
+  EXPECT_EQ(result.count(PointStatus::failed), 0U);
+  // A search has a tree of the points, and one of the cells.
+  return {mesh.vertex_count() - before.vertices.size(), result.rounds.size(), trees / 2};
+}
+
 TEST_P(Cavity, ADelaunayMeshStaysSo) {
   const MeshData cube = with_fields(shapes::kuhn(4));
   const std::vector<Point> points = shapes::random_points(1500);
@@ -77,18 +99,28 @@ TEST_P(Cavity, PointsLostInAFanShareAFewTrees) {
   const std::vector<Point> points = shapes::mapped(shapes::random_points(2000), [](const Point& p) {
     return Point{0.2 * p.x - 0.1, 0.2 * p.y - 0.1, 0.2 * p.z + 0.4};
   });
-  Context profiled({.backend = GetParam()});
-  Mesh mesh(profiled, bouquet(2000));
-  profiled.start_profile();
-  const InsertResult result = mesh.insert(points, by_cavities);
-  std::size_t trees = 0;
-  for (const KernelTime& time : profiled.stop_profile()) {
-    if (time.phase == "propose" && time.kernel == "tree centres") trees += time.calls;
-  }
-  mesh.validate();
-  EXPECT_EQ(mesh.vertex_count(), 4002U);
-  EXPECT_GT(trees, 0U);
-  EXPECT_LT(trees, result.rounds.size() / 5);
+  const Effort effort = effort_to_insert(GetParam(), bouquet(2000), points);
+  EXPECT_EQ(effort.new_vertices, 2000U);
+  EXPECT_GT(effort.searches, 0U);
+  EXPECT_LT(effort.searches, effort.rounds / 5);
+}
+
+// A point beside the line takes thousands of its needles at once, and scatters their slots.
+TEST_P(Cavity, PointsOnALineNeedNoTree) {
+  const std::vector<Point> points =
+      shapes::mapped(shapes::random_points(20000), [](const Point& p) {
+        return shapes::between({0.1, 0.2, 0.15}, {0.9, 0.7, 0.85}, p.x);
+      });
+  const Effort effort = effort_to_insert(GetParam(), shapes::kuhn(4), points);
+  EXPECT_EQ(effort.searches, 0U);
+}
+
+// Walks to them are long, and their cavities grow with the line while they wait.
+TEST_P(Cavity, StraysBesideALineDoNotWaitForIt) {
+  const MeshData cube = shapes::kuhn(4);
+  const auto [after, result] = insert(cube, line_with_strays(80000), by_cavities);
+  EXPECT_EQ(result.count(PointStatus::failed), 0U);
+  EXPECT_LT(largest_bucket(result), 45000);
 }
 
 TEST_P(Cavity, CellFieldsStayLocalAndInBounds) {

@@ -60,6 +60,23 @@ TEST_P(Query, LocatesPointsInAFanOfThinCells) {
   }
 }
 
+// For a few, the tree has only some of the cells.
+TEST_P(Query, AFewLostPointsAreFoundAsManyAre) {
+  const Mesh mesh(context(), chequered_cube(24));
+  // Many of these touch the boxes of their cells only at a corner.
+  std::vector<Point> points = shapes::mapped(shapes::lattice(5), [](const Point& p) {
+    return Point{(5 * p.x + 1) / 24, (5 * p.y + 2) / 24, (5 * p.z + 3) / 24};
+  });
+  const std::size_t at_vertices = points.size();
+  for (const Point& p : shapes::random_points(100)) points.push_back(p);
+  const std::vector<Index> few = mesh.locate(points).cells.to_host();
+  for (const Point& p : shapes::random_points(4000, 2)) points.push_back(p);
+  const std::vector<Index> many = mesh.locate(points).cells.to_host();
+  for (std::size_t i = 0; i < few.size(); ++i) {
+    EXPECT_TRUE(i < at_vertices ? few[i] != no_index : few[i] == many[i]) << i;
+  }
+}
+
 TEST_P(Query, LocationsDoNotOutlastAStep) {
   Mesh mesh(context(), shapes::kuhn(2));
   const PointLocations found = mesh.locate(shapes::random_points(5));
