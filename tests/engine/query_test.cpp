@@ -62,8 +62,14 @@ TEST_P(Query, LocatesPointsInAFanOfThinCells) {
 
 // For a few, the tree has only some of the cells.
 TEST_P(Query, AFewLostPointsAreFoundAsManyAre) {
-  const Mesh mesh(context(), chequered_cube(24));
-  // Many of these touch the boxes of their cells only at a corner.
+  // With a far cell, the cube has only one seed, and a gap cuts that off from most of it.
+  MeshData data = shapes::kuhn(24, [](Index i, Index /*j*/, Index /*k*/) { return i != 22; });
+  for (const Point& p : single_cell().vertices) {
+    data.cells.nodes.push_back(static_cast<Index>(data.vertices.size()));
+    data.vertices.push_back({p.x + 100, p.y + 100, p.z + 100});
+  }
+  const Mesh mesh(context(), data);
+  // These touch the boxes of their cells only at a corner, and no boundary is near to snap to.
   std::vector<Point> points = shapes::mapped(shapes::lattice(5), [](const Point& p) {
     return Point{(5 * p.x + 1) / 24, (5 * p.y + 2) / 24, (5 * p.z + 3) / 24};
   });
