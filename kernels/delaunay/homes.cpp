@@ -60,7 +60,7 @@ Homes HomeFinder::find(Device& device, const MeshView& mesh, const FreePoints& p
                        const Feed& feed, Span<const Index> candidates) {
   Homes homes = walk_to_homes(device, mesh, points, candidates);
   // Beside a crowd, the cavity of a point that waits grows with the mesh.
-  const bool is_due = 4 * mesh.cells.size() >= 5 * cells_at_last_search_;
+  const bool is_due = 4 * mesh.cells.size() >= 5 * cells_when_all_found_;
   const bool is_held_up = feed.finished_under_one_in(held_up_round);
   // Counting the lost costs a wait for the device, and most meshes never lose any.
   if (!is_due && !is_held_up && !has_lost_any_) return homes;
@@ -82,7 +82,7 @@ Homes HomeFinder::find(Device& device, const MeshView& mesh, const FreePoints& p
     locate_in_tree(device, mesh, positions.view(), std::move(lost), homes.cells.span());
     homes.are_searched = true;
   }
-  if (is_due || homes.are_searched) cells_at_last_search_ = mesh.cells.size();
+  if (is_due || homes.are_searched) cells_when_all_found_ = mesh.cells.size();
   return homes;
 }
 

@@ -38,14 +38,14 @@ struct Homes {
 /// Renewals and trees pass over all the cells, so lost candidates wait until one is worth its cost.
 class HomeFinder {
  public:
-  explicit HomeFinder(size_t cell_count) : cells_at_last_search_(cell_count) {}
+  explicit HomeFinder(size_t cell_count) : cells_when_all_found_(cell_count) {}
 
   /// For the `candidates` that the feed has just admitted.
   [[nodiscard]] Homes find(Device& device, const MeshView& mesh, const FreePoints& points,
                            const Feed& feed, Span<const Index> candidates);
 
  private:
-  size_t cells_at_last_search_;
+  size_t cells_when_all_found_;
   size_t lost_since_renewal_ = 0;
   bool has_lost_any_ = false;
 };

@@ -75,7 +75,9 @@ Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box&
 /// The cells that may hold some of the points. For a few points, that spares sorting the others.
 Buffer<Index> cells_worth_searching(Device& device, const MeshView& mesh, Span<const Point> points,
                                     const BoxTreeView& lost) {
-  const bool are_few = 64 * lost.items.size() < mesh.cells.size();
+  // With more points, so many cells hold one that the test would save little.
+  constexpr size_t least_cells_a_point = 64;
+  const bool are_few = least_cells_a_point * lost.items.size() < mesh.cells.size();
   return select(device, "cells to search", mesh.cells.size(), [=] DEVICE(Index cell) {
     if (is_gap(mesh.cells[cell])) return false;
     if (!are_few) return true;

@@ -14,6 +14,8 @@ const InsertOptions by_cavities{.delaunay = true};
 struct Effort {
   std::size_t new_vertices;
   std::size_t rounds;
+  /// How often the hints were renewed.
+  std::size_t renewals;
   /// How often lost points were looked up in a tree.
   std::size_t searches;
 };
@@ -23,14 +25,17 @@ Effort effort_to_insert(Backend backend, const MeshData& before, const std::vect
   Mesh mesh(profiled, before);
   profiled.start_profile();
   const InsertResult result = mesh.insert(points, by_cavities);
+  std::size_t renewing = 0;
   std::size_t trees = 0;
   for (const KernelTime& time : profiled.stop_profile()) {
+    if (time.kernel == "renew hints") renewing += time.calls;
     if (time.phase == "propose" && time.kernel == "tree centres") trees += time.calls;
   }
   mesh.validate();
   EXPECT_EQ(result.count(PointStatus::failed), 0U);
-  // A search has a tree of the points, and one of the cells.
-  return {mesh.vertex_count() - before.vertices.size(), result.rounds.size(), trees / 2};
+  // A renewal has three kernels, and a search a tree of the points and one of the cells.
+  return {mesh.vertex_count() - before.vertices.size(), result.rounds.size(), renewing / 3,
+          trees / 2};
 }
 
 TEST_P(Cavity, ADelaunayMeshStaysSo) {
@@ -103,6 +108,9 @@ TEST_P(Cavity, PointsLostInAFanShareAFewTrees) {
   EXPECT_EQ(effort.new_vertices, 2000U);
   EXPECT_GT(effort.searches, 0U);
   EXPECT_LT(effort.searches, effort.rounds / 5);
+  // Renewals cost less than searches, but they too pass over all the cells.
+  EXPECT_GT(effort.renewals, 2 * effort.searches);
+  EXPECT_LT(effort.renewals, 2 * effort.rounds / 3);
 }
 
 // A point beside the line takes thousands of its needles at once, and scatters their slots.
@@ -120,6 +128,7 @@ TEST_P(Cavity, StraysBesideALineDoNotWaitForIt) {
   const MeshData cube = shapes::kuhn(4);
   const auto [after, result] = insert(cube, line_with_strays(80000), by_cavities);
   EXPECT_EQ(result.count(PointStatus::failed), 0U);
+  // It is about 29,000, and about 70,000 if they wait until they hold up a round.
   EXPECT_LT(largest_bucket(result), 45000);
 }
 
