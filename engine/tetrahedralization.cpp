@@ -21,7 +21,7 @@ class CloudInsertion final : public Operation {
       : mesh_(mesh),
         feed_(mesh.device, curve, spacing),
         cavities_(mesh.device),
-        points_{mesh.points.view(), vertex_of, feed_.hints(), feed_.finished()},
+        points_{vertex_of, feed_.hints(), feed_.finished()},
         merge_distance_(merge_distance) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {

@@ -12,13 +12,14 @@ namespace tetrefine::BACKEND {
 
 /// What is known of each point of the curve.
 struct CloudPoints {
-  Span<const Point> positions;
   /// Itself once it is inserted, the point that it merged with, or `no_index`.
   Span<Index> vertex_of;
   Span<Index> hints;
   Span<Byte> finished;
 
-  [[nodiscard]] DEVICE Point position_at(Index place) const { return positions[place]; }
+  [[nodiscard]] DEVICE static Point position_at(const MeshView& mesh, Index place) {
+    return mesh.points[place];
+  }
   [[nodiscard]] DEVICE Index vertex_at(Index place) const { return vertex_of[place]; }
   [[nodiscard]] DEVICE bool has_position(Index vertex) const { return vertex < vertex_of.size(); }
 };

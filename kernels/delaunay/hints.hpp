@@ -13,7 +13,7 @@ namespace tetrefine::BACKEND {
 template <class Points>
 DEVICE Index nearest_hint(const MeshView& mesh, const Points& points, Index place) {
   const size_t count = points.hints.size();
-  const Point position = points.position_at(place);
+  const Point position = points.position_at(mesh, place);
   const auto away = [&](Index vertex) {
     return points.has_position(vertex) ? squared_distance(mesh.points[vertex], position) : infinity;
   };

@@ -15,7 +15,7 @@ struct FreePoints {
   Span<Index> hints;
   Span<Byte> finished;
 
-  [[nodiscard]] DEVICE Point position_at(Index place) const {
+  [[nodiscard]] DEVICE Point position_at(const MeshView& /*mesh*/, Index place) const {
     return placed.positions[curve[place]];
   }
   /// Of a finished point; `no_index` if it has failed.
