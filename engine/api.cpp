@@ -24,7 +24,7 @@ auto with_typed_errors(Work work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    throw TooLarge("out of memory on the host", 1);
+    throw TooLarge::on_host("out of memory on the host", 1);
   }
 }
 

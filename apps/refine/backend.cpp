@@ -112,7 +112,7 @@ std::optional<std::string> reason_to_leave_gpu(const Error& error) {
   const auto* excess = dynamic_cast<const TooLarge*>(&error);
   if (excess == nullptr || excess->bytes_needed() == 0) return std::nullopt;
   // The CPU would take more of the host's memory.
-  if (cause.find("out of memory on the host") != std::string_view::npos) return std::nullopt;
+  if (excess->is_on_host()) return std::nullopt;
   return fmt::format("the GPU is too small: {}", cause);
 }
 

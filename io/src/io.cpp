@@ -150,7 +150,7 @@ std::vector<OutputFile> stage_within_memory(const FileContext& file, const Stage
     run_uncancelled([&] { outputs = stage(); });
     return outputs;
   } catch (const std::bad_alloc&) {
-    throw TooLarge(file.path().string() + ": out of memory on the host, in writing it", 1);
+    throw TooLarge::on_host(file.path().string() + ": out of memory on the host, in writing it", 1);
   }
 }
 

@@ -160,7 +160,7 @@ TEST_F(Fallback, WhatTheCpuCannotHelpRunsOnce) {
 }
 
 TEST_F(Fallback, AHostThatRunsOutOfMemoryIsNotBlamedOnTheGpu) {
-  start_gpu = []() -> Context { throw TooLarge("out of memory on the host", 1); };
+  start_gpu = []() -> Context { throw TooLarge::on_host("out of memory on the host", 1); };
   EXPECT_THROW(run(), TooLarge);
   EXPECT_THAT(started, ElementsAre(Backend::cuda));
 }

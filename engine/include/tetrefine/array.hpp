@@ -20,7 +20,7 @@ template <class T>
   try {
     return std::vector<T>(size);
   } catch (const std::bad_alloc&) {
-    throw TooLarge(
+    throw TooLarge::on_host(
         "out of memory on the host: " + std::to_string(size * sizeof(T)) + " bytes more are needed",
         size * sizeof(T));
   }

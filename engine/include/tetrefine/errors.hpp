@@ -10,10 +10,39 @@
 
 namespace tetrefine {
 
+/// Words for a user. They may name an option, which a program can spell as its own users know it.
+struct Message : std::string {
+  /// Where the text has the option's name, which is that of its member.
+  std::size_t option_start = 0;
+  std::size_t option_size = 0;
+
+  Message(std::string text) : std::string(std::move(text)) {}
+  Message(const char* text) : std::string(text) {}
+  Message(const std::string& before, const std::string& option, const std::string& after)
+      : std::string(before + option + after),
+        option_start(before.size()),
+        option_size(option.size()) {}
+
+  /// Empty if it names none.
+  [[nodiscard]] std::string option() const { return substr(option_start, option_size); }
+  /// The text, with the option called `name`.
+  [[nodiscard]] std::string spelled(const std::string& name) const {
+    return substr(0, option_start) + name + substr(option_start + option_size);
+  }
+  [[nodiscard]] Message after(const std::string& prefix) const {
+    return {prefix + substr(0, option_start), option(), substr(option_start + option_size)};
+  }
+};
+
 /// The base of all that tetrefine throws. The message is fit to show to a user.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(Message message) : std::runtime_error(message), message_(std::move(message)) {}
+
+  [[nodiscard]] const Message& message() const { return message_; }
+
+ private:
+  Message message_;
 };
 
 /// An argument, array or file is malformed.
@@ -53,11 +82,20 @@ class TooLarge : public Error {
   TooLarge(const std::string& message, std::size_t bytes_needed)
       : Error(message), bytes_needed_(bytes_needed) {}
 
+  /// For memory that a context does not provide: that of files, and of results on the host.
+  [[nodiscard]] static TooLarge on_host(const std::string& message, std::size_t bytes_needed) {
+    TooLarge error(message, bytes_needed);
+    error.is_on_host_ = true;
+    return error;
+  }
+  [[nodiscard]] bool is_on_host() const { return is_on_host_; }
+
   /// A lower bound on the memory that the job takes, or 0 if no memory would suffice.
   [[nodiscard]] std::size_t bytes_needed() const { return bytes_needed_; }
 
  private:
   std::size_t bytes_needed_;
+  bool is_on_host_ = false;
 };
 
 /// The back end is missing or has failed.

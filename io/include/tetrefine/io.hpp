@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tetrefine/errors.hpp"
 #include "tetrefine/mesh_data.hpp"
 #include "tetrefine/mesh_stream.hpp"
 #include "tetrefine/output_file.hpp"
@@ -16,7 +17,7 @@
 namespace tetrefine::io {
 
 /// Receives one sentence for each thing that is left out or changed.
-using WarningHandler = std::function<void(const std::string&)>;
+using WarningHandler = std::function<void(const Message&)>;
 
 struct ReadOptions {
   /// Drop the nodes on the edges of second-order elements.
