@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 #include "tetrefine/io.hpp"
 
 /// The entry points of each format. io.cpp picks among them by extension.

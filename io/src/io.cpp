@@ -5,13 +5,13 @@
 #include <new>
 #include <string_view>
 
-#include "common/companions.hpp"
-#include "common/counting.hpp"
-#include "common/download.hpp"
-#include "common/limits.hpp"
-#include "common/mesh_edits.hpp"
-#include "common/parallel.hpp"
-#include "common/text.hpp"
+#include "common/files/companions.hpp"
+#include "common/files/limits.hpp"
+#include "common/files/parallel.hpp"
+#include "common/mesh/download.hpp"
+#include "common/mesh/mesh_edits.hpp"
+#include "common/records/counting.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "tetrefine/errors.hpp"
 

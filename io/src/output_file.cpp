@@ -14,8 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/output_target.hpp"
-#include "common/ram_disk.hpp"
+#include "common/files/output_target.hpp"
+#include "common/files/ram_disk.hpp"
 
 namespace tetrefine::io {
 namespace {

@@ -1,6 +1,6 @@
 #include "abaqus/conventions.hpp"
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 

@@ -5,9 +5,9 @@
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/keywords.hpp"
-#include "common/line_ends.hpp"
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/file_context.hpp"
-#include "common/limits.hpp"
+#include "common/files/file_context.hpp"
+#include "common/files/limits.hpp"
 
 /// The syntax of an input file, after "Input Syntax Rules" in the Abaqus manual.
 namespace tetrefine::io::abaqus {

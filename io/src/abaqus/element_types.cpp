@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "common/numbers.hpp"
+#include "common/text/numbers.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -7,7 +7,7 @@
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
 #include "abaqus/element_types.hpp"
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 namespace tetrefine::io::abaqus {
 

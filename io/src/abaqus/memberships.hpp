@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/mesh_builder.hpp"
+#include "common/mesh/mesh_builder.hpp"
 
 namespace tetrefine::io::abaqus {
 

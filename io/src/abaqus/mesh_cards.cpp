@@ -1,9 +1,9 @@
 #include "abaqus/mesh_cards.hpp"
 
-#include "common/numbers.hpp"
-#include "common/pipeline.hpp"
-#include "common/records.hpp"
-#include "common/text.hpp"
+#include "common/files/pipeline.hpp"
+#include "common/records/records.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

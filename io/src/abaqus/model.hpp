@@ -9,10 +9,10 @@
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
-#include "common/cell_faces.hpp"
-#include "common/mesh_builder.hpp"
-#include "common/number_index.hpp"
-#include "common/text.hpp"
+#include "common/mesh/cell_faces.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/records/number_index.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "common/cell_faces.hpp"
-#include "common/limits.hpp"
+#include "common/files/limits.hpp"
+#include "common/mesh/cell_faces.hpp"
 
 namespace tetrefine::io::abaqus {
 

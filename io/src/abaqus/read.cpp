@@ -8,11 +8,11 @@
 #include "abaqus/mesh_cards.hpp"
 #include "abaqus/model.hpp"
 #include "abaqus/placement.hpp"
-#include "common/distinct_names.hpp"
-#include "common/element_lookup.hpp"
-#include "common/huge_pages.hpp"
-#include "common/records.hpp"
-#include "common/text.hpp"
+#include "common/files/huge_pages.hpp"
+#include "common/mesh/element_lookup.hpp"
+#include "common/records/records.hpp"
+#include "common/text/distinct_names.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 
 namespace tetrefine::io {

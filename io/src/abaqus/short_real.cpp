@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "common/numbers.hpp"
+#include "common/text/numbers.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

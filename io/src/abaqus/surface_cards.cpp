@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "abaqus/members.hpp"
-#include "common/distinct_names.hpp"
-#include "common/numbers.hpp"
-#include "common/records.hpp"
-#include "common/text.hpp"
+#include "common/records/records.hpp"
+#include "common/text/distinct_names.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -8,11 +8,11 @@
 #include "abaqus/element_types.hpp"
 #include "abaqus/groups_to_sets.hpp"
 #include "abaqus/short_real.hpp"
-#include "common/cell_faces.hpp"
-#include "common/element_numbers.hpp"
-#include "common/mesh_builder.hpp"
-#include "common/sink.hpp"
-#include "common/text.hpp"
+#include "common/mesh/cell_faces.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/records/element_numbers.hpp"
+#include "common/records/sink.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 
 namespace tetrefine::io {

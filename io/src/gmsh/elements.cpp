@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/records.hpp"
+#include "common/records/records.hpp"
 #include "gmsh/element_types.hpp"
 
 namespace tetrefine::io::gmsh {

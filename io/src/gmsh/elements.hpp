@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/mesh_builder.hpp"
-#include "common/number_index.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/records/number_index.hpp"
 #include "gmsh/entities.hpp"
 #include "gmsh/input.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "common/limits.hpp"
+#include "common/files/limits.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {

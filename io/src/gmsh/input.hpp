@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "common/records.hpp"
-#include "common/scanner.hpp"
+#include "common/records/records.hpp"
+#include "common/records/scanner.hpp"
 
 namespace tetrefine::io::gmsh {
 

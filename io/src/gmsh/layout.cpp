@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "common/element_numbers.hpp"
+#include "common/records/element_numbers.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/records.hpp"
+#include "common/records/records.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {

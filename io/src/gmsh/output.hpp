@@ -6,8 +6,8 @@
 
 #include <fmt/compile.h>
 
-#include "common/file_context.hpp"
-#include "common/sink.hpp"
+#include "common/files/file_context.hpp"
+#include "common/records/sink.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::io::gmsh {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "common/notes.hpp"
+#include "common/mesh/notes.hpp"
 #include "gmsh/output.hpp"
 
 namespace tetrefine::io::gmsh {

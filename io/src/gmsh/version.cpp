@@ -1,9 +1,9 @@
 #include <fstream>
 #include <string>
 
-#include "common/file_context.hpp"
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/files/file_context.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::io {

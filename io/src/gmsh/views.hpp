@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "common/limits.hpp"
-#include "common/mesh_builder.hpp"
-#include "common/notes.hpp"
-#include "common/number_index.hpp"
+#include "common/files/limits.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/notes.hpp"
+#include "common/records/number_index.hpp"
 #include "gmsh/input.hpp"
 
 namespace tetrefine::io::gmsh {

@@ -2,7 +2,7 @@
 #include <span>
 #include <utility>
 
-#include "common/notes.hpp"
+#include "common/mesh/notes.hpp"
 #include "formats.hpp"
 #include "gmsh/element_types.hpp"
 #include "gmsh/layout.hpp"

@@ -6,8 +6,8 @@
 #include <optional>
 #include <set>
 
-#include "common/mesh_builder.hpp"
-#include "common/notes.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/notes.hpp"
 #include "gmsh/parts.hpp"
 #include "gmsh/views.hpp"
 

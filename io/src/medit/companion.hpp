@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 /// The solution file that goes with a mesh file. Its extension may be in any letter case.
 namespace tetrefine::io::medit {

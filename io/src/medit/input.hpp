@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "common/distinct_names.hpp"
-#include "common/notes.hpp"
-#include "common/records.hpp"
-#include "common/scanner.hpp"
+#include "common/mesh/notes.hpp"
+#include "common/records/records.hpp"
+#include "common/records/scanner.hpp"
+#include "common/text/distinct_names.hpp"
 #include "medit/keywords.hpp"
 
 namespace tetrefine::io::medit {

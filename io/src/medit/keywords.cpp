@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::medit {
 namespace {

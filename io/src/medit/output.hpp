@@ -6,7 +6,7 @@
 
 #include <fmt/compile.h>
 
-#include "common/sink.hpp"
+#include "common/records/sink.hpp"
 #include "medit/keywords.hpp"
 
 namespace tetrefine::io::medit {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "common/line_ends.hpp"
-#include "common/mesh_builder.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/mesh/mesh_builder.hpp"
 #include "formats.hpp"
 #include "medit/companion.hpp"
 #include "medit/input.hpp"

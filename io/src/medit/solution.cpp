@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "common/limits.hpp"
-#include "common/line_ends.hpp"
-#include "common/notes.hpp"
+#include "common/files/limits.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/mesh/notes.hpp"
 #include "medit/input.hpp"
 #include "medit/output.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 /// Solution files: rows of unnamed fields, side by side.
 namespace tetrefine::io::medit {

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "common/companions.hpp"
-#include "common/notes.hpp"
-#include "common/region_field.hpp"
-#include "common/text.hpp"
+#include "common/files/companions.hpp"
+#include "common/mesh/notes.hpp"
+#include "common/mesh/region_field.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "medit/companion.hpp"
 #include "medit/output.hpp"

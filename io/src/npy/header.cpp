@@ -4,8 +4,8 @@
 #include <bit>
 #include <vector>
 
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::npy {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 namespace tetrefine::io::npy {
 

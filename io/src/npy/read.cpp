@@ -4,10 +4,10 @@
 #include <cstring>
 #include <type_traits>
 
-#include "common/huge_pages.hpp"
-#include "common/limits.hpp"
-#include "common/point_checks.hpp"
-#include "common/text.hpp"
+#include "common/files/huge_pages.hpp"
+#include "common/files/limits.hpp"
+#include "common/mesh/point_checks.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "npy/header.hpp"
 #include "table/axis_names.hpp"

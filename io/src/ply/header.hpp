@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/scanner.hpp"
+#include "common/records/scanner.hpp"
 #include "tetrefine/field.hpp"
 
 namespace tetrefine::io::ply {

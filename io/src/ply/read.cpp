@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "common/line_ends.hpp"
-#include "common/point_checks.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/mesh/point_checks.hpp"
 #include "formats.hpp"
 #include "ply/header.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 #include "table/cell.hpp"
 
 namespace tetrefine::io::table {

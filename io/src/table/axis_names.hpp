@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 #include "table/rows.hpp"
 
 namespace tetrefine::io::table {

@@ -7,8 +7,8 @@
 
 #include <tbb/parallel_for.h>
 
-#include "common/huge_pages.hpp"
-#include "common/text.hpp"
+#include "common/files/huge_pages.hpp"
+#include "common/text/text.hpp"
 #include "table/plain_row.hpp"
 
 namespace tetrefine::io::table {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::table {
 namespace {

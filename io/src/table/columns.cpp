@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::table {
 namespace {

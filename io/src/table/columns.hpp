@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/numbers.hpp"
+#include "common/text/numbers.hpp"
 #include "table/axis_names.hpp"
 #include "table/cell.hpp"
 

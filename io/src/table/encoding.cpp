@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/recode.hpp"
-#include "common/text.hpp"
+#include "common/text/recode.hpp"
+#include "common/text/text.hpp"
 #include "table/quoted_lines.hpp"
 
 namespace tetrefine::io::table {

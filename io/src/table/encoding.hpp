@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 namespace tetrefine::io::table {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/limits.hpp"
-#include "common/text.hpp"
+#include "common/files/limits.hpp"
+#include "common/text/text.hpp"
 #include "table/cell.hpp"
 #include "table/sample.hpp"
 #include "table/units.hpp"

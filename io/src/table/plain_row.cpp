@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 #include "table/rows.hpp"
 
 namespace tetrefine::io::table {

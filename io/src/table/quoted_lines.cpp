@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "table/sample.hpp"
 
 namespace tetrefine::io::table {

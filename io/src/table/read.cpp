@@ -3,8 +3,8 @@
 #include <cmath>
 #include <optional>
 
-#include "common/huge_pages.hpp"
-#include "common/text.hpp"
+#include "common/files/huge_pages.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "table/body.hpp"
 #include "table/encoding.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "table/cell.hpp"
 
 namespace tetrefine::io::table {

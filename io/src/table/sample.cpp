@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "table/cell.hpp"
 
 namespace tetrefine::io::table {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::tetgen {
 

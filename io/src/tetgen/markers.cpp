@@ -1,6 +1,6 @@
 #include "tetgen/markers.hpp"
 
-#include "common/cell_faces.hpp"
+#include "common/mesh/cell_faces.hpp"
 #include "tetgen/layout.hpp"
 
 namespace tetrefine::io::tetgen {

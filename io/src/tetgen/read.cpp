@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "common/element_lookup.hpp"
-#include "common/mesh_builder.hpp"
-#include "common/number_index.hpp"
-#include "common/records.hpp"
-#include "common/region_field.hpp"
+#include "common/mesh/element_lookup.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/region_field.hpp"
+#include "common/records/number_index.hpp"
+#include "common/records/records.hpp"
 #include "formats.hpp"
 #include "tetgen/layout.hpp"
 #include "tetgen/markers.hpp"

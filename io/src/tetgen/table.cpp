@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "common/limits.hpp"
-#include "common/line_ends.hpp"
-#include "common/records.hpp"
+#include "common/files/limits.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/records/records.hpp"
 
 namespace tetrefine::io::tetgen {
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/notes.hpp"
-#include "common/scanner.hpp"
+#include "common/mesh/notes.hpp"
+#include "common/records/scanner.hpp"
 
 namespace tetrefine::io::tetgen {
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/cell_faces.hpp"
-#include "common/companions.hpp"
-#include "common/mesh_builder.hpp"
-#include "common/notes.hpp"
-#include "common/sink.hpp"
-#include "common/text.hpp"
-#include "common/text_rows.hpp"
+#include "common/files/companions.hpp"
+#include "common/mesh/cell_faces.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/notes.hpp"
+#include "common/records/sink.hpp"
+#include "common/records/text_rows.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "tetgen/layout.hpp"
 #include "tetgen/markers.hpp"

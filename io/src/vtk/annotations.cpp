@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/scanner.hpp"
+#include "common/records/scanner.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::io::vtk {

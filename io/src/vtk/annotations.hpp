@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 namespace tetrefine::io::vtk {
 

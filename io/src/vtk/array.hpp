@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "common/huge_pages.hpp"
-#include "common/parallel.hpp"
+#include "common/files/huge_pages.hpp"
+#include "common/files/parallel.hpp"
 #include "tetrefine/field.hpp"
 
 namespace tetrefine::io::vtk {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "common/element_lookup.hpp"
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
+#include "common/mesh/element_lookup.hpp"
 #include "tetrefine/mesh_stream.hpp"
 #include "vtk/array.hpp"
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <set>
 
-#include "common/counting.hpp"
-#include "common/element_lookup.hpp"
-#include "common/mesh_edits.hpp"
-#include "common/text.hpp"
+#include "common/mesh/element_lookup.hpp"
+#include "common/mesh/mesh_edits.hpp"
+#include "common/records/counting.hpp"
+#include "common/text/text.hpp"
 #include "vtk/annotations.hpp"
 #include "vtk/arrays.hpp"
 

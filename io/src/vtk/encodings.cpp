@@ -10,7 +10,7 @@
 #include <vtkNew.h>
 #include <vtkZLibDataCompressor.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

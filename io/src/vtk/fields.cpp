@@ -7,7 +7,7 @@
 #include <vtkDataArray.h>
 #include <vtkStringArray.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

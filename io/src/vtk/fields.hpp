@@ -6,7 +6,7 @@
 
 #include <vtkDataSetAttributes.h>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 #include "vtk/annotations.hpp"
 
 /// From the arrays that VTK's readers give to fields.

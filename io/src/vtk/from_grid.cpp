@@ -7,11 +7,11 @@
 #include <vtkPointData.h>
 #include <vtkUnsignedCharArray.h>
 
-#include "common/mesh_builder.hpp"
-#include "common/number_index.hpp"
-#include "common/point_checks.hpp"
-#include "common/region_field.hpp"
-#include "common/text.hpp"
+#include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/point_checks.hpp"
+#include "common/mesh/region_field.hpp"
+#include "common/records/number_index.hpp"
+#include "common/text/text.hpp"
 #include "vtk/annotations.hpp"
 #include "vtk/cell_types.hpp"
 #include "vtk/fields.hpp"

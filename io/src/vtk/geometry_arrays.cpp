@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "common/download.hpp"
+#include "common/mesh/download.hpp"
 #include "vtk/arrays.hpp"
 #include "vtk/cell_types.hpp"
 

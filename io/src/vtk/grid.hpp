@@ -7,7 +7,7 @@
 #include <vtkSmartPointer.h>
 #include <vtkUnstructuredGrid.h>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 /// From what VTK's readers give to a mesh or a cloud.
 namespace tetrefine::io::vtk {

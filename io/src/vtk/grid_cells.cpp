@@ -1,7 +1,7 @@
 #include <vtkCellArray.h>
 #include <vtkUnsignedCharArray.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "vtk/grid.hpp"
 
 namespace tetrefine::io::vtk {

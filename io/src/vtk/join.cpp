@@ -12,8 +12,8 @@
 #include <vtkPointData.h>
 #include <vtkUnsignedCharArray.h>
 
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

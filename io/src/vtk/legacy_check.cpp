@@ -8,7 +8,7 @@
 
 #include <vtkCellType.h>
 
-#include "common/limits.hpp"
+#include "common/files/limits.hpp"
 #include "vtk/legacy_cells.hpp"
 
 namespace tetrefine::io::vtk {

@@ -9,8 +9,8 @@
 #include <vtkObjectFactory.h>
 #include <vtkUnstructuredGridReader.h>
 
-#include "common/line_ends.hpp"
-#include "common/text.hpp"
+#include "common/files/line_ends.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "tetrefine/errors.hpp"
 #include "vtk/grid.hpp"

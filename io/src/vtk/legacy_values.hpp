@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/scanner.hpp"
+#include "common/records/scanner.hpp"
 
 namespace tetrefine::io::vtk {
 

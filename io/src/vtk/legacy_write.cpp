@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "vtk/encodings.hpp"
 

@@ -9,7 +9,7 @@
 #include <vtkExecutive.h>
 #include <vtkObjectFactory.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 

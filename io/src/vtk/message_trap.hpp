@@ -7,7 +7,7 @@
 #include <vtkOutputWindow.h>
 #include <vtkSmartPointer.h>
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 
 namespace tetrefine::io::vtk {
 

@@ -9,9 +9,9 @@
 #include <vtkAbstractArray.h>
 #include <vtkSmartPointer.h>
 
-#include "common/limits.hpp"
-#include "common/numbers.hpp"
-#include "common/text.hpp"
+#include "common/files/limits.hpp"
+#include "common/text/numbers.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

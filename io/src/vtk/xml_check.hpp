@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/file_context.hpp"
+#include "common/files/file_context.hpp"
 #include "vtk/xml_parser.hpp"
 
 namespace tetrefine::io::vtk {

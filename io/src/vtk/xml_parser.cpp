@@ -8,7 +8,7 @@
 #include <vtkInputStream.h>
 #include <vtkObjectFactory.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

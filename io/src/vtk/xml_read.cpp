@@ -7,7 +7,7 @@
 #include <vtkXMLPolyDataReader.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
-#include "common/text.hpp"
+#include "common/text/text.hpp"
 #include "formats.hpp"
 #include "tetrefine/errors.hpp"
 #include "vtk/grid.hpp"

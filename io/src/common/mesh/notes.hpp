@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/files/file_context.hpp"
+
+/// Comments that hold what Gmsh, Medit and TetGen files have no place for. Each is one line:
+///
+///     # tetrefine [OWNER] WORD ...
+///
+///     field WIDTH real|integer NAME   a field, which the next four describe
+///     kind KIND
+///     stored TYPE
+///     time TIME
+///     large INTEGER                   the next of its values that a real may round
+///     inserted NUMBER...              the nodes that are `MeshData::inserted_vertices`
+///
+/// Where one file has the fields of several owners, such as `node` and `triangle`, it names them.
+namespace tetrefine::io {
+
+inline constexpr std::string_view note_prefix = "# tetrefine ";
+
+/// The start of a note about the owner's fields.
+[[nodiscard]] std::string prefix_for(std::string_view owner);
+
+/// Whether there is more to a field than its name and its values as reals.
+[[nodiscard]] bool needs_notes(const Field& field);
+[[nodiscard]] std::string field_notes(std::string_view prefix, const Field& field);
+/// For integers that are written as reals, in these rows, or in all if none is given.
+[[nodiscard]] std::string large_value_notes(std::string_view prefix, const Field& field,
+                                            std::span<const Index> rows = {});
+[[nodiscard]] std::string node_notes(std::string_view word, std::span<const Index> vertices,
+                                     const NodeNumbers& numbers);
+
+/// Removes the first word from the text.
+std::string_view take_word(std::string_view& text);
+
+/// The notes of a file that is being read.
+class Notes {
+ public:
+  /// Takes those of the lines that are notes.
+  void add(std::string_view lines);
+
+  /// The rest of each note that starts with the word.
+  [[nodiscard]] std::vector<std::string_view> after(std::string_view word) const;
+  /// Their values are the `large` ones. Empty if any is faulty.
+  [[nodiscard]] std::vector<Field> fields() const;
+  [[nodiscard]] std::vector<Field> fields_of(std::string_view owner) const;
+  /// Ascending. Nodes that the mesh lacks are left out.
+  [[nodiscard]] std::vector<Index> vertices(std::string_view word, const FileContext& file,
+                                            const MeshData& mesh) const;
+
+ private:
+  std::vector<std::string> notes_;
+};
+
+/// Makes a field of reals what its notes say, unless its values have ceased to fit them.
+void restore_field(Field& field, const Field& noted);
+
+}  // namespace tetrefine::io
