@@ -131,7 +131,7 @@ TEST_F(Abaqus, NamesWhatIsWrong) {
   EXPECT_THAT(failure("*Include, input=in.inp\n"), HasSubstr("without end"));
   EXPECT_THAT(failure("*Ngen\n"), HasSubstr("*NGEN is not supported"));
   EXPECT_THAT(failure("*Element, type=C3D6\n5, 10, 20, 30, 40, 50, 60\n"),
-              AllOf(HasSubstr("1 prism"), HasSubstr("--tets-only")));
+              AllOf(HasSubstr("1 prism"), HasSubstr("the option tets_only")));
 }
 
 }  // namespace

@@ -161,5 +161,20 @@ TEST_F(Files, VtkOutputIsCheckedBeforeAnyWork) {
   EXPECT_EQ(count_files(), 0);
 }
 
+TEST_F(FileTest, MessagesCarryTheOptionThatTheyName) {
+  Message warning = "";
+  static_cast<void>(read_points(save("columns.txt", "0.5 2 3 4\n"),
+                                {.on_warning = [&](const Message& text) { warning = text; }}));
+  EXPECT_THAT(warning.spelled("-c"),
+              AllOf(HasSubstr("columns.txt: "), HasSubstr("; the option -c chooses others")));
+  try {
+    static_cast<void>(read_points(save("a.csv", "a,b,c\n1,2,3\n")));
+    FAIL();
+  } catch (const InvalidInput& error) {
+    EXPECT_EQ(error.message().option(), "columns");
+    EXPECT_THAT(error.message().spelled("-c"), testing::EndsWith("with the option -c"));
+  }
+}
+
 }  // namespace
 }  // namespace tetrefine::io

@@ -272,7 +272,7 @@ TEST_F(Gmsh, SecondOrderIsKeptOrFlattened) {
 
 TEST_F(Gmsh, MixedOrdersNeedFlattening) {
   const fs::path path = save("a.msh", with_elements({"1 4 0 1 2 3 4", "2 8 0 1 2 5"}));
-  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("element 2"), HasSubstr("--linear")));
+  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("element 2"), HasSubstr("the option linear")));
   EXPECT_THAT(read(path, {.linear = true}).lines.nodes, ElementsAre(0, 1));
 }
 
@@ -280,8 +280,8 @@ TEST_F(Gmsh, OtherShapesAreRefusedOrDropped) {
   const fs::path path =
       save("a.msh", with_elements({"1 6 0 2 3 4 5 6 7", "2 5 0 5 6 7 8 9 10 11 12", "3 3 0 2 3 6 5",
                                    "4 2 0 5 6 7", "5 2 0 4 3 2", "6 1 0 2 5", "7 4 0 1 2 3 4"}));
-  EXPECT_THAT(read_failure(path),
-              AllOf(HasSubstr("1 hexahedron, 1 prism and 1 quadrangle"), HasSubstr("--tets-only")));
+  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("1 hexahedron, 1 prism and 1 quadrangle"),
+                                        HasSubstr("the option tets_only")));
   const MeshData mesh = read(path, {.tets_only = true});
   EXPECT_THAT(mesh.cells.numbers, ElementsAre(7));
   EXPECT_THAT(mesh.triangles.numbers, ElementsAre(5));

@@ -99,7 +99,7 @@ TEST_F(Medit, FaultsAreNamedWithTheirLine) {
 
 TEST_F(Medit, OtherShapesAreRefusedOrDropped) {
   const fs::path path = save("a.mesh", with_sections("Prisms 1 1 2 3 4 1 2 0"));
-  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("1 prism"), HasSubstr("--tets-only")));
+  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("1 prism"), HasSubstr("the option tets_only")));
   EXPECT_EQ(read(path, {.tets_only = true}).element_count(3), 1u);
 }
 
@@ -224,9 +224,10 @@ TEST_F(Medit, AFileMayOrderTheNodesOfItsElements) {
 
 TEST_F(Medit, ASectionThatChangesTheMeshIsNotPassedOver) {
   const fs::path path = save("a.mesh", with_sections("BezierBasis 1"));
-  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("BezierBasis"), HasSubstr("--linear")));
+  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("BezierBasis"), HasSubstr("the option linear")));
   EXPECT_THAT(read(path, {.linear = true}).provenance.left_out, ElementsAre("BezierBasis"));
-  EXPECT_THAT(read_failure(save("a.mesh", with_sections("Polyhedra 0"))), HasSubstr("--tets-only"));
+  EXPECT_THAT(read_failure(save("a.mesh", with_sections("Polyhedra 0"))),
+              HasSubstr("the option tets_only"));
   EXPECT_THAT(read_failure(save("a.meshb", replaced(one_binary_cell(2, false), "\xC8", "\x9B"))),
               HasSubstr("FloatingPointPrecision"));
 }

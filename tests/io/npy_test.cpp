@@ -55,7 +55,7 @@ TEST_F(Npy, FurtherColumnsBecomeFields) {
   EXPECT_THAT(cloud.fields, ElementsAre(Field{"column_1", 1, Field::Integers{9}}));
   EXPECT_EQ(cloud.fields.at(0).stored_as, StoredType::uint16);
   EXPECT_THAT(read_array(bytes).points, ElementsAre(Point{9, 1, 2}));
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("--columns")));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("the option columns")));
 }
 
 TEST_F(Npy, FaultsAreNamed) {

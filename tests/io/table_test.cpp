@@ -285,7 +285,7 @@ TEST_F(Table, FaultsAndDoubtsAreNamed) {
       {"1.250;2;3\n2,5;2;3\n", "line 2: \"2,5\" has a comma, but \"1.250\" in line 1 has a point"},
       {"1,250\t2\t3\n", "line 1: the comma in \"1,250\" could mark decimals or thousands"},
       {"1,2\n4,5,6\n7,8,9\n", "line 2: the row has 3 columns, but line 1 has 2"},
-      {"a,b,c\n1,2,3\n", "choose them with --columns"},
+      {"a,b,c\n1,2,3\n", "choose them with the option columns"},
       {"x,y,z\n1,5,2,5,3,5\n", "line 2: the row has 6 columns"},
       {"1 0.5 0.5 0.5\n2 1.5 0.5 0.5\n", "could number the points; add a header"},
       {"0,1,2\n0.5,0.5,0.5\n", "line 1: 0,1,2 could be a point or a header"},

@@ -59,7 +59,7 @@ class Reader {
     builder_.mesh().inserted_vertices = notes_.vertices("inserted", file, builder_.mesh());
     MeshData mesh = std::move(builder_).finish();
     warn_of_gaps(file, mesh);
-    if (!skipped_.empty()) file.leave_out("{}", skipped_.list());
+    file.leave_out_sections(skipped_);
     return mesh;
   }
 

@@ -128,8 +128,6 @@ void SkippedSections::add(Input& input, const Keyword& keyword) {
   input.skip_section();
 }
 
-void SkippedSections::leave_out(const FileContext& file) const {
-  if (!names_.empty()) file.leave_out("{}", names_.list());
-}
+void SkippedSections::leave_out(const FileContext& file) const { file.leave_out_sections(names_); }
 
 }  // namespace tetrefine::io::medit

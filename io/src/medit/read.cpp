@@ -93,9 +93,9 @@ class Reader {
 
   void check_dropping(const Input& input, const Obstacle& obstacle) const {
     if (obstacle.bends_elements ? options_.linear : options_.tets_only) return;
-    input.fail(
-        "{} changes the mesh, and cannot be read; {}", obstacle.keyword.name,
-        obstacle.bends_elements ? "--linear keeps only the corners" : "--tets-only drops it");
+    input.fail("{} changes the mesh, and cannot be read; {}", obstacle.keyword.name,
+               obstacle.bends_elements ? the_option("linear", " keeps only the corners")
+                                       : the_option("tets_only", " drops it"));
   }
 
   void read_vertices(Input& input) {

@@ -95,19 +95,21 @@ constexpr auto readers = std::to_array<Reader>({
 table::Axes choose_axes(const FileContext& file, const Array& array, table::Choice choice) {
   if (!choice.empty()) {
     const std::optional<table::Axes> axes = table::find_axes(file, {}, 0, choice);
-    if (!axes) file.fail("the columns have no names; give --columns their numbers, from 1");
+    if (!axes) {
+      file.fail("the columns have no names; give {} their numbers, from 1", the_option("columns"));
+    }
     table::check_axes(file, *axes, array.width);
     return *axes;
   }
   if (array.rows == 3 && array.width > 3) {
     file.fail(
         "an array of shape (3, {}) could hold a point in each column; save its transpose, or give "
-        "--columns if it holds three points",
-        array.width);
+        "{} if it holds three points",
+        array.width, the_option("columns"));
   }
   if (array.width > 3) {
-    file.warn("of {} columns, the first three are taken for x, y and z; --columns chooses others",
-              array.width);
+    file.warn("of {} columns, the first three are taken for x, y and z; {} chooses others",
+              array.width, the_option("columns"));
   }
   return {0, 1, 2};
 }

@@ -203,7 +203,9 @@ PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
 }  // namespace ply
 
 PointCloud read_ply(const FileContext& file, const PointOptions& options) {
-  if (!options.columns.empty()) file.warn("--columns is ignored: the file names its coordinates");
+  if (!options.columns.empty()) {
+    file.warn("{} is ignored: the file names its coordinates", the_option("columns"));
+  }
   std::string bytes = file.read_all();
   if (ends_lines_with_returns(bytes)) turn_returns_into_feeds(ply::text_part(bytes));
   return ply::read_cloud(file, without_byte_order_mark(bytes));

@@ -43,7 +43,7 @@ std::optional<std::size_t> find_column(const FileContext& file, const Cells& nam
     if (!fits(names[column])) continue;
     if (found) {
       file.fail_at_line(line, "columns {} and {} both stand for {}; {}", *found + 1, column + 1,
-                        plain_names[axis].name, ask_for_columns);
+                        plain_names[axis].name, ask_for_columns());
     }
     found = column;
   }
@@ -64,7 +64,9 @@ std::optional<std::size_t> find_chosen_column(const FileContext& file, const Cel
                                               std::int64_t line, std::size_t axis,
                                               std::string_view choice) {
   if (const auto number = parse<std::int64_t>(choice)) {
-    if (*number < 1) file.fail("--columns counts from 1, so there is no column {}", *number);
+    if (*number < 1) {
+      file.fail("{} counts from 1, so there is no column {}", the_option("columns"), *number);
+    }
     return static_cast<std::size_t>(*number - 1);
   }
   const auto exact = find_column(file, names, line, axis,
@@ -84,7 +86,8 @@ bool names_an_axis(std::string_view name) {
 std::optional<Axes> find_axes(const FileContext& file, const Cells& names, std::int64_t line,
                               Choice choice) {
   if (!choice.empty() && choice.size() != 3) {
-    file.fail("--columns takes three columns, for x, y and z, not {}", choice.size());
+    file.fail("{} takes three columns, for x, y and z, not {}", the_option("columns"),
+              choice.size());
   }
   Axes axes{};
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
@@ -95,7 +98,7 @@ std::optional<Axes> find_axes(const FileContext& file, const Cells& names, std::
     axes[axis] = *column;
   }
   if (axes[0] == axes[1] || axes[1] == axes[2] || axes[0] == axes[2]) {
-    file.fail("--columns names one column twice");
+    file.fail("{} names one column twice", the_option("columns"));
   }
   return axes;
 }
@@ -103,7 +106,7 @@ std::optional<Axes> find_axes(const FileContext& file, const Cells& names, std::
 void check_axes(const FileContext& file, const Axes& axes, std::size_t width) {
   const std::size_t last = std::ranges::max(axes);
   if (last < width) return;
-  file.fail("--columns asks for column {}, but there are only {}", last + 1, width);
+  file.fail("{} asks for column {}, but there are only {}", the_option("columns"), last + 1, width);
 }
 
 }  // namespace tetrefine::io::table

@@ -16,8 +16,10 @@ using Axes = std::array<std::size_t, 3>;
 /// `PointOptions::columns`
 using Choice = std::span<const std::string>;
 
-inline constexpr std::string_view ask_for_columns =
-    "add a header that names the columns x, y and z, or choose them with --columns";
+[[nodiscard]] inline Message ask_for_columns() {
+  return the_option("columns").after(
+      "add a header that names the columns x, y and z, or choose them with ");
+}
 
 /// Whether the name stands for a coordinate: "X", "y (m)", "Points:2", "easting" and the like.
 [[nodiscard]] bool names_an_axis(std::string_view name);

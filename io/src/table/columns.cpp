@@ -86,14 +86,13 @@ Axes find_unnamed_axes(const FileContext& file, std::span<const Column> columns,
     file.fail_at_line(first_line,
                       "of {} numeric columns, the first holds whole numbers, which could be x or "
                       "could number the points; {}",
-                      numeric.size(), ask_for_columns);
+                      numeric.size(), ask_for_columns());
   }
   // Only in .xyz files is it the custom that further values follow the coordinates.
   if (file.extension() != ".xyz") {
     file.warn(
-        "there is no header, so columns {}, {} and {} are taken for x, y and z; "
-        "--columns chooses others",
-        axes[0] + 1, axes[1] + 1, axes[2] + 1);
+        "there is no header, so columns {}, {} and {} are taken for x, y and z; {} chooses others",
+        axes[0] + 1, axes[1] + 1, axes[2] + 1, the_option("columns"));
   }
   return axes;
 }

@@ -158,8 +158,8 @@ class LayoutFinder {
       if (adopt_commented_header(*comment, layout)) break;
     }
     if (!layout.axes && !choice_.empty()) {
-      file_.fail("no header names the columns {}; --columns also takes numbers, from 1",
-                 listed(choice_));
+      file_.fail("no header names the columns {}; {} also takes numbers, from 1", listed(choice_),
+                 the_option("columns"));
     }
     return layout;
   }
@@ -185,7 +185,7 @@ class LayoutFinder {
       file_.fail_at_line(comment.line,
                          "the comment names the axes in another order than x, y, z, but does not "
                          "match the {} columns; {}",
-                         layout.width, ask_for_columns);
+                         layout.width, ask_for_columns());
     }
     return !layout.names.empty();
   }
@@ -193,7 +193,7 @@ class LayoutFinder {
   [[noreturn]] void refuse_header(const Row& row) const {
     file_.fail_at_line(row.lines.number(), "{} is neither a point nor a header that names {}; {}",
                        row.quoted(), choice_.empty() || numbered_ ? "x, y and z" : listed(choice_),
-                       ask_for_columns);
+                       ask_for_columns());
   }
 
   const FileContext& file_;

@@ -113,7 +113,9 @@ MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options) {
 }
 
 PointCloud read_vtk_points(const FileContext& file, const PointOptions& options) {
-  if (!options.columns.empty()) file.warn("--columns is ignored: the file names its coordinates");
+  if (!options.columns.empty()) {
+    file.warn("{} is ignored: the file names its coordinates", the_option("columns"));
+  }
   vtkNew<CheckedReader<vtkXMLPolyDataReader>> reader;
   reader->read(file, "poly data set");
   vtkPolyData* data = reader->GetOutput();

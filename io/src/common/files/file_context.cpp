@@ -53,9 +53,9 @@ void FileContext::warn_if_cut(std::string_view text) const {
   warn("the last line has no end, so the file may be cut short");
 }
 
-void FileContext::fail_at(std::string_view place, std::string_view cause) const {
+void FileContext::fail_at(std::string_view place, const Message& cause) const {
   throw InvalidInput(
-      fmt::format("{}{}{}: {}", path_.string(), place.empty() ? "" : ", ", place, cause));
+      cause.after(fmt::format("{}{}{}: ", path_.string(), place.empty() ? "" : ", ", place)));
 }
 
 bool was_read(const std::filesystem::path& path, const Provenance& provenance) {

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "common/text/distinct_names.hpp"
+#include "common/text/message.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::io {
@@ -38,22 +40,22 @@ class FileContext {
 
   template <typename... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    fail_at({}, fmt::format(cause, std::forward<Args>(args)...));
+    fail_at({}, compose(cause, std::forward<Args>(args)...));
   }
 
   template <typename... Args>
   [[noreturn]] void fail_at_line(std::int64_t line, fmt::format_string<Args...> cause,
                                  Args&&... args) const {
-    fail_at(fmt::format("line {}", line), fmt::format(cause, std::forward<Args>(args)...));
+    fail_at(fmt::format("line {}", line), compose(cause, std::forward<Args>(args)...));
   }
 
   /// Throws `InvalidInput`. The place, such as "byte 12", may be empty.
-  [[noreturn]] void fail_at(std::string_view place, std::string_view cause) const;
+  [[noreturn]] void fail_at(std::string_view place, const Message& cause) const;
 
   template <typename... Args>
   void warn(fmt::format_string<Args...> text, Args&&... args) const {
     if (!on_warning_) return;
-    on_warning_(path_.string() + ": " + fmt::format(text, std::forward<Args>(args)...));
+    on_warning_(compose(text, std::forward<Args>(args)...).after(path_.string() + ": "));
   }
 
   /// Warns of a part of the file that the mesh will lack, so that it may not replace the file.
@@ -63,7 +65,12 @@ class FileContext {
     note_left_out(words);
     warn("left out {}", words);
   }
-  /// The same with no warning.
+  /// The same for sections, each of which is noted apart under its title, such as "$Periodic".
+  void leave_out_sections(const DistinctNames& titles) const {
+    for (const std::string& title : titles.names()) note_left_out(title);
+    if (!titles.empty()) warn("left out {}", titles.list());
+  }
+  /// Notes a part with no warning.
   void note_left_out(const std::string& part) const {
     if (provenance_ == nullptr) return;
     std::vector<std::string>& parts = provenance_->left_out;

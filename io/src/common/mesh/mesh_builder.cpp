@@ -71,10 +71,11 @@ void MeshBuilder::check_order(int dimension, std::size_t node_count, std::int64_
   }
   if (node_count == mesh_.nodes_per_element(dimension)) return;
   const bool is_supported = node_count == corners || node_count == corners * (corners + 1) / 2;
-  file_.fail("element {} is a {} with {} nodes, {}; --linear keeps only the corners", number,
+  file_.fail("element {} is a {} with {} nodes, {}; {} keeps only the corners", number,
              simplex_names[corners - 1], node_count,
              is_supported ? "so the mesh mixes first and second order"
-                          : "which is neither of first nor of second order");
+                          : "which is neither of first nor of second order",
+             the_option("linear"));
 }
 
 void MeshBuilder::add_other_shape(std::string_view shape, std::int64_t number) {
@@ -146,8 +147,8 @@ std::vector<std::string> MeshBuilder::count_other_shapes() const {
 void MeshBuilder::drop_other_shapes() {
   std::vector<std::string> dropped = count_other_shapes();
   if (!options_.tets_only) {
-    file_.fail("the mesh holds {}, and only tetrahedra can be refined; --tets-only drops the rest",
-               listed(dropped));
+    file_.fail("the mesh holds {}, and only tetrahedra can be refined; {} drops the rest",
+               listed(dropped), the_option("tets_only"));
   }
   for (int dimension = 2; dimension >= 0; --dimension) {
     const std::vector<Index> cells = find_bounded_cells(mesh_, dimension);

@@ -84,7 +84,7 @@ class Scanner {
   /// Throws, naming the current line, or the byte in a binary file.
   template <typename... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    file_.fail_at(place(), fmt::format(cause, std::forward<Args>(args)...));
+    file_.fail_at(place(), compose(cause, std::forward<Args>(args)...));
   }
 
  private:

@@ -18,6 +18,7 @@ class DistinctNames {
   }
 
   [[nodiscard]] bool empty() const { return names_.empty(); }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] std::string list() const { return listed(names_); }
 
  private:
