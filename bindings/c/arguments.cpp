@@ -5,8 +5,6 @@
 #include <cstring>
 #include <string>
 
-#include "calls.hpp"
-
 namespace tetrefine::c {
 namespace {
 
@@ -20,43 +18,40 @@ constexpr tetrefine_scalar scalar_of_null = -1;
 /// A larger `struct_size` was never set.
 constexpr std::size_t max_struct_size = 4096;
 
-std::string member(const char* name, const char* part) { return std::string(name) + "." + part; }
-
-std::size_t struct_size_of(const void* given, const char* name) {
+std::size_t struct_size_of(const void* given, const std::string& name) {
   const std::size_t size = *static_cast<const std::size_t*>(required(given, name));
   if (size == 0 || size > max_struct_size || size % sizeof size != 0) {
-    refuse(member(name, "struct_size").c_str(), size, "the struct's sizeof");
+    refuse(name + ".struct_size", size, "the struct's sizeof");
   }
   return size;
 }
 
 template <class Void>
-BasicMatrixView<Void> read_matrix(const tetrefine_view& given, const char* name) {
+BasicMatrixView<Void> read_matrix(const tetrefine_view& given, const std::string& name) {
   BasicMatrixView<Void> view;
   if (!given.data && given.scalar == 0 && given.rows == 0) return view;
   if (given.scalar == scalar_of_null) {
-    throw InvalidInput(std::string("`") + name + "` is the view of a null array");
+    throw InvalidInput("`" + name + "` is the view of a null array");
   }
 
-  view.scalar = read_scalar(given.scalar, member(name, "scalar").c_str());
-  view.location = either(given.memory, Location::host, Location::device,
-                         member(name, "memory").c_str(), "TETREFINE_HOST or TETREFINE_DEVICE");
-  view.rows = read_count(given.rows, member(name, "rows").c_str());
-  view.columns = read_count(given.columns, member(name, "columns").c_str());
+  view.scalar = read_scalar(given.scalar, name + ".scalar");
+  view.location = either(given.memory, Location::host, Location::device, name + ".memory",
+                         "TETREFINE_HOST or TETREFINE_DEVICE");
+  view.rows = read_count(given.rows, name + ".rows");
+  view.columns = read_count(given.columns, name + ".columns");
   view.row_stride = given.row_stride;
   view.column_stride = given.column_stride;
-  view.data = view.empty() ? given.data : required(given.data, member(name, "data").c_str());
+  view.data = view.empty() ? given.data : required(given.data, name + ".data");
   return view;
 }
 
 }  // namespace
 
-void refuse(const char* name, std::int64_t value, const char* expected) {
-  throw InvalidInput(std::string("`") + name + "` is " + std::to_string(value) + ", not " +
-                     expected);
+void refuse(const std::string& name, std::int64_t value, const char* expected) {
+  throw InvalidInput("`" + name + "` is " + std::to_string(value) + ", not " + expected);
 }
 
-std::size_t read_count(std::int64_t count, const char* name) {
+std::size_t read_count(std::int64_t count, const std::string& name) {
   if (count < 0) refuse(name, count, "a count");
   return static_cast<std::size_t>(count);
 }
@@ -66,18 +61,18 @@ Domain read_domain(tetrefine_domain domain) {
                 "TETREFINE_VERTICES or TETREFINE_CELLS");
 }
 
-Scalar read_scalar(tetrefine_scalar scalar, const char* name) {
+Scalar read_scalar(tetrefine_scalar scalar, const std::string& name) {
   if (scalar < TETREFINE_UINT8 || scalar > TETREFINE_FLOAT64) {
     refuse(name, scalar, "a type such as TETREFINE_FLOAT64");
   }
   return scalars[scalar - TETREFINE_UINT8];
 }
 
-MatrixSpan read_span(const tetrefine_view& view, const char* name) {
+MatrixSpan read_span(const tetrefine_view& view, const std::string& name) {
   return read_matrix<void>(view, name);
 }
 
-MatrixView read_view(const tetrefine_view& view, const char* name) {
+MatrixView read_view(const tetrefine_view& view, const std::string& name) {
   return read_matrix<const void>(view, name);
 }
 
@@ -92,18 +87,18 @@ tetrefine_view lend(const MatrixView& view) {
           .column_stride = view.column_stride};
 }
 
-void read_sized(const void* given, void* known, std::size_t known_size, const char* name) {
+void read_sized(const void* given, void* known, std::size_t known_size, const std::string& name) {
   const std::size_t size = struct_size_of(given, name);
   const std::size_t shared = std::min(size, known_size);
   const auto* bytes = static_cast<const char*>(given);
   if (std::any_of(bytes + shared, bytes + size, [](char byte) { return byte != 0; })) {
-    throw InvalidInput(std::string("`") + name + "` sets a member that tetrefine " + version() +
+    throw InvalidInput("`" + name + "` sets a member that tetrefine " + version() +
                        " does not have");
   }
   std::memcpy(known, given, shared);
 }
 
-void write_sized(const void* known, std::size_t known_size, void* given, const char* name) {
+void write_sized(const void* known, std::size_t known_size, void* given, const std::string& name) {
   const std::size_t size = struct_size_of(given, name);
   std::memset(given, 0, size);
   std::memcpy(given, known, std::min(size, known_size));

@@ -5,10 +5,9 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <utility>
 
-#include "handles.hpp"
+#include "arguments.hpp"
 
 namespace tetrefine::c {
 
@@ -23,12 +22,6 @@ tetrefine_status guarded(const Work& work) noexcept {
   } catch (...) {
     return record_failure();
   }
-}
-
-template <class T>
-T* required(T* pointer, const char* name) {
-  if (!pointer) throw InvalidInput(std::string("`") + name + "` is null");
-  return pointer;
 }
 
 inline const Context& engine_of(const tetrefine_context* context) {

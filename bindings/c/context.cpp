@@ -1,8 +1,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "arguments.hpp"
 #include "calls.hpp"
+#include "read_options.hpp"
 
 using namespace tetrefine;
 using namespace tetrefine::c;
@@ -28,16 +28,7 @@ class CallbackAllocator final : public Allocator {
 };
 
 ContextOptions context_options(const tetrefine_context_options& given) {
-  ContextOptions options;
-  options.backend = either(given.backend, Backend::cpu, Backend::cuda, "options.backend",
-                           "TETREFINE_CPU or TETREFINE_CUDA");
-  options.threads = given.threads;
-  options.memory_limit = given.memory_limit;
-  if (given.has_gpu) {
-    options.gpu = given.gpu;
-  } else if (given.gpu != 0) {
-    throw InvalidInput("`options.gpu` is set without `has_gpu`");
-  }
+  auto options = read_options<ContextOptions>(given, "options");
   if (given.stream) options.stream = static_cast<Stream>(given.stream);
   if (given.allocate || given.deallocate) {
     options.allocator = std::make_shared<CallbackAllocator>(given);

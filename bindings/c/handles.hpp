@@ -4,8 +4,8 @@
 
 #include <memory>
 #include <utility>
-#include <variant>
 
+#include "../any_result.hpp"
 #include "tetrefine/tetrefine.hpp"
 
 // Exported even from a project that hides its symbols by default.
@@ -41,14 +41,7 @@ struct tetrefine_array {
 };
 
 struct tetrefine_step {
-  std::variant<tetrefine::StepResult, tetrefine::InsertResult, tetrefine::RefineResult,
-               tetrefine::ImproveResult>
-      result;
-
-  /// The part that every kind of result has.
-  [[nodiscard]] const tetrefine::StepResult& common() const {
-    return std::visit([](const auto& any) -> const tetrefine::StepResult& { return any; }, result);
-  }
+  tetrefine::bindings::AnyResult result;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "../point_groups.hpp"
-#include "arguments.hpp"
 #include "calls.hpp"
+#include "read_options.hpp"
 
 using namespace tetrefine;
 using namespace tetrefine::c;
@@ -36,15 +36,9 @@ tetrefine_status tetrefine_mesh_create(const tetrefine_context* context, tetrefi
                                        tetrefine_view cells, const tetrefine_mesh_tags* tags,
                                        tetrefine_mesh** mesh) {
   return produce(mesh, [&] {
-    const tetrefine_mesh_tags given = read_struct(tags, "tags");
-    const MeshArrays arrays{
-        .vertices = read_view(vertices, "vertices"),
-        .cells = read_view(cells, "cells"),
-        .cell_regions = read_view(given.cell_regions, "tags.cell_regions"),
-        .triangles = read_view(given.triangles, "tags.triangles"),
-        .triangle_regions = read_view(given.triangle_regions, "tags.triangle_regions"),
-        .lines = read_view(given.lines, "tags.lines"),
-        .line_regions = read_view(given.line_regions, "tags.line_regions")};
+    auto arrays = read_options<MeshArrays>(read_struct(tags, "tags"), "tags");
+    arrays.vertices = read_view(vertices, "vertices");
+    arrays.cells = read_view(cells, "cells");
     return Mesh(engine_of(context), arrays);
   });
 }

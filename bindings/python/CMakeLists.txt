@@ -6,16 +6,8 @@ if(NOT nanobind_FOUND)
   message(FATAL_ERROR "The Python module needs nanobind: ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
-nanobind_add_module(tetrefine_python NB_SUPPRESS_WARNINGS NB_DOMAIN tetrefine
-  core/block.cpp
-  core/context.cpp
-  core/gil.cpp
-  core/host_mesh.cpp
-  core/mesh.cpp
-  core/module.cpp
-  core/steps.cpp
-  core/transfer.cpp
-)
+file(GLOB core CONFIGURE_DEPENDS core/*.cpp)
+nanobind_add_module(tetrefine_python NB_SUPPRESS_WARNINGS NB_DOMAIN tetrefine ${core})
 # Reading nanobind's headers takes most of the time, for its own library as for the module.
 get_target_property(nanobind_library tetrefine_python LINK_LIBRARIES)
 set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

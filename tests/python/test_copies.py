@@ -63,6 +63,16 @@ def test_a_copy_is_whole_and_steps_alike(context, duplicate):
             assert_array_equal(twin.field(domain, name), mesh.field(domain, name), strict=True)
 
 
+def test_a_copy_does_not_reuse_the_ids_of_vertices_that_are_gone(cube, duplicate):
+    cube.set_field("vertices", "id", np.arange(27), kind="ids")
+    cube.refine_uniformly()
+    cube.coarsen(9)
+    twin = duplicate(cube)
+    for each in (cube, twin):
+        each.refine_uniformly()
+    assert_array_equal(twin.field("vertices", "id"), cube.field("vertices", "id"))
+
+
 def test_a_copy_pins_the_points_of_a_cloud(context, duplicate):
     points = random_points(60)
     mesh = tetrefine.delaunay(points, context=context)

@@ -1,4 +1,6 @@
+import inspect
 import itertools
+import pydoc
 
 import numpy as np
 import pytest
@@ -104,9 +106,35 @@ def test_max_cells_reports_what_is_unmet(cube):
         (lambda mesh: mesh.refine_uniformly(nomination="x"), tetrefine.InvalidInput, "'race'"),
         (lambda mesh: mesh.refine_uniformly(on_rounds=print), TypeError, "on_rounds"),
         (lambda mesh: mesh.refine_uniformly(on_round=True), TypeError, "callable"),
+        (lambda mesh: mesh.refine_uniformly(grade=0.1), TypeError, "keyword argument 'grade'"),
+        (lambda mesh: mesh.improve(pin_where="x"), TypeError, "keyword argument 'pin_where'"),
+        (lambda mesh: mesh.improve(quality="high"), TypeError, "quality must be float, not str"),
+        (lambda mesh: mesh.refine_uniformly(max_cells="9"), TypeError, "max_cells must be int"),
+        (lambda mesh: mesh.insert([[0, 0, 0]], group=1), TypeError, "group must be str.*not int"),
     ],
 )
 def test_bad_options_change_nothing(cube, call, error, message):
     with pytest.raises(error, match=message):
         call(cube)
     assert cube.cell_count == 48
+
+
+def test_help_shows_the_keywords_and_their_defaults():
+    parameters = inspect.signature(tetrefine.Mesh.coarsen).parameters
+    defaults = {"grade": 0.3, "min_quality": 0.3, "pin": None, "pin_inserted": True}
+    defaults |= {"nomination": "priority", "record_cell_weights": True}
+    assert {name: parameters[name].default for name in defaults} == defaults
+    assert "quality: float = 0.4" in pydoc.render_doc(tetrefine.Mesh.improve)
+    assert "snap_distance: float | None = None" in pydoc.render_doc(tetrefine.Mesh.delaunay)
+
+
+@pytest.mark.parametrize("step", ["refine_to_size", "coarsen", "improve"])
+def test_the_defaults_that_help_shows_are_those_in_use(context, step):
+    parameters = inspect.signature(getattr(tetrefine.Mesh, step)).parameters.values()
+    shown = {each.name: each.default for each in parameters if each.name != "self"}
+    target = {"points": [[0, 0, 0]], "size_at_points": 0.2}
+    meshes = [tetrefine.delaunay(random_points(30), context=context) for _ in range(2)]
+    for mesh, keywords in zip(meshes, (target, shown | target), strict=True):
+        mesh.refine_uniformly()
+        assert getattr(mesh, step)(**keywords).rounds
+    assert_array_equal(meshes[0].cells(), meshes[1].cells())

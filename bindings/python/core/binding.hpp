@@ -49,37 +49,20 @@ class Held {
 };
 
 /// A matrix on its way into the engine or out of it, with whatever keeps its memory alive.
-class Block {
- public:
-  Block(const MatrixView& view, std::shared_ptr<const void> owner)
-      : view_(view), owner_(std::move(owner)) {}
+struct Block : MatrixView {
+  std::shared_ptr<const void> owner;
 
   /// Of a `Matrix`, an `Array` or a vector.
   template <class Values>
   static Block of(Values values) {
-    const auto owner = std::make_shared<const Held<Values>>(std::move(values));
-    return {MatrixView(**owner), owner};
+    const auto kept = std::make_shared<const Held<Values>>(std::move(values));
+    return {MatrixView(**kept), kept};
   }
-
-  [[nodiscard]] const MatrixView& view() const { return view_; }
-
- private:
-  MatrixView view_;
-  std::shared_ptr<const void> owner_;
 };
-
-/// Python's None is an empty matrix.
-inline MatrixView view_of(const Block* block) { return block ? block->view() : MatrixView(); }
-
-inline auto tuple_of(const Summary& summary) {
-  return std::tuple(summary.count, summary.sum, summary.min, summary.max);
-}
 
 void bind_block(nb::module_& module);
 void bind_context(nb::module_& module);
-void bind_host_mesh(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_steps(nb::module_& module);
-void bind_transfer(nb::module_& module);
 
 }  // namespace tetrefine::python

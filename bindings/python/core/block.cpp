@@ -35,9 +35,9 @@ Scalar scalar_in(const Tensor& tensor) {
   throw InvalidInput("the engine cannot read an array of this type");
 }
 
-const char* dtype_of(const Block& block) {
+const char* dtype_of(const MatrixView& view) {
   for (const ScalarType& type : scalar_types) {
-    if (type.scalar == block.view().scalar) return type.name;
+    if (type.scalar == view.scalar) return type.name;
   }
   throw Error("a result has a type that Python does not know");
 }
@@ -59,11 +59,12 @@ Block borrow(const Tensor& tensor) {
 }  // namespace
 
 void bind_block(nb::module_& module) {
-  nb::class_<Block>(module, "Block")
-      .def_static("borrow", borrow)
-      .def_prop_ro("rows", [](const Block& block) { return block.view().rows; })
-      .def_prop_ro("columns", [](const Block& block) { return block.view().columns; })
+  nb::class_<MatrixView>(module, "View")
+      .def(nb::init<>())
+      .def_ro("rows", &MatrixView::rows)
+      .def_ro("columns", &MatrixView::columns)
       .def_prop_ro("dtype", dtype_of);
+  nb::class_<Block, MatrixView>(module, "Block").def_static("borrow", borrow);
 }
 
 }  // namespace tetrefine::python

@@ -1,147 +1,79 @@
-#include <cstdint>
+// All that a mesh does, apart from its steps. Python copies a view before the mesh can change.
 
 #include "../../point_groups.hpp"
-#include "binding.hpp"
+#include "keywords.hpp"
+#include "records.hpp"
 
 namespace tetrefine::python {
 namespace {
 
-using MeshRef = const Held<Mesh>&;
-using Text = const std::string&;
-
-Held<Mesh> make_mesh(const Held<Context>& context, const Block& vertices, const Block& cells,
-                     const Block* cell_regions, const Block* triangles,
-                     const Block* triangle_regions, const Block* lines, const Block* line_regions) {
-  return Held(Mesh(
-      *context, MeshArrays{vertices.view(), cells.view(), view_of(cell_regions), view_of(triangles),
-                           view_of(triangle_regions), view_of(lines), view_of(line_regions)}));
+Held<Mesh> make_mesh(const Held<Context>& context, const MatrixView& vertices,
+                     const MatrixView& cells, Keywords tags) {
+  auto arrays = read_options<MeshArrays>(tags);
+  arrays.vertices = vertices;
+  arrays.cells = cells;
+  const GilReleased released;
+  return Held(Mesh(*context, arrays));
 }
 
-/// Of the mesh's own memory, so Python copies it before the mesh can change.
-Block borrowed(const MatrixView& view) { return {view, nullptr}; }
-
-auto surface_faces(MeshRef mesh) {
-  const SurfaceFaces faces = mesh->surface_faces();
-  return std::tuple(Block::of(faces.vertices), Block::of(faces.sides), Block::of(faces.regions));
+Held<Mesh> from_host(const Held<Context>& context, const decltype(hand_over(MeshData()))& host) {
+  MeshData data;
+  take_back(host, data);
+  return Held(Mesh(*context, data));
 }
 
-auto figures_of(const CellStatistics& figures) {
-  return std::tuple(figures.cells, tuple_of(figures.volume), tuple_of(figures.quality),
-                    figures.min_dihedral_angle, figures.max_dihedral_angle,
-                    figures.quality_histogram);
-}
-
-auto statistics(MeshRef mesh) {
-  const MeshStatistics all = mesh->statistics();
-  std::vector<std::tuple<std::int32_t, decltype(figures_of(all.whole))>> regions;
-  regions.reserve(all.regions.size());
-  for (const auto& [region, figures] : all.regions)
-    regions.emplace_back(region, figures_of(figures));
-  return std::tuple(figures_of(all.whole), regions, all.boundary_area);
-}
-
-auto check(MeshRef mesh) {
-  const MeshCheck found = mesh->check();
-  return std::tuple(
-      found.pieces,
-      std::vector{Block::of(found.coincident_vertices), Block::of(found.unused_vertices),
-                  Block::of(found.hanging_vertices), Block::of(found.overlapping_cells)});
-}
-
-auto history(MeshRef mesh) {
-  History past = mesh->history();
-  return std::tuple(Block::of(std::move(past.cell_parent)), Block::of(std::move(past.cell_round)),
-                    Block::of(std::move(past.vertex_round)),
-                    Block::of(std::move(past.vertex_bucket_size)));
-}
-
-auto locate(MeshRef mesh, const Block& points, std::optional<double> snap_distance) {
-  const PointLocations found = mesh->locate(points.view(), snap_distance);
-  return std::tuple(Held(found), Block::of(found.cells), Block::of(found.weights));
-}
-
-/// Adds methods that run without the GIL.
-struct Methods {
-  nb::class_<Held<Mesh>> type;
-
-  template <class Call, class... Arguments>
-  void operator()(const char* name, Call call, Arguments... arguments) {
-    type.def(name, call, arguments..., WithoutGil());
-  }
-};
-
-void bind_arrays(Methods& def) {
-  def("vertex_count", [](MeshRef mesh) { return mesh->vertex_count(); });
-  def("cell_count", [](MeshRef mesh) { return mesh->cell_count(); });
-  def("vertices", [](MeshRef mesh) { return borrowed(mesh->vertices()); });
-  def("cells", [](MeshRef mesh) { return borrowed(mesh->cells()); });
-  def("neighbours", [](MeshRef mesh) { return borrowed(mesh->neighbours()); });
-  def("cell_regions", [](MeshRef mesh) { return Block::of(mesh->cell_regions()); });
-  def("cell_volumes", [](MeshRef mesh) { return Block::of(mesh->cell_volumes()); });
-  def("cell_qualities", [](MeshRef mesh) { return Block::of(mesh->cell_qualities()); });
-  def("surface_faces", surface_faces);
-  def("inserted_vertices",
-      [](MeshRef mesh) { return Block::of(mesh->to_host().inserted_vertices); });
-  def("release_inserted", [](MeshRef mesh) { mesh->release_inserted(); });
-  def("group_vertices", [](MeshRef mesh, Text name) {
-    return Block::of(bindings::group_vertices(mesh->to_host(), name));
+void bind_arrays(Class<Mesh>& mesh) {
+  mesh.def("vertex_count", &Mesh::vertex_count);
+  mesh.def("cell_count", &Mesh::cell_count);
+  mesh.def("vertices", &Mesh::vertices);
+  mesh.def("cells", &Mesh::cells);
+  mesh.def("neighbours", &Mesh::neighbours);
+  mesh.def("cell_regions", &Mesh::cell_regions);
+  mesh.def("cell_volumes", &Mesh::cell_volumes);
+  mesh.def("cell_qualities", &Mesh::cell_qualities);
+  mesh.def("surface_faces", &Mesh::surface_faces);
+  mesh.def("to_host", &Mesh::to_host);
+  mesh.def("inserted_vertices", [](Mesh& self) { return self.to_host().inserted_vertices; });
+  mesh.def("release_inserted", &Mesh::release_inserted);
+  mesh.def<std::string>("group_vertices", [](Mesh& self, const std::string& name) {
+    return bindings::group_vertices(self.to_host(), name);
   });
-  def("move_vertices", [](MeshRef mesh, const Block& to) { mesh->move_vertices(to.view()); });
+  mesh.def<MatrixView>("move_vertices", &Mesh::move_vertices);
 }
 
-void bind_fields(Methods& def) {
-  def("field",
-      [](MeshRef mesh, Domain domain, Text name) { return borrowed(mesh->field(domain, name)); });
-  def("set_field", [](MeshRef mesh, Domain domain, Text name, const Block& values, FieldKind kind) {
-    mesh->set_field(domain, name, values.view(), kind);
-  });
-  def("set_field_kind", [](MeshRef mesh, Domain domain, Text name, FieldKind kind) {
-    mesh->set_field_kind(domain, name, kind);
-  });
-  def("field_kind",
-      [](MeshRef mesh, Domain domain, Text name) { return mesh->field_kind(domain, name); });
-  def("remove_field",
-      [](MeshRef mesh, Domain domain, Text name) { mesh->remove_field(domain, name); });
-  def("field_names", [](MeshRef mesh, Domain domain) { return mesh->field_names(domain); });
+void bind_fields(Class<Mesh>& mesh) {
+  mesh.def<Domain, std::string>("field", &Mesh::field);
+  mesh.def<Domain, std::string, MatrixView, FieldKind>("set_field", &Mesh::set_field);
+  mesh.def<Domain, std::string, FieldKind>("set_field_kind", &Mesh::set_field_kind);
+  mesh.def<Domain, std::string>("field_kind", &Mesh::field_kind);
+  mesh.def<Domain, std::string>("remove_field", &Mesh::remove_field);
+  mesh.def<Domain>("field_names", &Mesh::field_names);
 }
 
-template <class Value>
-void bind_marks(Methods& def, auto argument_of) {
-  def("mark_top", [=](MeshRef mesh, Value value, double fraction) {
-    return Block::of(mesh->mark_top(argument_of(value), fraction));
-  });
-  def("mark_bulk", [=](MeshRef mesh, Value value, double fraction) {
-    return Block::of(mesh->mark_bulk(argument_of(value), fraction));
-  });
+template <class Values>
+void bind_marks(Class<Mesh>& mesh) {
+  using Mark = Array<std::uint8_t> (Mesh::*)(const Values&, double) const;
+  mesh.def<Values, double>("mark_top", Mark{&Mesh::mark_top});
+  mesh.def<Values, double>("mark_bulk", Mark{&Mesh::mark_bulk});
 }
 
-void bind_queries(Methods& def) {
-  def("mark_where",
-      [](MeshRef mesh, Text condition) { return Block::of(mesh->mark_where(condition)); });
-  bind_marks<Text>(def, [](Text expression) { return expression; });
-  bind_marks<const Block&>(def, [](const Block& values) { return values.view(); });
-
-  def("locate", locate, nb::arg(), nb::arg().none());
-  def("sample",
-      [](MeshRef mesh, const Held<PointLocations>& points, Domain domain, const Block& values) {
-        return Block::of(mesh->sample(*points, domain, values.view()));
+void bind_queries(Class<Mesh>& mesh) {
+  mesh.def<std::string>("mark_where", &Mesh::mark_where);
+  bind_marks<std::string>(mesh);
+  bind_marks<MatrixView>(mesh);
+  mesh.def<MatrixView, std::optional<double>>("locate", &Mesh::locate);
+  mesh.def<Held<PointLocations>, Domain, MatrixView>(
+      "sample", [](Mesh& self, const auto& points, Domain domain, const MatrixView& values) {
+        return self.sample(*points, domain, values);
       });
-  def("sum_at_vertices", [](MeshRef mesh, const Block& values) {
-    return Block::of(mesh->sum_at_vertices(values.view()));
-  });
-  def(
-      "mean_at_vertices",
-      [](MeshRef mesh, const Block& values, const Block* weights) {
-        return Block::of(mesh->mean_at_vertices(values.view(), view_of(weights)));
-      },
-      nb::arg(), nb::arg().none());
-
-  def("statistics", statistics);
-  def("check", check);
-  def("validate", [](MeshRef mesh) { mesh->validate(); });
-  def("start_history", [](MeshRef mesh) { mesh->start_history(); });
-  def("history", history);
-  def("recover_transfer", [](MeshRef mesh) { return Held(mesh->recover_transfer()); });
+  mesh.def<MatrixView>("sum_at_vertices", &Mesh::sum_at_vertices);
+  mesh.def<MatrixView, MatrixView>("mean_at_vertices", &Mesh::mean_at_vertices);
+  mesh.def("statistics", &Mesh::statistics);
+  mesh.def("check", &Mesh::check);
+  mesh.def("validate", &Mesh::validate);
+  mesh.def("start_history", &Mesh::start_history);
+  mesh.def("history", &Mesh::history);
+  mesh.def("recover_transfer", &Mesh::recover_transfer);
 }
 
 }  // namespace
@@ -155,15 +87,16 @@ void bind_mesh(nb::module_& module) {
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
     kinds.value(field_kind_names.at(i).data(), static_cast<FieldKind>(i));
   }
-  const nb::class_<Held<PointLocations>> locations(module, "Locations");
 
-  Methods def{{module, "Mesh"}};
-  const auto optional = nb::arg().none();
-  def.type.def_static("make", make_mesh, nb::arg(), nb::arg(), nb::arg(), optional, optional,
-                      optional, optional, optional, WithoutGil());
-  bind_arrays(def);
-  bind_fields(def);
-  bind_queries(def);
+  Class<PointLocations> locations{{module, "Locations"}};
+  locations.def("cells", &PointLocations::cells);
+  locations.def("weights", &PointLocations::weights);
+
+  Class<Mesh> mesh{{module, "Mesh"}};
+  mesh.type.def_static("make", make_mesh).def_static("from_host", from_host, WithoutGil());
+  bind_arrays(mesh);
+  bind_fields(mesh);
+  bind_queries(mesh);
 }
 
 }  // namespace tetrefine::python

@@ -45,9 +45,7 @@ void bind_module(nb::module_& module) {
 
   bind_block(module);
   bind_context(module);
-  bind_transfer(module);
   bind_mesh(module);
-  bind_host_mesh(module);
   bind_steps(module);
 }
 

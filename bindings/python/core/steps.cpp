@@ -1,22 +1,19 @@
-// Each step is a method of `Step`. It records what all steps return, and returns what is its own.
+// Each step fills in a `Step` that Python has made. So Python has the result even if Ctrl-C comes
+// just as the step returns.
 
 #include <chrono>
-#include <cstddef>
-#include <cstdint>
+#include <functional>
 
-#include "binding.hpp"
+#include "../../any_result.hpp"
+#include "keywords.hpp"
+#include "records.hpp"
 
 namespace tetrefine::python {
 namespace {
 
-/// The options of one step, and then its result. Python has it even if Ctrl-C comes just as the
-/// step returns.
-struct Step {
-  StepOptions options;
-  std::optional<StepResult> result;
-};
-
-using StepRef = const Held<Step>&;
+using bindings::AnyResult;
+using StepRef = const Held<AnyResult>&;
+using MeshRef = const Held<Mesh>&;
 
 /// Calls `callback`, which Python keeps alive, or if it is None only looks out for Ctrl-C. The
 /// step must run on the thread that makes this.
@@ -39,109 +36,75 @@ std::function<bool(const Progress&)> round_watcher(nb::handle callback) {
   };
 }
 
-Held<Step> make_step(Nomination nomination, nb::handle on_round, bool record_cell_weights) {
-  return Held(Step{.options = {nomination, round_watcher(on_round), record_cell_weights}});
+template <class Options>
+Options step_options(Keywords keywords) {
+  auto options = read_options<Options>(keywords);
+  options.step.on_round = round_watcher(keywords["on_round"]);
+  return options;
 }
 
-SizeTarget make_target(std::optional<std::string> size, const Block* vertex_sizes,
-                       const Block* points, double size_at_points, double grade,
-                       std::optional<double> max_volume) {
-  return {.size = std::move(size),
-          .vertex_sizes = view_of(vertex_sizes),
-          .points = view_of(points),
-          .size_at_points = size_at_points,
-          .grade = grade,
-          .max_volume = max_volume};
+void run(StepRef step, auto method, MeshRef mesh, const auto&... arguments) {
+  const GilReleased released;
+  step->finish(std::invoke(method, *mesh, arguments...));
 }
 
-Pins make_pins(std::optional<std::string> where, const Block* vertices,
-               std::vector<std::int32_t> regions, bool surfaces, bool inserted) {
-  return {.vertices = view_of(vertices),
-          .where = std::move(where),
-          .regions = std::move(regions),
-          .surfaces = surfaces,
-          .inserted = inserted};
+Held<Mesh> delaunay(StepRef step, const Held<Context>& context, const MatrixView& points,
+                    Keywords keywords) {
+  const auto options = step_options<CloudOptions>(keywords);
+  const GilReleased released;
+  auto [mesh, result] = Mesh::delaunay(*context, points, options);
+  step->finish(std::move(result));
+  return Held(std::move(mesh));
 }
 
-/// One member of every receipt, read where it lies.
-template <class T>
-Block column_of(const Array<PointReceipt>& receipts, std::size_t offset) {
-  const auto* bytes = reinterpret_cast<const std::byte*>(receipts.data());
-  const auto* first = reinterpret_cast<const T*>(bytes ? bytes + offset : nullptr);
-  MatrixView view(first, receipts.size(), 1, receipts.location());
-  view.row_stride = sizeof(PointReceipt) / sizeof(T);
-  return {view, std::make_shared<const Held<Array<PointReceipt>>>(receipts)};
+void insert(StepRef step, MeshRef mesh, const MatrixView& points, Keywords keywords) {
+  run(step, &Mesh::insert, mesh, points, step_options<InsertOptions>(keywords));
 }
 
-auto finish(StepRef step, const InsertResult& result) {
-  step->result = static_cast<const StepResult&>(result);
-  return std::tuple(column_of<Index>(result.receipts, offsetof(PointReceipt, vertex)),
-                    column_of<std::uint32_t>(result.receipts, offsetof(PointReceipt, status)),
-                    column_of<double>(result.receipts, offsetof(PointReceipt, distance)),
-                    result.status_counts);
+void refine_uniformly(StepRef step, MeshRef mesh, int levels, Keywords keywords) {
+  run(step, &Mesh::refine_uniformly, mesh, levels, step_options<RefineOptions>(keywords));
 }
 
-auto finish(StepRef step, const RefineResult& result) {
-  step->result = static_cast<const StepResult&>(result);
-  return std::tuple(Block::of(result.unmet_cells), result.reached_max_cells);
+void refine_marked(StepRef step, MeshRef mesh, const MatrixView& marks, Keywords keywords) {
+  run(step, &Mesh::refine_marked, mesh, marks, step_options<RefineOptions>(keywords));
 }
 
-auto delaunay(StepRef step, const Held<Context>& context, const Block& points,
-              std::optional<double> snap_distance) {
-  auto [mesh, result] = Mesh::delaunay(*context, points.view(),
-                                       {.snap_distance = snap_distance, .step = step->options});
-  return std::tuple(Held(std::move(mesh)), finish(step, result));
+void refine_to_size(StepRef step, MeshRef mesh, Keywords keywords) {
+  const auto target = read_options<SizeTarget>(keywords);
+  run(step, &Mesh::refine_to_size, mesh, target, step_options<RefineOptions>(keywords));
 }
 
-auto insert(StepRef step, const Held<Mesh>& mesh, const Block& points,
-            std::optional<double> snap_distance, bool by_cavities,
-            std::optional<std::string> group) {
-  return finish(step, mesh->insert(points.view(), {.snap_distance = snap_distance,
-                                                   .delaunay = by_cavities,
-                                                   .step = step->options,
-                                                   .group = std::move(group)}));
+void coarsen(StepRef step, MeshRef mesh, Keywords keywords) {
+  const auto target = read_options<SizeTarget>(keywords);
+  run(step, &Mesh::coarsen, mesh, target, step_options<CoarsenOptions>(keywords));
 }
 
-auto refine_uniformly(StepRef step, const Held<Mesh>& mesh, int levels,
-                      std::optional<std::size_t> max_cells) {
-  return finish(step,
-                mesh->refine_uniformly(levels, {.max_cells = max_cells, .step = step->options}));
+void improve(StepRef step, MeshRef mesh, Keywords keywords) {
+  auto options = step_options<ImproveOptions>(keywords);
+  options.size = read_options<SizeTarget>(keywords);
+  run(step, &Mesh::improve, mesh, options);
 }
 
-auto refine_marked(StepRef step, const Held<Mesh>& mesh, const Block& marks,
-                   std::optional<std::size_t> max_cells) {
-  return finish(step,
-                mesh->refine_marked(marks.view(), {.max_cells = max_cells, .step = step->options}));
+void bind_transfer(nb::module_& module) {
+  Class<Transfer> transfer{{module, "Transfer"}};
+  transfer.def<MatrixView>("vertex_values", &Transfer::vertex_values);
+  transfer.def<MatrixView>("cell_values", &Transfer::cell_values);
+  transfer.def("vertex_map", &Transfer::vertex_map);
+  transfer.def("cell_parents", &Transfer::cell_parents);
+  transfer.def("children_per_parent", &Transfer::children_per_parent);
+  transfer.def("vertex_weights", &Transfer::vertex_weights);
 }
 
-auto refine_to_size(StepRef step, const Held<Mesh>& mesh, const SizeTarget& target,
-                    std::optional<std::size_t> max_cells) {
-  return finish(step,
-                mesh->refine_to_size(target, {.max_cells = max_cells, .step = step->options}));
-}
-
-void coarsen(StepRef step, const Held<Mesh>& mesh, const SizeTarget& target, double min_quality,
-             const Pins& pins) {
-  step->result =
-      mesh->coarsen(target, {.min_quality = min_quality, .pins = pins, .step = step->options});
-}
-
-Block improve(StepRef step, const Held<Mesh>& mesh, const SizeTarget& target, double quality,
-              const Pins& pins) {
-  const ImproveResult result =
-      mesh->improve({.quality = quality, .size = target, .pins = pins, .step = step->options});
-  step->result = static_cast<const StepResult&>(result);
-  return Block::of(result.unmet_cells);
-}
-
-void weld(StepRef step, const Held<Mesh>& mesh) { step->result = mesh->weld(); }
-
-auto rounds(StepRef step) {
-  std::vector<std::tuple<std::size_t, std::size_t, decltype(tuple_of({}))>> rows;
-  for (const RoundStatistics& round : step->result.value().rounds) {
-    rows.emplace_back(round.candidates, round.winners, tuple_of(round.bucket_size));
-  }
-  return rows;
+/// By the classes of _options.py.
+void bind_defaults(nb::module_& module) {
+  nb::dict defaults;
+  defaults["CloudOptions"] = defaults_of(CloudOptions());
+  defaults["InsertOptions"] = defaults_of(InsertOptions());
+  defaults["RefineOptions"] = defaults_of(RefineOptions());
+  defaults["SizeOptions"] = defaults_of(SizeTarget(), RefineOptions());
+  defaults["CoarsenOptions"] = defaults_of(SizeTarget(), CoarsenOptions());
+  defaults["ImproveOptions"] = defaults_of(SizeTarget(), ImproveOptions());
+  module.attr("defaults") = defaults;
 }
 
 }  // namespace
@@ -150,31 +113,29 @@ void bind_steps(nb::module_& module) {
   nb::enum_<Nomination>(module, "Nomination")
       .value("priority", Nomination::priority)
       .value("race", Nomination::race);
+  bind_defaults(module);
+  bind_transfer(module);
 
-  const nb::arg given;
-  const auto optional = nb::arg().none();
-  // These two hold views, so they keep their blocks alive.
-  nb::class_<SizeTarget>(module, "SizeTarget")
-      .def_static("make", make_target, optional, optional, optional, given, given, optional,
-                  nb::keep_alive<0, 2>(), nb::keep_alive<0, 3>());
-  nb::class_<Pins>(module, "Pins")
-      .def_static("make", make_pins, optional, optional, given, given, given,
-                  nb::keep_alive<0, 2>());
-
-  nb::class_<Held<Step>>(module, "Step")
-      .def_static("make", make_step, given, optional, given)
-      .def("finished", [](StepRef step) { return step->result.has_value(); })
-      .def("cancelled", [](StepRef step) { return step->result.value().cancelled; })
-      .def("transfer", [](StepRef step) { return Held(step->result.value().transfer); })
-      .def("rounds", rounds)
-      .def("delaunay", delaunay, given, given, optional, WithoutGil())
-      .def("insert", insert, given, given, optional, given, optional, WithoutGil())
-      .def("refine_uniformly", refine_uniformly, given, given, optional, WithoutGil())
-      .def("refine_marked", refine_marked, given, given, optional, WithoutGil())
-      .def("refine_to_size", refine_to_size, given, given, optional, WithoutGil())
-      .def("coarsen", coarsen, WithoutGil())
-      .def("improve", improve, WithoutGil())
-      .def("weld", weld, WithoutGil());
+  Class<AnyResult> step{{module, "Step"}};
+  step.type.def_static("make", [] { return Held(AnyResult()); })
+      .def("delaunay", delaunay)
+      .def("insert", insert)
+      .def("refine_uniformly", refine_uniformly)
+      .def("refine_marked", refine_marked)
+      .def("refine_to_size", refine_to_size)
+      .def("coarsen", coarsen)
+      .def("improve", improve)
+      .def("weld", [](StepRef self, MeshRef mesh) { run(self, &Mesh::weld, mesh); });
+  step.def("is_finished", &AnyResult::is_finished);
+  step.def("cancelled", &AnyResult::cancelled);
+  step.def("rounds", &AnyResult::rounds);
+  step.def("transfer", &AnyResult::transfer);
+  step.def("vertices", &AnyResult::vertices);
+  step.def("statuses", &AnyResult::statuses);
+  step.def("distances", &AnyResult::distances);
+  step.def<std::size_t>("count", [](AnyResult& self, auto i) { return self.status_counts.at(i); });
+  step.def("unmet_cells", &AnyResult::unmet_cells);
+  step.def("reached_max_cells", &AnyResult::reached_max_cells);
 }
 
 }  // namespace tetrefine::python

@@ -19,6 +19,7 @@ from tetrefine._errors import (
 )
 from tetrefine._kinds import FieldKind
 from tetrefine._mesh import Mesh, delaunay
+from tetrefine._options import StepOptions
 from tetrefine._records import (
     CellStatistics,
     History,
@@ -35,7 +36,7 @@ from tetrefine._records import (
     SurfaceFaces,
 )
 from tetrefine._resident import PointLocations
-from tetrefine._steps import ImproveResult, InsertResult, RefineResult, StepOptions, StepResult
+from tetrefine._steps import ImproveResult, InsertResult, RefineResult, StepResult
 from tetrefine._transfer import Transfer
 
 __version__ = _core.version()

@@ -49,9 +49,9 @@ class Context:
         if backend == "cpu" and (gpu is not None or stream is not None):
             raise InvalidInput("a GPU or a stream is given, so the back end must be 'cuda'")
         limit = not_negative(memory_limit, "memory_limit") or 0
-        core = _core.Context.make(chosen, threads, limit, gpu, _stream_handle(stream))
-        self._exchange = Exchange(core, stream)
-        self._options: dict[str, Any] = {"threads": threads, "memory_limit": limit, "gpu": self.gpu}
+        self._options: dict[str, Any] = {"threads": threads, "memory_limit": limit}
+        options = {"backend": chosen, "gpu": gpu, **self._options}
+        self._exchange = Exchange(_core.Context.make(options, _stream_handle(stream)), stream)
 
     def __copy__(self) -> "Context":
         return self
@@ -60,7 +60,7 @@ class Context:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Context, self.backend, **self._options), ()
+        return partial(Context, self.backend, gpu=self.gpu, **self._options), ()
 
     def __repr__(self) -> str:
         return f"<tetrefine.Context: {self.backend}, {self.description}>"

@@ -4,7 +4,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TypeVar
+from typing import SupportsInt, TypeVar
 
 Choice = TypeVar("Choice", bound=Enum)
 
@@ -55,6 +55,8 @@ def not_negative(number: int | None, name: str) -> int | None:
     """Counts may be written as 1e6."""
     if number is None:
         return None
+    if not isinstance(number, SupportsInt):
+        raise TypeError(f"{name} must be int, not {type(number).__name__}")
     if not 0 <= number < 2**64:
         raise InvalidInput(f"{name} is {number}, but must be from 0 up to 2^64")
     return int(number)

@@ -8,14 +8,14 @@ import copy
 import math
 import threading
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 from tetrefine import _core
 from tetrefine._errors import InvalidInput
 from tetrefine._libraries import Array, Library, library_of
 
 CoreObject = TypeVar("CoreObject")
-Result = TypeVar("Result", bound="ResidentResult")
+Result = TypeVar("Result", bound="ResidentResult[Any]")
 
 _NATIVE = ("bool", "uint8", "int32", "uint32", "int64", "uint64", "float32", "float64")
 #: For each type that can go in, the type that the engine reads it as.
@@ -29,6 +29,8 @@ _ENGINE_TYPES = {name: name for name in (*_NATIVE, "complex64", "complex128")} |
     "complex32": "complex64",
     "complex256": "complex128",
 }
+#: The engine's own results of these types are marks and indices.
+_RESULT_TYPES = {"uint8": "bool", "uint32": "int64", "uint64": "int64"}
 
 
 class Form(NamedTuple):
@@ -43,8 +45,16 @@ class Form(NamedTuple):
         return self.dtype.startswith("complex")
 
 
-class ResidentResult:
+class ResidentResult(Generic[CoreObject]):
     """A result that stays in its context. It never changes there, so copies share that part."""
+
+    def __init__(self, core: CoreObject, exchange: "Exchange", library: Library) -> None:
+        self._core = exchange.own(core)
+        self._exchange = exchange
+        self._library = library
+
+    def _fetch(self, view: _core.View) -> Array:
+        return self._exchange.fetch(view, self._library)
 
     def __copy__(self: Result) -> Result:
         twin = object.__new__(type(self))
@@ -104,10 +114,8 @@ class Exchange:
             raise InvalidInput(f"{name}: the entries are complex, but must be real")
         return block
 
-    def lend_if_given(
-        self, values: Array, name: str, rows: int | None = None
-    ) -> _core.Block | None:
-        return None if values is None else self.lend(values, name, rows)
+    def lend_if_given(self, values: Array, name: str, rows: int | None = None) -> _core.View:
+        return _core.View() if values is None else self.lend(values, name, rows)
 
     def _check_device(self, library: Library, name: str) -> None:
         if library.gpu not in (None, self.gpu):
@@ -122,30 +130,28 @@ class Exchange:
 
     # --- Coming out ---
 
-    def fetch(self, block: _core.Block, library: Library, dtype: str | None = None) -> Array:
+    def fetch(self, view: _core.View, library: Library, dtype: str | None = None) -> Array:
         """A single column loses its axis."""
-        row_shape = () if block.columns == 1 else (block.columns,)
-        return self._fetch(block, Form(library, row_shape, dtype or block.dtype))
+        row_shape = () if view.columns == 1 else (view.columns,)
+        dtype = dtype or _RESULT_TYPES.get(view.dtype, view.dtype)
+        return self._fetch(view, Form(library, row_shape, dtype))
 
-    def fetch_indices(self, block: _core.Block, library: Library) -> Array:
-        return self.fetch(block, library, "int64")
-
-    def fetch_as_given(self, block: _core.Block, form: Form) -> Array:
+    def fetch_as_given(self, view: _core.View, form: Form) -> Array:
         """With the library, the shape of a row and the type of the values that went in."""
         dtype = _ENGINE_TYPES[form.dtype]
-        array = self._fetch(block, form._replace(dtype=dtype))
+        array = self._fetch(view, form._replace(dtype=dtype))
         return array if dtype == form.dtype else form.library.cast(array, form.dtype)
 
-    def fetch_computed(self, block: _core.Block, form: Form) -> Array:
+    def fetch_computed(self, view: _core.View, form: Form) -> Array:
         """The same, but with the type that the engine chose."""
-        dtype = block.dtype
+        dtype = view.dtype
         if form.is_complex:
             dtype = "complex64" if dtype == "float32" else "complex128"
-        return self._fetch(block, form._replace(dtype=dtype))
+        return self._fetch(view, form._replace(dtype=dtype))
 
-    def _fetch(self, block: _core.Block, form: Form) -> Array:
-        array = form.library.empty((block.rows, *form.row_shape), form.dtype)
-        if block.rows and block.columns:
+    def _fetch(self, view: _core.View, form: Form) -> Array:
+        array = form.library.empty((view.rows, *form.row_shape), form.dtype)
+        if view.rows and view.columns:
             # Borrowing waits for the work that may still use the memory that the array was given.
-            self.core.copy(block, self._borrow(form.library, array, form.dtype))
+            self.core.copy(view, self._borrow(form.library, array, form.dtype))
         return array

@@ -1,6 +1,7 @@
 """The engine's `MeshData`: all that a mesh holds, as flat NumPy arrays."""
 
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from tetrefine._libraries import NUMPY, Array
 
 class HostField(NamedTuple):
     name: str
-    kind: _core.Kind
+    kind: Enum
     width: int
     values: NDArray[Any]
+    highest_id: int
 
 
 class HostElements(NamedTuple):
@@ -31,8 +33,6 @@ class HostMesh(NamedTuple):
     vertices: NDArray[np.float64]
     vertex_numbers: NDArray[np.int64]
     point_fields: list[HostField]
-    #: By dimension.
-    elements: list[HostElements]
     #: The groups and the entity of each tag, and the dimension, number and name of each group.
     tags: list[tuple[list[int], int]]
     groups: list[tuple[int, int, str]]
@@ -40,6 +40,8 @@ class HostMesh(NamedTuple):
     inserted_vertices: NDArray[np.uint32]
     #: What steps need of the mesh's past. Only the engine reads it.
     provenance: list[int]
+    #: By dimension.
+    elements: list[HostElements]
 
     def corners(self, dimension: int) -> NDArray[np.int64]:
         return self.elements[dimension].nodes.astype(np.int64).reshape(-1, dimension + 1)
@@ -76,20 +78,18 @@ def _converted(part: Any, leaf: type, convert: Callable[[Any], Any]) -> Any:
 
 
 def download(exchange: Exchange, mesh: _core.Mesh) -> HostMesh:
-    parts = _converted(_core.mesh_to_host(mesh), _core.Block, lambda b: exchange.fetch(b, NUMPY))
-    host = HostMesh(*parts)
-    return host._replace(
-        point_fields=[HostField(*field) for field in host.point_fields],
-        elements=[
-            HostElements(nodes, tags, numbers, [HostField(*field) for field in fields])
-            for nodes, tags, numbers, fields in host.elements
-        ],
-    )
+    parts = _converted(mesh.to_host(), _core.Block, lambda b: exchange.fetch(b, NUMPY, b.dtype))
+    elements = [
+        HostElements(nodes, tags, numbers, [HostField(*field) for field in fields])
+        for nodes, tags, numbers, fields in parts[-4:]
+    ]
+    host = HostMesh._make([*parts[:-4], elements])
+    return host._replace(point_fields=[HostField(*field) for field in host.point_fields])
 
 
 def upload(exchange: Exchange, host: HostMesh) -> _core.Mesh:
-    lent = _converted(host, np.ndarray, lambda array: exchange.lend(array, "the mesh"))
-    return exchange.own(_core.mesh_from_host(exchange.core, lent))
+    *parts, elements = _converted(host, np.ndarray, lambda array: exchange.lend(array, "the mesh"))
+    return exchange.own(_core.Mesh.from_host(exchange.core, parts + elements))
 
 
 def vertex_list(exchange: Exchange, given: Array, name: str, count: int) -> NDArray[np.uint32]:
@@ -97,7 +97,7 @@ def vertex_list(exchange: Exchange, given: Array, name: str, count: int) -> NDAr
     lent, form = exchange.lend_values(given, name, None)
     if lent.rows and "int" not in form.dtype:
         raise InvalidInput(f"{name}: the entries are of type {form.dtype}, but must be integers")
-    vertices: NDArray[Any] = exchange.fetch(lent, NUMPY).ravel()
+    vertices: NDArray[Any] = exchange.fetch(lent, NUMPY, lent.dtype).ravel()
     if len(strays := vertices[(vertices < 0) | (vertices >= count)]):
         raise InvalidInput(f"{name}: there is no vertex {strays[0]}, only {count} from 0")
     return vertices.astype(np.uint32)

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from tetrefine import _core
 from tetrefine._context import Context, context_for
-from tetrefine._errors import not_negative
 from tetrefine._host import vertex_list
 from tetrefine._kinds import chosen_kinds
-from tetrefine._libraries import Array, leading_library, library_of
-from tetrefine._requests import pins, require_target, size_target
-from tetrefine._resident import ResidentMesh
-from tetrefine._steps import (
-    ImproveResult,
-    InsertResult,
-    RefineResult,
-    Step,
-    StepOptions,
-    StepResult,
+from tetrefine._libraries import Array, Library, leading_library, library_of
+from tetrefine._options import (
+    CloudOptions,
+    CoarsenOptions,
+    ImproveOptions,
+    InsertOptions,
+    RefineOptions,
+    SizeOptions,
+    for_core,
+    require_target,
+    takes,
 )
+from tetrefine._resident import ResidentMesh
+from tetrefine._steps import ImproveResult, InsertResult, RefineResult, StepResult
 from tetrefine._transfer import Origin, Transfer
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Result = TypeVar("Result", bound=StepResult)
 
 
 class Mesh(ResidentMesh):
@@ -44,7 +48,7 @@ class Mesh(ResidentMesh):
     `copy`, `deepcopy` and `pickle` give a mesh of its own, without the history of rounds.
     """
 
-    _failed_step: Step | None = None
+    _failed_step: StepResult | None = None
 
     def __init__(
         self,
@@ -66,21 +70,22 @@ class Mesh(ResidentMesh):
     ) -> None:
         point_fields, cell_fields = point_fields or {}, cell_fields or {}
         kinds = chosen_kinds(point_fields, cell_fields, materials, blend, extensive)
-        tags = (cell_regions, triangles, triangle_regions, lines, line_regions, inserted_vertices)
-        library = leading_library(
-            vertices, cells, *tags, *point_fields.values(), *cell_fields.values()
-        )
+        tags = {
+            "cell_regions": cell_regions,
+            "triangles": triangles,
+            "triangle_regions": triangle_regions,
+            "lines": lines,
+            "line_regions": line_regions,
+        }
+        fields = (*point_fields.values(), *cell_fields.values())
+        library = leading_library(vertices, cells, *tags.values(), inserted_vertices, *fields)
         context = context_for(library, context)
         exchange = context._exchange
         core = _core.Mesh.make(
             exchange.core,
             exchange.lend(vertices, "vertices"),
             exchange.lend(cells, "cells"),
-            exchange.lend_if_given(cell_regions, "cell_regions"),
-            exchange.lend_if_given(triangles, "triangles"),
-            exchange.lend_if_given(triangle_regions, "triangle_regions"),
-            exchange.lend_if_given(lines, "lines"),
-            exchange.lend_if_given(line_regions, "line_regions"),
+            {name: exchange.lend_if_given(values, name) for name, values in tags.items()},
         )
         super().__init__(core, context, library)
         if inserted_vertices is not None:
@@ -99,73 +104,56 @@ class Mesh(ResidentMesh):
         return f"<tetrefine.Mesh: {size}, {self.context.backend}>"
 
     @classmethod
+    @takes(CloudOptions)
     def delaunay(
-        cls,
-        points: Array,
-        *,
-        snap_distance: float | None = None,
-        context: Context | None = None,
-        **options: Unpack[StepOptions],
+        cls, points: Array, *, context: Context | None = None, **options: Unpack[CloudOptions]
     ) -> tuple[Mesh, InsertResult]:
         """As `tetrefine.delaunay`, but also with the receipts, and a transfer from the points."""
         library = library_of(points)
         context = context_for(library, context)
         exchange = context._exchange
         lent = exchange.lend(points, "points")
-        step = Step(Origin(exchange, library, lent.rows * lent.columns // 3, 0), options)
+        step = InsertResult(Origin(exchange, library, lent.rows * lent.columns // 3, 0))
+        keywords = for_core(CloudOptions, options, step._origin)
         with exchange.lock:
-            core, outcome = step.core.delaunay(exchange.core, lent, snap_distance)
+            core = step._core.delaunay(exchange.core, lent, keywords)
         mesh = cls.__new__(cls)
         ResidentMesh.__init__(mesh, core, context, library)
-        return mesh, InsertResult(step, outcome, library)
+        return mesh, step
 
-    def insert(
-        self,
-        points: Array,
-        *,
-        snap_distance: float | None = None,
-        delaunay: bool = False,
-        group: str | None = None,
-        **options: Unpack[StepOptions],
-    ) -> InsertResult:
+    @takes(InsertOptions)
+    def insert(self, points: Array, **options: Unpack[InsertOptions]) -> InsertResult:
         """Makes each point a vertex. The result says why any are left out.
 
         A point within `snap_distance` of a surface is moved onto it, and one as near to a vertex is
         merged. `delaunay` replaces the Delaunay cavity of each point, which gives far better cells.
         `group` names a group of points to put the vertices in.
         """
-        with self._step(options) as step:
+        with self._step(InsertResult, library_of(points)) as step:
             lent = self._exchange.lend(points, "points")
-            outcome = step.core.insert(self._core, lent, snap_distance, bool(delaunay), group)
-            return InsertResult(step, outcome, library_of(points))
+            step._core.insert(self._core, lent, for_core(InsertOptions, options, step._origin))
+            return step
 
-    def refine_uniformly(
-        self, levels: int = 1, *, max_cells: int | None = None, **options: Unpack[StepOptions]
-    ) -> RefineResult:
+    @takes(RefineOptions)
+    def refine_uniformly(self, levels: int = 1, **options: Unpack[RefineOptions]) -> RefineResult:
         """Splits every cell into 8, `levels` times."""
-        with self._step(options) as step:
-            limit = not_negative(max_cells, "max_cells")
-            return RefineResult(step, step.core.refine_uniformly(self._core, levels, limit))
+        with self._step(RefineResult) as step:
+            keywords = for_core(RefineOptions, options, step._origin)
+            step._core.refine_uniformly(self._core, levels, keywords)
+            return step
 
-    def refine_marked(
-        self, marks: Array, *, max_cells: int | None = None, **options: Unpack[StepOptions]
-    ) -> RefineResult:
+    @takes(RefineOptions)
+    def refine_marked(self, marks: Array, **options: Unpack[RefineOptions]) -> RefineResult:
         """Bisects each cell whose mark is not 0, and as few others as conformity takes."""
-        with self._step(options) as step:
-            limit = not_negative(max_cells, "max_cells")
+        with self._step(RefineResult) as step:
             lent = self._exchange.lend(marks, "marks", self.cell_count)
-            return RefineResult(step, step.core.refine_marked(self._core, lent, limit))
+            keywords = for_core(RefineOptions, options, step._origin)
+            step._core.refine_marked(self._core, lent, keywords)
+            return step
 
+    @takes(SizeOptions)
     def refine_to_size(
-        self,
-        size: float | str | Array = None,
-        *,
-        points: Array = None,
-        size_at_points: float = 0,
-        grade: float = 0.3,
-        max_volume: float | None = None,
-        max_cells: int | None = None,
-        **options: Unpack[StepOptions],
+        self, size: float | str | Array = None, **options: Unpack[SizeOptions]
     ) -> RefineResult:
         """Bisects until all the parts of the target that are given hold.
 
@@ -173,26 +161,15 @@ class Mesh(ResidentMesh):
         vertex, or an expression in `x`, `y`, `z`, the fields and the groups. With `points`,
         another size is `size_at_points + grade * (distance to the nearest of them)`.
         """
-        with self._step(options) as step:
-            limit = not_negative(max_cells, "max_cells")
-            require_target(size, points, max_volume)
-            target = size_target(step.origin, size, points, size_at_points, grade, max_volume)
-            return RefineResult(step, step.core.refine_to_size(self._core, target, limit))
+        with self._step(RefineResult) as step:
+            keywords = for_core(SizeOptions, options, step._origin, size)
+            require_target(size, options)
+            step._core.refine_to_size(self._core, keywords)
+            return step
 
+    @takes(CoarsenOptions)
     def coarsen(
-        self,
-        size: float | str | Array = None,
-        *,
-        min_quality: float = 0.3,
-        points: Array = None,
-        size_at_points: float = 0,
-        grade: float = 0.3,
-        max_volume: float | None = None,
-        pin: str | Array = None,
-        pin_regions: Iterable[int] = (),
-        pin_surfaces: bool = False,
-        pin_inserted: bool = True,
-        **options: Unpack[StepOptions],
+        self, size: float | str | Array = None, **options: Unpack[CoarsenOptions]
     ) -> StepResult:
         """Collapses edges that are under half as long as the target of `refine_to_size` asks for.
 
@@ -201,43 +178,28 @@ class Mesh(ResidentMesh):
         expression like a size: the vertices stay where it is not 0. The other keywords pin the
         cells of some regions, all surfaces and lines, and the vertices of inserted points.
         """
-        with self._step(options) as step:
-            require_target(size, points, max_volume)
-            target = size_target(step.origin, size, points, size_at_points, grade, max_volume)
-            pinned = pins(step.origin, pin, pin_regions, pin_surfaces, pin_inserted)
-            step.core.coarsen(self._core, target, min_quality, pinned)
-            return StepResult(step)
+        with self._step(StepResult) as step:
+            keywords = for_core(CoarsenOptions, options, step._origin, size)
+            require_target(size, options)
+            step._core.coarsen(self._core, keywords)
+            return step
 
-    def improve(
-        self,
-        *,
-        quality: float = 0.4,
-        size: float | str | Array = None,
-        points: Array = None,
-        size_at_points: float = 0,
-        grade: float = 0.3,
-        max_volume: float | None = None,
-        pin: str | Array = None,
-        pin_regions: Iterable[int] = (),
-        pin_surfaces: bool = False,
-        pin_inserted: bool = True,
-        **options: Unpack[StepOptions],
-    ) -> ImproveResult:
+    @takes(ImproveOptions)
+    def improve(self, **options: Unpack[ImproveOptions]) -> ImproveResult:
         """Flips faces and edges and moves vertices, until no cell under `quality` can be helped.
 
         With a size target, it makes nothing that `refine_to_size` would split. The pins are those
         of `coarsen`. The vertices of a Delaunay mesh count as inserted points.
         """
-        with self._step(options) as step:
-            target = size_target(step.origin, size, points, size_at_points, grade, max_volume)
-            pinned = pins(step.origin, pin, pin_regions, pin_surfaces, pin_inserted)
-            return ImproveResult(step, step.core.improve(self._core, target, quality, pinned))
+        with self._step(ImproveResult) as step:
+            step._core.improve(self._core, for_core(ImproveOptions, options, step._origin))
+            return step
 
     def weld(self) -> StepResult:
         """Merges coincident vertices, and joins the cells that then share a face."""
-        with self._step({}) as step:
-            step.core.weld(self._core)
-            return StepResult(step)
+        with self._step(StepResult) as step:
+            step._core.weld(self._core)
+            return step
 
     def recover_transfer(self) -> Transfer:
         """The transfer of the last step that changed the mesh and then raised, as on Ctrl-C.
@@ -246,37 +208,35 @@ class Mesh(ResidentMesh):
         """
         with self._exchange.lock:
             step = self._failed_step
-            is_finished = step is not None and step.core.finished()
-            core = step.core.transfer() if step and is_finished else self._core.recover_transfer()
+            is_finished = step is not None and step._core.is_finished()
+            core = step._core.transfer() if step and is_finished else self._core.recover_transfer()
             self._failed_step = None
-            return Transfer(core, step.origin if step else self._origin())
+            return Transfer(core, step._origin if step else self._origin())
 
     def _origin(self) -> Origin:
         return Origin(self._exchange, self._library, self.vertex_count, self.cell_count)
 
     @contextmanager
-    def _step(self, options: StepOptions) -> Iterator[Step]:
+    def _step(self, kind: type[Result], library: Library | None = None) -> Iterator[Result]:
+        """A result for the core to fill in. It is kept if the step changes the mesh and raises."""
         with self._exchange.lock:
             counts = self.vertex_count, self.cell_count
-            step = Step(self._origin(), options)
+            step = kind(self._origin(), library)
             try:
                 yield step
             except BaseException:
-                if step.core.finished() or counts != (self.vertex_count, self.cell_count):
+                if step._core.is_finished() or counts != (self.vertex_count, self.cell_count):
                     self._failed_step = step
                 raise
 
 
+@takes(CloudOptions)
 def delaunay(
-    points: Array,
-    *,
-    snap_distance: float | None = None,
-    context: Context | None = None,
-    **options: Unpack[StepOptions],
+    points: Array, *, context: Context | None = None, **options: Unpack[CloudOptions]
 ) -> Mesh:
     """The exact Delaunay tetrahedralization of the points' convex hull, with no flat cell.
 
     The vertices are in the points' order, less those merged into an equal one or into one within
     `snap_distance`.
     """
-    return Mesh.delaunay(points, snap_distance=snap_distance, context=context, **options)[0]
+    return Mesh.delaunay(points, context=context, **options)[0]

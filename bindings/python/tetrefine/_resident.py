@@ -1,6 +1,6 @@
 """The part of `Mesh` that leaves its cells as they are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, cast
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tetrefine import _core
 from tetrefine._context import Context
 from tetrefine._errors import choice
-from tetrefine._exchange import Exchange, Form, ResidentResult
+from tetrefine._exchange import Form, ResidentResult
 from tetrefine._host import HostField, HostMesh, download, upload
 from tetrefine._kinds import Domain, FieldKind
 from tetrefine._libraries import NUMPY, Array, Library, library_of
@@ -25,36 +25,23 @@ from tetrefine._records import (
 )
 
 
-class PointLocations(ResidentResult):
+class PointLocations(ResidentResult[_core.Locations]):
     """Where points lie in a mesh, until its next step."""
-
-    def __init__(
-        self,
-        exchange: Exchange,
-        found: tuple[_core.Locations, _core.Block, _core.Block],
-        library: Library,
-    ) -> None:
-        self._exchange = exchange
-        self._core = exchange.own(found[0])
-        self._cells, self._weights = map(exchange.own, found[1:])
-        self._library = library
 
     @cached_property
     def cells(self) -> Array:
         """For each point its cell, or -1 if it is outside."""
-        return self._exchange.fetch_indices(self._cells, self._library)
+        return self._fetch(self._core.cells())
 
     @cached_property
     def weights(self) -> Array:
         """For each point its four barycentric coordinates, or zeros."""
-        return self._exchange.fetch(self._weights, self._library)
+        return self._fetch(self._core.weights())
 
 
 def _cell_statistics(figures: "_core._Figures") -> CellStatistics:
-    cells, volume, quality, least_angle, greatest_angle, histogram = figures
-    return CellStatistics(
-        cells, Summary(*volume), Summary(*quality), least_angle, greatest_angle, histogram
-    )
+    cells, volume, quality = figures[:3]
+    return CellStatistics(cells, Summary(*volume), Summary(*quality), *figures[3:])
 
 
 class ResidentMesh:
@@ -94,14 +81,17 @@ class ResidentMesh:
     def cell_count(self) -> int:
         return self._core.cell_count()
 
-    def _row_count(self, domain: _core.Domain) -> int:
-        return self.vertex_count if domain == _core.Domain.vertices else self.cell_count
+    def _row_count(self, domain: Domain) -> int:
+        return self.vertex_count if domain == "vertices" else self.cell_count
 
     # --- Arrays, which are copies ---
 
-    def _fetch(self, source: Callable[[], _core.Block], dtype: str | None = None) -> Array:
+    def _fetch(self, source: Callable[[], _core.View]) -> Array:
         with self._exchange.lock:
-            return self._exchange.fetch(source(), self._library, dtype)
+            return self._exchange.fetch(source(), self._library)
+
+    def _fetch_all(self, blocks: Iterable[_core.Block]) -> list[Array]:
+        return [self._exchange.fetch(block, self._library) for block in blocks]
 
     def vertices(self) -> Array:
         """Three coordinates a vertex."""
@@ -109,11 +99,11 @@ class ResidentMesh:
 
     def cells(self) -> Array:
         """Four vertices a cell."""
-        return self._fetch(self._core.cells, "int64")
+        return self._fetch(self._core.cells)
 
     def neighbours(self) -> Array:
         """For the face opposite each corner, the same face as `4 * cell + corner`, or -1."""
-        return self._fetch(self._core.neighbours, "int64")
+        return self._fetch(self._core.neighbours)
 
     def cell_regions(self) -> Array:
         return self._fetch(self._core.cell_regions)
@@ -126,20 +116,15 @@ class ResidentMesh:
         return self._fetch(self._core.cell_qualities)
 
     def surface_faces(self) -> SurfaceFaces:
-        vertices, sides, regions = self._core.surface_faces()
-        return SurfaceFaces(
-            self._exchange.fetch_indices(vertices, self._library),
-            self._exchange.fetch_indices(sides, self._library),
-            self._exchange.fetch(regions, self._library),
-        )
+        return SurfaceFaces(*self._fetch_all(self._core.surface_faces()))
 
     def inserted_vertices(self) -> Array:
         """The vertices that stand for points of `insert`, ascending."""
-        return self._fetch(self._core.inserted_vertices, "int64")
+        return self._fetch(self._core.inserted_vertices)
 
     def group_vertices(self, group: str) -> Array:
         """The same for the points that were inserted with this `group`."""
-        return self._fetch(lambda: self._core.group_vertices(group), "int64")
+        return self._fetch(lambda: self._core.group_vertices(group))
 
     def to_numpy(self) -> MeshArrays:
         """The mesh's arrays on the host, with its triangles, lines and fields."""
@@ -177,7 +162,7 @@ class ResidentMesh:
         chosen = choice(_core.Domain, domain)
         with self._exchange.lock:
             lent, form = self._exchange.lend_values(
-                values, f"field {name!r}", self._row_count(chosen)
+                values, f"field {name!r}", self._row_count(domain)
             )
             self._core.set_field(chosen, name, lent, choice(_core.Kind, kind))
             self._field_forms[domain, name] = form
@@ -204,9 +189,8 @@ class ResidentMesh:
     def field_names(self, domain: Domain) -> list[str]:
         return self._core.field_names(choice(_core.Domain, domain))
 
-    def _borrow_field(self, domain: Domain, name: str) -> tuple[_core.Block, Form]:
-        block = self._core.field(choice(_core.Domain, domain), name)
-        return block, self._field_forms[domain, name]
+    def _borrow_field(self, domain: Domain, name: str) -> tuple[_core.View, Form]:
+        return self._core.field(choice(_core.Domain, domain), name), self._field_forms[domain, name]
 
     def _shaped(self, domain: Domain, fields: list[HostField]) -> dict[str, NDArray[Any]]:
         arrays = {}
@@ -220,7 +204,7 @@ class ResidentMesh:
 
     def mark_where(self, condition: str) -> Array:
         """Marks the cells where an expression, such as `error > 1 && in(2)`, is not 0."""
-        return self._exchange.fetch(self._core.mark_where(condition), self._library, "bool")
+        return self._exchange.fetch(self._core.mark_where(condition), self._library)
 
     def mark_top(self, values: str | Array, fraction: float) -> Array:
         """Marks the fraction of the cells, rounded up, that have the largest values."""
@@ -237,16 +221,16 @@ class ResidentMesh:
         fraction: float,
     ) -> Array:
         if isinstance(values, str):
-            return self._exchange.fetch(mark(values, fraction), self._library, "bool")
+            return self._exchange.fetch(mark(values, fraction), self._library)
         lent = self._exchange.lend(values, "values on the cells", self.cell_count)
-        return self._exchange.fetch(mark(lent, fraction), library_of(values), "bool")
+        return self._exchange.fetch(mark(lent, fraction), library_of(values))
 
     # --- Queries ---
 
     def locate(self, points: Array, *, snap_distance: float | None = None) -> PointLocations:
         """A point within `snap_distance` of the mesh counts as on its boundary."""
         found = self._core.locate(self._exchange.lend(points, "points"), snap_distance)
-        return PointLocations(self._exchange, found, library_of(points))
+        return PointLocations(found, self._exchange, library_of(points))
 
     def sample(self, points: PointLocations | Array, domain: Domain, values: str | Array) -> Array:
         """An array or a named field, at the points. Those outside get NaN, or 0 for integers."""
@@ -260,7 +244,7 @@ class ResidentMesh:
                     sampled, form._replace(library=located._library)
                 )
             lent, form = self._exchange.lend_values(
-                values, f"values on the {domain}", self._row_count(chosen)
+                values, f"values on the {domain}", self._row_count(domain)
             )
             return self._exchange.fetch_as_given(
                 self._core.sample(located._core, chosen, lent), form
@@ -284,10 +268,8 @@ class ResidentMesh:
 
     def check(self) -> MeshCheck:
         """Finds pieces, coincident, unused and hanging vertices, and overlap."""
-        pieces, lists = self._core.check()
-        return MeshCheck(
-            pieces, *(self._exchange.fetch_indices(each, self._library) for each in lists)
-        )
+        pieces, *lists = self._core.check()
+        return MeshCheck(pieces, *self._fetch_all(lists))
 
     def validate(self) -> None:
         """Tests every cell and every link between cells again, exactly."""
@@ -299,6 +281,4 @@ class ResidentMesh:
             self._core.start_history()
 
     def history(self) -> History:
-        return History(
-            *(self._exchange.fetch_indices(each, NUMPY) for each in self._core.history())
-        )
+        return History(*(self._exchange.fetch(each, NUMPY) for each in self._core.history()))

@@ -17,12 +17,11 @@ class Origin(NamedTuple):
     cell_count: int
 
 
-class Transfer(ResidentResult):
+class Transfer(ResidentResult[_core.Transfer]):
     """How the mesh after a step derives from the one before, whatever becomes of it later."""
 
     def __init__(self, core: _core.Transfer, origin: Origin) -> None:
-        self._core = origin.exchange.own(core)
-        self._exchange = origin.exchange
+        super().__init__(core, origin.exchange, origin.library)
         self._origin = origin
 
     def vertex_values(self, old_values: Array) -> Array:
@@ -41,11 +40,11 @@ class Transfer(ResidentResult):
 
     def vertex_map(self) -> Array:
         """For each old vertex its new number, or -1 if it is gone."""
-        return self._exchange.fetch_indices(self._core.vertex_map(), self._origin.library)
+        return self._fetch(self._core.vertex_map())
 
     def cell_parents(self) -> Array:
         """For each cell, the old cell that it came from."""
-        return self._exchange.fetch_indices(self._core.cell_parents(), self._origin.library)
+        return self._fetch(self._core.cell_parents())
 
     def children_per_parent(self) -> Summary:
         return Summary(*self._core.children_per_parent())
@@ -54,10 +53,6 @@ class Transfer(ResidentResult):
         """The `scipy.sparse.csr_array` that takes values on the old vertices to the new."""
         from scipy.sparse import csr_array
 
-        weights, columns, offsets, column_count = self._core.vertex_weights()
-        arrays = (
-            self._exchange.fetch(weights, NUMPY),
-            self._exchange.fetch_indices(columns, NUMPY),
-            self._exchange.fetch_indices(offsets, NUMPY),
-        )
-        return csr_array(arrays, shape=(offsets.rows - 1, column_count))
+        *blocks, column_count = self._core.vertex_weights()
+        weights, columns, offsets = (self._exchange.fetch(block, NUMPY) for block in blocks)
+        return csr_array((weights, columns, offsets), shape=(len(offsets) - 1, column_count))

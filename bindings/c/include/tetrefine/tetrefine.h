@@ -358,7 +358,8 @@ typedef struct tetrefine_step_options {
   int32_t (*on_round)(const tetrefine_progress* progress, void* user_data);
   void* user_data;
   tetrefine_nomination nomination;
-  /// Lets real cell values be carried through a step that does more than split cells.
+  /// Lets real cell values be carried through a step that does more than split cells. It keeps a
+  /// copy of the old cells, about 50 bytes for each.
   int32_t record_cell_weights;
   /// For refinement: stop before the mesh outgrows this many cells.
   int64_t max_cells;
@@ -388,7 +389,8 @@ typedef struct tetrefine_size_target {
   const char* size;
   /// The same for one size a vertex.
   tetrefine_view vertex_sizes;
-  /// The same for `size_at_points + grade * (distance to the nearest of points)`.
+  /// The same for `size_at_points + grade * (distance to the nearest of points)`. Unlike in C++,
+  /// `grade` is 0 unless it is set.
   tetrefine_view points;
   double size_at_points;
   double grade;
