@@ -18,25 +18,33 @@ function(tetrefine_install_library target name headers)
   install(DIRECTORY ${headers}/ TYPE INCLUDE)
 endfunction()
 
-function(tetrefine_install_cxx_library name)
+# The other arguments are those of target_link_libraries.
+function(tetrefine_install_cxx_library name headers)
   set(static tetrefine_${name})
   set(shared tetrefine_${name}_shared)
   # The linker script picks the exports, whatever a parent project hides.
   set_property(TARGET ${static} PROPERTY CXX_VISIBILITY_PRESET)
   add_library(${shared} SHARED $<TARGET_OBJECTS:${static}>)
   set_target_properties(${shared} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(${shared} PRIVATE ${static})
+  target_link_libraries(${shared} ${ARGN})
   target_compile_features(${shared} INTERFACE cxx_std_20)
   tetrefine_set_exports(${shared} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   # Unlike C's, the C++ structs change their layout as they grow.
   set_target_properties(${shared} PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  tetrefine_install_library(${shared} ${name} ${name}/include)
+  tetrefine_install_library(${shared} ${name} ${headers})
 endfunction()
 
-tetrefine_install_cxx_library(engine)
+tetrefine_install_cxx_library(engine engine/include PRIVATE tetrefine_engine)
 if(TETREFINE_IO)
-  tetrefine_install_cxx_library(io)
+  tetrefine_install_cxx_library(io io/include PRIVATE tetrefine_io)
+endif()
+if(TETREFINE_HAS_JOB)
+  find_package(fmt REQUIRED)
+  find_package(Threads REQUIRED)
+  tetrefine_install_cxx_library(job engine/job/include
+    PUBLIC tetrefine_engine_shared tetrefine_io_shared PRIVATE fmt::fmt Threads::Threads)
+  set_target_properties(tetrefine_job_shared PROPERTIES INSTALL_RPATH $ORIGIN)
 endif()
 if(TETREFINE_C)
   tetrefine_install_library(tetrefine_c c bindings/c/include)

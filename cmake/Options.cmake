@@ -42,6 +42,15 @@ cmake_dependent_option(TETREFINE_INSTALL "Install the package" ${PROJECT_IS_TOP_
 option(TETREFINE_UNITY "Compile each folder as one unit, which makes a first build quicker" OFF)
 option(TETREFINE_WERROR "Treat warnings as errors" OFF)
 
+# Jobs come with the file formats, if the library for their reports is there. The programs need them.
+set(TETREFINE_HAS_JOB OFF)
+if(TETREFINE_IO)
+  find_package(nlohmann_json 3.9 QUIET)
+  if(nlohmann_json_FOUND OR TETREFINE_APPS)
+    set(TETREFINE_HAS_JOB ON)
+  endif()
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

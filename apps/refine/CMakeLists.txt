@@ -1,14 +1,12 @@
 find_package(Threads REQUIRED)
 
-# Apart from `main`, so that tests can run a job on a back end that fails.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources main.cpp)
-add_library(refine-job STATIC ${sources})
-target_link_libraries(refine-job PUBLIC
-  tetrefine::engine tetrefine::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  TBB::tbb Threads::Threads)
-tetrefine_set_flags(refine-job)
+# Apart from `main`, so that tests can end a process as the command does.
+add_library(refine-parts STATIC console.cpp flags.cpp sudden_end.cpp summary.cpp)
+target_include_directories(refine-parts PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(refine-parts PUBLIC
+  tetrefine::job CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)
+tetrefine_set_flags(refine-parts)
 
 add_executable(refine main.cpp)
-target_link_libraries(refine PRIVATE refine-job)
+target_link_libraries(refine PRIVATE refine-parts)
 tetrefine_set_flags(refine)

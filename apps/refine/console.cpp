@@ -6,19 +6,18 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <stdexcept>
 #include <system_error>
 #include <tuple>
+#include <typeinfo>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "stopwatch.hpp"
-#include "text.hpp"
-
 namespace tetrefine::app {
 namespace {
 
-constexpr double seconds_before_progress = 1;
+constexpr std::chrono::seconds time_before_progress{1};
 constexpr std::chrono::milliseconds redraw_interval{200};
 
 constexpr const char* erase_line = "\r\x1b[K";
@@ -35,6 +34,24 @@ bool can_redraw_lines() {
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
+
+std::string printable(std::string_view text) {
+  const auto byte = [&](std::size_t at) -> unsigned {
+    return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
+  };
+  std::string shown;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    // UTF-8 writes the second block of controls, U+0080 to U+009F, as 0xc2 and the code.
+    const bool is_wide_control = byte(at) == 0xc2 && (byte(at + 1) & 0xe0U) == 0x80;
+    if (is_wide_control) ++at;
+    if (is_wide_control || byte(at) < 0x20 || byte(at) == 0x7f) {
+      shown += fmt::format("\\x{:02x}", byte(at));
+    } else {
+      shown += text[at];
+    }
+  }
+  return shown;
+}
 
 void print_message(std::string_view kind, std::string_view message) {
   std::string text = fmt::format("refine: {}: ", kind);
@@ -58,11 +75,11 @@ void print_last_words(std::string_view cause, std::string_view consequence) noex
 std::string_view describe_failure(const std::exception& error) noexcept {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
   const auto* refusal = dynamic_cast<const std::system_error*>(&error);
-  const std::string_view message = error.what();
+  // For a thread that cannot start, oneTBB throws the bare type, which we never do.
   const bool lacks_thread = refusal != nullptr
                                 ? refusal->code() == std::errc::resource_unavailable_try_again
-                                : message.starts_with("pthread_create");  // oneTBB's words
-  return lacks_thread ? "out of memory or threads: a thread could not be started" : message;
+                                : typeid(error) == typeid(std::runtime_error);
+  return lacks_thread ? "out of memory or threads: a thread could not be started" : error.what();
 }
 
 Console::Console() {
@@ -83,23 +100,18 @@ void Console::show_progress(std::string_view activity) {
 
 void Console::warn(std::string_view message) {
   const std::scoped_lock lock(mutex_);
-  if (!warnings_.emplace(message).second) return;
   erase_progress();
   print_message("warning", message);
 }
 
-io::WarningHandler Console::warning_handler() {
-  return [this](const std::string& message) { warn(message); };
-}
-
 void Console::draw_until(const std::stop_token& stop) {
-  const Stopwatch stopwatch;
+  const auto start = std::chrono::steady_clock::now();
   std::condition_variable_any alarm;
   std::unique_lock lock(mutex_);
   while (!alarm.wait_for(lock, stop, redraw_interval, [&] { return stop.stop_requested(); })) {
-    const double seconds = stopwatch.seconds();
-    if (seconds < seconds_before_progress) continue;
-    put(fmt::format("{}{}[{:.0f} s] {}{}", erase_line, wrap_off, seconds, activity_, wrap_on));
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    if (time < time_before_progress) continue;
+    put(fmt::format("{}{}[{:.0f} s] {}{}", erase_line, wrap_off, time.count(), activity_, wrap_on));
     progress_is_drawn_ = true;
   }
 }

@@ -2,15 +2,15 @@
 
 #include <exception>
 #include <mutex>
-#include <set>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <thread>
 
-#include "tetrefine/io.hpp"
-
 namespace tetrefine::app {
+
+/// Spells control characters out, as in `\x1b`, so that a name cannot steer the terminal.
+[[nodiscard]] std::string printable(std::string_view text);
 
 /// Prints "refine: <kind>: <message>" on standard error. Further lines are indented.
 void print_message(std::string_view kind, std::string_view message);
@@ -31,9 +31,7 @@ class Console {
   /// Says what is being done now. A thread draws it, so that it ticks during a long call.
   void show_progress(std::string_view activity);
 
-  /// Gives each warning once, also if the job starts again.
   void warn(std::string_view message);
-  [[nodiscard]] io::WarningHandler warning_handler();
 
  private:
   void draw_until(const std::stop_token& stop);
@@ -41,7 +39,6 @@ class Console {
 
   std::mutex mutex_;
   std::string activity_;
-  std::set<std::string> warnings_;
   bool progress_is_drawn_ = false;
   std::jthread drawer_;
 };

@@ -8,9 +8,7 @@
 #include <tbb/global_control.h>
 
 #include "console.hpp"
-#include "errors.hpp"
-#include "job.hpp"
-#include "options.hpp"
+#include "flags.hpp"
 #include "sudden_end.hpp"
 #include "summary.hpp"
 
@@ -20,9 +18,9 @@ namespace {
 enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2, target_missed = 3 };
 
 /// The files are in place by now, so a summary that cannot be printed does not fail the run.
-void print_summary(const Options& options, const Outcome& outcome) {
+void print_summary(const Job& job, const Report& report) {
   try {
-    const std::string summary = summarize(options, outcome);
+    const std::string summary = summarize(job, report);
     if (std::fputs(summary.c_str(), stdout) != EOF && std::fflush(stdout) != EOF) return;
     print_message("warning", "the summary could not be written to standard output");
   } catch (const std::bad_alloc&) {
@@ -30,16 +28,24 @@ void print_summary(const Options& options, const Outcome& outcome) {
   }
 }
 
-ExitStatus run_and_summarize(const Options& options) {
+Report run_on_console(Job job) {
   // Files are parsed and compressed in parallel too.
   std::optional<tbb::global_control> limit;
-  if (options.threads > 0)
-    limit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
-  const Outcome outcome = run_job(options);
-  print_summary(options, outcome);
-  for (const Shortfall& shortfall : outcome.shortfalls)
-    print_message("warning", shortfall.describe());
-  return outcome.shortfalls.empty() ? ExitStatus::done : ExitStatus::target_missed;
+  if (job.context.threads > 0) {
+    limit.emplace(tbb::global_control::max_allowed_parallelism, job.context.threads);
+  }
+  Console console;
+  job.on_progress = [&](const std::string& activity) { console.show_progress(activity); };
+  job.on_warning = [&](const Message& message) { console.warn(with_flags(message)); };
+  guard_outputs(job);
+  return run_job(job);
+}
+
+ExitStatus run_and_summarize(const Job& job) {
+  const Report report = run_on_console(job);
+  print_summary(job, report);
+  for (const auto& shortfall : report.shortfalls) print_message("warning", describe(shortfall));
+  return report.shortfalls.empty() ? ExitStatus::done : ExitStatus::target_missed;
 }
 
 ExitStatus run_command(int argc, const char* const* argv) {
@@ -47,11 +53,13 @@ ExitStatus run_command(int argc, const char* const* argv) {
   ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
   try {
     guard_against_sudden_end();
-    const std::optional<Options> options = parse_options(argc, argv);
-    return options ? run_and_summarize(*options) : ExitStatus::done;
-  } catch (const UsageError& error) {
-    print_message("error", std::string(error.what()) + "\nSee refine --help.");
+    const std::optional<Job> job = parse_flags(argc, argv);
+    return job ? run_and_summarize(*job) : ExitStatus::done;
+  } catch (const InvalidJob& error) {
+    print_message("error", with_flags(error) + "\nSee refine --help.");
     return ExitStatus::wrong_usage;
+  } catch (const Error& error) {
+    print_message("error", with_flags(error));
   } catch (const std::exception& error) {
     print_message("error", describe_failure(error));
   }

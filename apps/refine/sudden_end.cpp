@@ -4,16 +4,12 @@
 #include <cstdlib>
 #include <exception>
 #include <mutex>
-#include <new>
-#include <system_error>
 #include <thread>
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include "console.hpp"
-#include "tetrefine/errors.hpp"
 
 namespace tetrefine::app {
 namespace {
@@ -92,24 +88,16 @@ void guard_against_sudden_end() {
   watch_for_signals();
 }
 
-void commit_outputs(std::span<io::OutputFile> files) {
+void guard_outputs(Job& job) {
+  job.commit = [](std::span<io::OutputFile> files) {
+    const std::scoped_lock lock(ending().mutex);
+    io::OutputFile::commit_all(files);
+    ending().is_committed = !files.empty();
+  };
+  if (!job.rounds) return;
+  std::filesystem::path folder = folder_of_rounds(*job.rounds);
   const std::scoped_lock lock(ending().mutex);
-  io::OutputFile::commit_all(files);
-  ending().is_committed = !files.empty();
-}
-
-OutputFolder::OutputFolder(const std::filesystem::path& path) {
-  std::filesystem::path made = path;
-  const std::scoped_lock lock(ending().mutex);
-  std::error_code error;
-  if (std::filesystem::create_directory(made, error)) ending().new_folder.swap(made);
-  if (error) throw Error(fmt::format("{}: cannot be written: {}", path.string(), error.message()));
-}
-
-OutputFolder::~OutputFolder() {
-  const std::scoped_lock lock(ending().mutex);
-  ::rmdir(ending().new_folder.c_str());
-  ending().new_folder.clear();
+  if (::access(folder.c_str(), F_OK) != 0) ending().new_folder.swap(folder);
 }
 
 }  // namespace tetrefine::app

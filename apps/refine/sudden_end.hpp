@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <span>
-
-#include "tetrefine/output_file.hpp"
+#include "tetrefine/job.hpp"
 
 /// What the process does when it must end without unwinding.
 namespace tetrefine::app {
@@ -13,17 +10,8 @@ namespace tetrefine::app {
 /// Call it before any thread starts.
 void guard_against_sudden_end();
 
-/// Commits the finished outputs. A signal meanwhile takes effect after the last.
-void commit_outputs(std::span<io::OutputFile> files);
-
-/// A folder for outputs. If it had to be made and stays empty, it goes again, also on a sudden end.
-/// There is one at a time.
-class OutputFolder {
- public:
-  explicit OutputFolder(const std::filesystem::path& path);
-  OutputFolder(const OutputFolder&) = delete;
-  OutputFolder& operator=(const OutputFolder&) = delete;
-  ~OutputFolder();
-};
+/// Prepares such an end for the job that is about to run. A signal among its renames then takes
+/// effect after the last, and a folder that it has made for its rounds goes again if it is empty.
+void guard_outputs(Job& job);
 
 }  // namespace tetrefine::app

@@ -4,13 +4,14 @@
 #include <array>
 #include <vector>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include "text.hpp"
+#include "console.hpp"
+#include "engine/job/words.hpp"
 
 namespace tetrefine::app {
 namespace {
+
+using fmt::group_digits;
+using job::counted;
 
 /// Of a longer list of rounds, only this many at each end are shown.
 constexpr std::size_t rounds_at_each_end = 4;
@@ -24,13 +25,13 @@ std::string range_of_counts(const Summary& counts) {
   return fmt::format("{:.0f} to {:.0f}, mean {:.2f}", counts.min, counts.max, counts.mean());
 }
 
-std::string describe_input(const Options& options, const Outcome& outcome) {
+std::string describe_input(const Report::Input& input) {
   constexpr std::array nouns{"point", "line", "triangle", "cell"};
-  std::string text = fmt::format(
-      "{}: {}", printable(options.input.string()),
-      counted(outcome.input_vertices, options.starts_from_points() ? "point" : "vertex"));
+  std::string text =
+      fmt::format("{}: {}", printable(input.file),
+                  counted(input.vertices, input.elements[3] == 0 ? "point" : "vertex"));
   for (std::size_t dimension = nouns.size(); dimension-- > 0;) {
-    const std::size_t count = outcome.input_elements.at(dimension);
+    const std::size_t count = input.elements.at(dimension);
     if (count > 0) text += ", " + counted(count, nouns.at(dimension));
   }
   return labelled("input", text);
@@ -43,23 +44,23 @@ std::string describe_materials(const std::vector<std::string>& fields) {
                                    fmt::join(fields, ", "))));
 }
 
-std::string describe_backend(const Outcome& outcome) {
-  const auto& [backend, reason] = outcome.choice;
-  return labelled("back end", fmt::format("{} ({}){}{}", name_of(backend), outcome.device,
-                                          reason.empty() ? "" : "; ", reason));
+std::string describe_backend(const Report& report) {
+  const std::string& reason = report.why_not_gpu;
+  return labelled("back end", fmt::format("{} ({}){}{}", job::spelled(report.backend),
+                                          report.device, reason.empty() ? "" : "; ", reason));
 }
 
-std::string describe_points(const Insertion& insertion) {
+std::string describe_points(const Report::Points& points) {
   std::vector<std::string> counts;
   for (std::size_t status = 0; status < point_status_count; ++status) {
-    counts.push_back(fmt::format("{} {}", grouped(insertion.status_counts.at(status)),
+    counts.push_back(fmt::format("{} {}", group_digits(points.status_counts.at(status)),
                                  name_of(static_cast<PointStatus>(status))));
   }
   const std::string moves =
-      insertion.largest_move == 0
+      points.largest_move == 0
           ? "no point was moved"
-          : fmt::format("moved or merged by {:.3g} at most", insertion.largest_move);
-  return labelled("points", fmt::format("{}: {}", grouped(insertion.receipts.size()),
+          : fmt::format("moved or merged by {:.3g} at most", points.largest_move);
+  return labelled("points", fmt::format("{}: {}", group_digits(points.receipts.size()),
                                         fmt::join(counts, ", "))) +
          labelled("", moves);
 }
@@ -75,39 +76,40 @@ std::string tabulate_rounds(const std::vector<RoundStatistics>& rounds) {
       at = rounds.size() - rounds_at_each_end;
     }
     const auto& [candidates, winners, bucket_size] = rounds[at];
-    table += row(at + 1, grouped(candidates), grouped(winners), range_of_counts(bucket_size));
+    table +=
+        row(at + 1, group_digits(candidates), group_digits(winners), range_of_counts(bucket_size));
   }
   return table;
 }
 
-std::string describe_effect(const StepRecord& step, const Outcome& outcome) {
-  if (step.name == "coarsen") return counted(*outcome.removed_vertices, "vertex") + " removed";
+std::string describe_effect(const Report::Step& step, const Report& report) {
+  if (step.name == "coarsen") return counted(*report.removed_vertices, "vertex") + " removed";
   if (step.name != "improve") {
     return "children for each parent: " + range_of_counts(step.children_per_parent);
   }
-  const auto& [aim, least_before, cells_under_aim] = *outcome.improvement;
+  const auto& [aim, least_before, cells_under_aim] = *report.improvement;
   return fmt::format("least quality {:.3g} to {:.3g}; {} left under {}", least_before,
-                     outcome.statistics.whole.quality.min, counted(cells_under_aim, "cell"), aim);
+                     report.statistics.whole.quality.min, counted(cells_under_aim, "cell"), aim);
 }
 
-std::string describe_step(const StepRecord& step, const Outcome& outcome) {
+std::string describe_step(const Report::Step& step, const Report& report) {
   std::string text = fmt::format("{} in {}", counted(step.cells_after, "cell"),
                                  counted(step.rounds.size(), "round"));
   if (step.cells_before > 0) {
-    text = fmt::format("{} to {}; {}", grouped(step.cells_before), text,
-                       describe_effect(step, outcome));
+    text = fmt::format("{} to {}; {}", group_digits(step.cells_before), text,
+                       describe_effect(step, report));
   }
   return labelled(step.name, text) + (step.rounds.empty() ? "" : tabulate_rounds(step.rounds));
 }
 
-std::string tabulate_regions(const Outcome& outcome) {
+std::string tabulate_regions(const Report& report) {
   // Names come last, since their width on a terminal is unknown.
   const auto row = [](const auto&... columns) {
     return fmt::format("{:>6}{:>13}{:>14}{:>13}{:>6}{:>14}{:>8}{}\n", columns...);
   };
   const auto figures_row = [&](const auto& tag, const CellStatistics& figures,
                                const std::string& name) {
-    return row(tag, grouped(figures.cells), fmt::format("{:.7g}", figures.volume.sum),
+    return row(tag, group_digits(figures.cells), fmt::format("{:.7g}", figures.volume.sum),
                fmt::format("{:.3g}", figures.quality.min),
                fmt::format("{:.2f}", figures.quality.mean()),
                fmt::format("{:.3g}", figures.min_dihedral_angle),
@@ -117,11 +119,11 @@ std::string tabulate_regions(const Outcome& outcome) {
 
   std::string table =
       row("region", "cells", "volume", "quality min", "mean", "dihedral min", "max", "  name");
-  for (const auto& [tag, figures] : outcome.statistics.regions) {
-    table += figures_row(tag, figures, outcome.region_name(tag));
+  for (const auto& [tag, figures] : report.statistics.regions) {
+    table += figures_row(tag, figures, report.region_name(tag));
   }
-  if (outcome.statistics.regions.size() > 1) {
-    table += figures_row("all", outcome.statistics.whole, "");
+  if (report.statistics.regions.size() > 1) {
+    table += figures_row("all", report.statistics.whole, "");
   }
   return table;
 }
@@ -139,20 +141,34 @@ std::string draw_histogram(const CellStatistics& figures) {
   for (std::size_t bin = bins.size(); bin-- > 0;) {
     const std::string bar((bins.at(bin) * longest_bar + fullest - 1) / fullest, '#');
     chart += fmt::format("{:.1f} to {:.1f}{:>13}{}{}\n", bound(bin), bound(bin + 1),
-                         grouped(bins.at(bin)), bar.empty() ? "" : "  ", bar);
+                         group_digits(bins.at(bin)), bar.empty() ? "" : "  ", bar);
   }
   return chart;
 }
 
-std::string describe_result(const Outcome& outcome) {
-  const std::vector<std::string> findings =
-      outcome.findings ? outcome.findings->describe() : std::vector<std::string>();
+/// A line for each kind of finding of which there are any.
+std::vector<std::string> list_findings(const Report::Check& check) {
+  std::vector<std::string> lines;
+  if (check.pieces > 1) lines.push_back(counted(check.pieces, "piece") + " that share no face");
+  const auto add = [&](const Report::Finding& found, const char* noun, const char* meaning) {
+    if (found.count == 0) return;
+    lines.push_back(fmt::format("{}, {}: {}", counted(found.count, noun), meaning, found.examples));
+  };
+  add(check.coincident_vertices, "coincident vertex", "at the place of an earlier one");
+  add(check.unused_vertices, "unused vertex", "in no cell");
+  add(check.hanging_vertices, "hanging vertex", "on a face or an edge of another cell");
+  add(check.overlapping_cells, "overlapping cell", "whose common volume counts more than once");
+  return lines;
+}
+
+std::string describe_result(const Report& report) {
+  const std::vector<std::string> findings = list_findings(report.check.value_or(Report::Check()));
   std::string text = labelled(
-      "result", fmt::format("a {}mesh of {} and {}, with boundary area {:.7g}",
-                            findings.empty() ? "valid " : "", counted(outcome.vertices, "vertex"),
-                            counted(outcome.statistics.whole.cells, "cell"),
-                            outcome.statistics.boundary_area));
-  if (!outcome.findings) return text;
+      "result",
+      fmt::format("a {}mesh of {} and {}, with boundary area {:.7g}",
+                  findings.empty() ? "valid " : "", counted(report.vertices, "vertex"),
+                  counted(report.statistics.whole.cells, "cell"), report.statistics.boundary_area));
+  if (!report.check) return text;
   text += labelled("check", findings.empty() ? "one piece, and nothing amiss"
                                              : "each cell is valid, but the mesh has");
   for (const std::string& finding : findings) text += labelled("", finding);
@@ -160,8 +176,8 @@ std::string describe_result(const Outcome& outcome) {
 }
 
 /// Welding mends neither hanging vertices nor overlap.
-std::string suggest_welding(const Outcome& outcome) {
-  const std::optional<Findings>& found = outcome.findings;
+std::string suggest_welding(const Report& report) {
+  const std::optional<Report::Check>& found = report.check;
   if (!found || found->coincident_vertices.count == 0) return {};
   if (found->hanging_vertices.count > 0 || found->overlapping_cells.count > 0) return {};
   return labelled(
@@ -170,53 +186,66 @@ std::string suggest_welding(const Outcome& outcome) {
 }
 
 /// Speaks only if fracture made enough of the cells to be the cause of a low mean quality.
-std::string suggest_delaunay(const Options& options, const Outcome& outcome) {
+std::string suggest_delaunay(const Job& job, const Report& report) {
   constexpr double low_quality = 0.5;
-  const auto step = std::ranges::find(outcome.steps, "insert", &StepRecord::name);
-  if (options.delaunay || step == outcome.steps.end()) return {};
+  const auto step = std::ranges::find(report.steps, "insert", &Report::Step::name);
+  if (job.insertion.delaunay || step == report.steps.end()) return {};
   const bool made_many = step->cells_after - step->cells_before > step->cells_before / 4;
-  const double quality = outcome.statistics.whole.quality.mean();
+  const double quality = report.statistics.whole.quality.mean();
   if (!made_many || quality >= low_quality) return {};
   const std::string hint = fmt::format(
       "fracture left a mean quality of {:.2f}; --delaunay usually gives better cells", quality);
   return labelled("hint", hint) +
-         (options.improve ? "" : labelled("", "--improve raises the worst cells' quality"));
+         (job.improve ? "" : labelled("", "--improve raises the worst cells' quality"));
 }
 
-std::string describe_files(const Options& options) {
-  std::vector<std::string> names(options.outputs.begin(), options.outputs.end());
-  if (options.point_map) names.push_back(*options.point_map);
-  if (options.report) names.push_back(*options.report);
-  if (options.rounds) names.push_back(*options.rounds);
+std::string describe_files(const Job& job) {
+  std::vector<std::string> names(job.outputs.begin(), job.outputs.end());
+  if (job.point_map) names.push_back(*job.point_map);
+  if (job.report) names.push_back(*job.report);
+  if (job.rounds) names.push_back(*job.rounds);
   if (names.empty()) return {};
   return labelled("wrote", printable(fmt::format("{}", fmt::join(names, ", "))));
 }
 
-std::string describe_cost(const Outcome& outcome) {
-  const auto& [read, start, engine, write] = outcome.seconds;
+std::string describe_cost(const Report& report) {
+  const auto& [read, start, engine, write] = report.seconds;
   return labelled(
       "cost",
       fmt::format("read {:.3f} s, start {:.3f} s, engine {:.3f} s, write {:.3f} s; "
                   "engine memory {:.1f} MB",
-                  read, start, engine, write, static_cast<double>(outcome.peak_bytes) / 1e6));
+                  read, start, engine, write, static_cast<double>(report.peak_bytes) / 1e6));
 }
 
 }  // namespace
 
-std::string summarize(const Options& options, const Outcome& outcome) {
-  std::string text = describe_input(options, outcome) + describe_materials(outcome.materials) +
-                     describe_backend(outcome);
-  if (outcome.welded_vertices)
-    text += labelled("weld", counted(*outcome.welded_vertices, "vertex") + " merged into others");
-  if (outcome.insertion) text += describe_points(*outcome.insertion);
-  for (const StepRecord& step : outcome.steps) {
-    if (step.name == "mark") text += labelled("marked", counted(*outcome.marked_cells, "cell"));
-    text += describe_step(step, outcome);
+std::string summarize(const Job& job, const Report& report) {
+  std::string text = describe_input(report.input) + describe_materials(report.input.materials) +
+                     describe_backend(report);
+  if (report.welded_vertices)
+    text += labelled("weld", counted(*report.welded_vertices, "vertex") + " merged into others");
+  if (report.points) text += describe_points(*report.points);
+  for (const Report::Step& step : report.steps) {
+    if (step.name == "mark") text += labelled("marked", counted(*report.marked_cells, "cell"));
+    text += describe_step(step, report);
   }
-  text += fmt::format("\n{}\n{}\n", tabulate_regions(outcome),
-                      draw_histogram(outcome.statistics.whole));
-  return text + describe_result(outcome) + suggest_welding(outcome) +
-         suggest_delaunay(options, outcome) + describe_files(options) + describe_cost(outcome);
+  text +=
+      fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_histogram(report.statistics.whole));
+  return text + describe_result(report) + suggest_welding(report) + suggest_delaunay(job, report) +
+         describe_files(job) + describe_cost(report);
+}
+
+std::string describe(const Report::Shortfall& shortfall) {
+  const auto& [step, reached_max_cells, cells, centroids] = shortfall;
+  std::string text = fmt::format("{} {} the target of the {} step", counted(cells.size(), "cell"),
+                                 cells.size() == 1 ? "misses" : "miss", step);
+  if (reached_max_cells) return text + ", because --max-cells was reached";
+
+  text += ", because an edge is too short or a cell too thin to split:";
+  for (std::size_t at = 0; at < centroids.size(); ++at) {
+    text += fmt::format("\ncell {} at {}", cells[at], job::spelled(centroids[at]));
+  }
+  return text + job::and_more(cells.size());
 }
 
 }  // namespace tetrefine::app

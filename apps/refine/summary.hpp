@@ -2,12 +2,14 @@
 
 #include <string>
 
-#include "options.hpp"
-#include "outcome.hpp"
+#include "tetrefine/job.hpp"
 
 namespace tetrefine::app {
 
 /// The text for standard output.
-[[nodiscard]] std::string summarize(const Options& options, const Outcome& outcome);
+[[nodiscard]] std::string summarize(const Job& job, const Report& report);
+
+/// How many cells miss the target, and why.
+[[nodiscard]] std::string describe(const Report::Shortfall& shortfall);
 
 }  // namespace tetrefine::app

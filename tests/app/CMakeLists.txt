@@ -11,7 +11,7 @@ include(GoogleTest)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(app-tests ${sources})
 target_link_libraries(app-tests PRIVATE
-  refine-job test-support GTest::gmock GTest::gtest_main)
+  refine-parts nlohmann_json::nlohmann_json test-support GTest::gmock GTest::gtest_main)
 target_compile_definitions(app-tests PRIVATE TETREFINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The work is done in `refine`, so optimising these sources would only slow the build.
 target_compile_options(app-tests PRIVATE -O0)

@@ -96,6 +96,7 @@ TEST_F(Delaunay, WrongUsageSaysWhatToDo) {
   EXPECT_THAT(refine({electrodes()}), FailsWith(2, "Add --delaunay"));
   EXPECT_THAT(refine({ground(), "--delaunay"}), FailsWith(2, "Add --insert FILE"));
   EXPECT_THAT(tetrahedralize(cube, {"--region-field", "heat"}), FailsWith(2, "needs a mesh"));
+  EXPECT_THAT(tetrahedralize(cube, {"--weld"}), FailsWith(2, "--weld needs a mesh"));
 }
 
 TEST_F(Delaunay, CavitiesKeepTheGroundAndBeatFracture) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <thread>
 
-#include "../../apps/refine/job.hpp"
 #include "command.hpp"
+#include "engine/job/backend_choice.hpp"
 #include "snapshot.hpp"
 
 namespace tetrefine::app_test {
@@ -44,7 +44,7 @@ class Fallback : public CommandTest {
   }
 
   /// Checks the files against those of the first run.
-  app::Outcome run() {
+  Report run() {
     const TemporaryFolder outputs;
     options.outputs = {outputs.path("out.vtu")};
     if (!is_streamed) {
@@ -52,21 +52,23 @@ class Fallback : public CommandTest {
       options.rounds = outputs.path("play.pvd");
     }
     started.clear();
-    app::Outcome outcome = app::run_job(options, backends);
+    Report report = job::run_on(backends, options);
     if (first.empty()) first = snapshot_of(outputs.path(""));
     EXPECT_THAT(differences(first, snapshot_of(outputs.path(""))), ElementsAre());
-    return outcome;
+    return report;
   }
 
   void expect_fallback(const std::string& reason) {
-    testing::internal::CaptureStderr();
-    app::Outcome outcome;
-    EXPECT_NO_THROW(outcome = run());
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("warning: " + reason));
+    std::string warnings;
+    options.on_warning = [&](const Message& warning) { warnings += "warning: " + warning; };
+    Report report;
+    EXPECT_NO_THROW(report = run());
+    options.on_warning = nullptr;
+    EXPECT_THAT(warnings, HasSubstr("warning: " + reason));
     EXPECT_THAT(started, ElementsAre(Backend::cuda, Backend::cpu));
-    EXPECT_EQ(outcome.choice.backend, Backend::cpu);
-    EXPECT_THAT(outcome.choice.reason, HasSubstr(reason));
-    EXPECT_EQ(outcome.steps.size(), options.starts_from_points() ? 7 : 6);
+    EXPECT_EQ(report.backend, Backend::cpu);
+    EXPECT_THAT(report.why_not_gpu, HasSubstr(reason));
+    EXPECT_EQ(report.steps.size(), io::is_point_file(options.input) ? 7 : 6);
   }
 
   void run_on_cpu() {
@@ -77,7 +79,7 @@ class Fallback : public CommandTest {
 
   void fail_throughout(bool is_broken, const std::string& reason) {
     run_on_cpu();
-    ASSERT_EQ(run().choice.backend, Backend::cuda);
+    ASSERT_EQ(run().backend, Backend::cuda);
     const std::size_t all = memory->calls;
     for (const std::size_t calls : {all * 0, all / 50, all / 10, all / 4, all / 2, all - 1}) {
       SCOPED_TRACE(calls);
@@ -89,20 +91,20 @@ class Fallback : public CommandTest {
   }
 
   // A size that is an expression makes `auto` ask for the GPU.
-  app::Options options{.input = folder.write("cell.msh", one_cell()),
-                       .insert = folder.write("points.xyz", "0.1 0.1 0.1\n0.2 0.3 0.1\n"),
-                       .mark = {"x < 0.2"},
-                       .uniform = 1,
-                       .size = "0.5 + x",
-                       .coarsen = true,
-                       .improve = true,
-                       .diagnostics = true,
-                       .threads = 1};
+  Job options{.input = folder.write("cell.msh", one_cell()),
+              .insert = folder.write("points.xyz", "0.1 0.1 0.1\n0.2 0.3 0.1\n"),
+              .mark = {"x < 0.2"},
+              .uniform = 1,
+              .target = {.size = "0.5 + x"},
+              .coarsen = CoarsenOptions(),
+              .improve = ImproveOptions(),
+              .diagnostics = true,
+              .context = {.threads = 1}};
   std::shared_ptr<FailingMemory> memory = std::make_shared<FailingMemory>();
   std::function<Context()> start_gpu = [this] {
     return Context({.threads = 1, .allocator = memory});
   };
-  app::Backends backends;
+  job::Backends backends;
   std::vector<Backend> started;
   Snapshot first;
   bool is_streamed = false;
@@ -114,7 +116,7 @@ TEST_F(Fallback, AGpuThatRunsOutOfMemoryGivesWay) {
 
 TEST_F(Fallback, AGpuThatFailsGivesWay) {
   options.input = folder.write("cloud.xyz", "0 0 0\n1 0 0\n0 1 0\n0 0 1\n");
-  options.delaunay = true;
+  options.insertion.delaunay = true;
   fail_throughout(true, "the GPU failed");
 }
 
@@ -129,7 +131,7 @@ TEST_F(Fallback, AGpuThatCannotStartGivesWay) {
   start_gpu = []() -> Context { throw BackendError("CUDA failed in making a stream"); };
   expect_fallback("the GPU failed: CUDA failed in making a stream");
   backends.why_unavailable = [](Backend) { return "no driver"; };
-  EXPECT_EQ(run().choice.reason, "no GPU is usable: no driver");
+  EXPECT_EQ(run().why_not_gpu, "no GPU is usable: no driver");
   EXPECT_THAT(started, ElementsAre(Backend::cpu));
 }
 
@@ -139,14 +141,17 @@ TEST_F(Fallback, OnlyALargeJobAsksForTheGpuAndDoesSoOnAThreadOfItsOwn) {
     askers.push_back(std::this_thread::get_id());
     return "no driver";
   };
-  options = {.input = options.input, .insert = options.insert, .delaunay = true, .threads = 1};
-  EXPECT_THAT(app::run_job(options, backends).choice.reason, HasSubstr("too small"));
+  options = {.input = options.input,
+             .insert = options.insert,
+             .insertion = {.delaunay = true},
+             .context = {.threads = 1}};
+  EXPECT_THAT(job::run_on(backends, options).why_not_gpu, HasSubstr("too small"));
   EXPECT_THAT(askers, ElementsAre());
 
   std::string text = read_file(*options.insert);
   while (text.size() < 2'000'000) text += "0.1 0.1 0.1" + std::string(69, ' ') + "\n";
   options.insert = folder.write("many.xyz", text);
-  EXPECT_EQ(app::run_job(options, backends).choice.reason, "no GPU is usable: no driver");
+  EXPECT_EQ(job::run_on(backends, options).why_not_gpu, "no GPU is usable: no driver");
   EXPECT_THAT(askers, ElementsAre(Not(std::this_thread::get_id())));
 }
 
@@ -183,7 +188,7 @@ TEST_F(Fallback, CudaWithTooLittleMemoryGivesWay) {
     expect_fallback("the GPU is too small");
   }
   limit = 0;
-  EXPECT_EQ(run().choice.backend, Backend::cuda);
+  EXPECT_EQ(run().backend, Backend::cuda);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "../../apps/refine/sudden_end.hpp"
+#include "apps/refine/sudden_end.hpp"
 #include "command.hpp"
 #include "snapshot.hpp"
 
@@ -320,13 +320,15 @@ TEST_F(Safety, ASignalAmongTheRenamesWaitsForTheLast) {
   const auto commit_under_signals = [&] {
     std::signal(SIGINT, SIG_DFL);
     app::guard_against_sudden_end();
+    Job job;
+    app::guard_outputs(job);
     auto files = stage_two(folder);
     on_disk_call = [](const std::string& call) {
       if (call == "rename") kill(getpid(), SIGINT);
       usleep(20'000);  // a chance to end too early
       return 0;
     };
-    app::commit_outputs(files);
+    job.commit(files);
     pause();
   };
   EXPECT_EXIT(commit_under_signals(), testing::KilledBySignal(SIGINT), "");
@@ -336,7 +338,9 @@ TEST_F(Safety, ASignalAmongTheRenamesWaitsForTheLast) {
 TEST_F(Safety, AnExceptionOnAnotherThreadGivesAMessage) {
   const auto throw_on_a_thread = [&] {
     app::guard_against_sudden_end();
-    const app::OutputFolder series(folder.path("play_files"));
+    Job job{.rounds = folder.path("play.pvd")};
+    app::guard_outputs(job);
+    fs::create_directory(folder_of_rounds(*job.rounds));
     std::thread([] { throw std::bad_alloc(); }).join();
   };
   EXPECT_EXIT(throw_on_a_thread(), testing::ExitedWithCode(1), "out of memory; no mesh");

@@ -39,7 +39,7 @@ consume() {
 # check_prefix NAME PREFIX
 check_prefix() {
   local name=$1 prefix=$2 programs=arrays.cpp options
-  read -ra options <<<"$(without VTK fmt Eigen3 TBB CUDAToolkit)"
+  read -ra options <<<"$(without VTK fmt nlohmann_json Eigen3 TBB CUDAToolkit)"
   options+=(-DCMAKE_PREFIX_PATH="$prefix")
 
   if grep -rlF -e "$build" -e "$(cached CMAKE_HOME_DIRECTORY)" --include='*.cmake' "$prefix"; then
@@ -50,6 +50,7 @@ check_prefix() {
   fi
 
   [[ -f $prefix/include/tetrefine/io.hpp ]] && programs+=';files.cpp'
+  [[ -f $prefix/include/tetrefine/job.hpp ]] && programs+=';job.cpp'
   [[ $(cached TETREFINE_VTK) == ON ]] && export FORMAT=vtu
   consume "$name-c++" CXX "$programs" "${options[@]}"
 

@@ -36,6 +36,7 @@ set(CMAKE_CUDA_STANDARD 20)
 set(libraries_of_arrays.c tetrefine::c)
 set(libraries_of_arrays.cpp tetrefine::engine)
 set(libraries_of_files.cpp tetrefine::engine tetrefine::io)
+set(libraries_of_job.cpp tetrefine::job)
 set(libraries_of_kernel.cu tetrefine::engine)
 
 foreach(source IN LISTS PROGRAMS)

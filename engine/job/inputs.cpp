@@ -1,0 +1,112 @@
+#include "engine/job/inputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/job/outputs/outputs.hpp"
+#include "engine/job/rules.hpp"
+#include "engine/job/words.hpp"
+
+namespace tetrefine::job {
+namespace {
+
+using FieldLists = std::vector<std::vector<Field>*>;
+
+void set_kind(const FieldLists& lists, const std::string& name, FieldKind kind,
+              const char* asked_by) {
+  std::set<std::string> known;
+  for (std::vector<Field>* fields : lists) {
+    for (Field& field : *fields) {
+      if (field.name == name) field.kind = kind;
+      known.insert(field.name);
+    }
+  }
+  if (known.contains(name)) return;
+  const std::string list =
+      known.empty() ? "no fields" : fmt::format("'{}'", fmt::join(known, "', '"));
+  throw InvalidInput(
+      {"", asked_by, fmt::format(": there is no field '{}'. The input has {}", name, list)});
+}
+
+void set_kinds(const Job& job, const FieldLists& lists) {
+  for (const auto& name : job.blend) set_kind(lists, name, FieldKind::blended, "blend");
+  for (const auto& name : job.reading.extensive) {
+    set_kind(lists, name, FieldKind::extensive, "extensive");
+  }
+}
+
+void check_order(const Job& job, const MeshData& mesh) {
+  if (mesh.order == 1 || !(job.insert || remeshes(job))) return;
+  const char* refusal = job.insert    ? "points cannot be inserted into a second-order mesh"
+                        : job.coarsen ? "a second-order mesh cannot be coarsened"
+                                      : "a second-order mesh cannot be improved";
+  throw InvalidInput(
+      {job.input.string() + ": " + refusal + "; ", "linear", " drops its mid-edge nodes"});
+}
+
+/// Gmsh's and Medit's sections of links are left out, and are listed by their keywords.
+bool had_periodic_links(const Provenance& provenance) {
+  return std::ranges::any_of(provenance.left_out, [](const std::string& sections) {
+    return sections.find("Periodic") != std::string::npos;
+  });
+}
+
+MeshData read_mesh(const Job& job) {
+  job.on_progress("reading " + job.input.string());
+  MeshData mesh = io::read_mesh(job.input, job.reading);
+  if (remeshes(job) && !job.pins.surfaces && had_periodic_links(mesh.provenance)) {
+    job.on_warning(
+        {"periodic sides may no longer match; ", "pins.surfaces", " keeps their triangles"});
+  }
+  check_order(job, mesh);
+  check_replacements(job, mesh.provenance);
+  set_kinds(job, {&mesh.point_fields, &mesh.cells.fields, &mesh.triangles.fields,
+                  &mesh.lines.fields, &mesh.points.fields});
+  if (job.release_inserted) mesh.inserted_vertices.clear();
+  return mesh;
+}
+
+io::PointCloud read_points(const Job& job, const std::filesystem::path& path) {
+  job.on_progress("reading " + path.string());
+  io::PointOptions options = job.point_reading;
+  options.numbers_as_labels = job.point_map.has_value();
+  return io::read_points(path, options);
+}
+
+}  // namespace
+
+Bounds bounds_of(const std::vector<Point>& points) {
+  if (points.empty()) return {};
+  Point low = points.front();
+  Point high = low;
+  for (const auto& [x, y, z] : points) {
+    low = {std::min(low.x, x), std::min(low.y, y), std::min(low.z, z)};
+    high = {std::max(high.x, x), std::max(high.y, y), std::max(high.z, z)};
+  }
+  return {low, high};
+}
+
+Inputs read_inputs(const Job& job) {
+  Inputs inputs{.pins = job.pins};
+  if (io::is_point_file(job.input)) {
+    io::PointCloud& cloud = inputs.bare_cloud.emplace(read_points(job, job.input));
+    set_kinds(job, {&cloud.fields});
+    inputs.bounds = bounds_of(cloud.points);
+    if (job.point_map && !job.insert) inputs.labels = columns_to_repeat(cloud);
+  } else {
+    inputs.mesh = read_mesh(job);
+    inputs.bounds = bounds_of(inputs.mesh.vertices);
+    inputs.coordinate_epsilon = inputs.mesh.coordinate_epsilon;
+  }
+  for (const std::string& wanted : job.pin_regions) {
+    std::ranges::copy(regions_called(wanted, inputs.mesh), std::back_inserter(inputs.pins.regions));
+  }
+  if (job.insert) {
+    inputs.cloud = read_points(job, *job.insert);
+    if (inputs.cloud.points.empty()) job.on_warning(job.insert->string() + " holds no points");
+    if (job.point_map) inputs.labels = columns_to_repeat(inputs.cloud);
+  }
+  return inputs;
+}
+
+}  // namespace tetrefine::job

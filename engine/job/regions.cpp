@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/job/inputs.hpp"
+#include "engine/job/words.hpp"
+
+namespace tetrefine::job {
+namespace {
+
+/// A cell that is in no group counts as in group 0.
+std::set<std::int32_t> groups_of_cells(const MeshData& mesh) {
+  if (mesh.cells.tags.empty()) return {0};
+  std::set<std::int32_t> groups;
+  for (const Index tag : std::set(mesh.cells.tags.begin(), mesh.cells.tags.end())) {
+    groups.insert(mesh.tags[tag].region());
+    groups.insert(mesh.tags[tag].groups.begin(), mesh.tags[tag].groups.end());
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::string name_of_region(const std::vector<Group>& groups, std::int32_t region) {
+  const auto group = std::ranges::find_if(
+      groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
+  return group == groups.end() ? "" : group->name;
+}
+
+std::vector<std::int32_t> regions_called(const std::string& wanted, const MeshData& mesh) {
+  const std::set<std::int32_t> regions = groups_of_cells(mesh);
+  for (const std::int32_t region : regions) {
+    if (std::to_string(region) == wanted) return {region};
+  }
+  std::vector<std::int32_t> named;
+  for (const auto& [dimension, number, name] : mesh.groups) {
+    if (dimension == 3 && name == wanted && regions.contains(number)) named.push_back(number);
+  }
+  if (!named.empty() && !wanted.empty()) return named;
+
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> known;
+  for (const std::int32_t region : regions) {
+    if (known.size() == most_listed) break;
+    const std::string name = name_of_region(mesh.groups, region);
+    known.push_back(name.empty() ? std::to_string(region) : fmt::format("{} ({})", region, name));
+  }
+  if (regions.size() > most_listed) known.emplace_back("...");
+  throw InvalidInput({"", "pin_regions",
+                      fmt::format(": no cell is in region '{}'. The regions are {}", wanted,
+                                  fmt::join(known, ", "))});
+}
+
+}  // namespace tetrefine::job

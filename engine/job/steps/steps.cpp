@@ -1,0 +1,58 @@
+#include "engine/job/steps/steps.hpp"
+
+#include "engine/job/errors.hpp"
+#include "engine/job/rules.hpp"
+#include "engine/job/words.hpp"
+
+namespace tetrefine::job {
+
+std::vector<Step> steps_of(const Job& job) {
+  std::vector<Step> steps;
+  if (job.insert) steps.push_back(insert_points);
+  if (has_marks(job)) steps.push_back(refine_marked);
+  if (job.uniform != 0) steps.push_back(refine_uniformly);
+  if (has_target(job)) steps.push_back(refine_to_size);
+  if (job.coarsen) steps.push_back(coarsen);
+  if (job.improve) steps.push_back(improve);
+  return steps;
+}
+
+void run_steps(Workspace workspace) {
+  // First, so that a mistake in it costs no work.
+  if (const auto& pin = workspace.job.pins.where) {
+    blaming_option("pins.where",
+                   [&] { workspace.mesh.improve({.quality = 0, .pins = {.where = *pin}}); });
+  }
+  for (const Step step : steps_of(workspace.job)) step(workspace);
+}
+
+StepOptions announce_step(const Job& job, const std::string& name) {
+  job.on_progress(name + ": starting");
+  StepOptions options = job.step;
+  options.on_round = [&job, name](const Progress& progress) {
+    job.on_progress(fmt::format("{}: round {}, {}, {} waiting", name, progress.rounds,
+                                counted(progress.cells, "cell"),
+                                fmt::group_digits(progress.waiting)));
+    if (job.step.on_round && !job.step.on_round(progress)) throw Error("the job was cancelled");
+    return true;
+  };
+  return options;
+}
+
+StepOptions Workspace::begin_step(const std::string& name) {
+  StepOptions options = announce_step(job, name);
+  if (series == nullptr) return options;
+  options.on_round = [this, tell = options.on_round](const Progress& progress) {
+    series->add(mesh);
+    return tell(progress);
+  };
+  return options;
+}
+
+SizeTarget Workspace::target() const {
+  SizeTarget whole = job.target;
+  whole.points = inserted;
+  return whole;
+}
+
+}  // namespace tetrefine::job

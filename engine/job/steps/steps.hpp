@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/job/inputs.hpp"
+#include "engine/job/outputs/round_series.hpp"
+#include "engine/job/stopwatch.hpp"
+
+namespace tetrefine::job {
+
+/// What the steps work with.
+struct Workspace {
+  const Job& job;
+  const Inputs& inputs;
+  Mesh& mesh;
+  Report& report;
+  /// Null without `Job::rounds`.
+  RoundSeries* series;
+  /// The vertices that the inserted points became, if the target measures from them.
+  std::vector<Point> inserted{};
+
+  /// Calls `work` with the options, which gain what all steps share. Reports the step under
+  /// `name`, and returns its result.
+  template <class Options, class Work>
+  auto run_step(const std::string& name, Options options, const Work& work) {
+    const Stopwatch stopwatch;
+    const std::size_t cells_before = mesh.cell_count();
+    options.step = begin_step(name);
+    auto result = work(options);
+    report.steps.push_back({name, cells_before, mesh.cell_count(), result.rounds,
+                            result.transfer.children_per_parent(), stopwatch.seconds()});
+    return result;
+  }
+
+  /// `Job::target`, with its points.
+  [[nodiscard]] SizeTarget target() const;
+
+ private:
+  [[nodiscard]] StepOptions begin_step(const std::string& name);
+};
+
+/// A step is a function here, and a line in `steps_of`.
+using Step = void (*)(Workspace&);
+void insert_points(Workspace& workspace);
+void refine_marked(Workspace& workspace);
+void refine_uniformly(Workspace& workspace);
+void refine_to_size(Workspace& workspace);
+void coarsen(Workspace& workspace);
+void improve(Workspace& workspace);
+
+/// Those that the job asks for, in their order.
+[[nodiscard]] std::vector<Step> steps_of(const Job& job);
+void run_steps(Workspace workspace);
+
+/// The mesh that the steps start from: the input mesh, welded if that is asked for, or the
+/// tetrahedralization of the input points. An input mesh that no step follows is also checked.
+[[nodiscard]] Mesh make_first_mesh(const Context& context, const Job& job, const Inputs& inputs,
+                                   Report& report);
+
+/// Tells that a step starts. Returns `Job::step`, made to tell of each round.
+[[nodiscard]] StepOptions announce_step(const Job& job, const std::string& name);
+
+[[nodiscard]] Report::Points summarize_points(const InsertResult& result);
+
+void warn_if_over_max_cells(const Workspace& workspace);
+
+}  // namespace tetrefine::job

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tetrefine/context.hpp"
+
+namespace tetrefine::job {
+
+/// How many points, cells or vertices a message names.
+inline constexpr std::size_t most_named = 5;
+
+/// Such as "1 cell" or "12,345 unused vertices".
+[[nodiscard]] inline std::string counted(std::size_t count, std::string_view noun) {
+  const bool is_irregular = count != 1 && noun.ends_with("vertex");
+  if (is_irregular) noun.remove_suffix(2);
+  const char* ending = is_irregular ? "ices" : count == 1 ? "" : "s";
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, ending);
+}
+
+/// The line that ends a list of the first few of `count` items, if there are others.
+[[nodiscard]] inline std::string and_more(std::size_t count) {
+  if (count <= most_named) return {};
+  return fmt::format("\nand {} more", fmt::group_digits(count - most_named));
+}
+
+/// Such as "(1, 0.5, 0)", with the digits to read back as the same point.
+[[nodiscard]] inline std::string spelled(const Point& point) {
+  return fmt::format("({}, {}, {})", point.x, point.y, point.z);
+}
+
+[[nodiscard]] inline const char* spelled(Backend backend) {
+  return backend == Backend::cuda ? "cuda" : "cpu";
+}
+
+}  // namespace tetrefine::job
