@@ -204,6 +204,7 @@ void Mesh::move_vertices(const MatrixView& positions) {
 }
 
 MeshData Mesh::to_host() const { return call(backend_, &MeshBackend::to_host); }
+Mesh::operator MeshStream() const { return call(backend_, &MeshBackend::stream); }
 Array<std::int32_t> Mesh::cell_regions() const {
   return call(backend_, &MeshBackend::cell_regions);
 }
@@ -227,9 +228,5 @@ Matrix Mesh::mean_at_vertices(const MatrixView& cell_values, const MatrixView& c
 void Mesh::validate() const { call(backend_, &MeshBackend::validate); }
 void Mesh::start_history() { call(backend_, &MeshBackend::start_history); }
 History Mesh::history() const { return call(backend_, &MeshBackend::history); }
-
-detail::MeshStream detail::stream_of(const Mesh& mesh) {
-  return call(mesh.backend_, &MeshBackend::stream);
-}
 
 }  // namespace tetrefine

@@ -119,7 +119,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
 
   MeshData to_host() override { return download_mesh(readable(), host_part_); }
-  detail::MeshStream stream() override {
+  MeshStream stream() override {
     const DeviceMesh& mesh = readable();
     return {download_rest(mesh, host_part_), remote_rows(mesh.points.size(), download_vertices),
             remote_rows(mesh.cells.size(), download_cell_nodes)};
@@ -245,7 +245,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   /// Each piece takes a turn of its own, so a slow disk does not hold up the context's other work.
   template <class Value>
-  detail::RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
+  RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
                                                                        std::span<Value>)) {
     return {count, [this, download, stamp = stamp_, moves = moves_](size_t first,
                                                                     std::span<Value> values) {

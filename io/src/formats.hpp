@@ -39,7 +39,7 @@ using Paths = std::vector<std::filesystem::path>;
 [[nodiscard]] std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
                                                     const WriteOptions& options);
 [[nodiscard]] std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
-                                                     const tetrefine::detail::MeshStream& stream,
+                                                     const MeshStream& stream,
                                                      const WriteOptions& options);
 [[nodiscard]] std::vector<OutputFile> stage_vtk_legacy(const FileContext& file,
                                                        const MeshData& mesh,

@@ -192,22 +192,27 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
   return stage_within_memory(file, [&] { return format.stage_mesh(file, mesh, options); });
 }
 
-std::vector<OutputFile> detail::stage_stream(const std::filesystem::path& path, MeshStream stream,
+std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream mesh,
                                              const WriteOptions& options) {
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
-  check_replacement(path, stream.rest.provenance);
-  warn_of_lost_numbers(file, format, stream.rest);
+  check_replacement(path, mesh.rest.provenance);
+  warn_of_lost_numbers(file, format, mesh.rest);
   return stage_within_memory(file, [&] {
     return format.stream_mesh != nullptr
-               ? format.stream_mesh(file, stream, options)
-               : format.stage_mesh(file, download_whole(std::move(stream)), options);
+               ? format.stream_mesh(file, mesh, options)
+               : format.stage_mesh(file, download_whole(std::move(mesh)), options);
   });
 }
 
 void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                 const WriteOptions& options) {
   std::vector<OutputFile> outputs = stage_mesh(path, mesh, options);
+  OutputFile::commit_all(outputs);
+}
+
+void write_mesh(const std::filesystem::path& path, MeshStream mesh, const WriteOptions& options) {
+  std::vector<OutputFile> outputs = stage_mesh(path, std::move(mesh), options);
   OutputFile::commit_all(outputs);
 }
 

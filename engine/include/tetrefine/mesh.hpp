@@ -147,6 +147,8 @@ class Mesh {
 
   /// A copy of the whole mesh.
   [[nodiscard]] MeshData to_host() const;
+  /// The same, but the vertices and cells stay here until they are asked for.
+  operator MeshStream() const;
 
   /// The `Tag::region` of each cell.
   [[nodiscard]] Array<std::int32_t> cell_regions() const;
@@ -182,8 +184,6 @@ class Mesh {
   [[nodiscard]] History history() const;
 
  private:
-  friend detail::MeshStream detail::stream_of(const Mesh& mesh);
-
   Mesh(const Context& context, std::unique_ptr<detail::MeshBackend> backend);
 
   Context context_;

@@ -1,7 +1,5 @@
 #pragma once
 
-// How the file library reads a `Mesh` without linking the engine. It is not for callers.
-
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -9,10 +7,6 @@
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine {
-
-class Mesh;
-
-namespace detail {
 
 /// Whole rows of an array that stays in a context's memory.
 template <class Value>
@@ -23,6 +17,8 @@ struct RemoteRows {
   std::function<void(std::size_t first, std::span<Value> values)> download;
 };
 
+/// A mesh whose two largest arrays are fetched piece by piece, so that the host need not hold them.
+/// A `Mesh` converts to one, and must outlive it. Reading it takes no link to the engine.
 struct MeshStream {
   /// All but `vertices` and `cells.nodes`, which are empty.
   MeshData rest;
@@ -30,8 +26,4 @@ struct MeshStream {
   RemoteRows<Index> cell_nodes;
 };
 
-/// The mesh must outlive the result.
-[[nodiscard]] MeshStream stream_of(const Mesh& mesh);
-
-}  // namespace detail
 }  // namespace tetrefine

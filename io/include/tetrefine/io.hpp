@@ -62,24 +62,12 @@ void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                                                  const MeshData& mesh,
                                                  const WriteOptions& options = {});
 
-namespace detail {
-[[nodiscard]] std::vector<OutputFile> stage_stream(const std::filesystem::path& path,
-                                                   tetrefine::detail::MeshStream stream,
-                                                   const WriteOptions& options);
-}
-
-/// These give the same bytes as for `mesh.to_host()`, but write a .vtu file while its vertices and
-/// cells are downloaded, piece by piece. No other thread may change the mesh meanwhile.
-[[nodiscard]] inline std::vector<OutputFile> stage_mesh(const std::filesystem::path& path,
-                                                        const Mesh& mesh,
-                                                        const WriteOptions& options = {}) {
-  return detail::stage_stream(path, tetrefine::detail::stream_of(mesh), options);
-}
-inline void write_mesh(const std::filesystem::path& path, const Mesh& mesh,
-                       const WriteOptions& options = {}) {
-  std::vector<OutputFile> outputs = stage_mesh(path, mesh, options);
-  OutputFile::commit_all(outputs);
-}
+/// These take a `Mesh`. They give the same bytes as for `mesh.to_host()`, but write a .vtu file while
+/// its vertices and cells are downloaded. No other thread may change the mesh meanwhile.
+void write_mesh(const std::filesystem::path& path, MeshStream mesh,
+                const WriteOptions& options = {});
+[[nodiscard]] std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream mesh,
+                                                 const WriteOptions& options = {});
 
 /// Throws what `write_mesh` could for an unknown format, or for one of the mesh's files that cannot
 /// be written.

@@ -17,7 +17,7 @@ inline constexpr std::array grid_dimensions{3, 2, 1, 0};
 /// What a grid is written from. With a stream, `mesh` lacks the vertices and the cells' nodes.
 struct Contents {
   const MeshData& mesh;
-  const tetrefine::detail::MeshStream* stream = nullptr;
+  const MeshStream* stream = nullptr;
 
   [[nodiscard]] std::size_t vertex_count() const {
     return stream != nullptr ? stream->vertices.count : mesh.vertices.size();

@@ -29,7 +29,7 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
 }
 
 std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
-                                       const tetrefine::detail::MeshStream&, const WriteOptions&) {
+                                       const MeshStream&, const WriteOptions&) {
   refuse(file);
 }
 

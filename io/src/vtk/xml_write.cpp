@@ -169,7 +169,7 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& m
 }
 
 std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
-                                       const tetrefine::detail::MeshStream& stream,
+                                       const MeshStream& stream,
                                        const WriteOptions& options) {
   return vtk::stage_xml(file, {stream.rest, &stream}, options);
 }

@@ -14,9 +14,6 @@
 
 namespace tetrefine::io {
 
-using tetrefine::detail::MeshStream;
-using tetrefine::detail::RemoteRows;
-
 /// Large enough to be worth writing in parallel.
 inline constexpr std::size_t bytes_in_piece = std::size_t{1} << 24;
 
