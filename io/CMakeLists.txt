@@ -5,7 +5,7 @@ find_package(Iconv REQUIRED)
 find_package(TBB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB vtk_sources CONFIGURE_DEPENDS src/vtk/*.cpp)
+file(GLOB_RECURSE vtk_sources CONFIGURE_DEPENDS src/vtk/*.cpp)
 list(REMOVE_ITEM sources ${vtk_sources})
 list(FILTER vtk_sources EXCLUDE REGEX "/unavailable.cpp$")
 

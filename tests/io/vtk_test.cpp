@@ -190,6 +190,28 @@ TEST_F(Vtk, EveryArrayOfALegacyFileIsRead) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("left out the array \"s\"")));
 }
 
+TEST_F(Vtk, LegacyCellsMayComeWithOffsets) {
+  const std::string text = replaced(
+      replaced(legacy_text, "3.0", "5.1"), "3 14\n4 0 1 2 3\n3 0 1 2\n4 1 2 3 4",
+      "4 11\nOFFSETS vtktypeint64\n0 4 7 11\nCONNECTIVITY int\n0 1 2 3 0 1 2 1 2 3 4");
+  EXPECT_TRUE(read(save("a.vtk", text)) == read(save("b.vtk", legacy_text)));
+  EXPECT_THAT(read_failure(save("a.vtk", replaced(text, "0 4 7", "0 4 3"))),
+              HasSubstr("cell 1 has offsets that are out of range"));
+}
+
+TEST_F(Vtk, BitsAndColoursAreTheSameInTextAndBinary) {
+  const std::string text = "SCALARS b bit\nLOOKUP_TABLE default\n1 0 0\nCOLOR_SCALARS c 1\n1 0 .5\n";
+  write_mesh(folder_ / "a.vtk", read(save("b.vtk", legacy_text)));
+  const std::string binary =  // the face has become the last cell
+      "FIELD f 1\ns 1 3 string\n\xC1x\xC0\xC2yz\nSCALARS b bit\nLOOKUP_TABLE default\n\x80\n"
+      "COLOR_SCALARS c 1\n\xFF\x80\x01\n";
+  for (const std::string& bytes : {legacy_text + text, contents(folder_ / "a.vtk") + binary}) {
+    EXPECT_THAT(read(save("b.vtk", bytes)).cells.fields,
+                ElementsAre(Field{"b", 1, Field::Integers{1, 0}},
+                            Field{"c", 1, Field::Integers{255, 128}}));
+  }
+}
+
 TEST_F(Vtk, WhatMeshioWritesIsRead) {
   const std::string text =
       legacy_text +
@@ -253,6 +275,8 @@ TEST_F(Vtk, AFileIsNotReplacedByAMeshThatLacksAPart) {
       {legacy_text + "SCALARS u int\nLOOKUP_TABLE t\n1 2 3\nLOOKUP_TABLE t 1\n0 0 0 1\n",
        "the colour table"},
       {replaced(legacy_text, "POINTS", "FIELD f 1 TimeValue 1 1 double 2 POINTS"), "TimeValue"},
+      {legacy_text + scalars("u int", "1 2 3") + scalars("u int", "4 5 6"), "two arrays named"},
+      {legacy_text + scalars("vtkGhostLevels unsigned_char", "0 0 2"), "1 ghost cell"},
       {legacy_text + scalars("vtkGhostType unsigned_char", "0 0 32"), "1 ghost cell"}};
   for (const auto& [text, part] : files) {
     const fs::path path = save("a.vtk", text);
@@ -290,7 +314,7 @@ TEST_F(Vtk, ATriangleListedTwiceIsStoredOnce) {
 
 TEST_F(Vtk, ALegacyIndexBeyond32BitsIsNamed) {
   const fs::path path = save("a.vtk", replaced(legacy_text, "4 1 2 3 4", "4 1 2 3 4294967303"));
-  EXPECT_THAT(read_failure(path), HasSubstr("line 10: the node index 4294967303 is out of range"));
+  EXPECT_THAT(read_failure(path), HasSubstr("cell 2 uses node 4294967303, which does not"));
 }
 
 TEST_F(Vtk, FaultsAreNamed) {
@@ -302,17 +326,19 @@ TEST_F(Vtk, FaultsAreNamed) {
        "1 quadrangle, and only tetrahedra can be refined; the option tets_only"},
       {"UNSTRUCTURED_GRID", "POLYDATA", "line 4: the data set is \"POLYDATA\""},
       {"CELLS 3 14", "CELLS 3 11", "CELLS announces 11 values, but its cells have 14"},
+      {"4 1 2 3 4", "400000000 1 2 3 4", "announces 400000000 nodes but has only"},
+      {"CELL_DATA 3", "CELL_DATA 3 FIELD f 1 a 1 2 int 1 2", "\"a\" has 2 rows, not 3"},
       {"CELL_TYPES 3", "CELL_TYPES 2", "2 cell types for 3 cells"},
-      {"POINTS 5", "POINTS 6", "line 7: expected a number, found \"CELLS\""},
+      {"POINTS 5", "POINTS 6", "line 7: the file is cut short or damaged: expected a value"},
       {"POINTS 5", "POINTS 2000000000", "announces 6000000000 values but has only"},
-      {"5 float", "5 string", "coordinates cannot have the type string"},
+      {"5 float", "5 string", "expected a type such as double, found \"string\""},
       {"CELL_DATA 3", "CELL_DATA 2", "announces 2 rows, not 3"},
       {"CELLS 3", "METADATA\nINFORMATION 2000000000\n\nCELLS 3", "expected NAME, found"},
       {"POINTS", "FIELD f 1 a 1 1 vtktypeint7 1 POINTS", "expected a type such as double"},
       {"POINTS", "FIELD f 1 a 1 1 short 32768 POINTS", "of the type short, found \"32768\""},
-      {"POINTS", "FIELD f 1 a 1 1 float 1e39 POINTS", "cannot read \"1e39\" as a float"},
-      {"POINTS", "FIELD f 1 a 1 1 double 1e999 POINTS", "cannot read \"1e999\" as a double"},
-      {"10 5 10", "10 42 10", "the faces of cell 1 are damaged"},
+      {"POINTS", "FIELD f 1 a 1 1 float 1e39 POINTS", "of the type float, found \"1e39\""},
+      {"POINTS", "FIELD f 1 a 1 1 double 1e999 POINTS", "of the type double, found \"1e999\""},
+      {"10 5 10", "10 42 10", "1 polyhedron, and only tetrahedra"},
       {"10 5 10", "10 5 266", "cell 2 has the unknown type 266"},
       {"CELL_DATA 3", "CELL_DATA 3 FIELD f 2000000000", "arrays, and the limit is 16384"},
       {"CELL_DATA 3", "CELL_DATA 3 FIELD f 1 a 0 3 int", "0 components, not 1 to"},

@@ -100,9 +100,9 @@ TEST_F(VtkPieces, TheLastValueOfATextArrayIsReadWhole) {
     return read_failure(save("b.vtu", replaced(below_, from, to)));
   };
   EXPECT_THAT(failure_with("1 2 4<", "1 2 4.5<"),
-              HasSubstr("\"4.5\", which is not a whole number"));
-  EXPECT_THAT(failure_with("8 7<", "8 7e1 9<"), HasSubstr("\"region\" ends in \"7e1\""));
-  EXPECT_THAT(failure_with("5 0<", "5 0,5<"), HasSubstr("\"0,5\", which is not a number"));
+              HasSubstr("\"4.5\", which is no value of the type Int32"));
+  EXPECT_THAT(failure_with("8 7<", "8 7e1 9<"), HasSubstr("\"region\" holds \"7e1\""));
+  EXPECT_THAT(failure_with("5 0<", "5 0,5<"), HasSubstr("\"0,5\", which is no value"));
   for (const char* ending : {"5 +1.5e3<", "5 nan\n<", "5 inf <"}) {
     EXPECT_EQ(failure_with("5 0<", ending), "") << ending;
   }
@@ -126,10 +126,22 @@ TEST_F(VtkXml, WhatVtkWouldTrustIsChecked) {
       {"Components='3'", "Components='2'", "not one array of numbers with 3 components"},
       {"vtkGhostType", "region", "CellData has two arrays named \"region\""},
       {"<Piece", replaced(two.substr(0, two.find("</Unstr")), "Float64", "Int8") + "<Piece",
-       "the pieces differ in their arrays"}};
+       "\"u\" is missing in some pieces, or is of another kind"}};
   for (const auto& [from, to, message] : faults) {
     EXPECT_THAT(read_failure(save("b.vtu", replaced(below_, from, to))), HasSubstr(message));
   }
+}
+
+TEST_F(VtkXml, InlineBinaryArraysAreReadInTheirByteOrder) {
+  // A size of 4 bytes, then 258 and -2.
+  const std::string shorts =
+      "<DataArray type='Int16' Name='v' format='binary'>AAAABAEC//4=</DataArray>";
+  const std::string text = replaced(replaced(below_, "</CellData>", shorts + "</CellData>"),
+                                    "version=", "byte_order='BigEndian' version=");
+  EXPECT_THAT(read(save("b.vtu", text)).cells.fields,
+              ElementsAre(Field{"v", 1, Field::Integers{258}}));
+  EXPECT_THAT(read_failure(save("b.vtu", replaced(text, "//4=", ""))),
+              HasSubstr("\"v\" lacks some of its 2 values"));
 }
 
 TEST_F(VtkXml, DeepNestingIsRefused) {
@@ -175,7 +187,7 @@ TEST_F(VtkPoints, PolyDataGivesPointsFieldsAndLabels) {
       HasSubstr("b.vtp: point 1 is at (nan"));
   EXPECT_EQ(read_points(save("b.vtp", replaced(text, "66 0", "66 0 67 0"))).labels, cloud.labels);
   EXPECT_THAT(failure_of([&] { return read_points(save("b.vtp", replaced(text, "66 0", ""))); }),
-              HasSubstr("the array \"name\" is too short"));
+              HasSubstr("the array \"name\" lacks some of its 2 values"));
 }
 
 }  // namespace

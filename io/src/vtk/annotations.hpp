@@ -22,9 +22,16 @@ inline constexpr const char* node_array = "tetrefine:node";
 inline constexpr const char* element_array = "tetrefine:element";
 /// Field data in which VTK looks for the time of the whole grid.
 inline constexpr const char* time_array = "TimeValue";
+/// These mark what a piece repeats of its neighbours. The second is that of files before VTK 6.3.
+inline constexpr const char* ghost_array = "vtkGhostType";
+inline constexpr const char* ghost_level_array = "vtkGhostLevels";
 
 [[nodiscard]] constexpr bool is_own_array(std::string_view name) {
   return name == tag_array || name == inserted_array || name == node_array || name == element_array;
+}
+
+[[nodiscard]] constexpr bool is_ghost_array(std::string_view name) {
+  return name == ghost_array || name == ghost_level_array;
 }
 
 /// The part of an array that lies on the nodes, or on the elements of one dimension.

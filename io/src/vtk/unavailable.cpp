@@ -1,4 +1,4 @@
-// Takes the place of the other sources in this folder when VTK is turned off.
+// Takes the place of the other sources under this folder when VTK is turned off.
 
 #include "formats.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -10,16 +9,9 @@
 
 #include "common/files/huge_pages.hpp"
 #include "common/files/parallel.hpp"
-#include "tetrefine/field.hpp"
+#include "vtk/types.hpp"
 
 namespace tetrefine::io::vtk {
-
-template <typename... Value>
-using SpanOfAny = std::variant<std::span<const Value>...>;
-
-/// In the order of `StoredType`.
-using Values = SpanOfAny<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
-                         std::uint32_t, std::int64_t, std::uint64_t, float, double>;
 
 /// Takes an array's values piece by piece.
 using Sink = std::function<void(Values)>;
@@ -41,7 +33,13 @@ struct Array {
 };
 
 template <typename Value>
-inline constexpr Values type_of = std::span<const Value>();
+Array view_of(const std::vector<Value>& values, int width) {
+  return {{},
+          type_of<Value>,
+          values.size() / static_cast<std::size_t>(width),
+          width,
+          [&values](const Sink& sink) { sink(std::span(values)); }};
+}
 
 /// Sends `value_at(0)` to `value_at(count - 1)`, in pieces that are worth writing in parallel.
 /// `value_at` is called on several threads.

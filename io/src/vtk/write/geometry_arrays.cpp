@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "common/mesh/download.hpp"
-#include "vtk/arrays.hpp"
+#include "vtk/write/grid_arrays.hpp"
 #include "vtk/cell_types.hpp"
 
 namespace tetrefine::io::vtk {

@@ -3,19 +3,13 @@
 #include <map>
 #include <optional>
 
-#include <vtkCellData.h>
-#include <vtkPointData.h>
-#include <vtkUnsignedCharArray.h>
-
 #include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/point_checks.hpp"
 #include "common/mesh/region_field.hpp"
 #include "common/records/number_index.hpp"
-#include "common/text/text.hpp"
 #include "vtk/annotations.hpp"
 #include "vtk/cell_types.hpp"
-#include "vtk/fields.hpp"
-#include "vtk/grid.hpp"
+#include "vtk/read/grid.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {
@@ -24,16 +18,34 @@ namespace {
 constexpr std::array region_names{region_array, "gmsh:physical", "medit:ref",    "MaterialIDs",
                                   "mat_id",     "attribute",     "CellEntityIds"};
 
-void read_vertices(const FileContext& file, vtkPoints* points, MeshData& mesh) {
-  if (points == nullptr) return;
-  const auto count = static_cast<std::size_t>(points->GetNumberOfPoints());
-  if (count > max_mesh_size) file.fail("a mesh can hold only {} nodes", max_mesh_size);
-  mesh.vertices.reserve(count);
-  for (vtkIdType i = 0; i < points->GetNumberOfPoints(); ++i) {
-    const double* xyz = points->GetPoint(i);
-    mesh.vertices.push_back({xyz[0], xyz[1], xyz[2]});
+/// Tells what fields cannot hold.
+std::vector<Field> to_fields(const FileContext& file, Section data) {
+  for (const Labels& texts : data.texts) {
+    file.leave_out("the array {}, which holds no numbers", excerpt(texts.name));
   }
-  if (points->GetDataType() == VTK_FLOAT) mesh.coordinate_epsilon = 0x1p-23;
+  for (const Field& field : data.fields) {
+    const auto* integers = std::get_if<Field::Integers>(&field.values);
+    if (field.stored_as == StoredType::uint64 && integers != nullptr &&
+        std::ranges::any_of(*integers, [](std::int64_t value) { return value < 0; })) {
+      file.warn("in the array {}, values from 2^63 on become negative, except in VTK files",
+                excerpt(field.name));
+    }
+  }
+  if (!data.with_component_names.empty()) {
+    file.leave_out("the component names of {}", listed(data.with_component_names));
+  }
+  return std::move(data.fields);
+}
+
+/// `kind` says what the arrays are, such as "field data".
+void leave_out_arrays(const FileContext& file, const Section& data, std::string_view kind) {
+  std::vector<std::string> names;
+  for (const Field& field : data.fields) names.push_back(excerpt(field.name));
+  for (const Labels& texts : data.texts) names.push_back(excerpt(texts.name));
+  // PyVista's notes on the types of its arrays are nobody's data.
+  std::erase_if(names,
+                [](const std::string& name) { return name.starts_with("\"_PYVISTA_BITARRAY"); });
+  if (!names.empty()) file.leave_out("the {} {}", kind, listed(names));
 }
 
 /// The labels in the named array; none if it is missing or unfit. Our own arrays are no fields,
@@ -56,15 +68,24 @@ std::vector<std::int32_t> take_labels(const FileContext& file, std::vector<Field
 /// missing, or if another program has spoilt it.
 Field::Integers take_own(const FileContext& file, std::vector<Field>& fields,
                          std::string_view name) {
-  const auto found = std::ranges::find(fields, name, &Field::name);
-  if (found == fields.end()) return {};
-  Field field = std::move(*found);
-  fields.erase(found);
-  if (field.width == 1 && make_integers(field)) {
-    return std::get<Field::Integers>(std::move(field.values));
+  std::optional<Field> field = take_field(fields, name);
+  if (!field) return {};
+  if (field->width == 1 && make_integers(field->values)) {
+    return std::get<Field::Integers>(std::move(field->values));
   }
   file.leave_out("the array {}, which is not one whole number a row", name);
   return {};
+}
+
+std::optional<double> take_time(std::vector<Field>& fields) {
+  const auto field = std::ranges::find(fields, time_array, &Field::name);
+  if (field == fields.end()) return std::nullopt;
+  const auto only = [](const auto& values) {
+    return values.size() == 1 ? std::optional(static_cast<double>(values[0])) : std::nullopt;
+  };
+  const std::optional<double> time = std::visit(only, field->values);
+  if (time) fields.erase(field);
+  return time;
 }
 
 /// A filter that cuts or splits cells repeats their numbers. Only the rows for which `counts`
@@ -82,8 +103,8 @@ Field::Integers take_numbers(const FileContext& file, std::vector<Field>& fields
   return numbers;
 }
 
-void read_point_data(const FileContext& file, vtkUnstructuredGrid& grid, MeshData& mesh) {
-  mesh.point_fields = read_fields(file, *grid.GetPointData(), grid.GetNumberOfPoints());
+void read_point_data(const FileContext& file, Section data, MeshData& mesh) {
+  mesh.point_fields = to_fields(file, std::move(data));
   mesh.vertex_numbers = take_numbers(file, mesh.point_fields, node_array,
                                      [](std::size_t, std::int64_t) { return true; });
   const Field::Integers marks = take_own(file, mesh.point_fields, inserted_array);
@@ -93,13 +114,10 @@ void read_point_data(const FileContext& file, vtkUnstructuredGrid& grid, MeshDat
 }
 
 /// Elements of different dimensions may share a number, and 0 stands for none.
-Field::Integers take_element_numbers(const FileContext& file, vtkUnstructuredGrid& grid,
+Field::Integers take_element_numbers(const FileContext& file, const Cells& cells,
                                      std::vector<Field>& fields) {
-  vtkUnsignedCharArray* types = grid.GetCellTypesArray();
   return take_numbers(file, fields, element_array, [&](std::size_t cell, std::int64_t number) {
-    const auto row = static_cast<vtkIdType>(cell);
-    return number != 0 && types != nullptr && row < types->GetNumberOfValues() &&
-           classify(types->GetValue(row), 0).dimension == 3;
+    return number != 0 && classify(cells.types[cell], 0).dimension == 3;
   });
 }
 
@@ -146,14 +164,16 @@ class CellTags {
   std::map<std::pair<int, std::int32_t>, std::size_t> only_entry_;
 };
 
-void read_cells(const FileContext& file, vtkUnstructuredGrid& grid, CellTags& tags,
-                const Field::Integers& numbers, MeshBuilder& builder) {
+void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
+               const Field::Integers& numbers, MeshBuilder& builder) {
   builder.mesh().provenance.numbers_are_positions = numbers.empty();
-  for_each_cell(file, grid, [&](std::size_t cell, int type, std::span<const Index> nodes) {
-    const CellShape shape = classify(type, nodes.size());
+  builder.reserve(3, static_cast<std::size_t>(std::ranges::count(cells.types, VTK_TETRA)));
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const std::span<const Index> nodes = cells.nodes_of(cell);
+    const CellShape shape = classify(cells.types[cell], nodes.size());
     if (!shape.is_complete) {
       file.fail("cell {} has {}, which does not fit its VTK type {}", cell,
-                counted(nodes.size(), "node"), type);
+                counted(nodes.size(), "node"), cells.types[cell]);
     }
     const auto number = numbers.empty() ? static_cast<std::int64_t>(cell) : numbers[cell];
     if (shape.other_shape.empty()) {
@@ -161,7 +181,7 @@ void read_cells(const FileContext& file, vtkUnstructuredGrid& grid, CellTags& ta
     } else {
       builder.add_other_shape(shape.other_shape, number);
     }
-  });
+  }
 }
 
 void add_cell_fields(std::vector<Field> fields, const Annotations& annotations,
@@ -177,13 +197,13 @@ void add_cell_fields(std::vector<Field> fields, const Annotations& annotations,
 }
 
 /// Gives the fields their kinds and times, and leaves out the rest of the field data.
-void annotate_fields(const FileContext& file, const Annotations& annotations, vtkFieldData& data,
+void annotate_fields(const FileContext& file, const Annotations& annotations, Section& data,
                      MeshData& mesh) {
   std::optional<double> grid_time;
   for (int dimension = FieldPlace::nodes; dimension <= 3; ++dimension) {
     const bool is_nodes = dimension == FieldPlace::nodes;
     for (Field& field : is_nodes ? mesh.point_fields : mesh.elements(dimension).fields) {
-      if (!grid_time) grid_time = take_time(data);  // only a field can keep it
+      if (!grid_time) grid_time = take_time(data.fields);  // only a field can keep it
       const FieldPlace place{dimension, field.name};
       if (annotations.kinds.contains(place)) give_kind(field, annotations.kinds.at(place));
       if (annotations.times.empty()) field.time = grid_time;
@@ -195,15 +215,19 @@ void annotate_fields(const FileContext& file, const Annotations& annotations, vt
 
 }  // namespace
 
-MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid, const ReadOptions& options) {
+MeshData to_mesh(Grid grid, const ReadOptions& options) {
+  const FileContext& file = grid.file;
   MeshBuilder builder(file, options);
   MeshData& mesh = builder.mesh();
-  const Annotations annotations = take_annotations(file, *grid.GetFieldData());
+  const Field::Integers letters = take_own(file, grid.field_data.fields, annotation_array);
+  const Annotations annotations =
+      parse_annotations(file, std::string(letters.begin(), letters.end()));
   mesh.groups = annotations.groups;
-  read_vertices(file, grid.GetPoints(), mesh);
-  read_point_data(file, grid, mesh);
+  mesh.vertices = std::move(grid.points);
+  if (grid.is_single_precision) mesh.coordinate_epsilon = 0x1p-23;
+  read_point_data(file, std::move(grid.point_data), mesh);
 
-  std::vector<Field> fields = read_fields(file, *grid.GetCellData(), grid.GetNumberOfCells());
+  std::vector<Field> fields = to_fields(file, std::move(grid.cell_data));
   const auto find_regions = [&] { return std::ranges::find(fields, region_array, &Field::name); };
   const bool has_regions = find_regions() != fields.end();
   if (has_regions) {
@@ -211,25 +235,28 @@ MeshData from_grid(const FileContext& file, vtkUnstructuredGrid& grid, const Rea
   }
   CellTags tags(file, fields, annotations, builder.tags());
   if (has_regions && find_regions() == fields.end()) builder.set_region_source(region_array);
-  read_cells(file, grid, tags, take_element_numbers(file, grid, fields), builder);
+  add_cells(file, grid.cells, tags, take_element_numbers(file, grid.cells, fields), builder);
+  grid.cells = {};
   add_cell_fields(std::move(fields), annotations, builder);
-  annotate_fields(file, annotations, *grid.GetFieldData(), mesh);
+  annotate_fields(file, annotations, grid.field_data, mesh);
   return std::move(builder).finish();
 }
 
-PointCloud to_cloud(const FileContext& file, vtkPointSet& set) {
-  MeshData mesh;
-  read_vertices(file, set.GetPoints(), mesh);
-  check_points(file, mesh.vertices);
-  PointCloud cloud{.points = std::move(mesh.vertices),
-                   .labels = take_texts(*set.GetPointData(), set.GetNumberOfPoints())};
-  cloud.fields = read_fields(file, *set.GetPointData(), set.GetNumberOfPoints());
+PointCloud to_cloud(Grid grid) {
+  check_points(grid.file, grid.points);
+  PointCloud cloud{.points = std::move(grid.points)};
+  // An array with several strings for each point is left out.
+  for (Labels& texts : std::exchange(grid.point_data.texts, {})) {
+    const bool fits = texts.values.size() == cloud.points.size();
+    (fits ? cloud.labels : grid.point_data.texts).push_back(std::move(texts));
+  }
+  cloud.fields = to_fields(grid.file, std::move(grid.point_data));
   // These describe the mesh that the points were taken from.
   std::erase_if(cloud.fields, [](const Field& field) {
-    return is_own_array(field.name) || field.name == vtkDataSetAttributes::GhostArrayName();
+    return is_own_array(field.name) || is_ghost_array(field.name);
   });
-  leave_out_arrays(file, *set.GetCellData(), "cell data");
-  leave_out_arrays(file, *set.GetFieldData(), "field data");
+  leave_out_arrays(grid.file, grid.cell_data, "cell data");
+  leave_out_arrays(grid.file, grid.field_data, "field data");
   return cloud;
 }
 

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "formats.hpp"
-#include "vtk/encodings.hpp"
+#include "vtk/write/encodings.hpp"
 
 namespace tetrefine::io {
 namespace vtk {
@@ -101,10 +101,8 @@ class XmlWriter {
   }
 
   void write_element(const Array& array, bool states_rows) {
-    constexpr std::array type_names{"Int8",   "UInt8", "Int16",  "UInt16",  "Int32",
-                                    "UInt32", "Int64", "UInt64", "Float32", "Float64"};
     std::string element = fmt::format(R"(  <DataArray type="{}" Name="{}")",
-                                      type_names[array.type.index()], xml_escaped(array.name));
+                                      xml_type_names[array.type.index()], xml_escaped(array.name));
     if (array.width > 1) element += fmt::format(" NumberOfComponents=\"{}\"", array.width);
     if (states_rows) element += fmt::format(" NumberOfTuples=\"{}\"", array.rows);
     if (encoding_ == Encoding::text) {

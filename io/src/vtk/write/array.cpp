@@ -1,18 +1,12 @@
-#include <array>
+#include "vtk/write/array.hpp"
+
 #include <cmath>
 #include <limits>
 #include <type_traits>
 #include <utility>
 
-#include "vtk/array.hpp"
-
 namespace tetrefine::io::vtk {
 namespace {
-
-template <std::size_t... index>
-Values empty_values(StoredType type, std::index_sequence<index...> /*all*/) {
-  return std::array{Values(std::in_place_index<index>)...}.at(static_cast<std::size_t>(type));
-}
 
 template <typename To>
 bool fits_in(std::int64_t value) {
@@ -62,10 +56,9 @@ bool convert(Array& array, std::span<const To> type) {
 }  // namespace
 
 Array in_type(Array array, StoredType wanted) {
-  const Values type = empty_values(wanted, std::make_index_sequence<std::variant_size_v<Values>>());
   if (std::holds_alternative<std::span<const double>>(array.type)) {
-    std::visit([&](auto to) { convert<double>(array, to); }, type);
-  } else if (!std::visit([&](auto to) { return convert<std::int64_t>(array, to); }, type)) {
+    visit_type(wanted, [&](auto to) { convert<double>(array, to); });
+  } else if (!visit_type(wanted, [&](auto to) { return convert<std::int64_t>(array, to); })) {
     convert<std::int64_t>(array, std::span<const std::int32_t>());
   }
   return array;

@@ -5,7 +5,7 @@
 
 #include "common/text/text.hpp"
 #include "formats.hpp"
-#include "vtk/encodings.hpp"
+#include "vtk/write/encodings.hpp"
 
 namespace tetrefine::io {
 namespace vtk {
@@ -83,9 +83,6 @@ class LegacyWriter {
   }
 
   void write_fields(std::string_view heading, const std::vector<Array>& arrays) {
-    constexpr std::array type_names{"char",  "unsigned_char", "short", "unsigned_short",
-                                    "int",   "unsigned_int",  "long",  "unsigned_long",
-                                    "float", "double"};
     if (arrays.empty()) return;
     output_.write(fmt::format("{}FIELD FieldData {}\n", heading, arrays.size()));
     for (const Array& array : arrays) {
@@ -94,7 +91,7 @@ class LegacyWriter {
         output_.write("METADATA\nINFORMATION 0\n\n");
       }
       write_array(fmt::format("{} {} {} {}\n", encoded_name(file_, array.name), array.width,
-                              array.rows, type_names[array.type.index()]),
+                              array.rows, legacy_type_names[array.type.index()]),
                   array);
     }
   }

@@ -1,4 +1,4 @@
-#include "vtk/encodings.hpp"
+#include "vtk/write/encodings.hpp"
 
 #include <bit>
 #include <charconv>

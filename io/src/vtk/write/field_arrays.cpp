@@ -3,74 +3,14 @@
 #include <limits>
 #include <memory>
 #include <optional>
-#include <set>
 
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/mesh_edits.hpp"
-#include "common/records/counting.hpp"
 #include "common/text/text.hpp"
-#include "vtk/annotations.hpp"
-#include "vtk/arrays.hpp"
+#include "vtk/write/grid_arrays.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {
-
-template <typename Value>
-Array view_of(const std::vector<Value>& values, int width) {
-  return {{},
-          type_of<Value>,
-          values.size() / static_cast<std::size_t>(width),
-          width,
-          [&values](const Sink& sink) { sink(std::span(values)); }};
-}
-
-/// For each dimension, a number for each of the mesh's tags.
-using TagNumbers = std::array<std::vector<std::int32_t>, 4>;
-
-template <typename Value = std::int32_t>
-Array label_cells(const char* name, Contents contents, const TagNumbers& numbers,
-                  std::int32_t untagged) {
-  const auto stream = [contents, numbers, untagged](const Sink& sink) {
-    for (const int dimension : grid_dimensions) {
-      const std::vector<Index>& tags = contents.mesh.elements(dimension).tags;
-      const std::vector<std::int32_t>& labels = numbers[static_cast<std::size_t>(dimension)];
-      generate<Value>(sink, contents.element_count(dimension),
-                      [&](std::size_t i) { return tags.empty() ? untagged : labels[tags[i]]; });
-    }
-  };
-  return {name, type_of<Value>, count_cells(contents), 1, stream};
-}
-
-void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annotations) {
-  const MeshData& mesh = contents.mesh;
-  TagNumbers regions;
-  TagNumbers entries;
-  std::set<std::pair<int, std::int32_t>> shown;
-  for (const int dimension : grid_dimensions) {
-    const auto d = static_cast<std::size_t>(dimension);
-    for (const Tag& tag : mesh.tags) regions[d].push_back(tag.region());
-    entries[d].assign(mesh.tags.size(), -1);
-    for (const Index tag : mesh.elements(dimension).tags) {
-      if (entries[d][tag] >= 0) continue;
-      entries[d][tag] = static_cast<std::int32_t>(annotations.tags.size());
-      annotations.tags.push_back({dimension, mesh.tags[tag]});
-      shown.emplace(dimension, mesh.tags[tag].region());
-    }
-  }
-  const StoredType type = mesh.provenance.region_stored_as;
-  arrays.push_back(
-      type == StoredType::int32
-          ? label_cells(region_array, contents, regions, 0)
-          : in_type(label_cells<std::int64_t>(region_array, contents, regions, 0), type));
-
-  const auto is_plain = [](const Annotations::UsedTag& used) {
-    return used.tag.entity == 0 && used.tag.groups.size() == (used.tag.region() == 0 ? 0 : 1);
-  };
-  if (std::ranges::all_of(annotations.tags, is_plain)) annotations.tags.clear();
-  if (shown.size() < annotations.tags.size()) {
-    arrays.push_back(label_cells(tag_array, contents, entries, -1));
-  }
-}
 
 /// One cell array: the fields of the same name and kind in each dimension, or null.
 struct Column {
@@ -242,71 +182,14 @@ class FieldArrays {
   bool are_all_timed_ = true;
 };
 
-void add_inserted(std::vector<Array>& arrays, Contents contents) {
-  if (contents.mesh.inserted_vertices.empty()) return;
-  const auto stream = [contents](const Sink& sink) {
-    std::vector<std::uint8_t> marks(contents.vertex_count());
-    for (const Index vertex : contents.mesh.inserted_vertices) marks[vertex] = 1;
-    sink(std::span<const std::uint8_t>(marks));
-  };
-  arrays.push_back({inserted_array, type_of<std::uint8_t>, contents.vertex_count(), 1, stream});
-}
-
-void add_node_numbers(std::vector<Array>& arrays, const MeshData& mesh) {
-  if (only_count(mesh.vertex_numbers)) return;
-  arrays.push_back(in_type(view_of(mesh.vertex_numbers, 1), StoredType::int32));
-  arrays.back().name = node_array;
-}
-
-/// Whether the numbers differ from those that `ElementNumbers` gives elements that have none.
-bool has_own_element_numbers(Contents contents) {
-  if (contents.mesh.provenance.numbers_are_positions) return false;
-  std::size_t lower = 0;
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    if (!only_count(contents.mesh.elements(dimension).numbers, lower)) return true;
-    lower += contents.element_count(dimension);
-  }
-  return false;
-}
-
-void add_element_numbers(std::vector<Array>& arrays, Contents contents) {
-  if (!has_own_element_numbers(contents)) return;
-  const auto stream = [contents](const Sink& sink) {
-    for (const int dimension : grid_dimensions) {
-      const std::vector<std::int64_t>& numbers = contents.mesh.elements(dimension).numbers;
-      sink(std::span(numbers));
-      generate<std::int64_t>(sink, contents.element_count(dimension) - numbers.size(),
-                             [](std::size_t) { return 0; });
-    }
-  };
-  arrays.push_back(in_type({element_array, type_of<std::int64_t>, count_cells(contents), 1, stream},
-                           StoredType::int32));
-}
-
-void add_annotations(std::vector<Array>& arrays, const Annotations& annotations) {
-  const std::string text = to_text(annotations);
-  if (text.empty()) return;
-  const auto stream = [text](const Sink& sink) {
-    generate<std::uint8_t>(sink, text.size(), [&](std::size_t i) { return text[i]; });
-  };
-  arrays.push_back({annotation_array, type_of<std::uint8_t>, text.size(), 1, stream});
-}
-
 }  // namespace
 
-Attributes describe_attributes(const FileContext& file, Contents contents, StoredType integers) {
-  Attributes attributes;
-  Annotations annotations{.groups = contents.mesh.groups};
+void add_fields(const FileContext& file, Contents contents, StoredType integers,
+                Attributes& attributes, Annotations& annotations) {
   FieldArrays fields(file, contents, integers, annotations);
   fields.add_point_fields(attributes.point_data);
-  add_inserted(attributes.point_data, contents);
-  add_node_numbers(attributes.point_data, contents.mesh);
-  add_tags(attributes.cell_data, contents, annotations);
   fields.add_element_fields(attributes.cell_data);
-  add_element_numbers(attributes.cell_data, contents);
   fields.add_time(attributes.field_data);
-  add_annotations(attributes.field_data, annotations);
-  return attributes;
 }
 
 }  // namespace tetrefine::io::vtk

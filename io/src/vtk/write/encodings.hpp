@@ -3,7 +3,7 @@
 #include <string>
 
 #include "tetrefine/output_file.hpp"
-#include "vtk/arrays.hpp"
+#include "vtk/write/grid_arrays.hpp"
 
 /// The ways in which an array's values go into a file.
 namespace tetrefine::io::vtk {

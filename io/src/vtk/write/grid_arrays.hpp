@@ -5,7 +5,8 @@
 #include "common/files/file_context.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "tetrefine/mesh_stream.hpp"
-#include "vtk/array.hpp"
+#include "vtk/annotations.hpp"
+#include "vtk/write/array.hpp"
 
 /// A mesh as the arrays of a VTK grid, which the XML and the legacy format share.
 /// The arrays refer to the mesh, and must not outlive it.
@@ -38,6 +39,9 @@ struct Attributes {
 /// `integers` is the type of those that were not read in any.
 [[nodiscard]] Attributes describe_attributes(const FileContext& file, Contents contents,
                                              StoredType integers);
+/// The part of those that holds the mesh's fields.
+void add_fields(const FileContext& file, Contents contents, StoredType integers,
+                Attributes& attributes, Annotations& annotations);
 
 [[nodiscard]] std::size_t count_cells(Contents contents);
 [[nodiscard]] Array describe_points(Contents contents);
