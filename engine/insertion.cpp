@@ -20,13 +20,7 @@ class FractureInsertion final : public Operation {
         claims_(claims),
         placed_(points),
         points_(points.view()),
-        waiting_(mesh.device, points_, pass) {
-    // They were placed in order of cell. A cell whose points have since been parted proposes more
-    // than one, which does no harm while there are few.
-    const size_t input_cells = mesh.journal->old_cell_count;
-    waiting_.is_in_order =
-        pass == Stage::free && 256 * (mesh.cells.size() - input_cells) < input_cells;
-  }
+        waiting_(mesh.device, points_, pass) {}
 
   std::optional<Proposal> propose(Index round) override {
     if (waiting_.empty()) return std::nullopt;
@@ -34,7 +28,9 @@ class FractureInsertion final : public Operation {
     candidates_ = {};
     candidates_ = propose_by_cell(mesh_.device, mesh, points_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
-    return Proposal{build_buckets(mesh_.device, mesh, candidates_.splits.view()), waiting_.size()};
+    Buckets buckets = build_buckets(mesh_.device, mesh, candidates_.splits.view());
+    buckets.keys = std::move(candidates_.ids);
+    return Proposal{std::move(buckets), waiting_.size()};
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {

@@ -17,18 +17,37 @@ struct alignas(32) WeightRow {
 
 /// Central points halve the cell, but not always its points, as when those crowd towards a corner.
 /// A random one halves the points on average, so a cell that stays crowded gets some of each.
-DEVICE bool picks_at_random(Index round, Index bucket_size) {
-  return round >= 16 && round % 2 == 1 && bucket_size > 64;
+DEVICE bool picks_at_random(Index round, Span<const Index> offsets, Index run) {
+  return round >= 16 && round % 2 == 1 && offsets[run + 1] - offsets[run] > 64;
 }
 
-/// For each bucket its best point in the low half of a word, or all ones if all have merged.
+/// A point's rank above its id above its position, so that the least word names a cell's best point
+/// and ties go by id. Among more than 2^24 points, the rank gives up its lowest bits.
+struct RankedPoint {
+  int bits;
+
+  [[nodiscard]] DEVICE Word word(Index rank, Index id, Index i) const {
+    return ((((Word{rank} << 48) >> (2 * bits) << bits) | id) << bits) | i;
+  }
+  [[nodiscard]] DEVICE Index id(Word word) const { return low_field(word >> bits); }
+  [[nodiscard]] DEVICE Index position(Word word) const {
+    return word == ~Word{0} ? no_index : low_field(word);
+  }
+
+ private:
+  [[nodiscard]] DEVICE Index low_field(Word word) const {
+    return low_half(word) & ((1U << bits) - 1);
+  }
+};
+
+/// For each cell its best point, or all ones if all have merged.
 Buffer<Word> merge_and_rank(Device& device, const MeshView& mesh, const PlacedPointsView& points,
-                            const Runs& waiting, Index round) {
-  Buffer<Word> result = all_ones<Word>(device, waiting.size());
+                            const WaitingPoints& waiting, RankedPoint ranked, Index round) {
+  Buffer<Word> result = all_ones<Word>(device, waiting.cell_count);
   const Span<Word> best = result.span();
-  const Span<const Index> items = waiting.items.view();
-  const Span<const Index> item_to_run = waiting.item_to_run.view();
-  const Span<const Index> offsets = waiting.offsets.view();
+  const Span<const Index> items = waiting.runs.items.view();
+  const Span<const Index> item_to_run = waiting.runs.item_to_run.view();
+  const Span<const Index> offsets = waiting.runs.offsets.view();
   attempt_each<32>(device, "rank points", items.size(), [=] DEVICE(auto& attempt, Index item) {
     const Index i = items[item];
     Index rank = points.states[i].rank;
@@ -41,12 +60,12 @@ Buffer<Word> merge_and_rank(Device& device, const MeshView& mesh, const PlacedPo
         points.states[i] = PointState::done(vertex, PointStatus::merged);
         return;
       }
-      rank = eccentricity(tet, points.positions[i]);
+      rank = eccentricity(canonical(tet), points.positions[i]);
     }
     const Index run = item_to_run[item];
-    if (picks_at_random(round, offsets[run + 1] - offsets[run]))
-      rank = scramble(i + scramble(round));
-    atomic_min(best[run], pack(rank, i));
+    const Index id = points.ids[i];
+    if (picks_at_random(round, offsets, run)) rank = scramble(id + scramble(round)) >> 16;
+    atomic_min(best[run], ranked.word(rank, id, i));
   });
   return result;
 }
@@ -65,20 +84,23 @@ DEVICE void demote(const MeshView& mesh, const PlacedPointsView& points, Index i
     const Index home = walk_to(attempt, mesh, start, nudged);
     if (home == no_index) continue;
     points.positions[i] = nudged;
-    points.states[i].place = home;
+    points.states[i].place = first_holder(mesh, home, nudged);
     return;
   }
 }
 
 Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPointsView& points,
-                          const Runs& waiting, Index round) {
-  const Buffer<Word> ranked = merge_and_rank(device, mesh, points, waiting, round);
-  Candidates result{{device, ranked.size()}, {device, ranked.size()}};
-  const Span<const Word> best = ranked.view();
+                          const WaitingPoints& waiting, Index round) {
+  const RankedPoint ranked{bit_width(points.ids.size())};
+  const Buffer<Word> words = merge_and_rank(device, mesh, points, waiting, ranked, round);
+  Candidates result{{device, words.size()}, {device, words.size()}, {device, words.size()}};
+  const Span<const Word> best = words.view();
+  const Span<Index> ids = result.ids.span();
   const Span<Index> chosen = result.points.span();
   const Span<Split> splits = result.splits.span();
   attempt_each<40>(device, "choose splits", best.size(), [=] DEVICE(auto& attempt, Index run) {
-    const Index i = chosen[run] = low_half(best[run]);
+    const Index i = chosen[run] = ranked.position(best[run]);
+    ids[run] = ranked.id(best[run]);
     Split split{};
     if (i != no_index) {
       const PointState state = points.states[i];
@@ -98,15 +120,39 @@ Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPoin
   return result;
 }
 
-void key_by_slot(Device& device, size_t cell_count, const PlacedPointsView& points,
-                 WaitingPoints& waiting) {
+void sort_by_cell(Device& device, size_t cell_count, const PlacedPointsView& points,
+                  WaitingPoints& waiting) {
+  Buffer<Index> listed = std::exchange(waiting.runs, {}).items;
+  Buffer<Index> keys = std::exchange(waiting.keys, {});
+  if (keys.empty()) {
+    const Span<const Index> items = listed.view();
+    const Stage pass = waiting.pass;
+    waiting.key_count = cell_count;
+    keys = tabulate<Index>(device, "cell keys", items.size(), [=] DEVICE(Index item) {
+      const PointState state = points.states[items[item]];
+      return takes_part(state.stage, pass) ? state.place : static_cast<Index>(cell_count);
+    });
+  }
+  waiting.runs = group_into_runs(device, keys, std::move(listed), waiting.key_count);
+  waiting.cell_count = waiting.runs.size();
+}
+
+/// Free points start much as they were placed, cell by cell, so a sort would gain no locality.
+void number_occupied_cells(Device& device, size_t cell_count, const PlacedPointsView& points,
+                           WaitingPoints& waiting) {
   const Span<const Index> items = waiting.runs.items.view();
-  const Stage pass = waiting.pass;
-  waiting.key_count = cell_count;
-  waiting.keys = tabulate<Index>(device, "cell keys", items.size(), [=] DEVICE(Index item) {
-    const PointState state = points.states[items[item]];
-    return takes_part(state.stage, pass) ? state.place : static_cast<Index>(cell_count);
+  Buffer<Byte> flags = zeros<Byte>(device, cell_count);
+  const Span<Byte> is_occupied = flags.span();
+  for_each(device, "occupied cells", items.size(), [=] DEVICE(Index item) {
+    atomic_store(is_occupied[points.states[items[item]].place], 1);
   });
+  const Offsets<Index> occupied = lay_out<Index>(
+      device, "occupied cells", cell_count, [=] DEVICE(Index cell) { return is_occupied[cell]; });
+  const Span<const Index> cell_to_run = occupied.starts.view();
+  waiting.runs.item_to_run = tabulate<Index>(
+      device, "occupied cells", items.size(),
+      [=] DEVICE(Index item) { return cell_to_run[points.states[items[item]].place]; });
+  waiting.cell_count = occupied.total;
 }
 
 }  // namespace
@@ -118,14 +164,12 @@ Buffer<Index> points_of_pass(Device& device, const PlacedPointsView& points, Sta
 
 Candidates propose_by_cell(Device& device, const MeshView& mesh, const PlacedPointsView& points,
                            WaitingPoints& waiting, Index round) {
-  if (waiting.keys.empty()) key_by_slot(device, mesh.cells.size(), points, waiting);
-  Buffer<Index> items = std::exchange(waiting.runs, {}).items;
-  if (!std::exchange(waiting.is_in_order, false)) {
-    sort_by_key(device, waiting.keys, items, bit_width(waiting.key_count));
+  if (waiting.pass == Stage::free && round == 0) {
+    number_occupied_cells(device, mesh.cells.size(), points, waiting);
+  } else {
+    sort_by_cell(device, mesh.cells.size(), points, waiting);
   }
-  waiting.runs = find_runs(device, waiting.keys.view(), std::move(items), waiting.key_count);
-  waiting.keys = {};
-  return propose_points(device, mesh, points, waiting.runs, round);
+  return propose_points(device, mesh, points, waiting, round);
 }
 
 Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,

@@ -14,14 +14,15 @@ namespace tetrefine::BACKEND {
 /// The points of a pass that are still to go in.
 struct WaitingPoints {
   Stage pass;
-  /// In the buckets of the last round.
+  /// By their cells in the last round. The first round of the free pass sorts nothing, and has no
+  /// offsets.
   Runs runs;
   /// For each of them, a number that stands for its cell, or `key_count` if it has left the pass.
   /// If there are none, the cells' slots serve.
   Buffer<Index> keys;
   size_t key_count = 0;
-  /// Whether the points of each cell are next to each other already.
-  bool is_in_order = false;
+  /// The cells that held them in the last round.
+  size_t cell_count = 0;
 
   WaitingPoints(Device& device, const PlacedPointsView& points, Stage of_pass)
       : pass(of_pass), runs{points_of_pass(device, points, of_pass)} {}
@@ -34,6 +35,8 @@ struct WaitingPoints {
 struct Candidates {
   Buffer<Index> points;
   Buffer<Split> splits;
+  /// Of the points.
+  Buffer<Index> ids;
 };
 
 /// Sorts the `waiting` points into buckets by cell, and drops those that have left the pass. Merges

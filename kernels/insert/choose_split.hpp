@@ -16,10 +16,10 @@ DEVICE inline int corner_within(const Tetrahedron& tet, Corners corners, const P
   UNROLL
   for (int corner = 0; corner < 4; ++corner) {
     const double found = squared_distance(tet[corner], point);
-    if (has_bit(corners, corner) && found <= least) {
-      nearest = corner;
-      least = found;
-    }
+    if (!has_bit(corners, corner) || found > least) continue;
+    if (found == least && nearest >= 0 && precedes(tet[nearest], tet[corner])) continue;
+    nearest = corner;
+    least = found;
   }
   return nearest;
 }
@@ -32,36 +32,6 @@ DEVICE inline Index vertex_to_merge_with(const PlacedPointsView& points, Index i
   return corner < 0 ? no_index : vertices[corner];
 }
 
-/// The parts of a cell that a point might split, in the order in which it tries them.
-class SplitOptions {
- public:
-  /// Among parts of one dimension, the nearer come first. Add edges, and then faces.
-  DEVICE void add(Corners corners, double distance) {
-    int slot = count_++;
-    for (; slot > 0 && count_bits(corners_[slot - 1]) == count_bits(corners) &&
-           distances_[slot - 1] > distance;
-         --slot) {
-      corners_[slot] = corners_[slot - 1];
-      distances_[slot] = distances_[slot - 1];
-    }
-    corners_[slot] = static_cast<Byte>(corners);
-    distances_[slot] = distance;
-  }
-
-  DEVICE void keep_first() { count_ = std::min(count_, 1); }
-
-  [[nodiscard]] DEVICE int size() const { return count_; }
-  DEVICE Corners operator[](int k) const { return corners_[k]; }
-
- private:
-  /// Six edges and four faces.
-  static constexpr int capacity = 10;
-
-  int count_ = 0;
-  Byte corners_[capacity];
-  double distances_[capacity];
-};
-
 /// How far the point is from an edge or a face.
 DEVICE inline double distance_to_part(const Tetrahedron& tet, Corners part, const Point& point) {
   if (count_bits(part) == 3) return distance_to_triangle(face_of(tet, lowest_bit(~part)), point);
@@ -69,40 +39,34 @@ DEVICE inline double distance_to_part(const Tetrahedron& tet, Corners part, cons
       offset_to_segment(tet[lowest_bit(part)], tet[lowest_bit(part & (part - 1))], point));
 }
 
-/// A point on a surface looks at its own triangle alone.
-DEVICE inline void add_surface_options(SplitOptions& options, const Tetrahedron& tet,
-                                       const PointState& state, const Point& point, double reach) {
-  const bool is_on_edge = state.stage == Stage::surface_edge;
-  // It may have been snapped past an edge, but no split may bend the surface any further.
-  const double drift = 4 * reach;
-  NO_UNROLL
-  for (int edge = 0; edge < 6; ++edge) {
-    if (has_bit(corners_of_edge(edge), state.face())) continue;
-    const double away = distance_to_part(tet, corners_of_edge(edge), point);
-    if (away <= (is_on_edge ? drift : reach)) options.add(corners_of_edge(edge), away);
+/// Edges and faces of a cell: bit `c` stands for the one whose corners are `c`.
+using Parts = unsigned;
+
+/// The parts with `size` of the `allowed` corners, among which are all the `needed` ones.
+DEVICE inline Parts parts_between(Corners needed, Corners allowed, int size) {
+  Parts parts = 0;
+  UNROLL
+  for (Corners part = 1; part < all_corners; ++part) {
+    if (count_bits(part) == size && (part & allowed) == part && (part & needed) == needed)
+      parts |= 1U << part;
   }
-  // Another edge within reach may be a crease of the surface.
-  if (is_on_edge) options.keep_first();
-  const Corners face = corners_of_face(state.face());
-  if (distance_to_part(tet, face, point) <= drift) options.add(face, 0);
+  return parts;
 }
 
-/// Any other point tries the edges and faces of its cell that are within reach.
-DEVICE inline void add_cell_options(SplitOptions& options, const Tetrahedron& tet,
-                                    const Point& point, unsigned near_faces, double reach) {
+/// The nearest of some parts if it is within `limit` of the point, and otherwise 0.
+DEVICE inline Corners part_within(const Tetrahedron& tet, Parts parts, const Point& point,
+                                  double limit) {
+  Corners nearest = 0;
   NO_UNROLL
-  for (int edge = 0; edge < 6; ++edge) {
-    const Corners ends = corners_of_edge(edge);
-    if ((near_faces | ends) != all_corners) continue;
-    const double away = distance_to_part(tet, ends, point);
-    if (away <= reach) options.add(ends, away);
+  for (; parts != 0; parts &= parts - 1) {
+    const auto part = static_cast<Corners>(lowest_bit(parts));
+    const double away = distance_to_part(tet, part, point);
+    if (away <= limit) {
+      nearest = part;
+      limit = away;
+    }
   }
-  NO_UNROLL
-  for (int face = 0; face < 4; ++face) {
-    if (!has_bit(near_faces, face)) continue;
-    const double away = distance_to_part(tet, corners_of_face(face), point);
-    if (away <= reach) options.add(corners_of_face(face), away);
-  }
+  return nearest;
 }
 
 /// The part of the cell that the point is exactly in: the corners whose weights are positive. For a
@@ -120,14 +84,30 @@ DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point, do
   return is_inside || distance_to_part(tet, corners, point) <= near ? corners : 0;
 }
 
-/// The split by which a waiting point goes in: the first whose children are all sound, or else the
-/// first whose children are positive. If there is none, the bucket size is 0.
+/// Of the cells that share the face or edge of `cell` that the point is exactly on, the first.
+DEVICE inline Index first_holder(const MeshView& mesh, Index cell, const Point& point) {
+  const Corners part = cell == no_index ? 0 : exact_place(mesh.tetrahedron(cell), point, 0);
+  if (part == 0) return cell;
+  Index first = cell;
+  visit_cells_on(mesh, cell, subsimplex(mesh.cells[cell].vertices, part),
+                 [&](Index other, const Cell& /*cell*/) {
+                   if (other != first && cell_precedes(mesh, other, first)) first = other;
+                   return true;
+                 });
+  return first;
+}
+
+/// The split by which a waiting point goes in. It tries the edges within reach, nearest first, then
+/// the faces, and then its exact place; on a surface, only its triangle and the sides of that. It
+/// takes the first whose children are all sound, or else the first whose children are positive. If
+/// there is none, the bucket size is 0.
 template <class Attempt>
 DEVICE Split choose_split(Attempt& attempt, const MeshView& mesh, const PlacedPointsView& points,
                           Index i) {
   const PointState state = points.states[i];
   const Point point = points.positions[i];
-  const Simplex vertices = mesh.cells[state.place].vertices;
+  const Simplex stored = mesh.cells[state.place].vertices;
+  const Simplex vertices = canonical(mesh.points, stored);
   const Tetrahedron tet = mesh.tetrahedron(vertices);
   const Tolerances& tolerances = points.tolerances;
   // A demoted point is near a surface, which only a point within rounding of it may split.
@@ -137,20 +117,21 @@ DEVICE Split choose_split(Attempt& attempt, const MeshView& mesh, const PlacedPo
   if (near_faces == 0) return {sorted(vertices), state.place, 1};
   if (attempt.put_off()) return {};
 
-  SplitOptions options;
-  if (state.is_on_surface()) {
-    add_surface_options(options, tet, state, point, reach);
-  } else {
-    add_cell_options(options, tet, point, near_faces, reach);
-  }
+  const Corners allowed = corners_of(vertices, subsimplex(stored, state.corners()));
   SplitTrial best{{vertices, state.place, 0}, Children::inverted};
-  // The exact place is dear to find and seldom needed, so it comes last.
+  Parts tried = 0;
   NO_UNROLL
-  for (int k = 0; k <= options.size() && best.children != Children::sound; ++k) {
-    const Corners part = k < options.size()      ? options[k]
-                         : state.is_on_surface() ? 0
-                                                 : exact_place(tet, point, points.snap_distance(i));
-    if (part == 0) break;
+  for (int size = 2; size <= count_bits(allowed) && best.children != Children::sound;) {
+    // It may have been snapped past an edge, but no split may bend the surface any further.
+    const bool may_drift =
+        state.stage == Stage::surface_edge || (state.is_on_surface() && size == 3);
+    const Parts parts = parts_between(all_corners ^ near_faces, allowed, size) & ~tried;
+    const Corners part = size == 4 ? exact_place(tet, point, points.snap_distance(i))
+                                   : part_within(tet, parts, point, may_drift ? 4 * reach : reach);
+    // A point on a surface's edge tries no second one, which may be a crease.
+    if (part == 0 || size == 4 || state.stage == Stage::surface_edge) ++size;
+    if (part == 0) continue;
+    tried |= 1U << part;
     const SplitTrial trial = try_split(attempt, mesh, state.place, subsimplex(vertices, part),
                                        point, tolerances.rounding());
     if (trial.children > best.children) best = trial;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/geometry/projection.hpp"
-#include "kernels/mesh/mesh_view.hpp"
+#include "kernels/insert/canonical_order.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -21,8 +21,12 @@ struct NearestFace {
   double distance = infinity;
 
   DEVICE void consider(const MeshView& mesh, HalfFace other) {
-    const double away = distance_to_triangle(mesh.triangle(mesh.vertices_of(other)), point);
-    if (face == no_index || away < distance) {
+    consider(mesh, other, distance_to_triangle(canonical_triangle(mesh, other), point));
+  }
+
+  DEVICE void consider(const MeshView& mesh, HalfFace other, double away) {
+    if (face == no_index || away < distance ||
+        (away == distance && face_precedes(mesh, other, face))) {
       face = other;
       distance = away;
     }

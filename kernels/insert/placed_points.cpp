@@ -45,12 +45,11 @@ Receipts write_receipts(DeviceMesh& mesh, Span<const Point> given, PlacedPoints&
   Device& device = mesh.device;
   const Span<const Point> vertices = mesh.points.view();
   const double scale = 1 / mesh.magnification;
-  const Span<const Index> to_given = points.given.view();
   const PlacedPointsView placed = points.view();
   // Scattering the places and gathering the states moves far less than scattering the receipts.
   Buffer<Index> inverse(device, given.size());
   const Span<Index> places = inverse.span();
-  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) { places[to_given[i]] = i; });
+  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) { places[placed.ids[i]] = i; });
   const bool has_adopted = !points.unused.matches.empty();
   Buffer<PointReceipt> result =
       tabulate<PointReceipt>(device, "receipts", given.size(), [=] DEVICE(Index k) {
@@ -65,9 +64,9 @@ Receipts write_receipts(DeviceMesh& mesh, Span<const Point> given, PlacedPoints&
   const Span<const Index> doubtful = points.doubtful.view();
   for_each(device, "receipts", doubtful.size(), [=] DEVICE(Index k) {
     const Index i = doubtful[k];
-    PointReceipt& receipt = receipts[to_given[i]];
+    PointReceipt& receipt = receipts[placed.ids[i]];
     if (receipt.status == PointStatus::merged) return;
-    receipt.distance = scale * distance(given[to_given[i]], placed.positions[i]);
+    receipt.distance = scale * distance(given[placed.ids[i]], placed.positions[i]);
   });
   return count_statuses(device, std::move(result));
 }

@@ -51,12 +51,13 @@ struct alignas(8) PointState {
 
 /// Where in the input a point is. The points well inside one cell share theirs.
 struct Origin {
-  /// The cell, triangle or edge from whose vertices it takes its fields.
+  /// The cell, triangle or edge from whose vertices it takes its fields, in canonical order.
   Simplex carrier;
   double snap_distance;
 };
 
 struct PlacedPointsView {
+  Span<const Index> ids;
   Span<Point> positions;
   Span<PointState> states;
   Span<Index> point_to_origin;
@@ -78,8 +79,8 @@ struct UnusedVertices {
 
 /// The points of one insertion, in the order of their input cells, which keeps neighbours close.
 struct PlacedPoints {
-  /// Each point's position among the given ones.
-  Buffer<Index> given;
+  /// Each point's position among the given ones. Ties between points go by it.
+  Buffer<Index> ids;
   /// Where it goes. For a point outside, the nearest place on the mesh.
   Buffer<Point> positions;
   Buffer<PointState> states;
@@ -90,9 +91,10 @@ struct PlacedPoints {
   Buffer<Index> doubtful;
   UnusedVertices unused;
 
-  [[nodiscard]] size_t size() const { return given.size(); }
+  [[nodiscard]] size_t size() const { return ids.size(); }
   [[nodiscard]] PlacedPointsView view() {
-    return {positions.span(), states.span(), point_to_origin.span(), origins.span(), tolerances};
+    return {ids.view(),     positions.span(), states.span(), point_to_origin.span(),
+            origins.span(), tolerances};
   }
 };
 

@@ -20,10 +20,9 @@ Buffer<Origin> origins_in_cells(Device& device, const MeshView& mesh, const Tole
 /// well inside its cell cannot be.
 Buffer<Index> start_in_cells(Device& device, const MeshView& mesh, Span<const Point> given,
                              Span<const Index> homes, PlacedPoints& placed) {
-  const Span<const Index> to_given = placed.given.view();
   const PlacedPointsView points = placed.view();
   return select(device, "start points", placed.size(), [=] DEVICE(Index i) {
-    const Point point = given[to_given[i]];
+    const Point point = given[points.ids[i]];
     points.positions[i] = point;
     PointState state{homes[i], Stage::free, 0};
     if (state.place != no_index) {
@@ -44,7 +43,7 @@ PlacedPoints place_in_cells(DeviceMesh& mesh, const QueryPoints& query, Span<con
   Buffer<Index> homes = locate_points(mesh, query.bounds(), points);
   // In these bits `no_index` is still beyond every cell, and it is not the key that is dropped.
   Runs by_cell = group_into_runs(device, homes, sequence(device, count), view.cells.size() + 1);
-  placed.given = std::move(by_cell.items);
+  placed.ids = std::move(by_cell.items);
   placed.point_to_origin = std::move(by_cell.item_to_run);
   placed.origins =
       origins_in_cells(device, view, placed.tolerances, homes.view(), by_cell.offsets.view());
@@ -71,8 +70,8 @@ PlacedPoints place_and_snap(DeviceMesh& mesh, const QueryPoints& query, Span<con
   for_each(device, "snap", near.size(), [=] DEVICE(Index k) {
     const Index i = near[k];
     given[k] = state.positions[i];
-    homes[k] = state.states[i].place;
-    state.origins[shared + k] = state.origin(i);
+    homes[k] = state.states[i].place = first_holder(snapper.mesh, state.states[i].place, given[k]);
+    state.origins[shared + k] = origin_in(snapper.mesh, state.tolerances, homes[k]);
     state.point_to_origin[i] = shared + k;
     snapper.snap(i);
   });

@@ -28,41 +28,47 @@ DEVICE Sibling find_among_siblings(Attempt& attempt, const MeshView& mesh, const
   for (int corner = first + 1; corner < 4; ++corner) {
     if (!family.has_child_at(corner)) continue;
     ++children;
-    if (orientation(attempt, tet.with(corner, point)) >= 0) continue;
+    const double side = orientation(attempt, tet.with(corner, point));
+    if (side > 0) continue;
+    const Point put_back = mesh.points[mesh.cells[family.child_at(corner)].vertices.values[holder]];
+    // A point on the wall between the two goes by the corners that gave way in them.
+    if (side == 0 && !attempt.put_off() && precedes(put_back, tet[corner])) continue;
     tet.set(corner, tet[holder]);
-    tet.set(holder, mesh.points[mesh.cells[family.child_at(corner)].vertices.values[holder]]);
+    tet.set(holder, put_back);
     holder = corner;
   }
   // A vertex slightly off its face or edge shifts the walls between the cells of the bucket.
   return {family.child_at(holder), tet, children == 4 || attempt.put_off() || contains(tet, point)};
 }
 
-/// How far the point is beyond the cell's planes, or -1 if the cell holds it exactly.
-DEVICE double distance_beyond(const Tetrahedron& tet, const Point& point) {
+/// How far the point is beyond the cell's planes: 0 on its faces, and -1 inside them.
+DEVICE double distance_beyond(const MeshView& mesh, Index cell, const Point& point) {
+  const Tetrahedron tet = canonical(mesh.tetrahedron(cell));
   LastAttempt attempt;
   const Four<double> sides = sides_of_faces(attempt, tet, point);
   double farthest = -1;
   NO_UNROLL
   for (int face = 0; face < 4; ++face) {
     const double side = sides[face];
-    if (side < 0) farthest = std::max(farthest, -side / length(normal(face_of(tet, face))));
+    if (side <= 0) farthest = std::max(farthest, -side / length(normal(face_of(tet, face))));
   }
   return farthest;
 }
 
-/// The child that holds the point. If rounding has left it outside them all, the nearest.
+/// The first child that holds the point. If rounding has left it outside them all, the nearest.
 DEVICE Index find_in_bucket(const MeshView& mesh, const FractureView& fracture,
                             const Family& family, Index nearby, const Point& point) {
   // As a rule it has only just crossed a wall.
   LastAttempt attempt;
   const Index home = walk_to(attempt, mesh, nearby, point, 4);
-  if (home != no_index && fracture.is_child(home)) return home;
+  if (home != no_index && fracture.is_child(home) && distance_beyond(mesh, home, point) < 0)
+    return home;
   Index best = nearby;
   double least = infinity;
   fracture.for_each_child_in_bucket(family, [&](Index child) {
     if (least < 0) return;
-    const double beyond = distance_beyond(mesh.tetrahedron(child), point);
-    if (beyond < least) {
+    const double beyond = distance_beyond(mesh, child, point);
+    if (beyond < least || (beyond == least && cell_precedes(mesh, child, best))) {
       best = child;
       least = beyond;
     }
@@ -104,8 +110,9 @@ DEVICE bool follow(Attempt& attempt, const MeshView& mesh, const FractureView& f
     if (attempt.is_put_off) return false;
     state.place =
         found.holds_point ? found.cell : find_in_bucket(mesh, fracture, family, found.cell, point);
-    state.rank =
-        found.holds_point ? rank_if_well_inside(found.tet, point, points.snap_distance(i)) : 0;
+    state.rank = found.holds_point
+                     ? rank_if_well_inside(canonical(found.tet), point, points.snap_distance(i))
+                     : 0;
   }
   points.states[i] = state;
   return true;
@@ -129,7 +136,7 @@ void relocate_points(Device& device, const MeshView& mesh, const FractureView& f
   const Stage pass = waiting.pass;
   // The cells that were not split come after all the children.
   const auto first_unsplit = static_cast<Index>(2 * (mesh.cells.size() - fracture.old_cell_count));
-  const auto has_left = static_cast<Index>(first_unsplit + waiting.runs.size());
+  const auto has_left = static_cast<Index>(first_unsplit + waiting.cell_count);
   waiting.key_count = has_left;
   const size_t others = pass == Stage::free ? 0 : points.states.size();
   attempt_each<72>(

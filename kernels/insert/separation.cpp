@@ -7,23 +7,23 @@ namespace tetrefine::BACKEND {
 namespace {
 
 /// Of two points that meet, the later in this order gives way.
-enum class Footing { unmoved, needs_surface, free_to_leave };
+enum class Mobility { unmoved, needs_surface, free_to_leave };
 
 /// Where a point was given, and where it has snapped to.
-struct Landing {
+struct Projection {
   Point given;
   Point place;
   double move;
-  Footing footing;
+  Mobility mobility;
 
-  [[nodiscard]] DEVICE bool comes_after(const Landing& other) const {
-    if (footing != other.footing) return footing > other.footing;
+  [[nodiscard]] DEVICE bool comes_after(const Projection& other) const {
+    if (mobility != other.mobility) return mobility > other.mobility;
     return move != other.move ? move > other.move : precedes(other.given, given);
   }
 };
 
 /// Its functions take a position among the doubtful points.
-struct Landings {
+struct Projections {
   PlacedPointsView points;
   DoubtfulPoints doubtful;
   /// How often each has given way. Empty until one has.
@@ -33,32 +33,32 @@ struct Landings {
     return points.states[doubtful.listed[k]].place == no_index;
   }
 
-  [[nodiscard]] DEVICE Landing at(Index k) const {
+  [[nodiscard]] DEVICE Projection at(Index k) const {
     const Point place = points.positions[doubtful.listed[k]];
     const double move = distance(doubtful.given[k], place);
     const bool has_retreated = !retreats.empty() && retreats[k] > 0;
     // The least snap distance moves a point by under 1 + sqrt(2) times itself.
-    const Footing footing = move <= 3 * points.tolerances.floor() ? Footing::unmoved
-                            : has_retreated && doubtful.homes[k] == no_index
-                                ? Footing::needs_surface
-                                : Footing::free_to_leave;
-    return {doubtful.given[k], place, move, footing};
+    const Mobility mobility = move <= 3 * points.tolerances.floor() ? Mobility::unmoved
+                              : has_retreated && doubtful.homes[k] == no_index
+                                  ? Mobility::needs_surface
+                                  : Mobility::free_to_leave;
+    return {doubtful.given[k], place, move, mobility};
   }
 
   [[nodiscard]] DEVICE bool can_give_way(Index k) const {
-    return !is_outside(k) && at(k).footing != Footing::unmoved;
+    return !is_outside(k) && at(k).mobility != Mobility::unmoved;
   }
 
   /// Two points this near could merge with each other, or with one vertex.
   [[nodiscard]] DEVICE double touching() const { return 2 * points.tolerances.floor(); }
 
   /// A point gives way to none that lands farther from it.
-  [[nodiscard]] DEVICE double range_of(const Landing& own) const {
-    return own.footing == Footing::free_to_leave ? own.move : touching();
+  [[nodiscard]] DEVICE double range_of(const Projection& own) const {
+    return own.mobility == Mobility::free_to_leave ? own.move : touching();
   }
 
   /// Points meet if they touch, or if snapping has more than halved the distance between them.
-  [[nodiscard]] DEVICE bool gives_way(const Landing& own, Index k) const {
+  [[nodiscard]] DEVICE bool gives_way(const Projection& own, Index k) const {
     const double apart = distance(own.place, points.positions[doubtful.listed[k]]);
     if (apart > range_of(own) || is_outside(k)) return false;
     const double before = distance(own.given, doubtful.given[k]);
@@ -68,14 +68,15 @@ struct Landings {
 };
 
 /// As a rule few points are doubtful and none gives way, which this tells without a tree.
-bool may_any_give_way(Device& device, const Landings& landings) {
+bool may_any_give_way(Device& device, const Projections& projections) {
   constexpr size_t most_to_scan = 2048;
-  const size_t count = landings.doubtful.listed.size();
+  const size_t count = projections.doubtful.listed.size();
   const auto may_give_way = [=] DEVICE(Index k) -> bool {
-    if (!landings.can_give_way(k)) return false;
-    const Landing own = landings.at(k);
+    if (!projections.can_give_way(k)) return false;
+    const Projection own = projections.at(k);
     bool found = count > most_to_scan;
-    for (Index other = 0; other < count && !found; ++other) found = landings.gives_way(own, other);
+    for (Index other = 0; other < count && !found; ++other)
+      found = projections.gives_way(own, other);
     return found;
   };
   return find_first(device, "keep apart", count, may_give_way) != no_index;
@@ -91,17 +92,20 @@ Buffer<Index> without_repeats(Device& device, Span<const Point> points) {
   return gather(device, order, firsts.view());
 }
 
-Buffer<Index> list_giving_way(Device& device, const Landings& landings, Buffer<Index> rivals) {
-  const Buffer<Point> places = positions_of(device, landings.points, landings.doubtful.listed);
+Buffer<Index> list_giving_way(Device& device, const Projections& projections,
+                              Buffer<Index> rivals) {
+  const Buffer<Point> places =
+      positions_of(device, projections.points, projections.doubtful.listed);
   const BoxTree tree = build_point_tree(device, places.view(), std::move(rivals));
   const BoxTreeView near = tree.view;
   return select(device, "keep apart", places.size(), [=] DEVICE(Index k) {
-    if (!landings.can_give_way(k)) return false;
-    const Landing own = landings.at(k);
-    const double range = landings.range_of(own);
+    if (!projections.can_give_way(k)) return false;
+    const Projection own = projections.at(k);
+    const double range = projections.range_of(own);
     bool found = false;
-    near.search(own.place, range * range, [&](Index other) {
-      found = landings.gives_way(own, other);
+    // With room for rounding, or the shape of the tree would decide at the very limit.
+    near.search(own.place, (1 + 0x1p-40) * range * range, [&](Index other) {
+      found = projections.gives_way(own, other);
       return !found;
     });
     return found;
@@ -129,19 +133,19 @@ DEVICE void retreat(const Snapper& snapper, Index i, Point from, Index home, Ind
   const PlacedPointsView& points = snapper.points;
   const Tolerances& tolerances = points.tolerances;
   const Origin origin = origin_in(snapper.mesh, tolerances, home);
-  Nearest nearest = snapper.nearest_to(from, home == no_index ? tolerances.largest_snap()
-                                             : retreats == 1  ? origin.snap_distance
-                                                              : tolerances.floor());
+  NearestFace nearest = snapper.nearest_to(from, home == no_index ? tolerances.largest_snap()
+                                                 : retreats == 1  ? origin.snap_distance
+                                                                  : tolerances.floor());
   if (home == no_index && retreats > 1) {
     // The steps grow, so that any crowd gets room.
-    const double stride = sqrt(nearest.squared_distance) * (retreats - 1);
-    from = snapper.foot_on(nearest.item, from) + stride * scrambled_step(from, retreats);
+    const double stride = nearest.distance * (retreats - 1);
+    from = snapper.foot_on(nearest.face, from) + stride * scrambled_step(from, retreats);
     nearest = snapper.nearest_to(from, 2 * stride + tolerances.floor());
   }
   points.positions[i] = from;
   points.states[i] = {home, Stage::free, 0};
   points.origin(i) = {origin.carrier, tolerances.floor()};
-  if (nearest.item != no_index) snapper.move_onto(i, nearest.item);
+  if (nearest.face != no_index) snapper.move_onto(i, nearest.face);
 }
 
 }  // namespace

@@ -11,15 +11,14 @@ Buffer<Index> nearest_unused(DeviceMesh& mesh, Buffer<Index> unused, Span<const 
   const Span<const Point> vertices = mesh.points.view();
   const BoxTree tree = build_point_tree(mesh.device, vertices, std::move(unused));
   const BoxTreeView near = tree.view;
-  const Span<const Index> to_given = placed.given.view();
   const PlacedPointsView points = placed.view();
   Buffer<Index> result(mesh.device, given.size());
   const Span<Index> nearest = result.span();
   for_each(mesh.device, "unused vertices", given.size(), [=] DEVICE(Index i) {
-    const Point point = given[to_given[i]];
+    const Point point = given[points.ids[i]];
     const double limit = points.snap_distance(i);
     const auto away = [&](Index vertex) { return squared_distance(vertices[vertex], point); };
-    nearest[to_given[i]] = near.nearest(point, limit * limit, away).item;
+    nearest[points.ids[i]] = near.nearest(point, limit * limit, away).item;
   });
   return result;
 }
@@ -63,18 +62,18 @@ Buffer<Index> match_unused(DeviceMesh& mesh, Buffer<Index> unused, Span<const Po
 void adopt_unused(DeviceMesh& mesh, PlacedPoints& placed, Span<const Index> chosen,
                   Span<const Index> winners, NewVertices& added) {
   Device& device = mesh.device;
-  const Span<const Index> to_given = placed.given.view();
+  const Span<const Index> ids = placed.ids.view();
   const Span<const Index> matches = placed.unused.matches.view();
   const Span<Index> takers = placed.unused.takers.span();
   const Index first = placed.unused.winners_so_far;
   placed.unused.winners_so_far += static_cast<Index>(winners.size());
   // Points on one vertex merge, but no vertex may be put into two places if they fail to.
   for_each(device, "unused vertices", winners.size(), [=] DEVICE(Index row) {
-    const Index vertex = matches[to_given[chosen[winners[row]]]];
+    const Index vertex = matches[ids[chosen[winners[row]]]];
     if (vertex != no_index) atomic_min(takers[vertex], first + row);
   });
   const auto adopted_by = [=] DEVICE(Index row) -> Index {
-    const Index vertex = matches[to_given[chosen[winners[row]]]];
+    const Index vertex = matches[ids[chosen[winners[row]]]];
     return vertex != no_index && takers[vertex] == first + row ? vertex : no_index;
   };
   const Buffer<Index> others =

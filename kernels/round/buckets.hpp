@@ -24,6 +24,8 @@ struct BucketsView {
   Span<Index> cells;
   /// Whether a bucket has enough cells to occupy a team.
   bool are_wide = false;
+  /// A distinct number for each bucket, which decides between equals. If empty, positions do.
+  Span<const Index> keys;
 
   [[nodiscard]] HOST_DEVICE size_t size() const { return ranges.size(); }
 
@@ -43,9 +45,10 @@ struct Buckets {
   Buffer<BucketRange> ranges;
   Buffer<Index> cells;
   bool are_wide = false;
+  Buffer<Index> keys;
 
   [[nodiscard]] size_t size() const { return ranges.size(); }
-  [[nodiscard]] BucketsView view() { return {ranges.view(), cells.span(), are_wide}; }
+  [[nodiscard]] BucketsView view() { return {ranges.view(), cells.span(), are_wide, keys.view()}; }
 };
 
 /// Buckets that are born in order, and so need no sorting: count, lay out, and fill in.

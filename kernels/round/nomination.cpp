@@ -13,28 +13,29 @@ DEVICE Word size_class(Index size) {
   return 44 + 4 * static_cast<Word>(octave) + (size >> octave);
 }
 
-/// Larger buckets, then more merit, then a scrambled number: plain numbers would let each bucket
+/// Larger buckets, then more merit, then a scrambled key: plain keys would let each bucket
 /// lose to the next in long chains. No two buckets have the same priority.
 DEVICE Word priority_of(const BucketsView& buckets, Index bucket, Index round) {
   const BucketRange range = buckets.ranges[bucket];
   const Word rank = (size_class(range.size) << merit_bits) | range.merit;
-  return (rank << 32) | scramble(bucket + scramble(round));
+  const Index key = buckets.keys.empty() ? bucket : buckets.keys[bucket];
+  return (rank << 32) | scramble(key + scramble(round));
 }
 
 /// One pass of `priority`: a claim and its verification, by one thread or one team for each bucket.
 /// In a later pass, the losers that meet no winner try again.
-struct Ballot {
-  static constexpr int pass_shift = 32 + merit_bits + 8;
+struct ClaimPass {
+  static constexpr int number_shift = 32 + merit_bits + 8;
 
   BucketsView buckets;
   ClaimsView claims;
   Index round;
-  Word pass = 0;
+  Word number = 0;
 
   /// A better claim displaces a worse one, so the order of the threads cannot pick the winner.
   template <class Lanes>
   DEVICE void claim(const Lanes& team, Index bucket) const {
-    if (pass > 0 && meets_claim_over(team, bucket, won_word() - 1)) return;
+    if (number > 0 && meets_claim_over(team, bucket, won_word() - 1)) return;
     const Word mine = claim_of(bucket);
     const Span<const Index> cells = buckets[bucket];
     for (const Index cell : cells) prefetch(&claims.words[cell]);
@@ -61,7 +62,7 @@ struct Ballot {
 
  private:
   [[nodiscard]] DEVICE Word claim_of(Index bucket) const {
-    return claims.stamped((pass << pass_shift) | priority_of(buckets, bucket, round));
+    return claims.stamped((number << number_shift) | priority_of(buckets, bucket, round));
   }
 
   [[nodiscard]] DEVICE Word won_word() const {
@@ -83,31 +84,31 @@ struct Ballot {
 
 /// Wide buckets are dear to build and often meet, so further passes pay, and more so while the
 /// buckets are too few to keep a GPU busy.
-Buffer<Index> nominate_wide_buckets(Device& device, Ballot ballot) {
-  const size_t count = ballot.buckets.size();
+Buffer<Index> nominate_wide_buckets(Device& device, ClaimPass pass) {
+  const size_t count = pass.buckets.size();
   Buffer<Byte> result(device, count);
   const Span<Byte> flags = result.span();
   const Word passes = count <= 8192 ? 3 : count <= 16384 ? 2 : 1;
-  for (; ballot.pass < passes; ++ballot.pass) {
+  for (; pass.number < passes; ++pass.number) {
     for_each_team(device, "claim", count, [=] DEVICE(const Team& team, Index i) {
-      if (ballot.pass == 0 || flags[i] == 0) ballot.claim(team, i);
+      if (pass.number == 0 || flags[i] == 0) pass.claim(team, i);
     });
     for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
-      if (team.any(ballot.pass > 0 && flags[i] != 0)) return;
-      const bool has_won = ballot.has_won(team, i);
-      if (has_won && ballot.pass + 1 < passes) ballot.secure(team, i);
+      if (team.any(pass.number > 0 && flags[i] != 0)) return;
+      const bool has_won = pass.has_won(team, i);
+      if (has_won && pass.number + 1 < passes) pass.secure(team, i);
       if (team.lane == 0) flags[i] = has_won ? 1 : 0;
     });
   }
   return flagged_positions(device, flags);
 }
 
-Buffer<Index> nominate_by_priority(Device& device, const Ballot& ballot) {
-  if (ballot.buckets.are_wide) return nominate_wide_buckets(device, ballot);
-  const size_t count = ballot.buckets.size();
-  for_each(device, "claim", count, [=] DEVICE(Index i) { ballot.claim(LoneThread{}, i); });
+Buffer<Index> nominate_by_priority(Device& device, const ClaimPass& pass) {
+  if (pass.buckets.are_wide) return nominate_wide_buckets(device, pass);
+  const size_t count = pass.buckets.size();
+  for_each(device, "claim", count, [=] DEVICE(Index i) { pass.claim(LoneThread{}, i); });
   return select(device, "verify", count,
-                [=] DEVICE(Index i) { return ballot.has_won(LoneThread{}, i); });
+                [=] DEVICE(Index i) { return pass.has_won(LoneThread{}, i); });
 }
 
 /// Shell sort: in place, and quick for the largest bucket too.

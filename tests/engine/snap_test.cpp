@@ -2,8 +2,11 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
+#include <tuple>
 
+#include "tests/support/assemblies.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace tetrefine::testing {
@@ -337,7 +340,7 @@ TEST_P(Snap, TouchingBodiesAreNotWelded) {
   MeshData bodies = single_cell();
   bodies.vertices.insert(bodies.vertices.end(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}});
   bodies.cells.nodes.insert(bodies.cells.nodes.end(), {4, 5, 6, 7});
-  const auto [after, result] = insert(bodies, {{0.25, 0.25, 0}, {0.1, 0.1, -0.5}});
+  const auto [after, result] = insert(bodies, {{0.25, 0.25, 0}, {0.1, 0.15, -0.5}});
   EXPECT_THAT(refinement_faults(bodies, after), IsEmpty());
   EXPECT_EQ(after.element_count(3), 3 + 4U);
   // The new vertex is on a face of the other body, which must not get a twin of it.
@@ -367,6 +370,94 @@ TEST_P(Snap, RandomMixesGiveAValidMesh) {
       const double rounding = is_far ? 3e-6 : 1e-12;
       EXPECT_EQ(count_confused(points, result, rounding), result.count(PointStatus::outside));
     }
+  }
+}
+
+/// The cells, triangles and lines in a random order, each with its corners in a random order.
+MeshData with_shuffled_elements(const MeshData& mesh, shapes::Random& random) {
+  const auto shuffled = [&](std::size_t count) {
+    std::vector<std::size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    for (; count > 1; --count) std::swap(order[count - 1], order[random.below(count)]);
+    return order;
+  };
+  MeshData result = mesh;
+  for (int dimension = 1; dimension <= 3; ++dimension) {
+    const Elements& from = mesh.elements(dimension);
+    Elements& to = result.elements(dimension) = {};
+    const std::size_t width = mesh.nodes_per_element(dimension);
+    for (const std::size_t element : shuffled(mesh.element_count(dimension))) {
+      for (const std::size_t k : shuffled(width))
+        to.nodes.push_back(from.nodes[width * element + k]);
+      if (!from.tags.empty()) to.tags.push_back(from.tags[element]);
+    }
+  }
+  return result;
+}
+
+/// All that an insertion gives, with each new vertex named by the first point that it stands for.
+auto free_of_numbering(const Context& context, const MeshData& before, const Points& points,
+                       const InsertOptions& options) {
+  Mesh mesh(context, before);
+  const InsertResult result = mesh.insert(points, options);
+  const MeshData after = mesh.to_host();
+  const auto& values = std::get<Field::Reals>(after.point_fields[0].values);
+  std::vector<Index> names(before.vertices.size());
+  std::iota(names.begin(), names.end(), 0);
+  names.resize(after.vertices.size(), no_index);
+  std::vector<PointReceipt> receipts = result.receipts.to_host();
+  std::vector<std::pair<Point, double>> vertices;
+  for (std::size_t i = 0; i < receipts.size(); ++i) {
+    Index& vertex = receipts[i].vertex;
+    if (vertex == no_index) continue;
+    vertices.emplace_back(after.vertices[vertex], values[2 * std::size_t{vertex}]);
+    vertex = names[vertex] = std::min(names[vertex], static_cast<Index>(names.size() + i));
+  }
+  std::set<std::pair<std::set<Index>, Index>> elements;
+  for (int dimension = 1; dimension <= 3; ++dimension) {
+    const Elements& list = after.elements(dimension);
+    const std::size_t width = after.nodes_per_element(dimension);
+    for (std::size_t element = 0; element < after.element_count(dimension); ++element) {
+      std::set<Index> corners;
+      for (std::size_t k = 0; k < width; ++k)
+        corners.insert(names[list.nodes[width * element + k]]);
+      elements.emplace(corners, list.tags.empty() ? 0 : list.tags[element]);
+    }
+  }
+  return std::tuple(elements, vertices, receipts, result.rounds);
+}
+
+TEST_P(Snap, FractureDoesNotDependOnTheOrderOfCellsOrCorners) {
+  const MeshData half = shapes::placed(shapes::kuhn(2), {}, 0.5);
+  const std::array meshes{tagged_cube(2),
+                          jittered_cube(4),
+                          chequered_cube(2),
+                          shapes::mapped(tagged_cube(2), shapes::rotated),
+                          shapes::mapped(jittered_cube(2), in_the_field),
+                          cracked_cube(2),
+                          cube_with_slivers(),
+                          shapes::together(half, shapes::placed(shapes::kuhn(1), {0.5, 0, 0}))};
+  const std::array<std::optional<double>, 4> snap_distances{std::nullopt, 0, 1e-3, 0.0625};
+  for (std::uint64_t seed = 0; seed < meshes.size() * snap_distances.size(); ++seed) {
+    SCOPED_TRACE(seed);
+    shapes::Random random(seed);
+    const MeshData mesh = with_fields(meshes.at(seed % meshes.size()));
+    const InsertOptions options{.snap_distance = snap_distances.at(seed / meshes.size())};
+    Points points = mixed_points(mesh, random, options.snap_distance.value_or(1e-6) + 1e-15);
+    // A lattice that is full of ties and reaches outside, and a crowd that thins out from a corner.
+    for (const Point& p : shapes::lattice(11))
+      points.push_back({p.x / 8 - 0.125, p.y / 8, p.z / 16});
+    const Points cell = corners_of(mesh, 3, 0);
+    for (int i = 0; i < 400; ++i)
+      points.push_back(shapes::between(cell[0], centre_of(cell), std::pow(0.95, i)));
+
+    const auto expected = free_of_numbering(context(), mesh, points, options);
+    const auto found =
+        free_of_numbering(context(), with_shuffled_elements(mesh, random), points, options);
+    EXPECT_TRUE(std::get<0>(found) == std::get<0>(expected)) << "the elements differ";
+    EXPECT_TRUE(std::get<1>(found) == std::get<1>(expected)) << "the positions or fields differ";
+    EXPECT_TRUE(std::get<2>(found) == std::get<2>(expected)) << "the receipts differ";
+    EXPECT_TRUE(std::get<3>(found) == std::get<3>(expected)) << "the rounds differ";
   }
 }
 

@@ -12,14 +12,14 @@ using BareBuckets = std::vector<Indices>;
 
 constexpr size_t cell_count = 400;
 
-struct Election {
+struct Outcome {
   Indices winners;
   /// The cells that still hold a claim of this round.
   std::set<Index> claimed;
 };
 
-Election elect(Device& device, Claims& claims, const BareBuckets& bare, Nomination nomination,
-               Index round, const Indices& merits = {}) {
+Outcome nominated(Device& device, Claims& claims, const BareBuckets& bare, Nomination nomination,
+                  Index round, const Indices& merits = {}, const Indices& keys = {}) {
   std::vector<BucketRange> ranges;
   Indices cells;
   for (const Indices& bucket : bare) {
@@ -27,15 +27,15 @@ Election elect(Device& device, Claims& claims, const BareBuckets& bare, Nominati
                       static_cast<Index>(bucket.size()), 0});
     cells.insert(cells.end(), bucket.begin(), bucket.end());
   }
-  Buckets buckets{{device, ranges}, {device, cells}};
+  Buckets buckets{{device, ranges}, {device, cells}, false, {device, keys}};
   const ClaimsView view = claims.renew(device, cell_count);
-  Election election{nominate(device, buckets.view(), view, nomination, round).to_host(), {}};
+  Outcome outcome{nominate(device, buckets.view(), view, nomination, round).to_host(), {}};
   std::vector<Word> words(cell_count);
   device.download(words.data(), view.words.data(), words.size() * sizeof(Word));
   for (Index cell = 0; cell < cell_count; ++cell) {
-    if (words[cell] >= view.stamp) election.claimed.insert(cell);
+    if (words[cell] >= view.stamp) outcome.claimed.insert(cell);
   }
-  return election;
+  return outcome;
 }
 
 BareBuckets random_buckets(shapes::Random& random) {
@@ -57,7 +57,7 @@ BareBuckets four_buckets() {
 KERNEL_TEST(PriorityFavoursTheLargerBucket) {
   Claims claims;
   for (Index round = 0; round < 20; ++round) {
-    EXPECT_EQ(elect(device(), claims, four_buckets(), Nomination::priority, round).winners,
+    EXPECT_EQ(nominated(device(), claims, four_buckets(), Nomination::priority, round).winners,
               (Indices{1, 2, 3}));
   }
 }
@@ -69,20 +69,35 @@ KERNEL_TEST(PriorityOrdersLargeBucketsTooAndThenMerit) {
   bare[0].assign(bare[1].begin(), bare[1].begin() + 63);
   bare[2].assign(bare[1].begin(), bare[1].begin() + 200);
   for (Index round = 0; round < 20; ++round) {
-    EXPECT_EQ(elect(device(), claims, bare, Nomination::priority, round, {9, 0, 9}).winners,
+    EXPECT_EQ(nominated(device(), claims, bare, Nomination::priority, round, {9, 0, 9}).winners,
               Indices{1});
-    EXPECT_EQ(
-        elect(device(), claims, {{1, 2}, {2, 3}, {3, 1}}, Nomination::priority, round, {5, 4, 6})
-            .winners,
-        Indices{2});
+    EXPECT_EQ(nominated(device(), claims, {{1, 2}, {2, 3}, {3, 1}}, Nomination::priority, round,
+                        {5, 4, 6})
+                  .winners,
+              Indices{2});
   }
+}
+
+KERNEL_TEST(KeysDecideBetweenEqualsWhereverTheyAreListed) {
+  Claims claims;
+  std::set<Index> winning_keys;
+  for (Index round = 0; round < 20; ++round) {
+    const auto winning_key = [&](const Indices& keys) {
+      const BareBuckets rivals{{1, 2}, {2, 3}, {3, 1}};
+      return keys.at(
+          nominated(device(), claims, rivals, Nomination::priority, round, {}, keys).winners.at(0));
+    };
+    EXPECT_EQ(winning_key({70, 8, 900}), winning_key({8, 900, 70}));
+    winning_keys.insert(winning_key({70, 8, 900}));
+  }
+  EXPECT_EQ(winning_keys.size(), 3U);
 }
 
 KERNEL_TEST(RacePicksOneOfTwoRivals) {
   Claims claims;
   for (Index round = 0; round < 20; ++round) {
     const Indices winners =
-        elect(device(), claims, four_buckets(), Nomination::race, round).winners;
+        nominated(device(), claims, four_buckets(), Nomination::race, round).winners;
     EXPECT_TRUE(winners == (Indices{0, 2, 3}) || winners == (Indices{1, 2, 3}));
   }
 }
@@ -93,14 +108,14 @@ KERNEL_TEST(WinnersExistShareNoCellAndRaceLosersLeaveNoClaim) {
   for (Index round = 0; round < 200; ++round) {
     const BareBuckets bare = random_buckets(random);
     const Nomination nomination = round % 2 == 0 ? Nomination::race : Nomination::priority;
-    const Election election = elect(device(), claims, bare, nomination, round);
-    ASSERT_FALSE(election.winners.empty());
+    const Outcome outcome = nominated(device(), claims, bare, nomination, round);
+    ASSERT_FALSE(outcome.winners.empty());
     std::set<Index> taken;
-    for (const Index winner : election.winners) {
+    for (const Index winner : outcome.winners) {
       for (const Index cell : bare[winner]) ASSERT_TRUE(taken.insert(cell).second);
     }
     if (nomination == Nomination::race) {
-      ASSERT_EQ(election.claimed, taken);
+      ASSERT_EQ(outcome.claimed, taken);
     }
   }
 }
@@ -112,9 +127,9 @@ KERNEL_TEST(OldClaimsDoNotCountWhenTheStampWrapsAround) {
     // Each bucket is smaller than the last, so it would lose to a stale claim.
     BareBuckets bare(1);
     for (Index cell = round; cell < 12; ++cell) bare[0].push_back(cell);
-    const Election election = elect(device(), claims, bare, Nomination::priority, round);
-    EXPECT_EQ(election.winners, Indices{0});
-    EXPECT_EQ(election.claimed.size(), bare[0].size());
+    const Outcome outcome = nominated(device(), claims, bare, Nomination::priority, round);
+    EXPECT_EQ(outcome.winners, Indices{0});
+    EXPECT_EQ(outcome.claimed.size(), bare[0].size());
   }
 }
 
