@@ -1,7 +1,9 @@
 #pragma once
 
 // Relaxed atomics on unsigned integers. The end of a kernel is the only ordering we rely on.
+// The header of `cuda::atomic_ref` would add 2 s to the compilation of every folder.
 
+#include <atomic>
 #include <type_traits>
 
 #include "kernels/parallel/bits.hpp"
@@ -13,7 +15,7 @@ DEVICE inline T atomic_load(const T& target) {
 #ifdef __CUDACC__
   return *static_cast<const volatile T*>(&target);
 #else
-  return __atomic_load_n(&target, __ATOMIC_RELAXED);
+  return std::atomic_ref(const_cast<T&>(target)).load(std::memory_order_relaxed);
 #endif
 }
 
@@ -22,7 +24,7 @@ DEVICE inline void atomic_store(T& target, std::type_identity_t<T> value) {
 #ifdef __CUDACC__
   *static_cast<volatile T*>(&target) = value;
 #else
-  __atomic_store_n(&target, value, __ATOMIC_RELAXED);
+  std::atomic_ref(target).store(value, std::memory_order_relaxed);
 #endif
 }
 
@@ -39,8 +41,7 @@ DEVICE inline T atomic_cas(T& target, std::type_identity_t<T> expected,
 #ifdef __CUDACC__
   return atomicCAS(reinterpret_cast<CudaInteger<T>*>(&target), expected, desired);
 #else
-  __atomic_compare_exchange_n(&target, &expected, desired, false, __ATOMIC_RELAXED,
-                              __ATOMIC_RELAXED);
+  std::atomic_ref(target).compare_exchange_strong(expected, desired, std::memory_order_relaxed);
   return expected;
 #endif
 }
@@ -52,10 +53,8 @@ DEVICE inline void atomic_min(T& target, std::type_identity_t<T> value) {
 #ifdef __CUDACC__
   if (value < seen) atomicMin(reinterpret_cast<CudaInteger<T>*>(&target), value);
 #else
-  while (value < seen) {
-    const T held = atomic_cas(target, seen, value);
-    if (held == seen) return;
-    seen = held;
+  const std::atomic_ref word(target);
+  while (value < seen && !word.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
 #endif
 }
@@ -71,7 +70,7 @@ DEVICE inline T atomic_add(T& target, std::type_identity_t<T> value) {
 #ifdef __CUDACC__
   return atomicAdd(reinterpret_cast<CudaInteger<T>*>(&target), value);
 #else
-  return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 #endif
 }
 

@@ -1,44 +1,33 @@
 #pragma once
 
-#include <cstring>
+#include <bit>
+#ifdef __CUDACC__
+#include <cuda/std/bit>
+#endif
 
 #include "kernels/parallel/platform.hpp"
 
 namespace tetrefine::BACKEND {
 
+#ifdef __CUDACC__
+// `std::bit_width` and `std::countr_zero` compile for a GPU without a warning, and are wrong there.
+namespace bit_library = ::cuda::std;
+#else
+namespace bit_library = std;
+#endif
+
 template <class To, class From>
 HOST_DEVICE inline To bits_as(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof(To));
-  return to;
+  return std::bit_cast<To>(from);
 }
 
 /// The bits needed to write `value`.
-HOST_DEVICE inline int bit_width(Word value) {
-#ifdef __CUDA_ARCH__
-  return 64 - __clzll(static_cast<long long>(value));
-#else
-  return value == 0 ? 0 : 64 - __builtin_clzll(value);
-#endif
-}
+HOST_DEVICE inline int bit_width(Word value) { return static_cast<int>(bit_library::bit_width(value)); }
 
 /// The position of the lowest set bit of a value that has one.
-DEVICE inline int lowest_bit(Word value) {
-#ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<long long>(value)) - 1;
-#else
-  return __builtin_ctzll(value);
-#endif
-}
+DEVICE inline int lowest_bit(Word value) { return bit_library::countr_zero(value); }
 
-DEVICE inline int count_bits(unsigned value) {
-#ifdef __CUDA_ARCH__
-  return __popc(value);
-#else
-  return __builtin_popcount(value);
-#endif
-}
+DEVICE inline int count_bits(unsigned value) { return bit_library::popcount(value); }
 
 HOST_DEVICE inline bool has_bit(unsigned mask, int bit) { return ((mask >> bit) & 1U) != 0; }
 

@@ -73,10 +73,7 @@ class Buffer {
   }
 
   [[nodiscard]] Buffer clone() const {
-    if (device_ == nullptr) return {};
-    Buffer twin(*device_, size_);
-    device_->copy(twin.data_, data_, bytes());
-    return twin;
+    return device_ == nullptr ? Buffer() : copy_of(*device_, view());
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include "kernels/parallel/block_cache.hpp"
 #include "kernels/parallel/device.hpp"
@@ -110,15 +111,20 @@ void Device::synchronize() {}
 
 void Device::wait_for(Stream /*other*/) {}
 
+void Device::run_in_arena(const std::function<void()>& work) {
+  native_->arena.execute([&] {
+    // A caller's task group that is cancelled must not take half a kernel with it.
+    tbb::task_group_context own(tbb::task_group_context::isolated);
+    tbb::task_group(own).run_and_wait(work);
+  });
+}
+
 void Device::run_ranges(size_t count, size_t grain, RangeTask task, const void* closure) {
   if (count == 0) return;
   if (count <= grain) return task(closure, 0, count);
-  native_->arena.execute([=] {
-    // A caller's task group that is cancelled must not take half a kernel with it.
-    tbb::task_group_context group(tbb::task_group_context::isolated);
-    tbb::parallel_for(
-        tbb::blocked_range<size_t>(0, count, grain),
-        [=](const auto& range) { task(closure, range.begin(), range.end()); }, group);
+  run_in_arena([=] {
+    tbb::parallel_for(tbb::blocked_range<size_t>(0, count, grain),
+        [=](const auto& range) { task(closure, range.begin(), range.end()); });
   });
 }
 

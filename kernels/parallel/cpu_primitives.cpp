@@ -1,55 +1,47 @@
-// Each primitive counts in blocks, sums the blocks' counts, and fills the blocks in parallel.
-
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
-#include "kernels/parallel/bits.hpp"
-#include "kernels/parallel/for_each.hpp"
-#include "kernels/parallel/primitives.hpp"
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_scan.h>
+
+#include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::cpu {
 namespace {
 
 constexpr size_t block_size = size_t{1} << 15;
 
-size_t block_count(size_t items) { return (items + block_size - 1) / block_size; }
-
-/// Calls `body(block, begin, end)` for each block, in parallel.
-template <class Body>
-void for_each_block(Device& device, size_t items, const Body& body) {
-  for_each_range(device, block_count(items), 1, [&](size_t first, size_t last) {
-    for (size_t block = first; block < last; ++block) {
-      body(block, block * block_size, std::min(items, (block + 1) * block_size));
-    }
-  });
-}
-
-/// One stable pass of a radix sort, on `bits` bits from `shift`.
+/// One stable pass of a radix sort, on `bits` bits from `shift`. `tbb::parallel_sort`, which
+/// compares, takes five times as long for a million pairs.
 template <class Key>
 void sort_by_digit(Device& device, Span<const Key> keys, Span<const Index> values, int shift,
                    int bits, Span<Key> sorted_keys, Span<Index> sorted_values) {
   const size_t digits = size_t{1} << bits;
-  const size_t blocks = block_count(keys.size());
+  const size_t blocks = (keys.size() + block_size - 1) / block_size;
   const auto digit_of = [=](Key key) { return (key >> shift) & (digits - 1); };
   std::vector<Index> slots(blocks * digits);
-  for_each_block(device, keys.size(), [&](size_t block, size_t begin, size_t end) {
-    Index* counts = &slots[block * digits];
-    for (size_t i = begin; i < end; ++i) ++counts[digit_of(keys[i])];
-  });
+  // Calls `visit(i, slot)` for each item, with the slot of its block and digit.
+  const auto visit_items = [&](const auto& visit) {
+    for_each_range(device, blocks, 1, [&](size_t first, size_t last) {
+      for (size_t block = first; block < last; ++block) {
+        Index* own = &slots[block * digits];
+        const size_t end = std::min(keys.size(), (block + 1) * block_size);
+        for (size_t i = block * block_size; i < end; ++i) visit(i, own[digit_of(keys[i])]);
+      }
+    });
+  };
+  visit_items([](size_t /*i*/, Index& count) { ++count; });
   Index total = 0;
   for (size_t digit = 0; digit < digits; ++digit) {
     for (size_t block = 0; block < blocks; ++block) {
       total += std::exchange(slots[block * digits + digit], total);
     }
   }
-  for_each_block(device, keys.size(), [&](size_t block, size_t begin, size_t end) {
-    Index* next = &slots[block * digits];
-    for (size_t i = begin; i < end; ++i) {
-      const Index slot = next[digit_of(keys[i])]++;
-      sorted_keys[slot] = keys[i];
-      sorted_values[slot] = values[i];
-    }
+  visit_items([=](size_t i, Index& next) {
+    const Index slot = next++;
+    sorted_keys[slot] = keys[i];
+    sorted_values[slot] = values[i];
   });
 }
 
@@ -57,17 +49,15 @@ void sort_by_digit(Device& device, Span<const Key> keys, Span<const Index> value
 
 template <class T>
 void exclusive_scan(Device& device, Span<T> values) {
+  using Range = tbb::blocked_range<T*>;
+  const auto scan_range = [](const Range& range, T sum, bool is_final) {
+    if (!is_final) return std::accumulate(range.begin(), range.end(), sum);
+    for (T& value : range) sum += std::exchange(value, sum);
+    return sum;
+  };
   device.timed("scan", [&] {
-    T* data = values.data();
-    std::vector<T> starts(block_count(values.size()));
-    for_each_block(device, values.size(), [&](size_t block, size_t begin, size_t end) {
-      starts[block] = std::accumulate(data + begin, data + end, T{0});
-    });
-    T total = 0;
-    for (T& start : starts) total += std::exchange(start, total);
-    for_each_block(device, values.size(), [&](size_t block, size_t begin, size_t end) {
-      T sum = starts[block];
-      for (size_t i = begin; i < end; ++i) sum += std::exchange(data[i], sum);
+    device.run_in_arena([&] {
+      tbb::parallel_scan(Range(values.begin(), values.end(), block_size), T{0}, scan_range, std::plus<T>());
     });
   });
 }
@@ -91,27 +81,17 @@ void sort_by_key(Device& device, Buffer<Key>& keys, Buffer<Index>& values, int k
 }
 
 Buffer<Index> positions_of_bits(Device& device, Span<const Index> words) {
-  Buffer<Index> positions;
-  device.timed("select", [&] {
-    std::vector<size_t> starts(block_count(words.size()));
-    for_each_block(device, words.size(), [&](size_t block, size_t begin, size_t end) {
-      size_t count = 0;
-      for (size_t w = begin; w < end; ++w) count += words[w] == 0 ? 0 : count_bits(words[w]);
-      starts[block] = count;
-    });
-    size_t total = 0;
-    for (size_t& start : starts) total += std::exchange(start, total);
-    positions = Buffer<Index>(device, total);
-    for_each_block(device, words.size(), [&](size_t block, size_t begin, size_t end) {
-      Index* next = positions.data() + starts[block];
-      for (size_t w = begin; w < end; ++w) {
-        for (Index bits = words[w]; bits != 0; bits &= bits - 1) {
-          *next++ = static_cast<Index>(32 * w + lowest_bit(bits));
-        }
-      }
-    });
+  const auto offsets = lay_out<Index>(device, "select", words.size(), [=](Index w) {
+    return words[w] == 0 ? 0 : count_bits(words[w]);
   });
-  return positions;
+  Buffer<Index> result(device, offsets.total);
+  const Span<const Index> starts = offsets.starts.view();
+  const Span<Index> positions = result.span();
+  for_each(device, "select", words.size(), [=](Index w) {
+    Index next = starts[w];
+    for (Index bits = words[w]; bits != 0; bits &= bits - 1) positions[next++] = 32 * w + lowest_bit(bits);
+  });
+  return result;
 }
 
 template void exclusive_scan(Device&, Span<Index>);

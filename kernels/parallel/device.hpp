@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cfenv>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -92,6 +93,8 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] Word await_total();
   [[nodiscard]] Counter take_counter();
 #else
+  /// The oneTBB algorithms that `work` calls run on this device's threads.
+  void run_in_arena(const std::function<void()>& work);
   using RangeTask = void (*)(const void* closure, size_t begin, size_t end);
   /// Runs the task on pieces of [0, count), none much shorter than `grain`.
   void run_ranges(size_t count, size_t grain, RangeTask task, const void* closure);

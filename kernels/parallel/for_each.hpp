@@ -36,7 +36,6 @@ template <class Position = Index, class Body>
 void for_each(Device& device, const char* name, size_t count, const Body& body) {
   if (count == 0) return;
 #ifdef __CUDACC__
-
   launch(device, name, threads_for(count), 128, for_each_kernel<Position, Body>, count, body);
 #else
   device.timed(name, [&] {

@@ -1,7 +1,8 @@
 #pragma once
 
 // Reductions in a fixed order: a tree of short serial sums, whose shape depends on the lengths
-// alone. Floating-point results are therefore the same on every run and back end.
+// alone. Floating-point results are therefore the same on every run and back end, which those of
+// CUB and oneTBB are not.
 //
 // A total is a type whose default value is empty, and whose `add` takes another in.
 

@@ -18,6 +18,7 @@ inline constexpr unsigned scan_threads = ScanChain::most_blocks;
 inline constexpr size_t longest_short_scan = size_t{scan_threads} * scan_threads;
 
 /// The sum of a value over the block's threads before this one. `total` gets that over them all.
+/// The header of `cub::BlockScan` would add over 4 s to the compilation of every folder.
 DEVICE inline Word scan_block(Word value, Word& total) {
   constexpr unsigned warps = scan_threads / 32;
   __shared__ Word warp_totals[warps];

@@ -7,7 +7,8 @@
 
 namespace tetrefine::BACKEND {
 
-/// A view of an array in the back end's memory, which kernels capture by value.
+/// A view of an array in the back end's memory, which kernels capture by value. Unlike with
+/// `std::span`, nvcc refuses host code that reads an entry, which would crash only on a GPU.
 template <class T>
 class Span {
  public:

@@ -2,6 +2,7 @@
 
 // Work that is shared by a few threads in step: a warp on the GPU, and one thread on the CPU.
 // Lanes take items in order, so what a team computes does not depend on its size.
+// The headers of cooperative groups would add 4 s to the compilation of every folder.
 
 #include <array>
 
