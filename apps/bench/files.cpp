@@ -61,7 +61,7 @@ constexpr TextFormat text_formats[] = {
 
 /// `work` is timed, and `is_right` judges its result.
 template <class Work, class Check>
-FileRate rate_of(const char* name, const fs::path& file, int threads, int repeats, Work work,
+nlohmann::ordered_json rate_of(const char* name, const fs::path& file, int threads, int repeats, Work work,
                  Check is_right) {
   tbb::task_arena arena(threads);
   std::vector<double> times(repeats);
@@ -72,23 +72,23 @@ FileRate rate_of(const char* name, const fs::path& file, int threads, int repeat
   }
   std::sort(times.begin(), times.end());
   const double megabytes = megabytes_of(file);
-  return {name, threads, megabytes, megabytes / times[times.size() / 2]};
+  const double rate = megabytes / times[times.size() / 2];
+  fmt::print("{:<18} {:>9.0f} MB/s {:>6.0f} MB  {:>3} threads\n", name, rate, megabytes, threads);
+  return {{"work", name}, {"threads", threads}, {"megabytes", megabytes}, {"megabytes_per_second", rate}};
 }
 
-void write_table(const fs::path& path, const std::vector<Point>& points) {
-  auto file = fmt::output_file(path.string());
-  for (const Point& p : points) file.print("{},{},{}\n", p.x, p.y, p.z);
-}
-
-void write_labelled_table(const fs::path& path, const std::vector<Point>& points) {
-  auto file = fmt::output_file(path.string());
-  std::size_t row = 0;
-  for (const Point& p : points) file.print("P{},{},{},{}\n", ++row, p.x, p.y, p.z);
+void write_tables(const fs::path& bare, const fs::path& labelled, const std::vector<Point>& points) {
+  auto bare_file = fmt::output_file(bare.string());
+  auto labelled_file = fmt::output_file(labelled.string());
+  for (std::size_t row = 0; const Point& p : points) {
+    bare_file.print("{},{},{}\n", p.x, p.y, p.z);
+    labelled_file.print("P{},{},{},{}\n", ++row, p.x, p.y, p.z);
+  }
 }
 
 }  // namespace
 
-std::vector<FileRate> measure_files(int repeats) {
+nlohmann::ordered_json measure_files(int repeats) {
   const ScratchFolder folder;
   const std::vector<Point> points = shapes::random_points(2'000'000);
   const MeshData mesh = shapes::mapped(shapes::kuhn(70), shapes::rotated);
@@ -98,14 +98,13 @@ std::vector<FileRate> measure_files(int repeats) {
   const fs::path table = folder / "points.csv";
   const fs::path labelled = folder / "labelled.csv";
   fs::path vtu = folder / "cube.vtu";
-  write_table(table, points);
-  write_labelled_table(labelled, points);
+  write_tables(table, labelled, points);
   for (const TextFormat& format : text_formats) {
     io::write_mesh(folder / format.file, mesh,
                    {.ascii = true, .gmsh_version = format.gmsh_version});
   }
 
-  std::vector<FileRate> rates;
+  nlohmann::ordered_json rates;
   for (const int threads : {1, tbb::info::default_concurrency()}) {
     for (const fs::path& file : {table, labelled}) {
       rates.push_back(rate_of(

@@ -20,10 +20,8 @@ struct Settings {
   std::vector<std::string> rows;
   std::string backend = "auto";
   int threads = 0;
-  int repeats = 5;
   std::vector<double> scales;
-  bool skips_download = false;
-  bool show_kernels = false;
+  MeasureSettings measuring;
   std::string json_path;
   std::string unstructured_cube;
   bool runs_shapes = false;
@@ -34,78 +32,10 @@ struct Settings {
   }
 };
 
-Json seconds_by_phase(const Measurement& measured) {
-  Json phases = Json::object();
-  for (const KernelTime& time : measured.kernels) {
-    phases[time.phase] = phases.value(time.phase, 0.0) + time.seconds;
-  }
-  return phases;
-}
-
-double bytes_per_cell(const Measurement& measured) {
-  return static_cast<double>(measured.peak_bytes) / static_cast<double>(measured.cells);
-}
-
-void print(const Row& row, const Measurement& measured, bool show_kernels) {
-  fmt::print(
-      "{:<24} {:>9.2f} ms  {:>10} cells  {:>4} rounds  {:>7.2f} ns and {:>5.1f} bytes a cell  on "
-      "{}\n",
-      row.name, 1e3 * measured.median_seconds(), measured.cells, measured.rounds,
-      measured.nanoseconds_per_cell(), bytes_per_cell(measured), measured.hardware);
-  fmt::print("  kernels, ms:");
-  const Json phases = seconds_by_phase(measured);
-  for (const auto& [phase, seconds] : phases.items()) {
-    fmt::print(" {} {:.2f}", phase, 1e3 * seconds.get<double>());
-  }
-  fmt::print("\n  apart, ms: build {:.1f} upload {:.1f} download {:.1f}\n",
-             1e3 * measured.build_seconds, 1e3 * measured.upload_seconds,
-             1e3 * measured.download_seconds);
-  for (const KernelTime& time : measured.kernels) {
-    if (!show_kernels || time.seconds < 0.01 * measured.median_seconds()) continue;
-    fmt::print("    {:<9} {:<16} {:>5} x {:>9.2f} ms\n", time.phase, time.kernel, time.calls,
-               1e3 * time.seconds);
-  }
-}
-
-Json to_json(const Row& row, double scale, const Measurement& measured) {
-  return {{"name", row.name},
-          {"work", row.work},
-          {"hardware", measured.hardware},
-          {"scale", scale},
-          {"input_cells", measured.input_cells},
-          {"vertices", measured.vertices},
-          {"cells", measured.cells},
-          {"rounds", measured.rounds},
-          {"volume", measured.volume},
-          {"seconds", measured.median_seconds()},
-          {"cpu_seconds", measured.cpu_seconds},
-          {"nanoseconds_per_cell", measured.nanoseconds_per_cell()},
-          {"seconds_of_each_run", measured.seconds},
-          {"seconds_by_phase", seconds_by_phase(measured)},
-          {"build_seconds", measured.build_seconds},
-          {"upload_seconds", measured.upload_seconds},
-          {"download_seconds", measured.download_seconds},
-          {"peak_bytes", measured.peak_bytes},
-          {"peak_bytes_per_cell", bytes_per_cell(measured)}};
-}
-
-Json run_files(int repeats) {
-  Json rates = Json::array();
-  for (const FileRate& rate : measure_files(repeats)) {
-    fmt::print("{:<18} {:>9.0f} MB/s {:>6.0f} MB  {:>3} threads\n", rate.work,
-               rate.megabytes_per_second, rate.megabytes, rate.threads);
-    rates.push_back({{"work", rate.work},
-                     {"threads", rate.threads},
-                     {"megabytes", rate.megabytes},
-                     {"megabytes_per_second", rate.megabytes_per_second}});
-  }
-  return rates;
-}
-
 /// Adds the rows at one scale to `results`.
 void run_rows(const Settings& settings, const ContextOptions& options, double scale,
               Json& results) {
-  fmt::print("{} of the full sizes, median of {}\n", scale, settings.repeats);
+  fmt::print("{} of the full sizes, median of {}\n", scale, settings.measuring.repeats);
   std::map<std::string, double> nanoseconds_per_cell;
   for (const Row& row : all_rows(options, settings.unstructured_cube)) {
     if (!settings.wants(row.name)) continue;
@@ -113,13 +43,10 @@ void run_rows(const Settings& settings, const ContextOptions& options, double sc
       fmt::print("{:<24} skipped: it needs --unstructured\n", row.name);
       continue;
     }
-    const Measurement measured =
-        measure(row.make_job(scale), options, settings.repeats, !settings.skips_download);
-    print(row, measured, settings.show_kernels);
-    results.push_back(to_json(row, scale, measured));
-    nanoseconds_per_cell[row.name] = measured.nanoseconds_per_cell();
+    results.push_back(measure(row, scale, options, settings.measuring));
+    nanoseconds_per_cell[row.name] = results.back()["nanoseconds_per_cell"];
     if (nanoseconds_per_cell.contains(row.kuhn_row)) {
-      const double ratio = measured.nanoseconds_per_cell() / nanoseconds_per_cell[row.kuhn_row];
+      const double ratio = nanoseconds_per_cell[row.name] / nanoseconds_per_cell[row.kuhn_row];
       fmt::print("  a cell takes {:.2f} times as long as in {}\n", ratio, row.kuhn_row);
       results.back()["ratio_to_kuhn_row"] = ratio;
     }
@@ -136,12 +63,12 @@ void run(Settings settings) {
 
   Json report{{"backend", on_gpu ? "cuda" : "cpu"}};
   if (settings.runs_shapes) {
-    report["shapes"] = run_growth(settings.growth, options, settings.repeats);
+    report["shapes"] = run_growth(settings.growth, options, settings.measuring.repeats);
   } else {
     if (settings.scales.size() == 1) report["scale"] = settings.scales.front();
     report["rows"] = Json::array();
     for (const double scale : settings.scales) run_rows(settings, options, scale, report["rows"]);
-    if (settings.wants("files")) report["files"] = run_files(settings.repeats);
+    if (settings.wants("files")) report["files"] = measure_files(settings.measuring.repeats);
   }
   if (settings.json_path.empty()) return;
   std::ofstream file(settings.json_path);
@@ -158,8 +85,8 @@ void add_row_options(CLI::App& app, Settings& settings) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::PositiveNumber);
-  app.add_flag("--kernels", settings.show_kernels, "List the kernels that take 1% or more");
-  app.add_flag("--no-download", settings.skips_download, "Do not copy the results to the host");
+  app.add_flag("--kernels", settings.measuring.shows_kernels, "List the kernels that take 1% or more");
+  app.add_flag("--no-download", settings.measuring.skips_download, "Do not copy the results to the host");
   app.add_option("--unstructured", settings.unstructured_cube,
                  "The mesh that meshes/make_cube.py writes")
       ->check(CLI::ExistingFile);
@@ -186,7 +113,7 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app("Times tetrefine on fixed jobs, and validates each result.", "refine-bench");
   app.add_option("--backend", settings.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   app.add_option("--threads", settings.threads, "CPU threads")->check(CLI::PositiveNumber);
-  app.add_option("--repeats", settings.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
+  app.add_option("--repeats", settings.measuring.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
   app.add_option("--json", settings.json_path, "Write the figures to this file too");
   add_row_options(app, settings);
   add_shapes_command(app, settings);

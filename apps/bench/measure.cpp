@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ctime>
 
+#include <fmt/core.h>
+
 #include "apps/bench/profiled_range.hpp"
 #include "apps/bench/timed.hpp"
 
@@ -16,16 +18,16 @@ constexpr std::size_t most_cells_downloaded = 200'000'000;
 enum class Purpose { warming, timing, profiling };
 
 struct Run {
-  Mesh mesh;
+  std::optional<Mesh> mesh;
+  /// From host arrays to a linked and validated mesh.
+  double build_seconds = 0;
   double seconds = 0;
+  /// On all the host's threads together.
   double cpu_seconds = 0;
+  std::size_t rounds = 0;
   /// The input's, if it was asked for and there is one.
   std::optional<MeshStatistics> before;
 };
-
-double cpu_seconds_since(std::clock_t start) {
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
 
 /// Every cell is positive and rightly linked.
 MeshStatistics validated_statistics(const Mesh& mesh) {
@@ -36,7 +38,7 @@ MeshStatistics validated_statistics(const Mesh& mesh) {
 /// The domain is what it was, or every point of a cloud is a vertex.
 void check_domain(const Run& run, const MeshStatistics& after, std::size_t point_count) {
   if (!run.before) {
-    if (run.mesh.vertex_count() != point_count) throw Error("wrong result: points were left out");
+    if (run.mesh->vertex_count() != point_count) throw Error("wrong result: points were left out");
     return;
   }
   const auto agree = [](double a, double b) { return std::abs(a - b) <= 1e-10 * b; };
@@ -51,65 +53,115 @@ bool are_alike(const MeshStatistics& a, const MeshStatistics& b) {
          a.whole.quality.sum == b.whole.quality.sum && a.boundary_area == b.boundary_area;
 }
 
-Run run_once(Context& context, const Job& job, const MatrixView& points, Purpose purpose,
-             Measurement& result) {
-  const bool is_profiled = purpose == Purpose::profiling;
-  const char* range_name = purpose == Purpose::timing ? "timed" : "other";
-  double seconds = 0;
-  if (job.mesh.cells.nodes.empty()) {
-    if (is_profiled) context.start_profile();
-    const ProfiledRange range(range_name);
-    const std::clock_t start = std::clock();
-    auto [mesh, step] = timed(seconds, [&] { return Mesh::delaunay(context, points); });
-    result.rounds = step.rounds.size();
-    return {std::move(mesh), seconds, cpu_seconds_since(start)};
+Run run_once(Context& context, const Job& job, const MatrixView& points, Purpose purpose) {
+  Run run;
+  if (job.run) {
+    run.mesh = timed(run.build_seconds, [&] { return Mesh(context, job.mesh); });
+    if (job.prepare) job.prepare(*run.mesh);
+    if (purpose == Purpose::profiling) run.before = run.mesh->statistics();
   }
-  Run run{timed(result.build_seconds, [&] { return Mesh(context, job.mesh); })};
-  if (job.prepare) job.prepare(run.mesh);
-  if (is_profiled) {
-    run.before = run.mesh.statistics();
-    context.start_profile();
-  }
-  const ProfiledRange range(range_name);
+  if (purpose == Purpose::profiling) context.start_profile();
+  const ProfiledRange range(purpose == Purpose::timing ? "timed" : "other");
   const std::clock_t start = std::clock();
-  result.rounds = timed(run.seconds, [&] { return job.run(run.mesh, points); }).rounds.size();
-  run.cpu_seconds = cpu_seconds_since(start);
+  run.rounds = timed(run.seconds, [&]() -> StepResult {
+    if (job.run) return job.run(*run.mesh, points);
+    auto [mesh, step] = Mesh::delaunay(context, points);
+    run.mesh = std::move(mesh);
+    return std::move(step);
+  }).rounds.size();
+  run.cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   return run;
+}
+
+struct Timings {
+  /// One for each run, ascending.
+  std::vector<double> seconds;
+  double mean_cpu_seconds = 0;
+  /// All that the context held at once, less the caller's points.
+  std::size_t peak_bytes = 0;
+  MeshStatistics result;
+};
+
+Timings time_runs(Context& context, const Job& job, const Matrix& points, int repeats) {
+  run_once(context, job, points, Purpose::warming);
+  Timings timings;
+  for (int left = repeats; left-- > 0;) {
+    const Run run = run_once(context, job, points, Purpose::timing);
+    timings.seconds.push_back(run.seconds);
+    timings.mean_cpu_seconds += run.cpu_seconds / repeats;
+    if (left > 0) continue;
+    timings.peak_bytes = context.memory_use().peak - points.rows() * sizeof(Point);
+    timings.result = validated_statistics(*run.mesh);
+  }
+  std::sort(timings.seconds.begin(), timings.seconds.end());
+  return timings;
+}
+
+void print_figures(const nlohmann::ordered_json& figures) {
+  const auto real = [&](const char* key) { return figures.at(key).get<double>(); };
+  fmt::print("{:<24} {:>9.2f} ms  {:>10.0f} cells  {:>4.0f} rounds  ",
+             figures.at("name").get<std::string>(), 1e3 * real("seconds"), real("cells"), real("rounds"));
+  fmt::print("{:>7.2f} ns and {:>5.1f} bytes a cell  on {}\n  kernels, ms:", real("nanoseconds_per_cell"),
+             real("peak_bytes_per_cell"), figures.at("hardware").get<std::string>());
+  for (const auto& [phase, seconds] : figures.at("seconds_by_phase").items()) {
+    fmt::print(" {} {:.2f}", phase, 1e3 * seconds.get<double>());
+  }
+  fmt::print("\n  apart, ms: build {:.1f} upload {:.1f} download {:.1f}\n",
+             1e3 * real("build_seconds"), 1e3 * real("upload_seconds"), 1e3 * real("download_seconds"));
 }
 
 }  // namespace
 
-Measurement measure(const Job& job, const ContextOptions& options, int repeats, bool downloads) {
+nlohmann::ordered_json measure(const Row& row, double scale, const ContextOptions& options,
+                               const MeasureSettings& settings) {
+  const Job job = row.make_job(scale);
   Context context(options);
-  Measurement result{.hardware = context.description(), .input_cells = job.mesh.element_count(3)};
-  const Matrix points = timed(result.upload_seconds, [&] { return context.copy(job.points); });
-  MeshStatistics of_timed_run;
-  for (int run = 0; run <= repeats; ++run) {
-    const Run done =
-        run_once(context, job, points, run == 0 ? Purpose::warming : Purpose::timing, result);
-    if (run == 0) continue;
-    result.seconds.push_back(done.seconds);
-    result.cpu_seconds += done.cpu_seconds / repeats;
-    if (run < repeats) continue;
-    result.peak_bytes = context.memory_use().peak - points.rows() * sizeof(Point);
-    of_timed_run = validated_statistics(done.mesh);
-  }
-  std::sort(result.seconds.begin(), result.seconds.end());
+  double upload_seconds = 0;
+  const Matrix points = timed(upload_seconds, [&] { return context.copy(job.points); });
+  const Timings timings = time_runs(context, job, points, settings.repeats);
+  const double median = timings.seconds[timings.seconds.size() / 2];
 
-  const Run last = run_once(context, job, points, Purpose::profiling, result);
-  result.kernels = context.stop_profile();
-  const Mesh& mesh = last.mesh;
+  const Run last = run_once(context, job, points, Purpose::profiling);
+  const std::vector<KernelTime> kernels = context.stop_profile();
+  const Mesh& mesh = *last.mesh;
   const MeshStatistics statistics = validated_statistics(mesh);
   // A profile waits for each kernel, so a race between kernels would show only in a timed run.
-  if (!are_alike(statistics, of_timed_run)) throw Error("wrong result: the runs differ");
+  if (!are_alike(statistics, timings.result)) throw Error("wrong result: the runs differ");
   check_domain(last, statistics, points.rows());
-  result.volume = statistics.whole.volume.sum;
-  result.vertices = mesh.vertex_count();
-  result.cells = mesh.cell_count();
-  if (downloads && result.cells <= most_cells_downloaded) {
-    timed(result.download_seconds, [&] { return mesh.to_host(); });
+
+  double download_seconds = 0;
+  if (!settings.skips_download && mesh.cell_count() <= most_cells_downloaded) {
+    timed(download_seconds, [&] { return mesh.to_host(); });
   }
-  return result;
+  auto phases = nlohmann::ordered_json::object();
+  for (const KernelTime& time : kernels) phases[time.phase] = phases.value(time.phase, 0.0) + time.seconds;
+  const auto cells = static_cast<double>(mesh.cell_count());
+  nlohmann::ordered_json figures{{"name", row.name},
+          {"work", row.work},
+          {"hardware", context.description()},
+          {"scale", scale},
+          {"input_cells", job.mesh.element_count(3)},
+          {"vertices", mesh.vertex_count()},
+          {"cells", mesh.cell_count()},
+          {"rounds", last.rounds},
+          {"volume", statistics.whole.volume.sum},
+          {"seconds", median},
+          {"cpu_seconds", timings.mean_cpu_seconds},
+          {"nanoseconds_per_cell", 1e9 * median / cells},
+          {"seconds_of_each_run", timings.seconds},
+          {"seconds_by_phase", phases},
+          {"build_seconds", last.build_seconds},
+          {"upload_seconds", upload_seconds},
+          {"download_seconds", download_seconds},
+          {"peak_bytes", timings.peak_bytes},
+          {"peak_bytes_per_cell", static_cast<double>(timings.peak_bytes) / cells}};
+  print_figures(figures);
+  for (const KernelTime& time : kernels) {
+    if (!settings.shows_kernels || time.seconds < 0.01 * median) continue;
+    fmt::print("    {:<9} {:<16} {:>5} x {:>9.2f} ms\n", time.phase, time.kernel, time.calls,
+               1e3 * time.seconds);
+  }
+  return figures;
 }
 
 }  // namespace tetrefine::bench

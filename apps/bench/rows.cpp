@@ -21,30 +21,31 @@ void require(bool holds, const char* what) {
   if (!holds) throw Error(std::string("wrong result: ") + what);
 }
 
-Job insert_job(MeshData cube, std::vector<Point> to_insert, bool delaunay) {
+enum class By { fracture, cavities };
+
+Job insert_job(By method, MeshData cube, std::vector<Point> to_insert) {
   return {.mesh = std::move(cube),
           .points = std::move(to_insert),
-          .run = [delaunay](Mesh& mesh, const MatrixView& points) -> StepResult {
-            InsertResult result = mesh.insert(points, {.delaunay = delaunay});
+          .run = [method](Mesh& mesh, const MatrixView& points) -> StepResult {
+            InsertResult result = mesh.insert(points, {.delaunay = method == By::cavities});
             require(result.count(PointStatus::outside) + result.count(PointStatus::failed) == 0,
                     "points were left out");
             return result;
           }};
 }
 
-Job insert_kuhn_job(double count, double scale, bool delaunay) {
-  return insert_job(scaled_kuhn(55, scale), shapes::random_points(scaled(count, scale)), delaunay);
+Job insert_kuhn_job(By method, double count, double scale) {
+  return insert_job(method, scaled_kuhn(55, scale), shapes::random_points(scaled(count, scale)));
 }
 
-Job insert_shuffled_job(const Context& context, double scale, bool delaunay) {
-  return insert_job(shuffled_cube(context, 1e6 * scale), shapes::random_points(scaled(1e7, scale)),
-                    delaunay);
+Job insert_shuffled_job(By method, const ContextOptions& options, double scale) {
+  return insert_job(method, shuffled_cube(Context(options), 1e6 * scale), shapes::random_points(scaled(1e7, scale)));
 }
 
-Job insert_graded_job(const Context& context, double scale, bool delaunay) {
-  MeshData cube = graded_cube(context, 1e6 * scale);
+Job insert_graded_job(By method, const ContextOptions& options, double scale) {
+  MeshData cube = graded_cube(Context(options), 1e6 * scale);
   std::vector<Point> points = points_in_cells(cube, scaled(1e7, scale));
-  return insert_job(std::move(cube), std::move(points), delaunay);
+  return insert_job(method, std::move(cube), std::move(points));
 }
 
 Job insert_edges_job(double scale) {
@@ -157,28 +158,29 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
       return size_job(io::read_mesh(unstructured_cube), sphere_size(scale));
     };
   }
+  using std::bind_front;
   return {
       {"insert", "10M random points into Kuhn-55",
-       [](double scale) { return insert_kuhn_job(1e7, scale, false); }},
+       bind_front(insert_kuhn_job, By::fracture, 1e7)},
       {"insert-1m", "1M random points into Kuhn-55",
-       [](double scale) { return insert_kuhn_job(1e6, scale, false); }},
+       bind_front(insert_kuhn_job, By::fracture, 1e6)},
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
-      {"uniform", "Kuhn-55, two levels", [](double scale) { return uniform_job(55, 2, scale); }},
+      {"uniform", "Kuhn-55, two levels", bind_front(uniform_job, 55, 2)},
       {"size", "Kuhn-32, refined round a sphere",
        [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
       {"size-unstructured", "the same size on an unstructured cube", unstructured_job, "size"},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
       {"delaunay-1m", "1M random points",
-       [](double scale) { return random_cloud_job(1e6, scale); }},
-      {"delaunay", "10M random points", [](double scale) { return random_cloud_job(1e7, scale); }},
+       bind_front(random_cloud_job, 1e6)},
+      {"delaunay", "10M random points", bind_front(random_cloud_job, 1e7)},
       {"delaunay-lattice", "100^3 integer points", lattice_job},
       {"delaunay-scan", "10M points near surfaces and in tight clusters", scan_job},
       {"insert-delaunay", "10M random points into Kuhn-55 by cavities",
-       [](double scale) { return insert_kuhn_job(1e7, scale, true); }},
+       bind_front(insert_kuhn_job, By::cavities, 1e7)},
       {"insert-shuffled", "10M random points into 1M unstructured cells, numbered at random",
-       [=](double scale) { return insert_shuffled_job(Context(options), scale, false); }, "insert"},
+       bind_front(insert_shuffled_job, By::fracture, options), "insert"},
       {"insert-delaunay-shuffled", "the same by cavities",
-       [=](double scale) { return insert_shuffled_job(Context(options), scale, true); },
+       bind_front(insert_shuffled_job, By::cavities, options),
        "insert-delaunay"},
       {"size-shuffled", "200k unstructured cells, numbered at random, refined round a sphere",
        [=](double scale) {
@@ -186,9 +188,9 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
        },
        "size"},
       {"insert-graded", "10M points, spread like the cells, into 1M strongly graded cells",
-       [=](double scale) { return insert_graded_job(Context(options), scale, false); }, "insert"},
+       bind_front(insert_graded_job, By::fracture, options), "insert"},
       {"insert-delaunay-graded", "the same by cavities",
-       [=](double scale) { return insert_graded_job(Context(options), scale, true); },
+       bind_front(insert_graded_job, By::cavities, options),
        "insert-delaunay"},
       {"size-graded", "200k strongly graded cells, refined to a fifth of their size",
        [=](double scale) {
@@ -197,7 +199,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
        "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
       {"billion", "Kuhn-68, three uniform levels",
-       [](double scale) { return uniform_job(68, 3, scale); }},
+       bind_front(uniform_job, 68, 3)},
   };
 }
 

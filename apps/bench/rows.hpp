@@ -10,12 +10,12 @@ namespace tetrefine::bench {
 
 /// The work of one row, ready to be repeated.
 struct Job {
-  /// With no cells, the timed work is the Delaunay tetrahedralization of the points.
   MeshData mesh;
   std::vector<Point> points;
   /// Untimed work on the resident mesh. May be empty.
   std::function<void(Mesh&)> prepare;
-  /// The timed work. It throws if its own result falls short.
+  /// The timed work, which throws if its result falls short. Without it, the points' Delaunay
+  /// tetrahedralization is timed.
   std::function<StepResult(Mesh&, const MatrixView&)> run;
 };
 
