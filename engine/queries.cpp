@@ -2,89 +2,93 @@
 
 #include "engine/borrowed.hpp"
 #include "engine/check_data.hpp"
-#include "engine/fields.hpp"
 #include "engine/storage.hpp"
-#include "kernels/mesh/settle.hpp"
-#include "kernels/query/key_statistics.hpp"
-#include "kernels/query/regions.hpp"
-#include "kernels/query/sampling.hpp"
+#include "kernels/check/connections.hpp"
+#include "kernels/check/hanging.hpp"
+#include "kernels/check/overlap.hpp"
+#include "kernels/check/skin.hpp"
+#include "kernels/parallel/reduce.hpp"
+#include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
-namespace {
 
-VertexRows rows_of_samples(DeviceMesh& mesh, const PointLocations& points, Domain domain) {
+MeshCheck check_mesh(DeviceMesh& mesh) {
   Device& device = mesh.device;
-  Buffer<Index> found = copy_in<Index>(device, points.cells, "the points' cells");
-  const Span<const Index> cells = found.view();
-  const size_t cell_count = mesh.cells.size();
-  const Index stray = find_first(device, "validate", cells.size(), [=] DEVICE(Index i) {
-    return cells[i] >= cell_count && cells[i] != no_index;
-  });
-  if (stray != no_index) throw InvalidInput("the points were located in another mesh");
-  if (domain == Domain::cells) return {1, std::move(found), {}};
-  const std::string name = "the points' weights";
-  const MatrixView weights = detail::with_rows(detail::with_columns(points.weights, 4, name),
-                                               cells.size(), "points", name);
-  return rows_at(mesh, cells, Borrowed<double>(device, weights, name).view());
+  const MeshView view = mesh.view();
+  const Nearness nearness(bounding_box(mesh), mesh.coordinate_epsilon);
+  const BoxTree skin = build_skin(device, view);
+  Places places = find_places(device, view, nearness);
+  return {.pieces = count_pieces(device, view),
+          .coincident_vertices = publish(device, std::move(places.later)),
+          .unused_vertices = publish(device, find_unused_vertices(device, view)),
+          .hanging_vertices =
+              publish(device, find_hanging_vertices(device, view, skin.view, places, nearness)),
+          .overlapping_cells =
+              publish(device, find_overlapping_cells(device, view, skin.view, nearness))};
 }
 
-template <class T>
-Matrix sample_as(Device& device, const VertexRows& rows, const MatrixView& values) {
-  const Borrowed<T> given(device, values, "the values");
-  Buffer<T> samples(device, rows.size() * values.columns);
-  interpolate(device, rows.view(), given.view(), values.columns, samples.span());
-  return publish(device, std::move(samples), values.columns, values.scalar);
+Buffer<std::int32_t> regions_of_cells(DeviceMesh& mesh) {
+  const Span<const Index> tags = mesh.cell_attributes[Label::tag].view();
+  if (tags.empty()) return zeros<std::int32_t>(mesh.device, mesh.cells.size());
+  return gather(mesh.device, Buffer(mesh.device, mesh.tag_list.regions(3)).view(), tags);
 }
-
-}  // namespace
 
 SurfaceFaces surface_faces(DeviceMesh& mesh) {
-  SurfaceList list = list_surfaces(mesh);
-  return {publish(mesh.device, std::move(list.vertices), 3),
-          publish(mesh.device, std::move(list.sides), 2),
-          publish(mesh.device, std::move(list.regions))};
-}
-
-PointLocations locate(DeviceMesh& mesh, const MatrixView& points,
-                      std::optional<double> snap_distance) {
-  const Borrowed<Point> given = borrow_points(mesh.device, points, snap_distance);
-  Locations found;
-  // A tiny mesh is magnified meanwhile, and the caller may hold views of it.
-  try {
-    found = locate_with_weights(mesh, given.view(), snap_distance);
-  } catch (...) {
-    settle(mesh);
-    throw;
-  }
-  settle(mesh);
-  return {publish(mesh.device, std::move(found.cells)),
-          publish(mesh.device, std::move(found.weights), 4)};
-}
-
-Matrix sample(DeviceMesh& mesh, const PointLocations& points, Domain domain,
-              const MatrixView& values) {
-  const MatrixView given =
-      detail::with_rows(values, attributes_of(mesh, domain).count(), name_of(domain), "the values");
-  const VertexRows rows = rows_of_samples(mesh, points, domain);
-  return detail::is_real(given.scalar) ? sample_as<double>(mesh.device, rows, given)
-                                       : sample_as<std::int64_t>(mesh.device, rows, given);
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const Buffer<HalfFace> listed = list_surface_faces(device, view);
+  const Buffer<std::int32_t> tag_to_region(device, mesh.tag_list.regions(2));
+  Buffer<Index> face_vertices(device, 3 * listed.size());
+  Buffer<HalfFace> face_sides(device, 2 * listed.size());
+  const Span<const HalfFace> faces = listed.view();
+  const Span<Index> vertices = face_vertices.span();
+  const Span<HalfFace> sides = face_sides.span();
+  const Span<const Index> tags = mesh.triangles.attributes[Label::tag].view();
+  const Span<const std::int32_t> regions = tag_to_region.view();
+  auto face_regions =
+      tabulate<std::int32_t>(device, "surface faces", faces.size(), [=] DEVICE(Index i) {
+        const Simplex corners = view.vertices_of(faces[i]);
+        for (int k = 0; k < 3; ++k) vertices[3 * size_t{i} + k] = corners[k];
+        sides[2 * size_t{i}] = faces[i];
+        sides[2 * size_t{i} + 1] = view.across(faces[i]);
+        const Index triangle = view.triangles.find(sorted(corners));
+        return triangle == no_index || tags.empty() ? 0 : regions[tags[triangle]];
+      });
+  return {publish(device, std::move(face_vertices), 3), publish(device, std::move(face_sides), 2), publish(device, std::move(face_regions))};
 }
 
 Matrix gather_at_vertices(DeviceMesh& mesh, const Partition& stars, Gathering total,
-                          const MatrixView& values, const MatrixView& weights) {
+                          const MatrixView& cell_values, const MatrixView& cell_weights) {
   Device& device = mesh.device;
-  const size_t cells = mesh.cells.size();
-  const Borrowed<double> given(device, detail::with_rows(values, cells, "cells", "the values"),
+  const size_t count = mesh.cells.size();
+  const Borrowed<double> given(device, detail::with_rows(cell_values, count, "cells", "the values"),
                                "the values");
   Borrowed<double> given_weights;
-  if (!weights.empty()) {
-    given_weights = {device, detail::as_column(weights, cells, "cells", "the weights"),
+  if (!cell_weights.empty()) {
+    given_weights = {device, detail::as_column(cell_weights, count, "cells", "the weights"),
                      "the weights"};
   }
-  return publish(
-      device,
-      total_at_vertices(device, stars, total, given.view(), values.columns, given_weights.view()),
-      values.columns, values.scalar == Scalar::float32 ? Scalar::float32 : Scalar::float64);
+  const Span<const double> values = given.view();
+  const Span<const double> weights = given_weights.view();
+  const size_t width = cell_values.columns;
+  const Span<const Index> cells = stars.items.view();
+  const Span<const Index> offsets = stars.offsets.view();
+  Buffer<double> result(device, (offsets.size() - 1) * width);
+  const Span<double> totals = result.span();
+  // One thread owns a sum and takes the cells in ascending order, so it is the same on every run.
+  for_each<Word>(device, "sum at vertices", totals.size(), [=] DEVICE(Word entry) {
+    const size_t vertex = entry / width;
+    double sum = 0;
+    double all_weight = 0;
+    for (Index i = offsets[vertex]; i < offsets[vertex + 1]; ++i) {
+      const double weight = weights.empty() ? 1 : weights[cells[i]];
+      if (weight != 0) sum += weight * values[cells[i] * width + entry % width];
+      all_weight += weight;
+    }
+    totals[entry] = total == Gathering::sum ? sum : all_weight == 0 ? 0 : sum / all_weight;
+  });
+  return publish(device, std::move(result), width,
+                 cell_values.scalar == Scalar::float32 ? Scalar::float32 : Scalar::float64);
 }
 
 KeyStatistics statistics_by_key(Device& device, const MatrixView& keys, const MatrixView& values) {
@@ -94,16 +98,34 @@ KeyStatistics statistics_by_key(Device& device, const MatrixView& keys, const Ma
   const Borrowed<double> given(device, detail::with_rows(values, keys.rows, "keys", "the values"),
                                "the values");
   Groups groups = group_by_value(device, given_keys.view());
-  GroupFigures figures = measure_groups(device, groups, given.view(), values.columns);
-  const auto matrix = [&](Buffer<double>& figure) {
-    return publish(device, std::move(figure), values.columns);
-  };
-  return {publish(device, std::move(groups.keys)),
-          publish(device, std::move(figures.counts)),
-          matrix(figures.sum),
-          matrix(figures.mean),
-          matrix(figures.min),
-          matrix(figures.max)};
+  const size_t count = groups.keys.size();
+  const size_t width = values.columns;
+  const Span<const double> entries = given.view();
+  const Span<const Index> items = groups.items.view();
+  const Span<const Index> offsets = groups.offsets.view();
+  auto counts = tabulate<std::int64_t>(device, "group sizes", count,
+                             [=] DEVICE(Index k) { return offsets[k + 1] - offsets[k]; });
+  Buffer<double> sum(device, count * width);
+  Buffer<double> mean(device, count * width);
+  Buffer<double> min(device, count * width);
+  Buffer<double> max(device, count * width);
+  const std::array outputs{sum.span(), mean.span(), min.span(), max.span()};
+  for (size_t column = 0; column < width; ++column) {
+    const Buffer<Tally> reduced = reduce_buckets<Tally>(
+        device, "measure groups", offsets,
+        [=] DEVICE(Index i) { return Tally::of(entries[items[i] * width + column]); });
+    const Span<const Tally> tallies = reduced.view();
+    for_each(device, "measure groups", count, [=] DEVICE(Index k) {
+      const Tally tally = tallies[k];
+      outputs[0][k * width + column] = tally.sum;
+      outputs[1][k * width + column] = tally.sum / static_cast<double>(tally.count);
+      outputs[2][k * width + column] = tally.min;
+      outputs[3][k * width + column] = tally.max;
+    });
+  }
+  return {publish(device, std::move(groups.keys)), publish(device, std::move(counts)),
+          publish(device, std::move(sum), width), publish(device, std::move(mean), width),
+          publish(device, std::move(min), width), publish(device, std::move(max), width)};
 }
 
 }  // namespace tetrefine::BACKEND

@@ -3,10 +3,13 @@
 // See the functions of these names in `Mesh` and `Context`.
 
 #include "engine/backend.hpp"
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/query/vertex_sums.hpp"
+#include "kernels/mesh/vertex_stars.hpp"
 
 namespace tetrefine::BACKEND {
+
+[[nodiscard]] MeshCheck check_mesh(DeviceMesh& mesh);
+
+[[nodiscard]] Buffer<std::int32_t> regions_of_cells(DeviceMesh& mesh);
 
 [[nodiscard]] SurfaceFaces surface_faces(DeviceMesh& mesh);
 
@@ -16,8 +19,10 @@ namespace tetrefine::BACKEND {
 [[nodiscard]] Matrix sample(DeviceMesh& mesh, const PointLocations& points, Domain domain,
                             const MatrixView& values);
 
+enum class Gathering { sum, mean };
+
 [[nodiscard]] Matrix gather_at_vertices(DeviceMesh& mesh, const Partition& stars, Gathering total,
-                                        const MatrixView& values, const MatrixView& weights);
+                                        const MatrixView& cell_values, const MatrixView& cell_weights);
 
 [[nodiscard]] KeyStatistics statistics_by_key(Device& device, const MatrixView& keys,
                                               const MatrixView& values);

@@ -6,7 +6,6 @@
 #include "engine/defects.hpp"
 #include "engine/fields.hpp"
 #include "engine/insertion.hpp"
-#include "engine/mesh_check.hpp"
 #include "engine/point_group.hpp"
 #include "engine/queries.hpp"
 #include "engine/refinement.hpp"
@@ -19,7 +18,6 @@
 #include "kernels/mesh/cell_statistics.hpp"
 #include "kernels/mesh/full_lists.hpp"
 #include "kernels/mesh/settle.hpp"
-#include "kernels/query/regions.hpp"
 #include "kernels/refine/marking.hpp"
 #include "kernels/round/history.hpp"
 

@@ -1,6 +1,7 @@
 // From the caller's mesh to the mesh on the device.
 
 #include <array>
+#include <map>
 
 #include "engine/borrowed.hpp"
 #include "engine/check_data.hpp"
@@ -10,7 +11,7 @@
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
 #include "kernels/mesh/strays.hpp"
-#include "kernels/query/regions.hpp"
+#include "kernels/parallel/partition.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -102,6 +103,27 @@ GivenElements elements_of_data(Device& device, const MeshData& data, int dimensi
                       {device, count, elements.fields}};
   given.attributes[Label::tag] = {device, elements.tags};
   return given;
+}
+
+/// The tag of each element with one of these `regions`. New tags are appended to `tag_to_region`.
+Buffer<Index> tags_for_regions(Device& device, Span<const std::int64_t> regions,
+                               std::vector<std::int64_t>& tag_to_region) {
+  std::map<std::int64_t, Index> region_to_tag;
+  for (Index tag = 0; tag < tag_to_region.size(); ++tag) region_to_tag[tag_to_region[tag]] = tag;
+  const Groups groups = group_by_value(device, regions);
+  std::vector<Index> group_to_tag;
+  for (const std::int64_t region : groups.keys.to_host()) {
+    const auto [entry, is_new] = region_to_tag.emplace(region, tag_to_region.size());
+    if (is_new) tag_to_region.push_back(region);
+    group_to_tag.push_back(entry->second);
+  }
+  const Buffer<Index> uploaded(device, group_to_tag);
+  const Span<const Index> tags = uploaded.view();
+  const Span<const std::int64_t> distinct = groups.keys.view();
+  return tabulate<Index>(device, "tags", regions.size(), [=] DEVICE(Index i) {
+    return tags[partition_point(distinct.size(),
+                                [&](size_t k) { return distinct[k] < regions[i]; })];
+  });
 }
 
 GivenElements elements_of_arrays(Device& device, int dimension, const MatrixView& nodes,

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "kernels/parallel/algorithms.hpp"
-#include "kernels/query/vertex_sums.hpp"
+#include "kernels/mesh/vertex_stars.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

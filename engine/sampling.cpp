@@ -1,12 +1,23 @@
-#include "kernels/query/sampling.hpp"
+// Finding the caller's points in the mesh, and the values of a field there.
 
+#include "engine/borrowed.hpp"
+#include "engine/fields.hpp"
+#include "engine/queries.hpp"
+#include "engine/storage.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/insert/query_points.hpp"
+#include "kernels/mesh/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// See `PointLocations`.
+struct Locations {
+  Buffer<Index> cells;
+  Buffer<double> weights;
+};
 
 /// The weights on a face's corners that give its nearest point.
 DEVICE Point weights_of_nearest(const Triangle& triangle, const Point& point) {
@@ -40,8 +51,6 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
   });
 }
 
-}  // namespace
-
 Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
                               std::optional<double> snap_distance) {
   Device& device = mesh.device;
@@ -66,6 +75,7 @@ Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
   return found;
 }
 
+/// The weights of located points on the vertices, which in a second-order mesh are quadratic.
 VertexRows rows_at(DeviceMesh& mesh, Span<const Index> cells, Span<const double> weights) {
   const MeshView view = mesh.view();
   const Index width = view.nodes_per_cell();
@@ -83,6 +93,57 @@ VertexRows rows_at(DeviceMesh& mesh, Span<const Index> cells, Span<const double>
     }
   });
   return rows;
+}
+
+VertexRows rows_of_samples(DeviceMesh& mesh, const PointLocations& points, Domain domain) {
+  Device& device = mesh.device;
+  Buffer<Index> found = copy_in<Index>(device, points.cells, "the points' cells");
+  const Span<const Index> cells = found.view();
+  const size_t cell_count = mesh.cells.size();
+  const Index stray = find_first(device, "validate", cells.size(), [=] DEVICE(Index i) {
+    return cells[i] >= cell_count && cells[i] != no_index;
+  });
+  if (stray != no_index) throw InvalidInput("the points were located in another mesh");
+  if (domain == Domain::cells) return {1, std::move(found), {}};
+  const std::string name = "the points' weights";
+  const MatrixView weights = detail::with_rows(detail::with_columns(points.weights, 4, name),
+                                               cells.size(), "points", name);
+  return rows_at(mesh, cells, Borrowed<double>(device, weights, name).view());
+}
+
+template <class T>
+Matrix sample_as(Device& device, const VertexRows& rows, const MatrixView& values) {
+  const Borrowed<T> given(device, values, "the values");
+  Buffer<T> samples(device, rows.size() * values.columns);
+  interpolate(device, rows.view(), given.view(), values.columns, samples.span());
+  return publish(device, std::move(samples), values.columns, values.scalar);
+}
+
+}  // namespace
+
+PointLocations locate(DeviceMesh& mesh, const MatrixView& points,
+                      std::optional<double> snap_distance) {
+  const Borrowed<Point> given = borrow_points(mesh.device, points, snap_distance);
+  Locations found;
+  // A tiny mesh is magnified meanwhile, and the caller may hold views of it.
+  try {
+    found = locate_with_weights(mesh, given.view(), snap_distance);
+  } catch (...) {
+    settle(mesh);
+    throw;
+  }
+  settle(mesh);
+  return {publish(mesh.device, std::move(found.cells)),
+          publish(mesh.device, std::move(found.weights), 4)};
+}
+
+Matrix sample(DeviceMesh& mesh, const PointLocations& points, Domain domain,
+              const MatrixView& values) {
+  const MatrixView given =
+      detail::with_rows(values, attributes_of(mesh, domain).count(), name_of(domain), "the values");
+  const VertexRows rows = rows_of_samples(mesh, points, domain);
+  return detail::is_real(given.scalar) ? sample_as<double>(mesh.device, rows, given)
+                                       : sample_as<std::int64_t>(mesh.device, rows, given);
 }
 
 }  // namespace tetrefine::BACKEND
