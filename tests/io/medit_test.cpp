@@ -202,24 +202,10 @@ TEST_F(Medit, InsertedVerticesAreRequiredOfMmg) {
   EXPECT_THAT(contents(folder_ / "a.mesh"), HasSubstr("RequiredVertices\n2\n3\n1\n"));
 }
 
-TEST_F(Medit, AFileMayOrderTheNodesOfItsElements) {
-  std::string text = "MeshVersionFormatted 2\nVertices 10\n";
-  for (int i = 0; i < 10; ++i) text += std::to_string(i) + " 0 0 0\n";
-  text +=
-      "EdgesP2Ordering 3 2 1 0\nEdgesP2 1 1 5 2 0\nTrianglesP2 1 1 5 2 6 8 3 0\n"
-      "TetrahedraP2 1 1 2 3 4 5 6 7 8 9 10 0\n"
-      "TrianglesP2Ordering 6 2 0 0  1 1 0  0 2 0  1 0 1  0 1 1  0 0 2\n"
-      "TetrahedraP2Ordering 10 2 0 0 0  0 2 0 0  0 0 2 0  0 0 0 2\n"
-      "1 1 0 0  1 0 1 0  1 0 0 1  0 1 1 0  0 1 0 1  0 0 1 1\nEnd\n";
-  const MeshData mesh = read(save("a.mesh", text));
-  EXPECT_THAT(mesh.cells.nodes, ElementsAre(0, 1, 2, 3, 4, 7, 5, 6, 8, 9));
-  EXPECT_THAT(mesh.triangles.nodes, ElementsAre(0, 1, 2, 4, 7, 5));
-  EXPECT_THAT(mesh.lines.nodes, ElementsAre(0, 1, 4));
-  EXPECT_THAT(warnings_, IsEmpty());
-  EXPECT_TRUE(read(save("a.mesh", replaced(text, "3 2 1 0", "3 0 1 2"))) == mesh);
-  EXPECT_THAT(read(folder_ / "a.mesh", {.linear = true}).triangles.nodes, ElementsAre(0, 1, 2));
-  EXPECT_THAT(read_failure(save("a.mesh", replaced(text, "0 0 1 1\n", "0 1 0 1\n"))),
-              HasSubstr("TetrahedraP2Ordering lacks"));
+TEST_F(Medit, AnOrderOfTheFilesOwnIsRefused) {
+  const fs::path path = save("a.mesh", with_sections("EdgesP2Ordering 3 2 1 0"));
+  EXPECT_THAT(read_failure(path), HasSubstr("EdgesP2Ordering cannot be read"));
+  EXPECT_THAT(read_failure(path, {.linear = true}), HasSubstr("EdgesP2Ordering cannot be read"));
 }
 
 TEST_F(Medit, ASectionThatChangesTheMeshIsNotPassedOver) {

@@ -101,14 +101,6 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::find(words, word) != words.end();
 }
 
-std::string upper_case(std::string_view text) {
-  std::string upper(text);
-  for (char& c : upper) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  }
-  return upper;
-}
-
 std::string as_label(std::string_view item) {
   std::string label;
   bool is_quoted = false;
@@ -204,9 +196,7 @@ std::vector<std::vector<Passage>> Card::pieces() const {
 }
 
 Passage Card::take_line(Passage& rest) {
-  const std::string_view line = rest.text.substr(0, rest.text.find('\n'));
-  rest.text.remove_prefix(std::min(line.size() + 1, rest.text.size()));
-  return {rest.source, trimmed(line)};
+  return {rest.source, trimmed(take_until(rest.text, '\n'))};
 }
 
 Deck::Deck(const FileContext& file, Allowance& allowance) : allowance_(allowance) {

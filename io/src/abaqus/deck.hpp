@@ -9,6 +9,7 @@
 
 #include "common/files/file_context.hpp"
 #include "common/files/limits.hpp"
+#include "common/text/text.hpp"
 
 /// The syntax of an input file, after "Input Syntax Rules" in the Abaqus manual.
 namespace tetrefine::io::abaqus {
@@ -122,8 +123,6 @@ class Deck {
   std::vector<Card> cards_;
   std::vector<Passage> heading_, comments_, notes_;
 };
-
-[[nodiscard]] std::string upper_case(std::string_view text);
 
 [[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 

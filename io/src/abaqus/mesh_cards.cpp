@@ -13,30 +13,21 @@ using Piece = std::vector<Passage>;
 /// A piece may fail only because it ends within an element, so from there on all is one piece.
 template <typename Parse, typename Take>
 void parse_pieces(const Card& card, const Parse& parse_piece, const Take& take) {
-  using Batch = std::optional<std::invoke_result_t<Parse, Piece>>;
   const std::vector<Piece> pieces = card.pieces();
-  std::size_t next = 0, taken = 0;
-  std::atomic<bool> is_stopped = false;
-  const auto cut = [&] {
-    return next < pieces.size() && !is_stopped ? std::optional(pieces[next++]) : std::nullopt;
-  };
-  const auto attempt = [&](const Piece& piece) -> Batch {
-    try {
-      return parse_piece(piece);
-    } catch (const InvalidInput&) {
-      return std::nullopt;
-    }
-  };
-  convert_in_order(cut, attempt, [&](Batch& batch) {
-    if (!batch) is_stopped = true;
-    if (!batch || is_stopped) return;
-    take(*batch);
-    ++taken;
-  });
-  Piece rest;
-  for (; taken < pieces.size(); ++taken) append(rest, pieces[taken]);
-  auto last = parse_piece(rest);
-  take(last);
+  std::size_t taken = 0;
+  try {
+    convert_each(
+        pieces.size(), [&](std::size_t i) { return parse_piece(pieces[i]); },
+        [&](auto& batch) {
+          take(batch);
+          ++taken;
+        });
+  } catch (const InvalidInput&) {
+    Piece rest;
+    for (; taken < pieces.size(); ++taken) append(rest, pieces[taken]);
+    auto last = parse_piece(rest);
+    take(last);
+  }
 }
 
 NodeBatch parse_nodes(const Piece& piece) {

@@ -11,16 +11,11 @@
 #include "abaqus/deck.hpp"
 #include "common/mesh/cell_faces.hpp"
 #include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/mesh_queries.hpp"
 #include "common/records/number_index.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
-
-template <typename Value>
-void sort_distinct(std::vector<Value>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 /// Where a listed element went in the mesh. The dimension is 0 for one that was left out.
 struct ElementPlace {
@@ -135,7 +130,7 @@ struct Model {
   Sets node_sets, element_sets, surfaces, node_surfaces;
   /// The elements of each type, except for plain tetrahedra.
   Sets types;
-  /// The vertices that `--linear` drops.
+  /// The vertices that `ReadOptions::linear` drops.
   std::vector<bool> is_edge_node;
   std::optional<CellFaces> known_faces;
   /// How many shells have each edge. Filled when it is first needed.

@@ -2,9 +2,10 @@
 
 #include <iterator>
 #include <map>
-#include <numeric>
 #include <set>
 #include <utility>
+
+#include "common/mesh/mesh_queries.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {
@@ -25,21 +26,6 @@ std::vector<Index> without(std::span<const Index> members, std::vector<Index> no
 }
 
 }  // namespace
-
-template <typename NodesOf>
-CoverFinder::Incidence CoverFinder::list_by_node(std::size_t count, NodesOf nodes_of) const {
-  Incidence incidence{std::vector<std::size_t>(mesh_.vertices.size() + 1)};
-  auto& [starts, items] = incidence;
-  for (Index item = 0; item < count; ++item) {
-    for (const Index node : nodes_of(item)) ++starts[node];
-  }
-  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-  items.resize(starts.back());
-  for (Index item = 0; item < count; ++item) {
-    for (const Index node : nodes_of(item)) items[--starts[node]] = item;
-  }
-  return incidence;
-}
 
 CoverFinder::CoverFinder(const MeshData& mesh, const CellFaces& faces, Allowance& allowance)
     : mesh_(mesh),
@@ -63,28 +49,22 @@ CoverFinder::CoverFinder(const MeshData& mesh, const CellFaces& faces, Allowance
       if (least == Depth::unused || depth < least) least = depth;
     }
   });
-  faces_by_corner_ = list_by_node(
-      faces_.size(), [&](Index face) { return std::span(faces_[face].nodes).first(3); });
-  cells_by_first_node_ =
-      list_by_node(mesh.element_count(3), [&](Index cell) { return nodes_of_cell(cell).first(1); });
+  faces_by_corner_ = Incidence(mesh.vertices.size(), faces_.size(),
+                               [&](Index face) { return std::span(faces_[face].nodes).first(3); });
+  cells_by_first_node_ = Incidence(mesh.vertices.size(), mesh.element_count(3), [&](Index cell) {
+    return element_nodes(mesh_, 3, cell).first(1);
+  });
   for (const Index tag : mesh.cells.tags) ++tag_to_cell_count_[tag];
 }
 
 std::vector<Index> CoverFinder::around(std::span<const Index> nodes, const Incidence& incidence) {
-  const auto& [starts, items] = incidence;
   std::vector<Index> found;
   for (const Index node : nodes) {
-    allowance_.spend(starts[node + 1] - starts[node], 16, "its node sets");
-    found.insert(found.end(), items.begin() + starts[node], items.begin() + starts[node + 1]);
+    allowance_.spend(incidence.of(node).size(), 16, "its node sets");
+    std::ranges::copy(incidence.of(node), std::back_inserter(found));
   }
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  sort_distinct(found);
   return found;
-}
-
-std::span<const Index> CoverFinder::nodes_of_cell(std::size_t cell) const {
-  const std::size_t size = mesh_.nodes_per_element(3);
-  return std::span(mesh_.cells.nodes).subspan(cell * size, size);
 }
 
 bool CoverFinder::holds_all(std::span<const Index> nodes) const {
@@ -105,14 +85,14 @@ void CoverFinder::mark(std::span<const Index> members, bool value) {
 std::vector<Index> CoverFinder::held_cells(std::span<const Index> members) {
   std::vector<Index> cells = around(members, cells_by_first_node_);
   mark(members, true);
-  std::erase_if(cells, [&](Index cell) { return !holds_all(nodes_of_cell(cell)); });
+  std::erase_if(cells, [&](Index cell) { return !holds_all(element_nodes(mesh_, 3, cell)); });
   mark(members, false);
   return cells;
 }
 
 bool CoverFinder::is_on_held_cell(const Face& face) const {
   return std::ranges::any_of(cell_faces_.with(face.nodes.data()), [&](const CellFace& side) {
-    return holds_all(nodes_of_cell(side.cell));
+    return holds_all(element_nodes(mesh_, 3, side.cell));
   });
 }
 
@@ -121,14 +101,14 @@ bool CoverFinder::is_on_held_cell(const Face& face) const {
 bool CoverFinder::fills_volume(std::span<const Index> members) {
   std::map<Index, std::vector<Index>> tag_to_held_cells;
   for (const Index cell : held_cells(members)) {
-    if (deepest(nodes_of_cell(cell)) == Depth::inside) return true;
+    if (deepest(element_nodes(mesh_, 3, cell)) == Depth::inside) return true;
     tag_to_held_cells[mesh_.cells.tags[cell]].push_back(cell);
   }
   std::vector<Index> in_regions;
   for (const auto& [tag, cells] : tag_to_held_cells) {
     if (cells.size() < tag_to_cell_count_[tag]) continue;
     for (const Index cell : cells)
-      std::ranges::copy(nodes_of_cell(cell), std::back_inserter(in_regions));
+      std::ranges::copy(element_nodes(mesh_, 3, cell), std::back_inserter(in_regions));
   }
   return !in_regions.empty() && deepest(without(members, in_regions)) == Depth::unused;
 }

@@ -8,6 +8,7 @@
 
 #include "common/files/limits.hpp"
 #include "common/mesh/cell_faces.hpp"
+#include "common/mesh/incidence.hpp"
 
 namespace tetrefine::io::abaqus {
 
@@ -42,17 +43,8 @@ class CoverFinder {
     Depth depth;
   };
 
-  /// For each node, the faces or cells that it is listed with.
-  struct Incidence {
-    std::vector<std::size_t> starts;
-    std::vector<Index> items;
-  };
-
-  template <typename NodesOf>
-  [[nodiscard]] Incidence list_by_node(std::size_t count, NodesOf nodes_of) const;
   /// Ascending and distinct.
   [[nodiscard]] std::vector<Index> around(std::span<const Index> nodes, const Incidence& incidence);
-  [[nodiscard]] std::span<const Index> nodes_of_cell(std::size_t cell) const;
   [[nodiscard]] bool holds_all(std::span<const Index> nodes) const;
   [[nodiscard]] Depth deepest(std::span<const Index> nodes) const;
   void mark(std::span<const Index> members, bool value);

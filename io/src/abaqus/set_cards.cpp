@@ -1,3 +1,4 @@
+#include <iterator>
 #include <utility>
 
 #include "abaqus/members.hpp"
@@ -30,9 +31,8 @@ void add_nodes_of(const Card& card, const Set* source, const Model& model, Membe
   for (const Index member : source->members) {
     const ElementPlace element = model.elements[member];
     if (element.dimension == 0) continue;
-    const std::size_t size = model.mesh.nodes_per_element(element.dimension);
-    const Index* first = &model.mesh.elements(element.dimension).nodes[element.index * size];
-    nodes.found.insert(nodes.found.end(), first, first + size);
+    std::ranges::copy(element_nodes(model.mesh, element.dimension, element.index),
+                      std::back_inserter(nodes.found));
   }
   sort_distinct(nodes.found);
 }

@@ -10,6 +10,7 @@
 #include "abaqus/short_real.hpp"
 #include "common/mesh/cell_faces.hpp"
 #include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/mesh_queries.hpp"
 #include "common/records/element_numbers.hpp"
 #include "common/records/sink.hpp"
 #include "common/text/text.hpp"
@@ -185,11 +186,9 @@ class Writer {
 
   /// The field that orders the set, or null.
   const Field* find_order(const OutputSet& set, const std::vector<Field>& fields) {
-    const auto found =
-        std::ranges::find(fields, std::string(order_prefix) + set.name, &Field::name);
-    if (found == fields.end() || found->width != 1) return nullptr;
-    written_fields_.insert(&*found);
-    return &*found;
+    const Field* order = find_scalar(fields, std::string(order_prefix) + set.name);
+    written_fields_.insert(order);
+    return order;
   }
 
   void write_element_set(const OutputSet& set) {
@@ -219,10 +218,8 @@ class Writer {
     if (set.field != nullptr) std::visit(add_ones, set.field->values);
     written_fields_.insert(set.field);
     for (const auto& [group, elements] : set.groups) {
-      const std::size_t size = mesh_.nodes_per_element(group.dimension);
-      const std::span nodes(mesh_.elements(group.dimension).nodes);
       for (const Index element : elements)
-        std::ranges::for_each(nodes.subspan(element * size, size), add);
+        std::ranges::for_each(element_nodes(mesh_, group.dimension, element), add);
     }
     return numbers_in(std::move(entries));
   }
@@ -326,9 +323,7 @@ class Writer {
     if (loose_triangles_ > 0)
       lost.push_back(counted(loose_triangles_, "triangle") + " on no tetrahedron");
     if (loose_lines_ > 0) lost.push_back(counted(loose_lines_, "line") + " on no shell");
-    if (std::ranges::any_of(mesh_.tags, [](const Tag& tag) { return tag.entity != 0; })) {
-      lost.emplace_back("the elementary entities");
-    }
+    if (has_entities(mesh_)) lost.emplace_back("the elementary entities");
     if (!lost.empty()) file_.warn("left out {}, which the format cannot hold", listed(lost));
   }
 

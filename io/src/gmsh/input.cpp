@@ -16,8 +16,8 @@ void Input::read_format() {
   const std::int32_t data_size = text_int32();
   if (file_type != 0 && file_type != 1) fail("the file type is {}, not 0 or 1", file_type);
   version_ = static_cast<int>(version);
-  is_binary_ = file_type == 1;
-  if (!is_binary_) return;
+  if (file_type == 0) return;
+  make_binary();
 
   // The data size is that of a real in version 2, and that of a count in version 4.
   has_wide_sizes_ = data_size == 8;
@@ -25,22 +25,12 @@ void Input::read_format() {
     fail("a data size of {} bytes cannot be read", data_size);
   }
   begin_values();
-  read_byte_order();
-}
-
-void Input::read_byte_order() {
   const auto one = raw<std::uint32_t>();
   if (one == 0x01000000) {
     swap_bytes();
   } else if (one != 1) {
     fail("the file says that it is binary, but lacks the mark of its byte order");
   }
-}
-
-std::int32_t Input::text_int32() {
-  const std::int64_t value = text_integer();
-  if (!std::in_range<std::int32_t>(value)) fail("{} does not fit in 32 bits", value);
-  return static_cast<std::int32_t>(value);
 }
 
 std::int32_t Input::group() {

@@ -5,6 +5,7 @@
 #include "common/mesh/cell_faces.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/mesh_queries.hpp"
 #include "common/mesh/notes.hpp"
 #include "common/records/number_index.hpp"
 #include "common/text/distinct_names.hpp"
@@ -23,12 +24,11 @@ namespace {
 bool is_listed_both_ways(const MeshData& mesh) {
   for (const int dimension : {1, 2}) {
     const Elements& elements = mesh.elements(dimension);
-    const std::size_t width = mesh.nodes_per_element(dimension);
     const std::vector<Index> firsts = find_first_listings(mesh, dimension);
     for (std::size_t i = 0; i < firsts.size(); ++i) {
       if (elements.tags[i] == elements.tags[firsts[i]]) continue;
-      const Index* first = &elements.nodes[firsts[i] * width];
-      const Index* again = &elements.nodes[i * width];
+      const Index* first = element_nodes(mesh, dimension, firsts[i]).data();
+      const Index* again = element_nodes(mesh, dimension, i).data();
       if (dimension == 1 ? *first != *again : !turn_alike(first, again)) return true;
     }
   }

@@ -2,6 +2,7 @@
 #include <span>
 #include <utility>
 
+#include "common/mesh/mesh_queries.hpp"
 #include "common/mesh/notes.hpp"
 #include "formats.hpp"
 #include "gmsh/element_types.hpp"
@@ -100,11 +101,6 @@ class Writer {
     output_.write("$EndPhysicalNames\n");
   }
 
-  [[nodiscard]] std::span<const Index> nodes_of(int dimension, const Listing& listing) const {
-    const std::size_t width = mesh_.nodes_per_element(dimension);
-    return std::span(mesh_.elements(dimension).nodes).subspan(listing.element * width, width);
-  }
-
   [[nodiscard]] std::span<const Listing> members(int dimension, Index entity) const {
     const std::vector<Listing>& all = layout_.layers[dimension].listings;
     const auto before = [](const Listing& a, const Listing& b) { return a.entity < b.entity; };
@@ -113,11 +109,13 @@ class Writer {
   }
 
   void write_extent(int dimension, std::span<const Listing> listings) {
-    const Point first = mesh_.vertices[nodes_of(dimension, listings.front()).front()];
+    const Point first =
+        mesh_.vertices[element_nodes(mesh_, dimension, listings[0].element).front()];
     if (dimension == 0) return output_.point(first);
     Box box{first, first};
     for (const Listing& listing : listings) {
-      for (const Index vertex : nodes_of(dimension, listing)) box.add(mesh_.vertices[vertex]);
+      for (const Index vertex : element_nodes(mesh_, dimension, listing.element))
+        box.add(mesh_.vertices[vertex]);
     }
     output_.point(box.low);
     output_.point(box.high);
@@ -126,7 +124,7 @@ class Writer {
   void write_entities() {
     output_.write("$Entities\n");
     for (const Layer& layer : layout_.layers) output_.size(layer.entities.size());
-    output_.end_record();
+    output_.end_row();
     for (int dimension = 0; dimension <= 3; ++dimension) {
       Index entity = 0;
       for (const Tag& tag : layout_.layers[dimension].entities) {
@@ -135,7 +133,7 @@ class Writer {
         output_.size(tag.groups.size());
         for (const std::int32_t group : tag.groups) output_.int32(group);
         if (dimension > 0) output_.size(0);  // no bounding entities
-        output_.end_record();
+        output_.end_row();
       }
     }
     output_.end_section("Entities");
@@ -147,13 +145,13 @@ class Writer {
     output_.size(count);
     output_.size(least);
     output_.size(greatest);
-    output_.end_record();
+    output_.end_row();
   }
 
   void write_block_head(int dimension, std::int32_t entity, std::int32_t kind, std::size_t count) {
     for (const std::int32_t value : {dimension, entity, kind}) output_.int32(value);
     output_.size(count);
-    output_.end_record();
+    output_.end_row();
   }
 
   /// All nodes go to the first volume: sorting them into entities would change their order.
@@ -166,11 +164,11 @@ class Writer {
     write_block_head(3, volumes.empty() ? 1 : volumes.front().entity, 0, count);
     for (Index vertex = 0; vertex < count; ++vertex) {
       output_.size(numbers_.of(vertex));
-      output_.end_record();
+      output_.end_row();
     }
     for (const Point& point : mesh_.vertices) {
       output_.point(point);
-      output_.end_record();
+      output_.end_row();
     }
     output_.end_section("Nodes");
   }
@@ -180,17 +178,17 @@ class Writer {
     for (Index vertex = 0; vertex < mesh_.vertices.size(); ++vertex) {
       output_.size(numbers_.of(vertex));
       output_.point(mesh_.vertices[vertex]);
-      output_.end_record();
+      output_.end_row();
     }
     output_.end_section("Nodes");
   }
 
   void end_element(const ElementType& type, const Listing& listing) {
     std::array<Index, 10> nodes{};
-    std::ranges::copy(nodes_of(type.dimension, listing), nodes.begin());
+    std::ranges::copy(element_nodes(mesh_, type.dimension, listing.element), nodes.begin());
     swap_node_order(type, nodes);
     for (std::size_t i = 0; i < type.node_count; ++i) output_.size(numbers_.of(nodes[i]));
-    output_.end_record();
+    output_.end_row();
   }
 
   void write_element_blocks() {
@@ -250,7 +248,7 @@ class Writer {
   /// They come last, where a reader that knows few sections has stopped.
   void write_notes() {
     const std::string notes =
-        view_notes(mesh_, layout_) + node_notes("inserted", mesh_.inserted_vertices, numbers_);
+        view_notes(file_, mesh_) + node_notes("inserted", mesh_.inserted_vertices, numbers_);
     if (!notes.empty()) output_.print("$Comments\n{}$EndComments\n", notes);
   }
 

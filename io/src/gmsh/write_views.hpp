@@ -11,7 +11,7 @@ namespace tetrefine::io::gmsh {
 void write_views(const FileContext& file, const MeshData& mesh, const NodeNumbers& numbers,
                  const Layout& layout, Output& output);
 
-/// What the views do not tell of the fields.
-[[nodiscard]] std::string view_notes(const MeshData& mesh, const Layout& layout);
+/// What the views do not tell of the fields. Warns of what even these cannot.
+[[nodiscard]] std::string view_notes(const FileContext& file, const MeshData& mesh);
 
 }  // namespace tetrefine::io::gmsh

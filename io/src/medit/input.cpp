@@ -14,11 +14,10 @@ bool is_keyword(std::string_view word) {
 
 }  // namespace
 
-Input::Input(const FileContext& file, std::string_view bytes)
-    : Scanner(file, bytes), bytes_(bytes) {
+Input::Input(const FileContext& file, std::string_view bytes) : Scanner(file, bytes) {
   using namespace std::string_view_literals;
-  is_binary_ = bytes.starts_with("\1\0\0\0"sv) || bytes.starts_with("\0\0\0\1"sv);
-  if (is_binary_) {
+  if (bytes.starts_with("\1\0\0\0"sv) || bytes.starts_with("\0\0\0\1"sv)) {
+    make_binary();
     if (raw<std::int32_t>() != 1) swap_bytes();
   } else if (const std::string_view title = word_outside_comments();
              lower_case(title) != "meshversionformatted") {
@@ -26,7 +25,7 @@ Input::Input(const FileContext& file, std::string_view bytes)
   }
   version_ = small();
   // Some programs give text files the version 0.
-  if (version_ < (is_binary_ ? 1 : 0) || version_ > 4) {
+  if (version_ < (is_binary() ? 1 : 0) || version_ > 4) {
     fail("version {} of the Medit format cannot be read, only 1 to 4", version_);
   }
   next_offset_ = offset();
@@ -57,7 +56,7 @@ Keyword Input::text_keyword() {
 Keyword Input::binary_keyword() {
   if (next_offset_ == 0) return end_keyword;
   if (next_offset_ < offset()) fail("the section runs into the next, at byte {}", next_offset_);
-  if (next_offset_ > bytes_.size()) {
+  if (next_offset_ - offset() > bytes_left()) {
     fail("the file is cut short or damaged: the next section is at byte {}, past its end",
          next_offset_);
   }
@@ -70,14 +69,14 @@ Keyword Input::binary_keyword() {
 
 std::optional<Keyword> Input::next_section() {
   while (true) {
-    const Keyword keyword = is_binary_ ? binary_keyword() : text_keyword();
+    const Keyword keyword = is_binary() ? binary_keyword() : text_keyword();
     if (keyword == end_keyword) return std::nullopt;
     if (keyword != dimension_keyword && keyword != precision_keyword) return keyword;
     const std::int64_t value = small();
     if (keyword == dimension_keyword && value != 3) {
       fail("the dimension is {}, and tetrahedra need 3", value);
     }
-    if (keyword == precision_keyword && is_binary_ && value != (version_ == 1 ? 32 : 64)) {
+    if (keyword == precision_keyword && is_binary() && value != (version_ == 1 ? 32 : 64)) {
       fail("a {} of {} bits cannot be read in version {}", keyword.name, value, version_);
     }
   }
@@ -89,12 +88,12 @@ void Input::warn_if_cut() const {
 
 Notes Input::notes() const {
   Notes notes;
-  notes.add(bytes_.substr(offset()));
+  notes.add(rest());
   return notes;
 }
 
 void Input::skip_section() {
-  if (is_binary_) return;  // each title says where the next is
+  if (is_binary()) return;  // each title says where the next is
   Input ahead = *this;
   for (std::string_view next = ahead.word_outside_comments(); !next.empty() && !is_keyword(next);
        next = ahead.word_outside_comments()) {
@@ -104,16 +103,8 @@ void Input::skip_section() {
   }
 }
 
-std::int32_t Input::reference() {
-  const std::int64_t value = integer();
-  if (!std::in_range<std::int32_t>(value)) fail("the reference {} does not fit in 32 bits", value);
-  return static_cast<std::int32_t>(value);
-}
-
-std::size_t Input::checked(std::int64_t count, std::size_t values_each,
-                           std::string_view noun) const {
-  // A value takes two bytes at the least: a digit and a space.
-  const std::size_t size = checked_count(count, 2 * values_each, noun);
+std::size_t Input::count(std::size_t values_each, std::string_view noun) {
+  const std::size_t size = checked(integer(), values_each, noun);
   if (size > max_mesh_size) fail("a mesh can hold only {}", counted(max_mesh_size, noun));
   return size;
 }
@@ -122,12 +113,10 @@ void Input::fail_absent(std::int64_t number, std::size_t count, std::string_view
   fail("{} {} does not exist: the file has {}, counted from 1", noun, number, counted(count, noun));
 }
 
-void SkippedSections::add(Input& input, const Keyword& keyword) {
-  names_.add(keyword.name.empty() ? fmt::format("keyword {}", keyword.code)
+void Input::leave_out_section(const Keyword& keyword, DistinctNames& titles) {
+  titles.add(keyword.name.empty() ? fmt::format("keyword {}", keyword.code)
                                   : std::string(keyword.name));
-  input.skip_section();
+  skip_section();
 }
-
-void SkippedSections::leave_out(const FileContext& file) const { file.leave_out_sections(names_); }
 
 }  // namespace tetrefine::io::medit

@@ -18,15 +18,17 @@ class Input : public Scanner {
   /// Reads the header. The first bytes tell text from binary, whatever the extension.
   Input(const FileContext& file, std::string_view bytes);
 
-  [[nodiscard]] bool has_single_precision() const { return is_binary_ && version_ == 1; }
+  [[nodiscard]] bool has_single_precision() const { return is_binary() && version_ == 1; }
   [[nodiscard]] RecordForm form() const {
-    return is_binary_ ? RecordForm::binary : RecordForm::words;
+    return is_binary() ? RecordForm::binary : RecordForm::words;
   }
 
   /// The title of the next section, or nothing at the end. Checks and passes `Dimension`.
   std::optional<Keyword> next_section();
   /// Moves past the body of the section whose title was just read.
   void skip_section();
+  /// The same for one that the mesh will lack, whose title is added to the others.
+  void leave_out_section(const Keyword& keyword, DistinctNames& titles);
   /// Throws unless the body that was just read ends where the next section starts.
   void check_section_end() const { Input(*this).next_section(); }
   /// Call after the last section.
@@ -34,14 +36,11 @@ class Input : public Scanner {
   /// Those after `End`, in text and in binary. Call after the last section.
   [[nodiscard]] Notes notes() const;
 
-  double real() {
-    if (!is_binary_) return number<double>();
-    return version_ == 1 ? raw<float>() : raw<double>();
-  }
-  std::int64_t integer() { return is_binary_ && version_ == 4 ? raw<std::int64_t>() : small(); }
+  double real() { return version_ == 1 ? next_value<float>() : next_value<double>(); }
+  std::int64_t integer() { return version_ == 4 ? next_value<std::int64_t>() : small(); }
   /// An integer that has four bytes in every version.
-  std::int64_t small() { return is_binary_ ? raw<std::int32_t>() : number<std::int64_t>(); }
-  std::int32_t reference();
+  std::int64_t small() { return next_value<std::int32_t>(); }
+  std::int32_t reference() { return in_32_bits(integer(), "reference"); }
   /// Reads the number, from 1, of one of `count` things, and returns its position.
   Index position(std::size_t count, std::string_view noun) {
     const std::int64_t number = integer();
@@ -50,37 +49,19 @@ class Input : public Scanner {
   }
 
   /// A count of things that each take so many values, checked against the file's size.
-  [[nodiscard]] std::size_t checked(std::int64_t count, std::size_t values_each,
-                                    std::string_view noun) const;
-  std::size_t count(std::size_t values_each, std::string_view noun) {
-    return checked(integer(), values_each, noun);
-  }
+  std::size_t count(std::size_t values_each, std::string_view noun);
 
  private:
-  [[nodiscard]] std::size_t offset() const { return bytes_.size() - bytes_left(); }
   [[noreturn]] void fail_absent(std::int64_t number, std::size_t count,
                                 std::string_view noun) const;
   std::string_view word_outside_comments();
   Keyword text_keyword();
   Keyword binary_keyword();
 
-  std::string_view bytes_;
-  bool is_binary_ = false;
   bool lacks_end_ = false;
   std::int64_t version_ = 0;
   /// In binary, where the next section starts; 0 if there is none.
   std::size_t next_offset_ = 0;
-};
-
-/// The sections that a reader leaves out.
-class SkippedSections {
- public:
-  /// Moves past the section's body.
-  void add(Input& input, const Keyword& keyword);
-  void leave_out(const FileContext& file) const;
-
- private:
-  DistinctNames names_;
 };
 
 }  // namespace tetrefine::io::medit

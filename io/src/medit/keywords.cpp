@@ -36,7 +36,7 @@ template <typename Matches>
 Keyword find_keyword(Matches matches, Keyword otherwise) {
   std::vector<Keyword> all{dimension_keyword, vertices_keyword, end_keyword, precision_keyword};
   for (const Shape& shape : shapes) all.push_back(shape.keyword);
-  for (const Ordering& ordering : orderings) all.push_back(ordering.keyword);
+  for (const Keyword& keyword : orderings) all.push_back(keyword);
   for (const Obstacle& obstacle : obstacles) all.push_back(obstacle.keyword);
   for (const Mark& mark : marks) all.push_back(mark.keyword);
   for (const Keyword& keyword : solution_keywords) all.push_back(keyword);

@@ -63,26 +63,20 @@ inline constexpr auto shapes = std::to_array<Shape>({
     {{"PyramidsP4", 101}, 3, 55, "pyramid"},
 });
 
-/// A section that says where each node of a shape lies, if the file has an order of its own.
-struct Ordering {
-  Keyword keyword;
-  const Shape* shape = nullptr;
-  int degree = 0;
-};
-
-inline constexpr auto orderings = std::to_array<Ordering>({
-    {{"EdgesP1Ordering", 141}, &shapes[0], 1},
-    {{"EdgesP2Ordering", 127}, &shapes[1], 2},
-    {{"EdgesP3Ordering", 128}, &shapes[2], 3},
-    {{"EdgesP4Ordering", 142}, &shapes[3], 4},
-    {{"TrianglesP1Ordering", 143}, &shapes[4], 1},
-    {{"TrianglesP2Ordering", 129}, &shapes[5], 2},
-    {{"TrianglesP3Ordering", 130}, &shapes[6], 3},
-    {{"TrianglesP4Ordering", 144}, &shapes[7], 4},
-    {{"TetrahedraP1Ordering", 147}, &shapes[8], 1},
-    {{"TetrahedraP2Ordering", 133}, &shapes[9], 2},
-    {{"TetrahedraP3Ordering", 134}, &shapes[10], 3},
-    {{"TetrahedraP4Ordering", 148}, &shapes[11], 4},
+/// The sections by which a file gives the nodes of its simplices an order of its own.
+inline constexpr auto orderings = std::to_array<Keyword>({
+    {"EdgesP1Ordering", 141},
+    {"EdgesP2Ordering", 127},
+    {"EdgesP3Ordering", 128},
+    {"EdgesP4Ordering", 142},
+    {"TrianglesP1Ordering", 143},
+    {"TrianglesP2Ordering", 129},
+    {"TrianglesP3Ordering", 130},
+    {"TrianglesP4Ordering", 144},
+    {"TetrahedraP1Ordering", 147},
+    {"TetrahedraP2Ordering", 133},
+    {"TetrahedraP3Ordering", 134},
+    {"TetrahedraP4Ordering", 148},
 });
 
 /// A section that is not read although it changes the mesh, so that it takes an option to drop it.

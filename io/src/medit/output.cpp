@@ -11,10 +11,10 @@ std::string_view blank_file(bool is_binary) {
 }
 
 // Every program reads version 2. Only a file of about 2 GB needs the wide offsets of version 3.
-Output::Output(OutputFile& file, bool is_binary, std::size_t body_bytes)
-    : sink_(file), is_binary_(is_binary), has_wide_offsets_(body_bytes > 2'000'000'000) {
-  if (!is_binary_) {
-    sink_.write("MeshVersionFormatted 2\n\nDimension 3\n");
+Output::Output(OutputFile& file, bool binary, std::size_t body_bytes)
+    : Sink(file, binary), has_wide_offsets_(body_bytes > 2'000'000'000) {
+  if (!is_binary()) {
+    write("MeshVersionFormatted 2\n\nDimension 3\n");
     return;
   }
   integer(1);  // shows the byte order
@@ -24,11 +24,11 @@ Output::Output(OutputFile& file, bool is_binary, std::size_t body_bytes)
 }
 
 void Output::write_offset(std::size_t offset) {
-  has_wide_offsets_ ? sink_.write_raw(std::uint64_t{offset}) : integer(offset);
+  has_wide_offsets_ ? add(std::uint64_t{offset}) : integer(offset);
 }
 
 void Output::write_title(const Keyword& keyword, std::size_t bytes) {
-  if (!is_binary_) return sink_.print("\n{}\n", keyword.name);
+  if (!is_binary()) return print("\n{}\n", keyword.name);
   next_offset_ += 4 + (has_wide_offsets_ ? 8 : 4) + bytes;
   integer(keyword.code);
   write_offset(keyword == end_keyword ? 0 : next_offset_);
@@ -42,8 +42,8 @@ void Output::begin_section(const Keyword& keyword, std::size_t count, std::size_
 
 void Output::finish(std::string_view notes) {
   write_title(end_keyword, 0);
-  if (!notes.empty()) sink_.print("\n{}", notes);
-  sink_.flush();
+  if (!notes.empty()) print("\n{}", notes);
+  flush();
 }
 
 }  // namespace tetrefine::io::medit

@@ -8,9 +8,7 @@
 #include "common/files/line_ends.hpp"
 #include "common/mesh/mesh_builder.hpp"
 #include "formats.hpp"
-#include "medit/companion.hpp"
 #include "medit/input.hpp"
-#include "medit/ordering.hpp"
 #include "medit/solution.hpp"
 
 namespace tetrefine::io {
@@ -51,7 +49,7 @@ class Reader {
     read_inserted(input.notes());
     read_marks();
     keep_references();
-    skipped_.leave_out(file_);
+    file_.leave_out_sections(skipped_);
     mesh_.provenance.numbers_are_positions = true;
     if (const auto path = find_solution(file_)) {
       read_solution(file_.other(*path), mesh_);
@@ -65,30 +63,20 @@ class Reader {
     if (keyword == vertices_keyword) {
       read_vertices(input);
     } else if (const Shape* shape = find_section(shapes, keyword)) {
-      const bool may_be_reordered =
-          shape->other_shape.empty() && std::cmp_greater(shape->node_count, shape->dimension + 1);
-      if (!mesh_.vertices.empty() && !may_be_reordered) return read_elements(input, *shape);
+      if (!mesh_.vertices.empty()) return read_elements(input, *shape);
       waiting_shapes_.emplace_back(shape, input);
       input.skip_section();
     } else if (const Mark* mark = find_section(marks, keyword)) {
       marks_.emplace_back(mark, input);
       input.skip_section();
-    } else if (const Ordering* ordering = find_section(orderings, keyword)) {
-      take_ordering(input, *ordering);
+    } else if (std::ranges::count(orderings, keyword) > 0) {
+      input.fail("{} cannot be read; save the mesh with its nodes in the standard order",
+                 keyword.name);
     } else {
       if (const Obstacle* obstacle = find_section(obstacles, keyword))
         check_dropping(input, *obstacle);
-      skipped_.add(input, keyword);
+      input.leave_out_section(keyword, skipped_);
     }
-  }
-
-  void take_ordering(Input& input, const Ordering& ordering) {
-    std::vector<std::size_t> columns = read_ordering(input, ordering);
-    if (std::ranges::is_sorted(columns)) return;
-    if (ordering.degree == 1 && mesh_.element_count(ordering.shape->dimension) > 0) {
-      input.fail("{} must come before {}", ordering.keyword.name, ordering.shape->keyword.name);
-    }
-    columns_[ordering.shape] = std::move(columns);
   }
 
   void check_dropping(const Input& input, const Obstacle& obstacle) const {
@@ -127,26 +115,20 @@ class Reader {
       }
       batch.references.push_back(record.reference());
     };
-    const std::vector<std::size_t>& columns = columns_[&shape];
-    std::vector<Index> reordered(columns.size());
-    std::int64_t number = 0;
-    const auto take = [&](const ShapeBatch& batch) {
-      for (std::size_t i = 0; i < batch.references.size(); ++i) {
-        const Index* nodes = &batch.nodes[i * shape.node_count];
-        for (std::size_t node = 0; node < columns.size(); ++node)
-          reordered[node] = nodes[columns[node]];
-        add_element(shape, columns.empty() ? nodes : reordered.data(), batch.references[i],
-                    ++number);
+    const auto take = [&, before = builder_.listed_count()](const ShapeBatch& batch) {
+      const Index* nodes = batch.nodes.data();
+      for (const std::int32_t reference : batch.references) {
+        const auto number = static_cast<std::int64_t>(builder_.listed_count() - before) + 1;
+        if (shape.other_shape.empty()) {
+          builder_.add_simplex(shape.dimension, {nodes, shape.node_count},
+                               builder_.tags().add(reference, 0), number);
+        } else {
+          builder_.add_other_shape(shape.other_shape, number);
+        }
+        nodes += shape.node_count;
       }
     };
     read_records<ShapeBatch>(input, input.form(), count, parse_element, take);
-  }
-
-  void add_element(const Shape& shape, const Index* nodes, std::int32_t reference,
-                   std::int64_t number) {
-    if (!shape.other_shape.empty()) return builder_.add_other_shape(shape.other_shape, number);
-    builder_.add_simplex(shape.dimension, {nodes, shape.node_count},
-                         builder_.tags().add(reference, 0), number);
   }
 
   /// A marked vertex becomes a point, in the group of its reference.
@@ -217,10 +199,8 @@ class Reader {
   std::map<Index, Index> vertex_to_point_;
   std::vector<std::pair<const Shape*, Input>> waiting_shapes_;
   std::vector<std::pair<const Mark*, Input>> marks_;
-  /// For the shapes that the file orders in its own way.
-  std::map<const Shape*, std::vector<std::size_t>> columns_;
   std::vector<Index> only_inserted_;
-  SkippedSections skipped_;
+  DistinctNames skipped_;
 };
 
 }  // namespace

@@ -109,25 +109,13 @@ void write_section(Output& output, int dimension, const std::vector<const Field*
     for (const Field* field : fields) {
       const auto write = [&](const auto& values) {
         for (int i = 0; i < field->width; ++i) {
-          output.real(static_cast<double>(values[row * field->width + component(*field, i)]));
+          output.add(static_cast<double>(values[row * field->width + component(*field, i)]));
         }
       };
       std::visit(write, field->values);
     }
     output.end_row();
   }
-}
-
-Field column_of(const Field& field, int column) {
-  const auto select = [&]<typename Values>(const Values& values) {
-    Values some(values.size() / field.width);
-    for (std::size_t row = 0; row < some.size(); ++row)
-      some[row] = values[row * field.width + column];
-    return field.with_values(std::move(some));
-  };
-  Field scalar = std::visit(select, field.values);
-  scalar.width = 1;
-  return scalar;
 }
 
 /// They describe the fields by the names and widths that they are read with.
@@ -140,9 +128,12 @@ std::string section_notes(int dimension, const std::vector<const Field*>& fields
     const auto parts = static_cast<int>(types_of({field}).size());
     for (int i = 0; i < parts; ++i, ++next) {
       if (!needs_notes(*field) && !field->time) continue;
-      Field part = parts > 1 ? column_of(*field, i) : *field;
+      Field part =
+          std::visit([&]<typename Values>(const Values&) { return field->with_values(Values()); },
+                     field->values);
       part.name = field_name(dimension, next, count);
-      notes += field_notes(prefix, part) + large_value_notes(prefix, part);
+      part.width /= parts;
+      notes += field_notes(prefix, part);
     }
   }
   return notes;
@@ -163,17 +154,17 @@ void restore_fields(std::vector<Field>& fields, const std::vector<Field>& noted)
 void read_solution(const FileContext& file, MeshData& mesh) {
   const std::string bytes = read_with_line_feeds(file);
   Input input(file, without_byte_order_mark(bytes));
-  SkippedSections skipped;
+  DistinctNames skipped;
   while (const std::optional<Keyword> keyword = input.next_section()) {
     const auto found = std::ranges::find(solution_keywords, *keyword);
     if (found == solution_keywords.end()) {
-      skipped.add(input, *keyword);
+      input.leave_out_section(*keyword, skipped);
     } else {
       read_section(input, static_cast<int>(found - solution_keywords.begin()), mesh);
     }
   }
   input.warn_if_cut();
-  skipped.leave_out(file);
+  file.leave_out_sections(skipped);
   const Notes notes = input.notes();
   for (int dimension = 0; dimension <= 3; ++dimension) {
     restore_fields(fields_at(mesh, dimension), notes.fields_of(owner_names[dimension]));
@@ -186,6 +177,7 @@ void warn_of_changes(const FileContext& file, const Solution& solution) {
     const std::size_t count = types_of(solution[dimension]).size();
     std::size_t next = 0;
     for (const Field* field : solution[dimension]) {
+      warn_if_rounded(file, *field);
       const std::size_t parts = types_of({field}).size();
       std::string name = field_name(dimension, next, count);
       next += parts;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "common/files/file_context.hpp"
@@ -13,6 +15,14 @@ inline constexpr std::string_view solution_signature = "# tetrefine solution\n";
 
 /// The fields that go to a solution file, by dimension, with those of the vertices at 0.
 using Solution = std::array<std::vector<const Field*>, 4>;
+
+/// .sol for .mesh and .solb for .meshb: the file that exists, in any letter case, or else a new
+/// name.
+[[nodiscard]] std::filesystem::path own_solution(const FileContext& mesh_file);
+
+/// The file to read: the mesh's own, or else that of the other encoding, unless a mesh file of
+/// that encoding claims it.
+[[nodiscard]] std::optional<std::filesystem::path> find_solution(const FileContext& mesh_file);
 
 /// Adds the file's fields to a mesh whose vertices and elements are still as its file lists them.
 void read_solution(const FileContext& file, MeshData& mesh);

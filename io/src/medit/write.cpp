@@ -4,27 +4,17 @@
 #include <vector>
 
 #include "common/files/companions.hpp"
+#include "common/mesh/mesh_queries.hpp"
 #include "common/mesh/notes.hpp"
 #include "common/mesh/region_field.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
-#include "medit/companion.hpp"
 #include "medit/output.hpp"
 #include "medit/solution.hpp"
 
 namespace tetrefine::io {
 namespace medit {
 namespace {
-
-const Field* find_scalar(const std::vector<Field>& fields, std::string_view name) {
-  const auto found = std::ranges::find(fields, name, &Field::name);
-  return found == fields.end() || found->width != 1 ? nullptr : &*found;
-}
-
-std::int32_t region_of(const MeshData& mesh, int dimension, std::size_t element) {
-  const std::vector<Index>& tags = mesh.elements(dimension).tags;
-  return tags.empty() ? 0 : mesh.tags[tags[element]].region();
-}
 
 /// The field that gives the vertices' references, if there is one that can.
 const Field* find_references(const MeshData& mesh) {
@@ -47,7 +37,7 @@ void write_vertices(Output& output, const MeshData& mesh) {
   output.begin_section(vertices_keyword, references.size(), (3 * 8 + 4) * references.size());
   for (std::size_t vertex = 0; vertex < references.size(); ++vertex) {
     const auto [x, y, z] = mesh.vertices[vertex];
-    for (const double value : {x, y, z}) output.real(value);
+    for (const double value : {x, y, z}) output.add(value);
     output.integer(references[vertex]);
     output.end_row();
   }
@@ -164,9 +154,7 @@ void warn_of_losses(const FileContext& file, const MeshData& mesh) {
   add("the names of groups", names);
   add("all but the lowest group where they overlap", overlaps);
   add("the fields of tagged points", fields);
-  if (std::ranges::any_of(mesh.tags, [](const Tag& tag) { return tag.entity != 0; })) {
-    lost.emplace_back("the elementary entities");
-  }
+  if (has_entities(mesh)) lost.emplace_back("the elementary entities");
   if (!lost.empty()) file.warn("left out what the format cannot hold: {}", listed(lost));
 }
 

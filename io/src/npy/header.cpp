@@ -4,6 +4,8 @@
 #include <bit>
 #include <vector>
 
+#include "common/records/scanner.hpp"
+#include "common/records/stored_types.hpp"
 #include "common/text/numbers.hpp"
 #include "common/text/text.hpp"
 
@@ -25,12 +27,11 @@ std::string_view take_dictionary(const FileContext& file, std::string_view& byte
   if (!bytes.starts_with(magic)) file.fail("this is no NumPy array; write it with numpy.save");
   const int version = take(file, bytes, magic.size() + 2)[magic.size()];
   if (version < 1 || version > 3) file.fail("version {} of .npy cannot be read", version);
-  std::size_t length = 0;
-  int shift = 0;
-  for (const char byte : take(file, bytes, version == 1 ? 2 : 4)) {
-    length |= std::size_t{static_cast<unsigned char>(byte)} << std::exchange(shift, shift + 8);
-  }
-  return take(file, bytes, length);
+  const char* length = take(file, bytes, version == 1 ? 2 : 4).data();
+  constexpr bool swaps = std::endian::native == std::endian::big;
+  return take(
+      file, bytes,
+      version == 1 ? load<std::uint16_t>(length, swaps) : load<std::uint32_t>(length, swaps));
 }
 
 /// The dictionary from the key's value on.
@@ -47,7 +48,12 @@ void read_type(const FileContext& file, std::string_view value, Array& array) {
     file.fail("the array holds records, not numbers; save a plain array of shape (n, 3)");
   }
   array.swaps_bytes = value[1] == (std::endian::native == std::endian::little ? '>' : '<');
-  array.type = value.substr(2, end - 2);
+  const std::string_view code = value.substr(2, end - 2);
+  const auto type =
+      stored_type_named(code, {"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"});
+  if (!type)
+    file.fail("the array has the type {}; save it as float64, float32 or integers", excerpt(code));
+  array.type = *type;
 }
 
 void read_shape(const FileContext& file, std::string_view value, Array& array) {

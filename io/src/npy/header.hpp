@@ -8,8 +8,7 @@ namespace tetrefine::io::npy {
 
 /// A two-dimensional array in NumPy's format (numpy.lib.format, versions 1 to 3).
 struct Array {
-  /// Without the byte order, such as "f8".
-  std::string_view type;
+  StoredType type = StoredType::float64;
   bool swaps_bytes = false;
   bool is_fortran_order = false;
   std::size_t rows = 0;

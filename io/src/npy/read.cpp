@@ -1,12 +1,10 @@
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
-#include <type_traits>
 
 #include "common/files/huge_pages.hpp"
 #include "common/files/limits.hpp"
 #include "common/mesh/point_checks.hpp"
+#include "common/records/scanner.hpp"
+#include "common/records/stored_types.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
 #include "npy/header.hpp"
@@ -17,15 +15,12 @@ namespace npy {
 namespace {
 
 template <typename Value>
-Value value_at(const Array& array, std::size_t row, std::size_t column) {
+Wide<Value> value_at(const Array& array, std::size_t row, std::size_t column) {
   const std::size_t index =
       array.is_fortran_order ? column * array.rows + row : row * array.width + column;
-  std::array<char, sizeof(Value)> bytes;
-  std::memcpy(bytes.data(), array.data.data() + index * sizeof(Value), sizeof(Value));
-  const auto stored = std::bit_cast<Value>(bytes);
-  if (!array.swaps_bytes) return stored;
-  std::ranges::reverse(bytes);
-  return std::bit_cast<Value>(bytes);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number, not a character.
+  return static_cast<Wide<Value>>(
+      load<Value>(&array.data[index * sizeof(Value)], array.swaps_bytes));
 }
 
 void check_size(const FileContext& file, const Array& array, std::size_t value_bytes) {
@@ -36,20 +31,6 @@ void check_size(const FileContext& file, const Array& array, std::size_t value_b
   }
   const std::size_t left = array.data.size() - array.rows * array.width * value_bytes;
   if (left > 0) file.warn("left out {} after the array", counted(left, "byte"));
-}
-
-template <typename Value>
-Field read_field(const FileContext& file, const Array& array, std::size_t column) {
-  using Stored = std::conditional_t<std::is_integral_v<Value>, std::int64_t, double>;
-  std::vector<Stored> values(array.rows);
-  for (std::size_t row = 0; row < array.rows; ++row) {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number, not a character.
-    values[row] = static_cast<Stored>(value_at<Value>(array, row, column));
-  }
-  if (std::is_unsigned_v<Value> && std::ranges::min(values) < 0) {
-    file.warn("in column {}, values from 2^63 on become negative", column + 1);
-  }
-  return {fmt::format("column_{}", column + 1), 1, std::move(values)};
 }
 
 template <typename Value>
@@ -68,29 +49,15 @@ PointCloud read_cloud(const FileContext& file, const Array& array, const table::
   check_points(file, cloud.points);
   for (std::size_t column = 0; column < array.width; ++column) {
     if (std::ranges::count(axes, column) > 0) continue;
-    cloud.fields.push_back(read_field<Value>(file, array, column));
+    std::vector<Wide<Value>> values(array.rows);
+    for (std::size_t row = 0; row < array.rows; ++row)
+      values[row] = value_at<Value>(array, row, column);
+    cloud.fields.push_back(
+        {fmt::format("column_{}", column + 1), 1, std::move(values), FieldKind::plain, array.type});
+    warn_if_wrapped(file, cloud.fields.back());
   }
   return cloud;
 }
-
-struct Reader {
-  std::string_view type;
-  StoredType stored_as;
-  PointCloud (*read)(const FileContext&, const Array&, const table::Axes&);
-};
-
-constexpr auto readers = std::to_array<Reader>({
-    {"f8", StoredType::float64, read_cloud<double>},
-    {"f4", StoredType::float32, read_cloud<float>},
-    {"i8", StoredType::int64, read_cloud<std::int64_t>},
-    {"i4", StoredType::int32, read_cloud<std::int32_t>},
-    {"i2", StoredType::int16, read_cloud<std::int16_t>},
-    {"i1", StoredType::int8, read_cloud<std::int8_t>},
-    {"u8", StoredType::uint64, read_cloud<std::uint64_t>},
-    {"u4", StoredType::uint32, read_cloud<std::uint32_t>},
-    {"u2", StoredType::uint16, read_cloud<std::uint16_t>},
-    {"u1", StoredType::uint8, read_cloud<std::uint8_t>},
-});
 
 table::Axes choose_axes(const FileContext& file, const Array& array, table::Choice choice) {
   if (!choice.empty()) {
@@ -120,14 +87,9 @@ table::Axes choose_axes(const FileContext& file, const Array& array, table::Choi
 PointCloud read_npy(const FileContext& file, const PointOptions& options) {
   const std::string bytes = file.read_all();
   const npy::Array array = npy::read_header(file, bytes);
-  const auto reader = std::ranges::find(npy::readers, array.type, &npy::Reader::type);
-  if (reader == npy::readers.end()) {
-    file.fail("the array has the type {}; save it as float64, float32 or integers",
-              excerpt(array.type));
-  }
-  PointCloud cloud = reader->read(file, array, npy::choose_axes(file, array, options.columns));
-  for (Field& field : cloud.fields) field.stored_as = reader->stored_as;
-  return cloud;
+  const table::Axes axes = npy::choose_axes(file, array, options.columns);
+  return visit_type(
+      array.type, [&]<typename Value>(Value) { return npy::read_cloud<Value>(file, array, axes); });
 }
 
 }  // namespace tetrefine::io

@@ -12,109 +12,58 @@ namespace tetrefine::io {
 namespace ply {
 namespace {
 
-/// The values of a property, as its type has them. Those of a list are not kept.
-struct Column {
-  Field::Reals reals;
-  Field::Integers integers;
-
-  void add(double value) { reals.push_back(value); }
-  void add(std::int64_t value) { integers.push_back(value); }
-};
-using Columns = std::vector<Column>;
-
-/// Reads the values that follow the header, one element after another.
-class Body {
- public:
-  Body(Scanner& scanner, bool is_binary) : scanner_(scanner), is_binary_(is_binary) {}
-
-  Columns read(const Element& element) {
-    Columns columns(element.properties.size());
-    scan(element, [&](std::size_t property, auto value) { columns[property].add(value); });
-    return columns;
-  }
-
-  void skip(const Element& element) {
-    scan(element, [](std::size_t, auto) {});
-  }
-
-  /// A count that is too low would otherwise lose points silently.
-  void warn_of_leftovers() {
-    const std::size_t left = scanner_.bytes_left();
-    if (scanner_.word().empty()) return;
-    scanner_.file().warn("left out {} after the last element that the header announces",
-                         counted(left, "byte"));
-  }
-
- private:
-  template <typename OnValue>
-  void scan(const Element& element, OnValue on_value) {
-    if (element.properties.empty()) return;
-    const std::size_t rows = scanner_.checked_count(element.count, least_bytes(element),
-                                                    printable(element.name) + " row");
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (!is_binary_) scanner_.begin_row();
-      for (std::size_t i = 0; i < element.properties.size(); ++i) {
-        const Property& property = element.properties[i];
-        if (property.length_type != nullptr) {
-          skip_list(property);
-        } else if (property.type->is_integer()) {
-          on_value(i, integer(*property.type));
-        } else {
-          on_value(i, real(*property.type));
-        }
+/// Calls `take` with a `double` or an `std::int64_t`.
+template <typename Take>
+void read_value(Scanner& scanner, StoredType type, const Take& take) {
+  visit_type(type, [&]<typename Stored>(Stored) {
+    const auto value = scanner.next_value<Stored>();
+    if constexpr (std::is_integral_v<Stored> && sizeof(Stored) < sizeof(value)) {
+      if (!std::in_range<std::int32_t>(value) && !std::in_range<std::uint32_t>(value)) {
+        scanner.fail("{} is too large for the type {}", value,
+                     stored_type_names.at(static_cast<std::size_t>(type)));
       }
-      if (!is_binary_) scanner_.end_row();
     }
-  }
+    take(value);
+  });
+}
 
-  double real(const ScalarType& type) {
-    return is_binary_ ? type.read_real(scanner_) : scanner_.number<double>();
-  }
+std::size_t least_bytes(const Scanner& scanner, StoredType type) {
+  return scanner.is_binary() ? visit_type(type, [](auto zero) { return sizeof zero; }) : 1;
+}
 
-  std::int64_t integer(const ScalarType& type) {
-    if (is_binary_) return type.read_integer(scanner_);
-    const auto whole = scanner_.number<std::int64_t>();
-    if (type.bytes < sizeof(whole) && !std::in_range<std::int32_t>(whole) &&
-        !std::in_range<std::uint32_t>(whole)) {
-      scanner_.fail("{} is too large for the type {}", whole, type.name);
-    }
-    return whole;
-  }
+void skip_list(Scanner& scanner, StoredType length_type, StoredType type) {
+  std::int64_t length = 0;
+  read_value(scanner, length_type, [&](auto value) { length = static_cast<std::int64_t>(value); });
+  const std::size_t count = scanner.checked_count(length, least_bytes(scanner, type), "list item");
+  for (std::size_t i = 0; i < count; ++i) read_value(scanner, type, [](auto) {});
+}
 
-  void skip_list(const Property& list) {
-    const std::int64_t length = integer(*list.length_type);
-    const std::size_t count = scanner_.checked_count(length, least_bytes(*list.type), "list item");
-    for (std::size_t i = 0; i < count; ++i) {
-      if (list.type->is_integer()) {
-        integer(*list.type);
+/// Calls `take(property, value)` for each value that is in no list.
+template <typename Take>
+void read_rows(Scanner& scanner, const Element& element, const Take& take) {
+  if (element.properties.empty()) return;
+  std::size_t row_bytes = 0;
+  for (const Property& property : element.properties) {
+    row_bytes += least_bytes(scanner, property.length_type.value_or(property.type));
+  }
+  const std::string noun = printable(element.name) + " row";
+  for (std::size_t rows = scanner.checked_count(element.count, row_bytes, noun); rows > 0; --rows) {
+    if (!scanner.is_binary()) scanner.begin_row();
+    for (std::size_t i = 0; i < element.properties.size(); ++i) {
+      const Property& property = element.properties[i];
+      if (property.length_type) {
+        skip_list(scanner, *property.length_type, property.type);
       } else {
-        real(*list.type);
+        read_value(scanner, property.type, [&](auto value) { take(i, value); });
       }
     }
+    if (!scanner.is_binary()) scanner.end_row();
   }
-
-  [[nodiscard]] std::size_t least_bytes(const ScalarType& type) const {
-    return is_binary_ ? type.bytes : 1;
-  }
-
-  [[nodiscard]] std::size_t least_bytes(const Element& element) const {
-    std::size_t bytes = 0;
-    for (const auto& [name, type, length_type] : element.properties) {
-      bytes += least_bytes(length_type != nullptr ? *length_type : *type);
-    }
-    return bytes;
-  }
-
-  Scanner& scanner_;
-  bool is_binary_;
-};
-
-/// The positions of x, y and z among the properties.
-using Axes = std::array<std::size_t, 3>;
+}
 
 const Element& find_vertices(const FileContext& file, const Header& header) {
-  const auto found = std::ranges::find(header.elements, "vertex", &Element::name);
-  if (found == header.elements.end()) file.fail("the header has no element named vertex");
+  const auto found = std::ranges::find(header, "vertex", &Element::name);
+  if (found == header.end()) file.fail("the header has no element named vertex");
   std::set<std::string_view> names;
   for (const Property& property : found->properties) {
     if (names.insert(property.name).second) continue;
@@ -126,46 +75,38 @@ const Element& find_vertices(const FileContext& file, const Header& header) {
 std::size_t find_axis(const FileContext& file, const Element& vertices, std::string_view axis) {
   for (std::size_t i = 0; i < vertices.properties.size(); ++i) {
     const Property& property = vertices.properties[i];
-    if (property.length_type == nullptr && lower_case(property.name) == axis) return i;
+    if (!property.length_type && lower_case(property.name) == axis) return i;
   }
   file.fail("the vertices have no scalar property {}", axis);
 }
 
-std::vector<Point> to_points(const FileContext& file, Columns& columns, const Axes& axes) {
-  for (const std::size_t axis : axes) {
-    auto& [reals, integers] = columns[axis];
-    if (reals.empty()) reals.assign(integers.begin(), integers.end());
+PointCloud read_vertices(Scanner& scanner, const Element& vertices) {
+  const FileContext& file = scanner.file();
+  const std::array axes{find_axis(file, vertices, "x"), find_axis(file, vertices, "y"),
+                        find_axis(file, vertices, "z")};
+  std::vector<Field> columns;
+  for (const Property& property : vertices.properties) {
+    columns.push_back({property.name, 1, Field::Reals(), FieldKind::plain, property.type});
+    if (property.type < StoredType::float32) columns.back().values = Field::Integers();
   }
-  std::vector<Point> points(columns[axes[0]].reals.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    points[i] = {columns[axes[0]].reals[i], columns[axes[1]].reals[i], columns[axes[2]].reals[i]};
-  }
-  check_points(file, points);
-  return points;
-}
+  read_rows(scanner, vertices, [&]<typename Value>(std::size_t property, Value value) {
+    std::get<std::vector<Value>>(columns[property].values).push_back(value);
+  });
 
-Field to_field(const FileContext& file, const Property& property, Column column) {
-  Field field{property.name, 1, std::move(column.reals), FieldKind::plain,
-              property.type->stored_as};
-  if (field.stored_as == StoredType::uint64 &&
-      std::ranges::any_of(column.integers, [](std::int64_t value) { return value < 0; })) {
-    file.warn("in the property {}, values from 2^63 on become negative", excerpt(property.name));
+  PointCloud cloud{.points = std::vector<Point>(static_cast<std::size_t>(vertices.count))};
+  for (std::size_t row = 0; row < cloud.points.size(); ++row) {
+    const auto in_row = [row](const auto& values) { return static_cast<double>(values[row]); };
+    const auto at = [&](std::size_t axis) {
+      return std::visit(in_row, columns[axes[axis]].values);
+    };
+    cloud.points[row] = {at(0), at(1), at(2)};
   }
-  if (property.type->is_integer()) field.values = std::move(column.integers);
-  return field;
-}
-
-PointCloud read_vertices(const FileContext& file, Body& body, const Element& vertices) {
-  const Axes axes{find_axis(file, vertices, "x"), find_axis(file, vertices, "y"),
-                  find_axis(file, vertices, "z")};
-  Columns columns = body.read(vertices);
-  PointCloud cloud{.points = to_points(file, columns, axes)};
+  check_points(file, cloud.points);
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Property& property = vertices.properties[i];
-    if (property.length_type != nullptr) {
-      file.warn("left out the list property {}", excerpt(property.name));
+    if (vertices.properties[i].length_type) {
+      file.warn("left out the list property {}", excerpt(columns[i].name));
     } else if (std::ranges::count(axes, i) == 0) {
-      cloud.fields.push_back(to_field(file, property, std::move(columns[i])));
+      warn_if_wrapped(file, cloud.fields.emplace_back(std::move(columns[i])));
     }
   }
   return cloud;
@@ -184,18 +125,21 @@ PointCloud read_cloud(const FileContext& file, std::string_view bytes) {
   Scanner scanner(file, bytes);
   const Header header = read_header(scanner);
   const Element& vertices = find_vertices(file, header);
-  Body body(scanner, header.is_binary);
   PointCloud cloud;
-  for (const Element& element : header.elements) {
+  for (const Element& element : header) {
     if (&element == &vertices) {
-      cloud = read_vertices(file, body, element);
+      cloud = read_vertices(scanner, element);
     } else if (element.count != 0) {
-      body.skip(element);
+      read_rows(scanner, element, [](std::size_t, auto) {});
       file.warn("left out the element {}", excerpt(element.name));
     }
   }
-  body.warn_of_leftovers();
-  if (!header.is_binary) file.warn_if_cut(bytes);
+  // A count that is too low would otherwise lose points silently.
+  if (const std::size_t left = scanner.bytes_left(); !scanner.word().empty()) {
+    file.warn("left out {} after the last element that the header announces",
+              counted(left, "byte"));
+  }
+  if (!scanner.is_binary()) file.warn_if_cut(bytes);
   return cloud;
 }
 

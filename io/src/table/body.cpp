@@ -1,58 +1,20 @@
 #include "table/body.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <iterator>
 #include <utility>
 
-#include <tbb/parallel_for.h>
-
 #include "common/files/huge_pages.hpp"
-#include "common/text/text.hpp"
-#include "table/plain_row.hpp"
+#include "common/files/parallel.hpp"
+#include "common/records/records.hpp"
 
 namespace tetrefine::io::table {
 namespace {
 
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-constexpr std::size_t block_bytes = 256;
-#else
-constexpr std::size_t block_bytes = std::size_t{1} << 19;
-#endif
-
-/// Like a loop in order, this throws the exception of the lowest index.
-template <typename Action>
-void for_each_block(std::size_t count, const Action& action) {
-  if (count == 1) return action(0);
-  std::vector<std::exception_ptr> failures(count);
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t block) {
-    try {
-      action(block);
-    } catch (...) {
-      failures[block] = std::current_exception();
-    }
-  });
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-}
-
-std::size_t count_lines(std::string_view text) {
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < text.size(); ++count) {
-    at = std::min(text.find('\n', at), text.size()) + 1;
-  }
-  return count;
-}
+/// A block has about as many rows as a batch of records.
+constexpr std::size_t block_bytes = 64 * records_per_batch;
 
 }  // namespace
-
-struct Body::Findings {
-  std::vector<Survey> surveys;
-  std::size_t row_count = 0;
-  std::string_view last_row;
-  std::vector<Lines::Comment> comments;
-};
 
 Body::Body(const FileContext& file, const Layout& layout) : file_(file), layout_(layout) {
   for (std::string_view rest = layout.first.onward(); !rest.empty();) {
@@ -60,113 +22,108 @@ Body::Body(const FileContext& file, const Layout& layout) : file_(file), layout_
     blocks_.push_back({rest.substr(0, size)});
     rest.remove_prefix(size);
   }
-  std::vector<std::size_t> counts(blocks_.size());
-  for_each_block(blocks_.size(), [&](std::size_t i) { counts[i] = count_lines(blocks_[i].text); });
-  for (std::size_t i = 0, lines = 0; i < blocks_.size(); lines += counts[i++]) {
+  for_each_range(blocks_.size(), 1, [&](std::size_t i, std::size_t) {
+    std::size_t lines = 0;
+    for (std::string_view rest = blocks_[i].text; !rest.empty(); ++lines) take_until(rest, '\n');
+    blocks_[i].max_rows = lines;
+  });
+  std::int64_t lines = layout.first.number() - 1;
+  for (Block& block : blocks_) {
+    block.lines_above = std::exchange(lines, lines + static_cast<std::int64_t>(block.max_rows));
     // A row takes a byte for each column, so blank lines under a wide header need no room.
-    const std::size_t fitting =
-        (blocks_[i].text.size() + 1) / std::max<std::size_t>(layout.width, 1);
-    blocks_[i].lines_above = lines;
-    blocks_[i].start = std::exchange(max_rows_, max_rows_ + std::min(counts[i], fitting));
+    block.max_rows =
+        std::min(block.max_rows, (block.text.size() + 1) / std::max<std::size_t>(layout.width, 1));
+    max_rows_ += block.max_rows;
   }
 }
 
-Lines Body::lines_of(const Block& block) const {
-  const Lines& first = layout_.first;
-  return first.within(block.text,
-                      first.number() - 1 + static_cast<std::int64_t>(block.lines_above));
-}
-
-void Body::split_row(const Lines& lines, Cells& cells) const {
+void Body::refuse_row(const Lines& lines) const {
+  Cells cells;
   if (!split(lines.text(), layout_.separator, cells)) {
     file_.fail_at_line(lines.number(), "a quoted cell does not end with its closing quote");
   }
   while (cells.size() > layout_.width && cells.back().empty()) cells.pop_back();
-  if (cells.size() != layout_.width) {
-    file_.fail_at_line(lines.number(), "the row has {}, but line {} has {}",
-                       counted(cells.size(), "column"), layout_.line, layout_.width);
-  }
+  file_.fail_at_line(lines.number(), "the row has {}, but line {} has {}",
+                     counted(cells.size(), "column"), layout_.line, layout_.width);
 }
 
-Body::Findings Body::read_block(const Block& block, Numbers& numbers) const {
-  std::vector<Survey> surveys(layout_.width);
-  std::vector<ParsedCell> parsed(layout_.width);
-  Cells cells;
-  std::string_view last_row;
-  std::size_t row = block.start;
-  std::vector<Lines::Comment> comments;
-  for (Lines lines = lines_of(block);; ++row) {
-    const bool has_row = lines.next();
-    if (!lines.comments().empty())
-      std::ranges::copy(lines.comments(), std::back_inserter(comments));
-    if (!has_row) break;
-    last_row = lines.text();
-    if (!parse_plain_row(lines.text(), layout_.separator, parsed)) {
-      split_row(lines, cells);
-      std::ranges::transform(cells, parsed.begin(),
-                             [](std::string_view cell) { return ParsedCell{cell}; });
+void Body::read_row(const Lines& lines, Cells& cells, Numbers& numbers) const {
+  Cursor cursor(lines.text(), layout_.separator);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    auto& [values, survey] = numbers.columns[i];
+    std::string_view& cell = cells[i];
+    const char mark = survey.comma && layout_.separator != ',' ? ',' : '.';
+    double value = 0;
+    if (cursor.take_number(cell, mark, value)) {
+      const bool has_comma = mark == ',' && std::ranges::find(cell, ',') != cell.end();
+      survey.add_number(value, has_comma ? ',' : '.', cell, lines.number());
+    } else {
+      if (!cursor.take(cell)) refuse_row(lines);
+      value = survey.add(cell, lines.number());
     }
-    const std::int64_t line = numbers.lines[row] = lines.number();
-    for (std::size_t i = 0; i < parsed.size(); ++i) {
-      const auto& [cell, value, mark] = parsed[i];
-      if (mark != '\0') surveys[i].add_number(value, mark, cell, line);
-      numbers.columns[i].values[row] = mark != '\0' ? value : surveys[i].add(cell, line);
-    }
+    values.push_back(value);
   }
-  return {std::move(surveys), row - block.start, last_row, std::move(comments)};
+  for (std::string_view extra; !cursor.is_done();) {
+    if (!cursor.take(extra) || !extra.empty()) refuse_row(lines);
+  }
+  numbers.lines.push_back(lines.number());
+  numbers.last_row = lines.text();
 }
 
-template <typename Value>
-void Body::close_gaps(std::vector<Value>& values, std::span<const std::size_t> row_counts) const {
-  Value* next = values.data();
-  for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    Value* const rows = values.data() + blocks_[i].start;
-    if (rows != next) std::move(rows, rows + row_counts[i], next);
-    next += row_counts[i];
-  }
-  values.resize(static_cast<std::size_t>(next - values.data()));
-}
-
-Numbers Body::read_numbers() const {
-  Numbers numbers{.columns = std::vector<Column>(layout_.width),
-                  .comments = layout_.first.comments()};
-  resize_in_huge_pages(numbers.lines, max_rows_);
-  for (Column& column : numbers.columns) resize_in_huge_pages(column.values, max_rows_);
-  std::vector<Findings> findings(blocks_.size());
-  for_each_block(blocks_.size(),
-                 [&](std::size_t i) { findings[i] = read_block(blocks_[i], numbers); });
-
-  std::vector<std::size_t> row_counts;
-  for (const auto& [surveys, row_count, last_row, comments] : findings) {
-    numbers.comments.insert(numbers.comments.end(), comments.begin(), comments.end());
-    row_counts.push_back(row_count);
-    if (row_count > 0) split(last_row, layout_.separator, numbers.last_row);
-    for (std::size_t i = 0; i < surveys.size(); ++i) numbers.columns[i].survey.merge(surveys[i]);
-  }
-  close_gaps(numbers.lines, row_counts);
-  for (Column& column : numbers.columns) close_gaps(column.values, row_counts);
+Numbers Body::with_room_for(std::size_t rows) const {
+  Numbers numbers{.columns = std::vector<Column>(layout_.width)};
+  reserve_in_huge_pages(numbers.lines, rows);
+  for (Column& column : numbers.columns) reserve_in_huge_pages(column.values, rows);
   return numbers;
 }
 
-std::vector<std::vector<std::string>> Body::read_texts(std::span<const std::size_t> columns) const {
-  std::vector<std::vector<std::string>> texts(columns.size());
-  if (columns.empty()) return texts;
-  for (std::vector<std::string>& column : texts) resize_in_huge_pages(column, max_rows_);
-  std::vector<std::size_t> row_counts(blocks_.size());
-  for_each_block(blocks_.size(), [&](std::size_t block) {
-    Cells cells;
-    std::size_t row = blocks_[block].start;
-    for (Lines lines = lines_of(blocks_[block]); lines.next(); ++row) {
-      cells.resize(layout_.width);
-      const bool is_cut = cut_leading_cells(lines.text(), layout_.separator,
-                                            std::span(cells).first(columns.back() + 1));
-      if (!is_cut) split_row(lines, cells);
-      for (std::size_t i = 0; i < columns.size(); ++i) texts[i][row] = text_in(cells[columns[i]]);
+Numbers Body::read_numbers() const {
+  const auto read_block = [&](std::size_t i) {
+    Numbers part = with_room_for(blocks_[i].max_rows);
+    Lines lines = layout_.first.within(blocks_[i].text, blocks_[i].lines_above);
+    Cells cells(layout_.width);
+    while (true) {
+      const bool has_row = lines.next();
+      if (!lines.comments().empty()) append(part.comments, lines.comments());
+      if (!has_row) return part;
+      read_row(lines, cells, part);
     }
-    row_counts[block] = row - blocks_[block].start;
+  };
+  Numbers all = with_room_for(max_rows_);
+  all.comments = layout_.first.comments();
+  convert_each(blocks_.size(), read_block, [&](const Numbers& part) {
+    append(all.lines, part.lines);
+    append(all.comments, part.comments);
+    if (!part.lines.empty()) all.last_row = part.last_row;
+    for (std::size_t i = 0; i < layout_.width; ++i) {
+      append(all.columns[i].values, part.columns[i].values);
+      all.columns[i].survey.merge(part.columns[i].survey);
+    }
   });
-  for (std::vector<std::string>& column : texts) close_gaps(column, row_counts);
-  return texts;
+  return all;
+}
+
+std::vector<std::vector<std::string>> Body::read_texts(std::span<const std::size_t> columns) const {
+  using Texts = std::vector<std::vector<std::string>>;
+  const auto read_block = [&](std::size_t block) {
+    Texts part(columns.size());
+    for (auto& texts : part) texts.reserve(blocks_[block].max_rows);
+    for (Lines lines = layout_.first.within(blocks_[block].text, 0); lines.next();) {
+      Cursor cursor(lines.text(), layout_.separator);
+      std::string_view cell;
+      for (std::size_t column = 0, i = 0; i < columns.size() && cursor.take(cell); ++column) {
+        if (column == columns[i]) part[i++].push_back(text_in(cell));
+      }
+    }
+    return part;
+  };
+  Texts all(columns.size());
+  for (auto& texts : all) reserve_in_huge_pages(texts, max_rows_);
+  convert_each(columns.empty() ? 0 : blocks_.size(), read_block, [&](Texts& part) {
+    for (std::size_t i = 0; i < all.size(); ++i)
+      std::ranges::move(part[i], std::back_inserter(all[i]));
+  });
+  return all;
 }
 
 }  // namespace tetrefine::io::table

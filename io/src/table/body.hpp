@@ -12,7 +12,7 @@ struct Numbers {
   std::vector<Column> columns;
   /// The line of each row.
   std::vector<std::int64_t> lines;
-  Cells last_row;
+  std::string_view last_row;
   /// Those above the first row too.
   std::vector<Lines::Comment> comments;
 };
@@ -25,24 +25,22 @@ class Body {
 
   /// Throws for the first row that does not fit the layout.
   [[nodiscard]] Numbers read_numbers() const;
-  /// The cells of each of these columns, given in ascending order.
+  /// The cells of each of these columns, given in ascending order. Call `read_numbers` first.
   [[nodiscard]] std::vector<std::vector<std::string>> read_texts(
       std::span<const std::size_t> columns) const;
 
  private:
   struct Block {
     std::string_view text;
-    std::size_t lines_above = 0;
-    /// Its rows are stored from here on, and gaps closed later.
-    std::size_t start = 0;
+    /// In the whole file.
+    std::int64_t lines_above = 0;
+    std::size_t max_rows = 0;
   };
-  struct Findings;
 
-  [[nodiscard]] Lines lines_of(const Block& block) const;
-  void split_row(const Lines& lines, Cells& cells) const;
-  [[nodiscard]] Findings read_block(const Block& block, Numbers& numbers) const;
-  template <typename Value>
-  void close_gaps(std::vector<Value>& values, std::span<const std::size_t> row_counts) const;
+  [[noreturn]] void refuse_row(const Lines& lines) const;
+  /// `cells` holds the row above, and then this one.
+  void read_row(const Lines& lines, Cells& cells, Numbers& numbers) const;
+  [[nodiscard]] Numbers with_room_for(std::size_t rows) const;
 
   const FileContext& file_;
   const Layout& layout_;

@@ -96,6 +96,8 @@ bool may_group_thousands(std::string_view number) {
 }
 
 std::string text_in(std::string_view cell) {
+  const auto is_plain = [](unsigned char c) { return c < 0x80 && c != '"' && c != '\r'; };
+  if (std::ranges::all_of(cell, is_plain)) return std::string(cell);
   std::string text = as_utf8(cell);
   std::size_t size = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -7,18 +7,21 @@
 #include "common/text/text.hpp"
 #include "formats.hpp"
 #include "table/body.hpp"
-#include "table/encoding.hpp"
+#include "table/text.hpp"
 
 namespace tetrefine::io {
 namespace table {
 namespace {
 
 /// A spreadsheet's closing row of sums or means would pass for a point.
-void refuse_summary_row(const FileContext& file, const Cells& cells, std::int64_t line) {
+void refuse_summary_row(const FileContext& file, const Layout& layout, const Numbers& numbers) {
   constexpr std::array<std::string_view, 5> labels{"total", "totals", "sum", "mean", "average"};
+  Cells cells;
+  split(numbers.last_row, layout.separator, cells);
   for (const std::string_view cell : cells) {
     if (std::ranges::count(labels, lower_case(cell)) == 0) continue;
-    file.fail_at_line(line, "the last row, {}, seems to be no point; remove it or rename it",
+    file.fail_at_line(numbers.lines.back(),
+                      "the last row, {}, seems to be no point; remove it or rename it",
                       excerpt(cell));
   }
 }
@@ -102,7 +105,7 @@ void warn_of_points_in_comments(const FileContext& file, const Layout& layout, c
 PointCloud read_cloud(const FileContext& file, const Layout& layout, bool numbers_as_labels) {
   const Body body(file, layout);
   Numbers numbers = body.read_numbers();
-  refuse_summary_row(file, numbers.last_row, numbers.lines.back());
+  refuse_summary_row(file, layout, numbers);
   const Axes axes = settle_axes(file, layout, numbers.columns);
 
   warn_of_points_in_comments(file, layout, axes, numbers.comments);

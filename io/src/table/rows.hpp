@@ -6,16 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "table/cursor.hpp"
+
 namespace tetrefine::io::table {
-
-using Cells = std::vector<std::string_view>;
-
-/// As a separator, a space stands for any run of spaces and tabs.
-inline constexpr char white_space = ' ';
-
-/// Cuts a line into trimmed, unquoted cells, up to a closing comment.
-/// Returns false if a quote is left open or is followed by more text.
-bool split(std::string_view line, char separator, Cells& cells);
 
 /// The length of the mark, such as #, with which a comment would start the trimmed line, or 0.
 [[nodiscard]] std::size_t comment_mark(std::string_view line);

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "common/files/companions.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io::tetgen {
@@ -17,21 +18,10 @@ fs::path companion(const fs::path& path, std::string_view extension) {
   const std::string given = path.extension().string();
   if (lower_case(given) == extension) return path;
 
-  // Bit i of `capitals` stands for letter i.
-  const auto spelled = [&](unsigned capitals) {
-    std::string text(extension);
-    for (std::size_t i = 1; i < text.size(); ++i) {
-      const bool is_capital = ((capitals >> (i - 1)) & 1) != 0 && !is_digit(text[i]);
-      if (is_capital) text[i] = static_cast<char>(text[i] - 'a' + 'A');
-    }
-    return fs::path(path).replace_extension(text);
-  };
-  fs::path alike = spelled(given == ".NODE" || given == ".ELE" ? ~0U : 0U);
-  if (is_present(alike)) return alike;
-  for (unsigned capitals = 0; capitals < 1U << (extension.size() - 1); ++capitals) {
-    if (is_present(spelled(capitals))) return spelled(capitals);
-  }
-  return alike;
+  const bool is_upper = given == ".NODE" || given == ".ELE";
+  const fs::path alike =
+      fs::path(path).replace_extension(is_upper ? upper_case(extension) : std::string(extension));
+  return is_present(alike) ? alike : find_beside(path, extension).value_or(alike);
 }
 
 }  // namespace tetrefine::io::tetgen

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "common/mesh/mesh_queries.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 /// What reading and writing share. The format is that of the TetGen 1.5 manual, section 5.2.
@@ -19,7 +20,7 @@ inline constexpr std::string_view neighbours_extension = ".neigh";
 inline constexpr std::array<std::string_view, 6> unwritten_extensions{".mtr", ".vol", ".t2f",
                                                                       ".t2e", ".f2e", ".p2t"};
 
-// The `field` notes of common/notes.hpp name the attributes, in order. There are three more:
+// The `field` notes of common/mesh/notes.hpp name the attributes, in order. There are three more:
 //     group NUMBER NAME   the name of a region or marker
 //     regions             the last attribute of a cell is its region
 //     points              the markers of the nodes are tagged points, and no field
@@ -39,11 +40,5 @@ constexpr std::size_t place_of_column(int dimension, std::size_t column) {
                                               std::string_view extension);
 
 [[nodiscard]] bool is_present(const std::filesystem::path& path);
-
-/// The element's lowest group, or 0.
-inline std::int32_t region_of(const MeshData& mesh, int dimension, std::size_t element) {
-  const std::vector<Index>& tags = mesh.elements(dimension).tags;
-  return tags.empty() ? 0 : mesh.tags[tags[element]].region();
-}
 
 }  // namespace tetrefine::io::tetgen

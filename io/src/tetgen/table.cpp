@@ -9,9 +9,7 @@
 namespace tetrefine::io::tetgen {
 
 std::int32_t read_marker(Scanner& row) {
-  const std::int64_t value = row.at_row_end() ? 0 : row.number<std::int64_t>();
-  if (!std::in_range<std::int32_t>(value)) row.fail("the marker {} does not fit in 32 bits", value);
-  return static_cast<std::int32_t>(value);
+  return row.at_row_end() ? 0 : row.in_32_bits(row.number<std::int64_t>(), "marker");
 }
 
 bool skip_extra_columns(Scanner& row) {
@@ -80,7 +78,7 @@ void Table::end_rows(std::size_t count, std::string_view noun) {
 std::vector<Group> Table::group_names(int dimension) const {
   std::vector<Group> groups;
   for (std::string_view note : notes_.after("group")) {
-    const auto number = parse<std::int64_t>(take_word(note));
+    const auto number = parse<std::int64_t>(take_until(note, ' '));
     if (!number || !std::in_range<std::int32_t>(*number)) continue;
     groups.push_back({dimension, static_cast<std::int32_t>(*number), std::string(note)});
   }
@@ -94,12 +92,8 @@ std::size_t Table::named_columns() const {
 }
 
 std::vector<Field> Table::attribute_fields(std::size_t columns) const {
+  if (named_columns() == columns) return notes_.fields();
   std::vector<Field> fields;
-  if (named_columns() == columns) {
-    fields = notes_.fields();
-    for (Field& field : fields) std::visit([](auto& values) { values.clear(); }, field.values);
-    return fields;
-  }
   check_field_count(file_, columns, "attribute");
   for (std::size_t i = 1; i <= columns; ++i) {
     fields.push_back({i == 1 ? "attribute" : fmt::format("attribute_{}", i), 1, Field::Reals()});

@@ -6,7 +6,6 @@
 #include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/notes.hpp"
 #include "common/records/sink.hpp"
-#include "common/records/text_rows.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
 #include "tetgen/layout.hpp"
@@ -51,7 +50,7 @@ int count_columns(const Attributes& attributes) {
   return columns;
 }
 
-void add_attributes(TextRows& rows, const Attributes& attributes, std::size_t row) {
+void add_attributes(Rows& rows, const Attributes& attributes, std::size_t row) {
   for (const Field* field : attributes) {
     const auto width = static_cast<std::size_t>(field->width);
     const auto add = [&](const auto& values) {
@@ -85,7 +84,7 @@ void write_nodes(Sink& sink, const MeshData& mesh, const NodeNumbers& numbers) {
 
   sink.print("{} 3 {} {}\n", mesh.vertices.size(), count_columns(attributes),
              markers.empty() ? 0 : 1);
-  write_text_rows(sink, mesh.vertices.size(), [&](TextRows& rows, Index node) {
+  sink.write_rows(mesh.vertices.size(), [&](Rows& rows, Index node) {
     const Point& point = mesh.vertices[node];
     rows.add(numbers.of(node));
     for (const double value : {point.x, point.y, point.z}) rows.add(value);
@@ -100,7 +99,7 @@ void write_nodes(Sink& sink, const MeshData& mesh, const NodeNumbers& numbers) {
 void write_rows(Sink& sink, const MeshData& mesh, int dimension, std::int64_t first,
                 const Attributes& attributes, bool with_regions) {
   const std::size_t size = mesh.nodes_per_element(dimension), count = mesh.element_count(dimension);
-  write_text_rows(sink, count, [&](TextRows& rows, Index element) {
+  sink.write_rows(count, [&](Rows& rows, Index element) {
     const Index* nodes = &mesh.elements(dimension).nodes[element * size];
     rows.add(first + element);
     for (std::size_t i = 0; i < size; ++i) rows.add(first + nodes[place_of_column(dimension, i)]);
@@ -140,7 +139,7 @@ void write_neighbours(Sink& sink, const MeshData& mesh, std::int64_t first) {
         neighbours[sides[1].cell][side_to_corner[sides[1].side]] = sides[0].cell;
       });
   sink.print("{} 4\n", neighbours.size());
-  write_text_rows(sink, neighbours.size(), [&](TextRows& rows, Index cell) {
+  sink.write_rows(neighbours.size(), [&](Rows& rows, Index cell) {
     rows.add(first + cell);
     for (const Index other : neighbours[cell]) rows.add(other == no_index ? -1 : first + other);
   });
@@ -165,9 +164,7 @@ void warn_of_losses(const FileContext& file, const MeshData& mesh) {
   if (std::ranges::any_of(mesh.tags, [](const Tag& tag) { return tag.groups.size() > 1; })) {
     file.warn("the format has no overlapping groups; each element keeps only its lowest");
   }
-  if (std::ranges::any_of(mesh.tags, [](const Tag& tag) { return tag.entity != 0; })) {
-    file.warn("the format has no elementary entities; they are left out");
-  }
+  if (has_entities(mesh)) file.warn("the format has no elementary entities; they are left out");
   std::vector<std::string> lost;
   for (const int dimension : {2, 1, 0}) {
     for (const Field& field : mesh.elements(dimension).fields) {

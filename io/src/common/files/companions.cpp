@@ -2,6 +2,8 @@
 
 #include <system_error>
 
+#include "common/text/text.hpp"
+
 namespace tetrefine::io {
 namespace {
 
@@ -24,6 +26,20 @@ bool holds_unread_contents(const fs::path& path, const Provenance& provenance,
 }
 
 }  // namespace
+
+/// Tries every spelling, since a folder need not be listable.
+std::optional<fs::path> find_beside(const fs::path& path, std::string_view extension) {
+  const std::string upper = upper_case(extension);
+  for (unsigned capitals = 0; capitals < 1U << (extension.size() - 1); ++capitals) {
+    std::string spelling(extension);
+    for (std::size_t i = 1; i < spelling.size(); ++i) {
+      if ((capitals >> (i - 1)) & 1) spelling[i] = upper[i];
+    }
+    fs::path found = fs::path(path).replace_extension(spelling);
+    if (std::error_code unreadable; fs::is_regular_file(found, unreadable)) return found;
+  }
+  return std::nullopt;
+}
 
 void check_filling(const FileContext& named, const fs::path& companion,
                    const Provenance& provenance, std::string_view signature,

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "common/files/file_context.hpp"
 
 /// The rule for the files that go with a named mesh file: one that was neither named nor read is
-/// never emptied or destroyed. Each function throws if the companion is in the way.
+/// never emptied or destroyed. Each check throws if the companion is in the way.
 namespace tetrefine::io {
+
+/// The file beside `path` with the extension, such as ".sol", in any letter case: lower case first.
+[[nodiscard]] std::optional<std::filesystem::path> find_beside(const std::filesystem::path& path,
+                                                               std::string_view extension);
 
 /// For a companion that the mesh has contents for. They may replace those of the mesh whose named
 /// file is replaced, so that a command can be run again. Where a solver's result could have that

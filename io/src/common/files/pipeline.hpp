@@ -61,4 +61,12 @@ void convert_in_order(const Cut& cut, const Convert& convert, const Take& take) 
   if (first_failure) std::rethrow_exception(first_failure);
 }
 
+/// The same for `take(convert(i))`, with each i under `count`.
+template <typename Convert, typename Take>
+void convert_each(std::size_t count, const Convert& convert, const Take& take) {
+  std::size_t next = 0;
+  convert_in_order([&] { return next < count ? std::optional(next++) : std::nullopt; }, convert,
+                   take);
+}
+
 }  // namespace tetrefine::io

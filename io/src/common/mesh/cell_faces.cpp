@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/mesh/mesh_queries.hpp"
+
 namespace tetrefine::io {
 namespace {
 
@@ -34,7 +36,7 @@ constexpr auto by_corners = [](const CellFace& a, const CellFace& b) {
 }  // namespace
 
 TriangleNodes outward_nodes(const MeshData& mesh, Index cell, unsigned side) {
-  const Index* nodes = &mesh.cells.nodes[cell * mesh.nodes_per_element(3)];
+  const Index* nodes = element_nodes(mesh, 3, cell).data();
   TriangleNodes face;
   for (std::size_t i = 0; i < face.size(); ++i) {
     face[i] = i < mesh.nodes_per_element(2) ? nodes[side_to_nodes[side][i]] : no_index;
@@ -54,7 +56,7 @@ bool turn_alike(const Index* first, const Index* second) {
 CellFaces::CellFaces(const MeshData& mesh, const std::vector<bool>& is_chosen) {
   const std::size_t count = mesh.element_count(3);
   for (Index cell = 0; cell < count; ++cell) {
-    const Index* nodes = &mesh.cells.nodes[cell * mesh.nodes_per_element(3)];
+    const Index* nodes = element_nodes(mesh, 3, cell).data();
     for (unsigned side = 0; side < 4; ++side) {
       const TriangleNodes& local = side_to_nodes[side];
       const Index a = nodes[local[0]], b = nodes[local[1]], c = nodes[local[2]];

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 #include <span>
 
 #include "common/files/huge_pages.hpp"
+#include "common/mesh/incidence.hpp"
 
 namespace tetrefine::io {
 namespace {
@@ -55,26 +55,10 @@ struct Entry {
   friend auto operator<=>(const Entry&, const Entry&) = default;
 };
 
-/// The elements of one dimension by their lowest corner, each bucket in the mesh's order.
-class Buckets {
- public:
-  Buckets(const MeshData& mesh, int dimension, std::size_t vertex_count)
-      : starts_(vertex_count + 1) {
-    const auto count = static_cast<Index>(mesh.element_count(dimension));
-    resize_in_huge_pages(elements_, count);
-    for (Index i = 0; i < count; ++i) ++starts_[sorted_corners(mesh, dimension, i)[0]];
-    std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
-    for (Index i = count; i-- > 0;) elements_[--starts_[sorted_corners(mesh, dimension, i)[0]]] = i;
-  }
-
-  [[nodiscard]] std::span<const Index> of(std::size_t vertex) const {
-    return {elements_.data() + starts_[vertex], elements_.data() + starts_[vertex + 1]};
-  }
-
- private:
-  std::vector<Index> elements_;
-  std::vector<Index> starts_;
-};
+Incidence by_lowest_corner(const MeshData& mesh, int dimension, std::size_t vertex_count) {
+  return {vertex_count, mesh.element_count(dimension),
+          [&](Index i) { return std::array{sorted_corners(mesh, dimension, i)[0]}; }};
+}
 
 /// A hash table for the elements of one bucket, small enough to stay in the cache.
 class SeenElements {
@@ -108,7 +92,7 @@ class SeenElements {
 class SortedElements {
  public:
   SortedElements(const MeshData& mesh, int dimension, std::size_t vertex_count) : starts_(1) {
-    const Buckets buckets(mesh, dimension, vertex_count);
+    const Incidence buckets = by_lowest_corner(mesh, dimension, vertex_count);
     entries_.reserve(mesh.element_count(dimension));
     for (std::size_t vertex = 0; vertex < vertex_count; ++vertex) {
       for (const Index i : buckets.of(vertex))
@@ -137,7 +121,7 @@ std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
   std::vector<Index> firsts;
   resize_in_huge_pages(firsts, mesh.element_count(dimension));
   if (firsts.empty()) return firsts;
-  const Buckets buckets(mesh, dimension, mesh.vertices.size());
+  const Incidence buckets = by_lowest_corner(mesh, dimension, mesh.vertices.size());
   SeenElements seen;
   for (std::size_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
     seen.reset(buckets.of(vertex).size());

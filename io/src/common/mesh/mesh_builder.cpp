@@ -7,8 +7,8 @@
 #include "common/files/limits.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/mesh_edits.hpp"
+#include "common/mesh/point_checks.hpp"
 #include "common/mesh/region_field.hpp"
-#include "common/text/numbers.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io {
@@ -116,17 +116,6 @@ void MeshBuilder::add_element_field(Field field, Dimensions dimensions) {
   }
 }
 
-void MeshBuilder::check_vertices() const {
-  for (std::size_t i = 0; i < mesh_.vertices.size(); ++i) {
-    const auto [x, y, z] = mesh_.vertices[i];
-    if (is_coordinate(x) && is_coordinate(y) && is_coordinate(z)) continue;
-    const auto& numbers = mesh_.vertex_numbers;
-    file_.fail("node {} is at ({}, {}, {}); coordinates must be finite and at most {} in size",
-               numbers.empty() ? static_cast<std::int64_t>(i) : numbers[i], x, y, z,
-               max_coordinate);
-  }
-}
-
 void MeshBuilder::check_limits() const {
   if (mesh_.vertices.size() > max_mesh_size || mesh_.element_count(3) > max_mesh_size) {
     file_.fail("a mesh can hold only {} nodes, and as many tetrahedra", max_mesh_size);
@@ -201,7 +190,7 @@ void MeshBuilder::leave_kinds_open() {
 }
 
 MeshData MeshBuilder::finish() && {
-  check_vertices();
+  check_points(file_, mesh_.vertices, "node", mesh_.vertex_numbers);
   note_highest_numbers();
   leave_kinds_open();
   if (mesh_.cells.nodes.empty()) {

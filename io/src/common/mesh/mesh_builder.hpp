@@ -65,7 +65,6 @@ class MeshBuilder {
   static constexpr std::uint8_t left_out = 4;
 
   void check_order(int dimension, std::size_t node_count, std::int64_t number);
-  void check_vertices() const;
   void check_limits() const;
   [[nodiscard]] std::vector<std::string> count_other_shapes() const;
   void drop_other_shapes();

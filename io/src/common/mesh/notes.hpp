@@ -12,11 +12,10 @@
 ///
 ///     # tetrefine [OWNER] WORD ...
 ///
-///     field WIDTH real|integer NAME   a field, which the next four describe
+///     field WIDTH real|integer NAME   a field, which the next three describe
 ///     kind KIND
 ///     stored TYPE
 ///     time TIME
-///     large INTEGER                   the next of its values that a real may round
 ///     inserted NUMBER...              the nodes that are `MeshData::inserted_vertices`
 ///
 /// Where one file has the fields of several owners, such as `node` and `triangle`, it names them.
@@ -30,14 +29,10 @@ inline constexpr std::string_view note_prefix = "# tetrefine ";
 /// Whether there is more to a field than its name and its values as reals.
 [[nodiscard]] bool needs_notes(const Field& field);
 [[nodiscard]] std::string field_notes(std::string_view prefix, const Field& field);
-/// For integers that are written as reals, in these rows, or in all if none is given.
-[[nodiscard]] std::string large_value_notes(std::string_view prefix, const Field& field,
-                                            std::span<const Index> rows = {});
+/// For a field that is written as reals.
+void warn_if_rounded(const FileContext& file, const Field& field);
 [[nodiscard]] std::string node_notes(std::string_view word, std::span<const Index> vertices,
                                      const NodeNumbers& numbers);
-
-/// Removes the first word from the text.
-std::string_view take_word(std::string_view& text);
 
 /// The notes of a file that is being read.
 class Notes {
@@ -47,7 +42,7 @@ class Notes {
 
   /// The rest of each note that starts with the word.
   [[nodiscard]] std::vector<std::string_view> after(std::string_view word) const;
-  /// Their values are the `large` ones. Empty if any is faulty.
+  /// They have no values. Empty if any is faulty.
   [[nodiscard]] std::vector<Field> fields() const;
   [[nodiscard]] std::vector<Field> fields_of(std::string_view owner) const;
   /// Ascending. Nodes that the mesh lacks are left out.

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "tetrefine/mesh_data.hpp"
+#include "common/mesh/mesh_queries.hpp"
 
 namespace tetrefine::io {
 
@@ -15,8 +14,7 @@ class TagTable {
  public:
   /// The position of the tag. Its groups may be in any order, and may repeat.
   Index add(Tag tag) {
-    std::ranges::sort(tag.groups);
-    tag.groups.erase(std::unique(tag.groups.begin(), tag.groups.end()), tag.groups.end());
+    sort_distinct(tag.groups);
     const auto next = static_cast<Index>(tags_.size());
     const auto [entry, is_new] = positions_.try_emplace({tag.entity, tag.groups}, next);
     if (is_new) tags_.push_back(std::move(tag));

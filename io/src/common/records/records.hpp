@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "common/files/pipeline.hpp"
@@ -47,35 +47,28 @@ Batch parse_batch(Input& input, RecordForm form, std::size_t count, const Parse&
 template <typename Batch, typename Input, typename Parse, typename Take>
 std::size_t read_rows_in_parallel(Input& input, std::size_t count, const Parse& parse_record,
                                   const Take& take) {
-  struct Parsed {
-    std::optional<Batch> batch;
-    std::size_t bytes_left = 0;
-  };
   Input ahead = input;
-  std::size_t done = 0;
-  std::atomic<bool> is_stopped = false;
   const auto cut = [&]() -> std::optional<Input> {
-    if (count < records_per_batch || is_stopped) return std::nullopt;
+    if (count < records_per_batch) return std::nullopt;
     const Input start = ahead;
     ahead.skip_lines(records_per_batch);
     count -= records_per_batch;
     return start;
   };
-  const auto parse = [&](Input& rows) -> Parsed {
-    try {
-      return {parse_batch<Batch>(rows, RecordForm::rows, records_per_batch, parse_record),
-              rows.bytes_left()};
-    } catch (const InvalidInput&) {
-      return {};
-    }
+  const auto parse = [&](Input& rows) {
+    auto batch = parse_batch<Batch>(rows, RecordForm::rows, records_per_batch, parse_record);
+    return std::pair(std::move(batch), rows.bytes_left());
   };
-  convert_in_order(cut, parse, [&](const Parsed& parsed) {
-    if (!parsed.batch) is_stopped = true;
-    if (is_stopped) return;
-    input.skip_bytes(input.bytes_left() - parsed.bytes_left);
-    take(*parsed.batch);
-    done += records_per_batch;
-  });
+  std::size_t done = 0;
+  try {
+    convert_in_order(cut, parse, [&](const std::pair<Batch, std::size_t>& parsed) {
+      take(parsed.first);
+      input.skip_bytes(input.bytes_left() - parsed.second);
+      done += records_per_batch;
+    });
+  } catch (const InvalidInput&) {
+    // The caller goes on from this batch, and meets the fault again if it is one.
+  }
   return done;
 }
 

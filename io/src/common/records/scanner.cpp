@@ -30,18 +30,18 @@ std::string_view Scanner::quoted_line() {
 }
 
 bool Scanner::skip_past(std::string_view text) {
-  const std::size_t offset = std::string_view(next_, end_).find(text);
-  if (offset == std::string_view::npos) return false;
-  next_ += offset + text.size();
+  const std::size_t at = rest().find(text);
+  if (at == std::string_view::npos) return false;
+  next_ += at + text.size();
   return true;
 }
 
 void Scanner::skip_lines(std::size_t count) {
-  const std::string_view rest(next_, end_);
+  const std::string_view text = rest();
   std::size_t at = 0;
-  for (; count > 0 && at < rest.size(); --count) {
-    while (at < rest.size() && is_space(rest[at])) ++at;
-    at = rest.find('\n', at);
+  for (; count > 0 && at < text.size(); --count) {
+    while (at < text.size() && is_space(text[at])) ++at;
+    at = text.find('\n', at);
   }
   skip_bytes(at);
 }
@@ -58,7 +58,7 @@ std::size_t Scanner::checked_count(std::int64_t count, std::size_t least_bytes_e
 }
 
 std::string Scanner::place() const {
-  if (has_raw_values_) return fmt::format("byte {}", next_ - begin_);
+  if (has_raw_values_) return fmt::format("byte {}", offset());
   // The line feed that ends the file starts no line.
   const char* last = next_ == end_ && next_ != begin_ ? next_ - 1 : next_;
   return fmt::format("line {}", 1 + std::count(begin_, last, '\n'));

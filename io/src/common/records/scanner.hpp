@@ -6,12 +6,28 @@
 #include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "common/files/file_context.hpp"
 #include "common/text/numbers.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io {
+
+/// The value whose bytes start there, in this machine's order or in the other.
+template <typename Value>
+Value load(const char* first, bool swaps_bytes) {
+  std::array<char, sizeof(Value)> bytes;
+  std::memcpy(bytes.data(), first, sizeof(Value));
+  const auto stored = std::bit_cast<Value>(bytes);
+  if (!swaps_bytes) return stored;
+  std::ranges::reverse(bytes);
+  return std::bit_cast<Value>(bytes);
+}
+
+/// What a mesh holds a stored value as.
+template <typename Stored>
+using Wide = std::conditional_t<std::is_integral_v<Stored>, std::int64_t, double>;
 
 /// Reads the words, numbers and raw values of a file in memory, and never passes its end.
 /// Lines are counted only when a message needs one.
@@ -22,6 +38,8 @@ class Scanner {
 
   [[nodiscard]] const FileContext& file() const { return file_; }
   [[nodiscard]] std::size_t bytes_left() const { return static_cast<std::size_t>(end_ - next_); }
+  [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - begin_); }
+  [[nodiscard]] std::string_view rest() const { return {next_, end_}; }
 
   /// The next run of characters other than white space; empty at the end of the file or row.
   std::string_view word();
@@ -67,19 +85,33 @@ class Scanner {
   template <typename Value>
   Value raw() {
     if (bytes_left() < sizeof(Value)) fail("the file ends too early");
-    std::array<char, sizeof(Value)> bytes;
-    std::memcpy(bytes.data(), next_, sizeof(Value));
-    next_ += sizeof(Value);
     has_raw_values_ = true;
-    if (swaps_bytes_) std::ranges::reverse(bytes);
-    return std::bit_cast<Value>(bytes);
+    return load<Value>(std::exchange(next_, next_ + sizeof(Value)), swaps_bytes_);
   }
   /// From now on, raw values have the byte order that is not this machine's.
   void swap_bytes() { swaps_bytes_ = true; }
 
+  /// A raw value after `make_binary`, and otherwise a number in text.
+  template <typename Stored>
+  Wide<Stored> next_value() {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number, not a character.
+    return is_binary_ ? static_cast<Wide<Stored>>(raw<Stored>()) : number<Wide<Stored>>();
+  }
+  void make_binary() { is_binary_ = true; }
+  [[nodiscard]] bool is_binary() const { return is_binary_; }
+
   /// Returns a count read from the file, provided that the rest of the file can hold as many.
   [[nodiscard]] std::size_t checked_count(std::int64_t count, std::size_t least_bytes_each,
                                           std::string_view noun) const;
+  /// The same for things of so many values, each of which takes a digit and a space at the least.
+  [[nodiscard]] std::size_t checked(std::int64_t count, std::size_t values_each,
+                                    std::string_view noun) const {
+    return checked_count(count, 2 * values_each, noun);
+  }
+  [[nodiscard]] std::int32_t in_32_bits(std::int64_t whole, std::string_view noun) const {
+    if (!std::in_range<std::int32_t>(whole)) fail("the {} {} does not fit in 32 bits", noun, whole);
+    return static_cast<std::int32_t>(whole);
+  }
 
   /// Throws, naming the current line, or the byte in a binary file.
   template <typename... Args>
@@ -101,6 +133,7 @@ class Scanner {
   const char* end_;
   const char* next_;
   bool in_row_ = false;
+  bool is_binary_ = false;
   bool swaps_bytes_ = false;
   bool has_raw_values_ = false;
 };

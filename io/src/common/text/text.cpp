@@ -1,52 +1,68 @@
 #include "common/text/text.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstdint>
 
 #include <fmt/core.h>
+#include <iconv.h>
 
-#include "common/text/recode.hpp"
+#include "tetrefine/errors.hpp"
 
 namespace tetrefine::io {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
-  int awaited = 0;
-  for (const char c : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(c));
-    const bool continues = ones == 1;
-    if (continues != (awaited > 0) || ones > 4) return false;
-    awaited = continues ? awaited - 1 : std::max(ones - 1, 0);
+/// Converts from one encoding to UTF-8.
+class Decoder {
+ public:
+  explicit Decoder(const std::string& encoding) : iconv_(::iconv_open("UTF-8", encoding.c_str())) {
+    if (reinterpret_cast<std::intptr_t>(iconv_) == -1) throw Error("iconv lacks " + encoding);
   }
-  return awaited == 0;
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { ::iconv_close(iconv_); }
+
+  /// Nothing if the bytes are not valid.
+  std::optional<std::string> operator()(std::string_view bytes) const {
+    std::string text(3 * bytes.size(), '\0');
+    char* source = const_cast<char*>(bytes.data());  // iconv does not write to it
+    char* target = text.data();
+    std::size_t unread = bytes.size(), room = text.size();
+    ::iconv(iconv_, &source, &unread, &target, &room);
+    text.resize(text.size() - room);
+    return unread == 0 ? std::optional(std::move(text)) : std::nullopt;
+  }
+
+ private:
+  iconv_t iconv_;
+};
+
+std::string with_letters_moved(std::string text, char from, char to) {
+  for (char& c : text) {
+    if (c >= from && c < from + 26) c = static_cast<char>(c - from + to);
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
+  return with_letters_moved(std::string(text), 'A', 'a');
+}
+std::string upper_case(std::string_view text) {
+  return with_letters_moved(std::string(text), 'a', 'A');
 }
 
 std::string as_utf8(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  while (!text.empty()) {
-    // In short pieces, so that many bad bytes do not each cost room for all the rest.
-    const std::string_view piece = text.substr(0, 256);
-    const std::size_t taken = append_as_utf8(converted, piece, "WINDOWS-1252").value_or(0);
-    text.remove_prefix(taken);
-    if (taken == piece.size()) continue;
-    // A byte with no meaning in that code page.
-    converted += static_cast<unsigned char>(text.front()) < 0x80 ? text.front() : '?';
-    text.remove_prefix(1);
-  }
-  return converted;
+  std::string bytes(text);
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return bytes;
+  thread_local const Decoder utf8("UTF-8"), windows("WINDOWS-1252");
+  if (utf8(text)) return bytes;
+  // These have no meaning in that code page.
+  for (const char c : {'\x81', '\x8D', '\x8F', '\x90', '\x9D'}) std::ranges::replace(bytes, c, '?');
+  return windows(bytes).value();
 }
+
+std::optional<std::string> from_utf16(std::string_view bytes) { return Decoder("UTF-16")(bytes); }
 
 std::string printable(std::string_view text) {
   std::string result = as_utf8(text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,10 +23,20 @@ constexpr std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+/// Removes and returns what stands before the first `end`, which goes too; or else all the text.
+constexpr std::string_view take_until(std::string_view& text, char end) {
+  const std::string_view front = text.substr(0, text.find(end));
+  text.remove_prefix(front.size() + (front.size() < text.size() ? 1 : 0));
+  return front;
+}
+
 [[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] std::string upper_case(std::string_view text);
 
 /// The text itself if it is UTF-8. Otherwise it is taken to be Windows-1252, and converted.
 [[nodiscard]] std::string as_utf8(std::string_view text);
+/// The byte-order mark decides the order. Nothing if the bytes are not valid.
+[[nodiscard]] std::optional<std::string> from_utf16(std::string_view bytes);
 
 /// UTF-8 with a question mark for each control character.
 [[nodiscard]] std::string printable(std::string_view text);

@@ -1,6 +1,7 @@
-#include "table/quoted_lines.hpp"
+#include "table/text.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "common/text/text.hpp"
 #include "table/sample.hpp"
@@ -36,8 +37,8 @@ void append_as_one_line(std::string& text, std::string_view row) {
   text.append(static_cast<std::size_t>(std::ranges::count(row, '\n')), '\n');
 }
 
-}  // namespace
-
+/// Puts each row on one line, so that a table can be cut into blocks at any line end. A line break
+/// within a quoted cell becomes a carriage return, and a blank line after the row keeps the count.
 void join_quoted_lines(std::string& text) {
   std::string_view rest = without_byte_order_mark(text);
   const char separator = take_sample(rest).separator;
@@ -58,6 +59,26 @@ void join_quoted_lines(std::string& text) {
     opening = {};
   }
   if (!joined.empty()) text.replace(0, static_cast<std::size_t>(copied - text.data()), joined);
+}
+
+}  // namespace
+
+std::string read_text(const FileContext& file) {
+  std::string text = file.read_all();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    std::optional<std::string> decoded = from_utf16(text);
+    if (!decoded) file.fail("the UTF-16 text is damaged");
+    text = std::move(*decoded);
+  }
+  // This stops at a null too, so a table without quotes is searched only once.
+  const auto first_quote = static_cast<std::size_t>(::strchrnul(text.data(), '"') - text.data());
+  if (text.find('\0', first_quote) != std::string::npos) {
+    file.fail("the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text");
+  }
+  // Spreadsheets on the Macintosh can end lines with a carriage return alone.
+  if (trimmed(text).find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  if (first_quote < text.size()) join_quoted_lines(text);
+  return text;
 }
 
 }  // namespace tetrefine::io::table
