@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/hilbert.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/parallel/partition.hpp"
 #include "kernels/parallel/reduce.hpp"
 
 namespace tetrefine::BACKEND {
@@ -9,15 +10,9 @@ namespace {
 
 constexpr int key_bits = 3 * HilbertCurve::max_levels;
 
-/// The runs of equal keys in a pass that are too long to leave in any order.
-struct Crowds {
-  Buffer<Index> places;
-  /// Where each crowd starts in `places`, and where the last ends.
-  Buffer<Index> offsets;
-};
-
-/// Of a run under twice the reach, only the ends are taken.
-Crowds find_crowds(Device& device, const CurvePass& pass) {
+/// The places in the runs of equal keys that are too long to leave in any order. Of a run under
+/// twice the reach, only the ends are taken.
+Runs find_crowds(Device& device, const CurvePass& pass) {
   constexpr size_t reach = 32;
   const Span<const Word> keys = pass.keys;
   const Buffer<Index> crowded = select(device, "crowds", keys.size(), [=] DEVICE(Index i) {
@@ -26,22 +21,26 @@ Crowds find_crowds(Device& device, const CurvePass& pass) {
   });
   if (crowded.empty()) return {};
   const Span<const Index> members = crowded.view();
-  return {tabulate<Index>(device, "crowds", members.size(),
-                          [=] DEVICE(Index i) { return pass.place_of(members[i]); }),
-          select(device, "crowds", members.size() + 1, [=] DEVICE(Index i) {
-            return i == 0 || i == members.size() || keys[members[i]] != keys[members[i - 1]];
-          })};
+  Buffer<Index> places(device, members.size());
+  const Span<Index> place_of = places.span();
+  const Buffer<Index> starts =
+      tabulate<Index>(device, "crowds", members.size(), [=] DEVICE(Index i) {
+        place_of[i] = pass.place_of(members[i]);
+        return partition_point(keys.size(), [&](size_t k) { return keys[k] < keys[members[i]]; });
+      });
+  return find_runs(device, starts.view(), std::move(places), keys.size());
 }
 
 /// Sorts each crowd's part of the order, and returns the keys. There are none if each crowd is
 /// copies of one point, and otherwise some crowd is split, so the passes end.
-Buffer<Word> sort_crowds(Device& device, Span<const Point> points, const Crowds& crowds,
+Buffer<Word> sort_crowds(Device& device, Span<const Point> points, const Runs& crowds,
                          Span<Index> order) {
-  if (crowds.places.empty()) return {};
-  const Span<const Index> places = crowds.places.view();
-  const Span<const Index> offsets = crowds.offsets.view();
-  const Buffer<Box> bounds = reduce_buckets<Box>(
-      device, "crowds", offsets, [=] DEVICE(Index i) { return box_of(points[order[places[i]]]); });
+  if (crowds.items.empty()) return {};
+  const Span<const Index> places = crowds.items.view();
+  const Span<const Index> crowd_of = crowds.item_to_run.view();
+  const Buffer<Box> bounds =
+      reduce_buckets<Box>(device, "crowds", crowds.offsets.view(),
+                          [=] DEVICE(Index i) { return box_of(points[order[places[i]]]); });
   const Span<const Box> boxes = bounds.view();
   const auto has_extent = [=] DEVICE(Index crowd) {
     return !(boxes[crowd].low == boxes[crowd].high);
@@ -50,8 +49,7 @@ Buffer<Word> sort_crowds(Device& device, Span<const Point> points, const Crowds&
 
   const int levels = (key_bits - bit_width(boxes.size())) / 3;
   Buffer<Word> keys = tabulate<Word>(device, "curve keys", places.size(), [=] DEVICE(Index i) {
-    const size_t crowd =
-        partition_point(boxes.size(), [&](size_t k) { return offsets[k + 1] <= i; });
+    const size_t crowd = crowd_of[i];
     const HilbertCurve curve(boxes[crowd], levels);
     return (crowd << curve.key_bits()) | curve.key(points[order[places[i]]]);
   });
@@ -73,8 +71,8 @@ Buffer<Index> order_along_curve(Device& device, Span<const Point> points,
                                      [=] DEVICE(Index i) { return curve.key(points[i]); });
   Buffer<Index> order = sequence(device, points.size());
   sort_by_key(device, keys, order, key_bits);
-  for (Crowds crowds; !keys.empty(); keys = sort_crowds(device, points, crowds, order.span())) {
-    const CurvePass pass{keys.view(), crowds.places.view()};
+  for (Runs crowds; !keys.empty(); keys = sort_crowds(device, points, crowds, order.span())) {
+    const CurvePass pass{keys.view(), crowds.items.view()};
     on_pass(pass);
     crowds = find_crowds(device, pass);
   }

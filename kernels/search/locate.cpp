@@ -63,11 +63,11 @@ Buffer<Index> locate_by_walking(Device& device, const MeshView& mesh, const Box&
     atomic_min(seeds[grid.cube_of(middle)], pack(grid.eccentricity(middle), cell));
   });
   Buffer<Index> result(device, points.size());
-  const Span<Index> homes = result.span();
+  const Span<Index> point_to_cell = result.span();
   attempt_each(device, "walk", points.size(), [=] DEVICE(auto& attempt, Index i) {
     const Point point = points[i];
     const Index seed = bounds.contains(point) ? low_half(seeds[grid.cube_of(point)]) : no_index;
-    homes[i] = seed == no_index ? no_index : walk_to(attempt, mesh, seed, point);
+    point_to_cell[i] = seed == no_index ? no_index : walk_to(attempt, mesh, seed, point);
   });
   return result;
 }
@@ -91,19 +91,19 @@ Buffer<Index> cells_worth_searching(Device& device, const MeshView& mesh, Span<c
   });
 }
 
-/// Sets the homes that it finds among the first `patience` cells. Returns the points for which that
-/// ran out.
+/// Locates the points that it can within the first `patience` cells. Returns the points for which
+/// that ran out.
 Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeView& tree,
-                           Span<const Point> points, Span<const Index> lost, Span<Index> homes,
-                           Index patience) {
+                           Span<const Point> points, Span<const Index> lost,
+                           Span<Index> point_to_cell, Index patience) {
   const Buffer<Index> undecided = select(device, "search tree", lost.size(), [=] DEVICE(Index i) {
     const Point point = points[lost[i]];
     Index tried = 0;
     tree.search(point, 0, [&](Index cell) {
       const Tetrahedron tet = mesh.tetrahedron(cell);
-      const bool is_home = box_of(tet).contains(point) && contains(tet, point);
-      if (is_home) homes[lost[i]] = cell;
-      return !is_home && ++tried < patience;
+      const bool holds = box_of(tet).contains(point) && contains(tet, point);
+      if (holds) point_to_cell[lost[i]] = cell;
+      return !holds && ++tried < patience;
     });
     return tried >= patience;
   });
@@ -113,26 +113,26 @@ Buffer<Index> search_cells(Device& device, const MeshView& mesh, const BoxTreeVi
 }  // namespace
 
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
-                    Buffer<Index> lost, Span<Index> homes) {
+                    Buffer<Index> lost, Span<Index> point_to_cell) {
   const BoxTree sought = build_point_tree(device, points, std::move(lost));
   BoxTree cells =
       build_cell_tree(device, mesh, cells_worth_searching(device, mesh, points, sought.view));
   // In the order of their own tree, neighbours share most of their way through that of the cells.
   const Buffer<Index> undecided =
-      search_cells(device, mesh, cells.view, points, sought.view.items, homes, 200);
+      search_cells(device, mesh, cells.view, points, sought.view.items, point_to_cell, 200);
   // Slabs cost about as much as 32 searches through all the cells.
   if (undecided.size() > 32) add_slabs_to_cell_tree(device, mesh, cells);
-  search_cells(device, mesh, cells.view, points, undecided.view(), homes, no_index);
+  search_cells(device, mesh, cells.view, points, undecided.view(), point_to_cell, no_index);
 }
 
 Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds, Span<const Point> points) {
   const MeshView view = mesh.view();
   Buffer<Index> result = locate_by_walking(mesh.device, view, bounds, points);
-  const Span<Index> homes = result.span();
+  const Span<Index> point_to_cell = result.span();
   Buffer<Index> lost = select(mesh.device, "lost points", points.size(), [=] DEVICE(Index i) {
-    return homes[i] == no_index && bounds.contains(points[i]);
+    return point_to_cell[i] == no_index && bounds.contains(points[i]);
   });
-  if (!lost.empty()) locate_in_tree(mesh.device, view, points, std::move(lost), homes);
+  if (!lost.empty()) locate_in_tree(mesh.device, view, points, std::move(lost), point_to_cell);
   return result;
 }
 

@@ -48,9 +48,9 @@ DEVICE Index walk_to(Attempt& attempt, const MeshView& mesh, Index index, const 
   return no_index;
 }
 
-/// Builds a tree over the cells, and sets the home of each `lost` point that a cell holds.
+/// Builds a tree over the cells, and locates each `lost` point that one of them holds.
 void locate_in_tree(Device& device, const MeshView& mesh, Span<const Point> points,
-                    Buffer<Index> lost, Span<Index> homes);
+                    Buffer<Index> lost, Span<Index> point_to_cell);
 
 /// For each point a cell that holds it exactly, or `no_index`. `bounds` is the mesh's box.
 [[nodiscard]] Buffer<Index> locate_points(DeviceMesh& mesh, const Box& bounds,
