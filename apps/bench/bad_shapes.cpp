@@ -27,19 +27,12 @@ BadInput points_on_line(std::size_t size) {
           })};
 }
 
-/// The line runs along edges of the mesh. One point in 100 is anywhere, and one is far away.
-BadInput line_with_strays(std::size_t size, double height) {
-  std::vector<Point> points = shapes::random_points(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    if (i % 100 != 0) points[i] = {points[i].x, 0.5, height};
-  }
+/// The line runs along edges of the mesh, and one point is far away.
+BadInput strays_round_line(std::size_t size, double height) {
+  std::vector<Point> points = shapes::line_with_strays(size, height);
   points.push_back({-1e9, -1e9, -1e9});
   return {shapes::kuhn(4), std::move(points)};
 }
-
-BadInput strays_round_line(std::size_t size) { return line_with_strays(size, 0.5); }
-
-BadInput strays_over_boundary_line(std::size_t size) { return line_with_strays(size, 0); }
 
 BadInput points_in_one_cell(std::size_t size) { return {one_cell(), shapes::random_points(size)}; }
 
@@ -105,8 +98,8 @@ BadInput points_beyond_tip(std::size_t size) {
 std::vector<BadShape> all_bad_shapes() {
   return {{"equal", false, equal_points},
           {"line", false, points_on_line},
-          {"strays", false, strays_round_line},
-          {"boundary", false, strays_over_boundary_line},
+          {"strays", false, [](std::size_t size) { return strays_round_line(size, 0.5); }},
+          {"boundary", false, [](std::size_t size) { return strays_round_line(size, 0); }},
           {"one-cell", false, points_in_one_cell},
           {"progression", false, points_in_progression},
           {"thin", true, thin_cells},

@@ -34,6 +34,14 @@ inline std::vector<Point> random_points(std::size_t count, std::uint64_t seed = 
   return points;
 }
 
+/// Points on a line through the unit cube, and a hundredth as many anywhere in it.
+inline std::vector<Point> line_with_strays(std::size_t on_line, double height = 0.5) {
+  std::vector<Point> points = random_points(on_line);
+  for (Point& point : points) point = {point.x, 0.5, height};
+  for (const Point& stray : random_points(on_line / 100, 3)) points.push_back(stray);
+  return points;
+}
+
 /// The `n^3` points with whole coordinates from 0.
 inline std::vector<Point> lattice(Index n) {
   std::vector<Point> points;

@@ -126,7 +126,7 @@ TEST_P(Cavity, PointsOnALineNeedNoTree) {
 // Walks to them are long, and their cavities grow with the line while they wait.
 TEST_P(Cavity, StraysBesideALineDoNotWaitForIt) {
   const MeshData cube = shapes::kuhn(4);
-  const auto [after, result] = insert(cube, line_with_strays(80000), by_cavities);
+  const auto [after, result] = insert(cube, shapes::line_with_strays(80000), by_cavities);
   EXPECT_EQ(result.count(PointStatus::failed), 0U);
   // It is about 29,000, and about 70,000 if they wait until they hold up a round.
   EXPECT_LT(largest_bucket(result), 45000);

@@ -156,7 +156,7 @@ TEST_P(Cloud, OutliersGoInBeforeTheCrowdBesideThem) {
 
 // They have long walks, and their cavities grow while they wait.
 TEST_P(Cloud, StraysKeepPaceWithTheLineBesideThem) {
-  const Points points = line_with_strays(80000);
+  const Points points = shapes::line_with_strays(80000);
   const auto until_half = [&](const Progress& now) { return 2 * now.waiting > points.size(); };
   const Points inserted = Mesh::delaunay(context(), points, {.step = {.on_round = until_half}})
                               .first.to_host()
@@ -167,7 +167,7 @@ TEST_P(Cloud, StraysKeepPaceWithTheLineBesideThem) {
 
 // Beside the far point, all the others are in one step of a single curve.
 TEST_P(Cloud, AFarPointCostsFewTries) {
-  Points points = line_with_strays(10000);
+  Points points = shapes::line_with_strays(10000);
   const size_t usual = count_tries(expect_all_go_in(context(), points));
   points.push_back({-1e9, -1e9, -1e9});
   EXPECT_LT(count_tries(expect_all_go_in(context(), points)), 3 * usual / 2);

@@ -189,12 +189,4 @@ Point typed(const Point& point, int decimals) {
   return {rounded(point.x), rounded(point.y), rounded(point.z)};
 }
 
-std::vector<Point> line_with_strays(std::size_t on_line) {
-  std::vector<Point> points = shapes::mapped(shapes::random_points(on_line), [](const Point& p) {
-    return Point{p.x, 0.5, 0.5};
-  });
-  for (const Point& p : shapes::random_points(on_line / 100, 3)) points.push_back(p);
-  return points;
-}
-
 }  // namespace tetrefine::testing

@@ -51,7 +51,4 @@ inline constexpr std::array<std::array<int, 2>, 6> edge_corners{
 /// As it would be typed with this many decimals.
 [[nodiscard]] Point typed(const Point& point, int decimals);
 
-/// Points on the middle line of the unit cube, along x, and then 1% more that are anywhere in it.
-std::vector<Point> line_with_strays(std::size_t on_line);
-
 }  // namespace tetrefine::testing
