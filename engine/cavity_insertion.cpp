@@ -1,7 +1,6 @@
 #include "engine/cavity_insertion.hpp"
 
-#include "kernels/delaunay/feed.hpp"
-#include "kernels/delaunay/mesh_sites.hpp"
+#include "kernels/delaunay/mesh_points.hpp"
 #include "kernels/round/split_stored.hpp"
 
 namespace tetrefine::BACKEND {
@@ -15,7 +14,7 @@ class CavityInsertion : public Operation {
         placed_(points),
         points_(points.view()),
         floor_{points.tolerances.rounding(), least_quality},
-        cavities_(mesh.device) {}
+        pool_(mesh.device) {}
 
   void rewrite(BucketsView buckets, Span<const Index> winners) final {
     NewVertices added = promote_winners(mesh_, placed_, candidates_, winners);
@@ -33,22 +32,20 @@ class CavityInsertion : public Operation {
   /// Brings the waiting points up to date after a rewrite.
   virtual void follow(const Cone& cone, Span<const Index> winners) = 0;
 
-  /// Grows the first `count` candidates. The last round dealt with `done` points.
-  Buckets grow(size_t count, size_t done) {
-    Device& device = mesh_.device;
+  /// Grows the first `count` candidates.
+  Buckets grow(size_t count, bool was_slow) {
     const Buffer<Point> positions =
-        positions_of(device, points_, candidates_.points.view().subspan(0, count));
-    grow_in_mesh(device, mesh_.view(), floor_,
-                 {positions.view(), candidates_.splits.view().subspan(0, count)},
-                 cavities_.prepare(count, done));
-    return cavities_.take_buckets();
+        positions_of(mesh_.device, points_, candidates_.points.view().subspan(0, count));
+    grow_in_mesh(mesh_.device, mesh_.view(), floor_, positions.view(),
+                 candidates_.splits.view().subspan(0, count), pool_.lend(count, was_slow));
+    return pool_.take_buckets();
   }
 
   DeviceMesh& mesh_;
   PlacedPoints& placed_;
   PlacedPointsView points_;
   CellFloor floor_;
-  Cavities cavities_;
+  CavityPool pool_;
   Candidates candidates_;
 };
 
@@ -70,9 +67,10 @@ class SurfaceCavities final : public CavityInsertion {
     const size_t waited = waiting_.size();
     candidates_ = propose_by_cell(mesh_.device, mesh_.view(), points_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
+    const bool was_slow = is_slow_round(tried_, waited - waiting_.size());
     // More would only take memory: each has room for a whole cavity.
-    const size_t count = std::min(candidates_.points.size(), size_t{1} << 18);
-    return Proposal{grow(count, waited - waiting_.size()), waiting_.size()};
+    tried_ = std::min(candidates_.points.size(), size_t{1} << 18);
+    return Proposal{grow(tried_, was_slow), waiting_.size()};
   }
 
  private:
@@ -92,49 +90,38 @@ class SurfaceCavities final : public CavityInsertion {
   Claims& claims_;
   WaitingPoints waiting_;
   Buffer<Index> later_;
+  size_t tried_ = 0;
 };
-
-Curve free_points_along_curve(Device& device, const PlacedPointsView& points) {
-  const Buffer<Index> listed = points_of_pass(device, points, Stage::free);
-  Curve curve = lay_curve(device, positions_of(device, points, listed.view()).view());
-  curve.points = gather(device, listed.view(), curve.points.view());
-  return curve;
-}
 
 /// The other points enter a few at a time, and walk to their cells.
 class FreeCavities final : public CavityInsertion {
  public:
   FreeCavities(DeviceMesh& mesh, PlacedPoints& points)
       : CavityInsertion(mesh, points, 0),
-        curve_(free_points_along_curve(mesh.device, points_)),
-        feed_(mesh.device, curve_, spacing),
-        finder_(mesh.cells.size()),
+        curve_(lay_curve_of_free_points(mesh.device, points_)),
+        queue_(mesh.device, curve_, spacing),
+        lost_walks_(mesh.cells.size()),
         first_vertex_count_(mesh.points.size()) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {
-    tried_ = feed_.admit(first_vertex_count_ + feed_.entered().size());
-    if (tried_.empty()) return std::nullopt;
-    const MeshView mesh = mesh_.view();
-    Homes homes = finder_.find(mesh_.device, mesh, view(), feed_, tried_);
-    candidates_ = propose_free_points(mesh_.device, mesh, view(), tried_, std::move(homes));
-    return Proposal{grow(tried_.size(), feed_.done()), feed_.waiting()};
+    if (!queue_.admit(first_vertex_count_)) return std::nullopt;
+    candidates_ = propose_free_points(mesh_.device, mesh_.view(), {points_, curve_.points.view()},
+                                      queue_, lost_walks_);
+    return Proposal{grow(candidates_.points.size(), queue_.was_slow()), queue_.waiting()};
   }
 
  private:
   /// A try costs more than in a cloud, so fewer are risked.
   static constexpr size_t spacing = 32;
 
-  FreePoints view() { return {points_, curve_.points.view(), feed_.hints(), feed_.finished()}; }
-
   void follow(const Cone& /*cone*/, Span<const Index> winners) override {
-    mark_finished(mesh_.device, view(), tried_, winners);
+    mark_finished(mesh_.device, queue_.view(), winners);
   }
 
   Curve curve_;
-  Feed feed_;
-  HomeFinder finder_;
+  InsertionQueue queue_;
+  LostWalks lost_walks_;
   size_t first_vertex_count_;
-  Span<const Index> tried_;
 };
 
 }  // namespace

@@ -7,10 +7,6 @@
 #include "engine/storage.hpp"
 #include "engine/transfer.hpp"
 #include "kernels/delaunay/cloud.hpp"
-#include "kernels/delaunay/cloud_result.hpp"
-#include "kernels/delaunay/cloud_start.hpp"
-#include "kernels/delaunay/feed.hpp"
-#include "kernels/delaunay/hints.hpp"
 #include "kernels/fields/kinds.hpp"
 
 namespace tetrefine::BACKEND {
@@ -20,74 +16,51 @@ class CloudInsertion final : public Operation {
  public:
   CloudInsertion(DeviceMesh& mesh, const Curve& curve, Span<Index> vertex_of, double merge_distance)
       : mesh_(mesh),
-        feed_(mesh.device, curve, spacing),
-        cavities_(mesh.device),
-        points_{vertex_of, feed_.hints(), feed_.finished()},
+        vertex_of_(vertex_of),
+        queue_(mesh.device, curve, spacing),
+        lost_walks_(mesh.cells.size()),
+        pool_(mesh.device),
         merge_distance_(merge_distance) {}
 
   std::optional<Proposal> propose(Index /*round*/) override {
+    if (!queue_.admit(0)) return std::nullopt;
     Device& device = mesh_.device;
-    tried_ = feed_.admit(feed_.entered().size());
-    if (tried_.empty()) return std::nullopt;
-
     const MeshView mesh = mesh_.view();
-    pace_walks(mesh);
-    const CavityRoom room = cavities_.prepare(tried_.size(), feed_.done());
-    const SiteBuffers sites = find_cloud_sites(device, mesh, points_, tried_, steps_a_round_);
-    grow_in_cloud(device, mesh, static_cast<Index>(points_.vertex_of.size()), sites.view(), room);
-    Buckets buckets = cavities_.take_buckets();
+    const CloudSeeds seeds = locate_in_cloud(device, mesh, points(), queue_, lost_walks_);
+    grow_in_cloud(device, mesh, points().ghost(), seeds,
+                  pool_.lend(seeds.splits.size(), queue_.was_slow()));
+    Buckets buckets = pool_.take_buckets();
     if (merge_distance_ > 0) {
-      merge_near_vertices(device, mesh, points_, tried_, buckets, merge_distance_);
+      merge_near_vertices(device, mesh, points(), queue_.view(), buckets, merge_distance_);
     }
-    return Proposal{std::move(buckets), feed_.waiting()};
+    return Proposal{std::move(buckets), queue_.waiting()};
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
-    const Buffer<Index> apexes = mark_as_vertices(mesh_.device, points_, tried_, winners);
+    const Buffer<Index> apexes = mark_as_vertices(mesh_.device, points(), queue_.view(), winners);
     Cone cone(mesh_, {{buckets}, winners, apexes.view()}, {}, 0);
     // Before the cones, so that the host can issue the next round while they are written.
-    feed_.retire();
+    queue_.retire();
     cone.apply();
   }
 
  private:
   static constexpr size_t spacing = 24;
-  static constexpr size_t usual_steps = 16;
-  /// Once all points have entered, a long walk keeps no newcomer waiting.
-  static constexpr size_t closing_steps = 128;
-  /// In tries for each finished candidate. Where walks are short, there are about 5 or fewer.
-  static constexpr size_t slow_round = 6;
-  static constexpr size_t held_up_round = 32;
 
-  /// While rounds are held up, the walks go twice as far in each. Hints are renewed once the walks
-  /// of slow rounds have cost as much as that does.
-  void pace_walks(const MeshView& mesh) {
-    const bool is_held_up = feed_.finished_under_one_in(held_up_round);
-    const size_t least =
-        feed_.entered().size() < points_.vertex_of.size() ? usual_steps : closing_steps;
-    steps_a_round_ = is_held_up ? std::min(2 * steps_a_round_, least + mesh.cells.size()) : least;
-    if (feed_.finished_under_one_in(slow_round))
-      steps_since_renewal_ += steps_a_round_ * tried_.size();
-    if (steps_since_renewal_ < mesh.cells.size()) return;
-    renew_hints(mesh_.device, mesh, points_, feed_.entered(), tried_);
-    steps_since_renewal_ = 0;
-  }
+  [[nodiscard]] CloudPoints points() const { return {mesh_.points.view(), vertex_of_}; }
 
   DeviceMesh& mesh_;
-  Feed feed_;
-  Cavities cavities_;
-  CloudPoints points_;
+  Span<Index> vertex_of_;
+  InsertionQueue queue_;
+  LostWalks lost_walks_;
+  CavityPool pool_;
   double merge_distance_;
-  Span<const Index> tried_;
-  size_t steps_a_round_ = usual_steps;
-  size_t steps_since_renewal_ = 0;
 };
 
 StepResult insert_cloud(DeviceMesh& mesh, const Curve& curve, Span<Index> vertex_of,
                         const CloudOptions& options) {
   Claims claims;
   Step step(mesh, claims, options.step);
-
   CloudInsertion insertion(mesh, curve, vertex_of, options.snap_distance.value_or(0));
   step.run(insertion);
   return step.finish();

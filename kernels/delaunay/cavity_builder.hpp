@@ -1,7 +1,8 @@
 #pragma once
 
-#include "kernels/delaunay/cavities.hpp"
+#include "kernels/delaunay/cavity_pool.hpp"
 #include "kernels/parallel/team_table.hpp"
+#include "kernels/round/split.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -15,26 +16,25 @@ using CavityNeeds = TeamNeeds<64 * cavity_words_a_cell, 64, 160 * cavity_words_a
 /// Its work items are the faces of its cells: item `4k + f` is face `f` of the `k`th cell.
 class CavityBuilder {
  public:
-  static constexpr Index unrationed = no_index;
   /// How much a cavity's room grows whenever it is full.
   static constexpr Index growth = 4;
 
-  /// The candidate withdraws rather than move to a room for more than `ration` cells.
-  DEVICE CavityBuilder(const Team& team, const MeshView& mesh, const CavityRoom& room,
-                       Index candidate, Index ration = unrationed)
+  /// The candidate withdraws rather than move to a room for more than `cell_limit` cells.
+  DEVICE CavityBuilder(const Team& team, const MeshView& mesh, const CavityPoolView& pool,
+                       Index candidate, Index cell_limit = no_index)
       : team_(team),
         mesh_(mesh),
-        room_(room),
+        pool_(pool),
         candidate_(candidate),
-        ration_(ration),
+        cell_limit_(cell_limit),
         capacity_(team.scratch_words / cavity_words_a_cell),
         memory_(team.scratch),
         members_(table(0)) {
-    if (team.lane == 0) room.ranges[candidate] = {};
+    if (team.lane == 0) pool.ranges[candidate] = {};
   }
 
   /// Takes the split's cells. This and `grow` return false if there is no split, no room in the
-  /// pool or the ration, or the attempt is over. The candidate has then withdrawn.
+  /// pool or under the limit, or the attempt is over. The candidate has then withdrawn.
   template <class Attempt>
   DEVICE bool start(Attempt& attempt, const Split& split) {
     seed_count_ = count_ = split.bucket_size;
@@ -145,7 +145,7 @@ class CavityBuilder {
       cells[count_ + wall_count_ + k] = cell(wall(k) / 4);
     }
     if (team_.lane > 0) return;
-    room_.ranges[candidate_] = {static_cast<Word>(cells - room_.pool.data()), 0, count_,
+    pool_.ranges[candidate_] = {static_cast<Word>(cells - pool_.words.data()), 0, count_,
                                 wall_count_};
   }
 
@@ -180,8 +180,8 @@ class CavityBuilder {
   }
 
   [[nodiscard]] DEVICE Index* take_from_pool(Word words) const {
-    const Word first = team_.from_first(team_.lane == 0 ? atomic_add(room_.taken[0], words) : 0);
-    return first + words <= room_.pool.size() ? room_.pool.data() + first : nullptr;
+    const Word first = team_.from_first(team_.lane == 0 ? atomic_add(pool_.taken[0], words) : 0);
+    return first + words <= pool_.words.size() ? pool_.words.data() + first : nullptr;
   }
 
   /// Makes room for the count, and keeps the `taken` cells so far. `n` cells have at most `2n + 2`
@@ -195,7 +195,7 @@ class CavityBuilder {
     const HalfFace* old_entries = entries();
     const Index* old_walls = walls();
     while (count_ + 2 > capacity_) capacity_ *= growth;
-    if (capacity_ > ration_) return false;
+    if (capacity_ > cell_limit_) return false;
     memory_ = take_from_pool(Word{cavity_words_a_cell} * capacity_);
     if (memory_ == nullptr) return false;
     for (Index k = team_.lane; k < taken; k += Team::size) {
@@ -252,9 +252,9 @@ class CavityBuilder {
 
   const Team& team_;
   const MeshView& mesh_;
-  const CavityRoom& room_;
+  const CavityPoolView& pool_;
   Index candidate_;
-  Index ration_;
+  Index cell_limit_;
   Index capacity_;
   Index* memory_;
   TeamTable members_;

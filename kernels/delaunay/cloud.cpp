@@ -1,42 +1,18 @@
 #include "kernels/delaunay/cloud.hpp"
 
-#include "kernels/geometry/signs.hpp"
-#include "kernels/mesh/gaps.hpp"
+#include "kernels/search/locate.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
-/// Of the faces that the point is beyond, the one that drops the farthest corner, or `no_index`.
-/// Among needles, the deepest face of `step_towards` can lead far away along them. In a mesh that
-/// is not Delaunay, though, this choice loses more walks.
-template <class Attempt>
-DEVICE HalfFace exit_towards(Attempt& attempt, const Cell& cell, const Tetrahedron& tet, int entry,
-                             const Point& point) {
-  const Four<double> sides = sides_of_faces(attempt, tet, point, entry);
-  HalfFace exit = no_index;
-  double farthest = -1;
-  UNROLL
-  for (int face = 0; face < 4; ++face) {
-    // Squares could underflow.
-    const Point gap = absolute(tet[face] - point);
-    const double away = gap.x + gap.y + gap.z;
-    if (sides[face] < 0 && away > farthest) {
-      farthest = away;
-      exit = cell.neighbours[face];
-    }
-  }
-  return exit;
-}
-
 /// Moves `index` towards a finite cell that holds the point, or a ghost cell whose face it is
-/// beyond, and tells whether it got there. In a Delaunay triangulation a walk cannot circle. A long
-/// one goes on in the next round, so that it does not keep all the others waiting.
+/// beyond, and tells whether it got there. In a Delaunay triangulation a walk cannot circle.
 template <class Attempt>
 DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, Index& index,
-                          const Point& point, size_t most_steps) {
+                          const Point& point, Index most_steps) {
   int entry = -1;
   NO_UNROLL
-  for (size_t step = 0; step < most_steps && !attempt.is_put_off; ++step) {
+  for (Index step = 0; step < most_steps && !attempt.is_put_off; ++step) {
     const Cell cell = mesh.cells[index];
     mesh.prefetch_neighbours(cell);
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
@@ -45,7 +21,7 @@ DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, I
       const int face = cell.vertices.find(ghost);
       if (orientation(attempt, tet.with(face, point)) <= 0) exit = cell.neighbours[face];
     } else {
-      exit = exit_towards(attempt, cell, tet, entry, point);
+      exit = step_towards(attempt, cell, tet, entry, point).exit;
     }
     if (exit == no_index) return true;
     index = cell_of(exit);
@@ -54,72 +30,92 @@ DEVICE bool walk_in_cloud(Attempt& attempt, const MeshView& mesh, Index ghost, I
   return false;
 }
 
-/// The oldest go farther, or a long walk would never catch up with the growing mesh. They are few,
-/// since a round waits for its longest walk.
-DEVICE size_t steps_for(Index candidate, size_t count, size_t usual_steps) {
-  const size_t favoured = std::min<size_t>(count / 8, 1024);
-  return std::max(usual_steps, usual_steps * favoured / (size_t{candidate} + 1));
+DEVICE void finish_point(const CloudPoints& points, const QueueView& queue, Index place,
+                         Index vertex) {
+  points.vertex_of[place] = vertex;
+  queue.finished[place] = 1;
 }
 
-DEVICE void finish_point(const CloudPoints& points, Index point, Index vertex) {
-  points.vertex_of[point] = vertex;
-  points.finished[point] = 1;
-}
-
-}  // namespace
-
-SiteBuffers find_cloud_sites(Device& device, const MeshView& mesh, const CloudPoints& points,
-                             Span<const Index> candidates, size_t usual_steps) {
-  SiteBuffers sites{{device, candidates.size()}, {device, candidates.size()}};
-  const Span<Point> positions = sites.positions.span();
-  const Span<Split> splits = sites.splits.span();
-  const auto ghost = static_cast<Index>(mesh.points.size() - 1);
-  attempt_each<80>(device, "walk", candidates.size(), [=] DEVICE(auto& attempt, Index i) {
-    const Index point = candidates[i];
-    const Point position = mesh.points[point];
-    const Index hint = points.hints[point];
+/// The `i`th oldest candidate may go beyond `steps`, to `1/i` of `oldest_steps`. A walk that has
+/// not arrived goes on in the next round.
+CloudSeeds walk_to_seeds(Device& device, const MeshView& mesh, const CloudPoints& points,
+                         const QueueView& queue, Index steps, Index oldest_steps = 0) {
+  const size_t count = queue.candidates.size();
+  CloudSeeds seeds{{device, count}, {device, count}};
+  const Span<Point> positions = seeds.positions.span();
+  const Span<Split> splits = seeds.splits.span();
+  const Index ghost = points.ghost();
+  attempt_each<80>(device, "walk", count, [=] DEVICE(auto& attempt, Index i) {
+    const Index place = queue.candidates[i];
+    const Point position = points.position_at(place);
+    const Index hint = queue.hints[place];
     Index cell = cell_near(mesh, hint == no_index ? 0 : hint);
-    const size_t most_steps = steps_for(i, candidates.size(), usual_steps);
+    const Index most_steps = std::max(steps, oldest_steps / (i + 1));
     const bool has_arrived = walk_in_cloud(attempt, mesh, ghost, cell, position, most_steps);
     if (attempt.is_put_off) return;
     const Simplex vertices = mesh.cells[cell].vertices;
     const unsigned equal = mesh.tetrahedron(vertices).matches(position) & ~vertices.matches(ghost);
-    if (equal != 0) finish_point(points, point, vertices[lowest_bit(equal)]);
-    points.hints[point] = cell;
+    if (equal != 0) finish_point(points, queue, place, vertices[lowest_bit(equal)]);
+    queue.hints[place] = cell;
     positions[i] = position;
     splits[i] = {vertices, cell, has_arrived && equal == 0 ? 1U : 0U};
   });
-  return sites;
+  return seeds;
+}
+
+}  // namespace
+
+CloudSeeds locate_in_cloud(Device& device, const MeshView& mesh, const CloudPoints& points,
+                           InsertionQueue& queue, LostWalks& lost_walks) {
+  // A round waits for its longest walk. They are long only where that keeps no newcomer waiting,
+  // or tells which are truly lost.
+  constexpr Index short_walk = 16;
+  constexpr Index long_walk = 128;
+  const QueueView view = queue.view();
+  const auto cells = static_cast<Index>(mesh.cells.size());
+  const bool counts = lost_walks.should_count(cells, queue.was_slow());
+  const bool is_long = counts || queue.entered().size() == view.hints.size();
+  CloudSeeds seeds = walk_to_seeds(device, mesh, points, view, is_long ? long_walk : short_walk);
+  if (!counts) return seeds;
+
+  const Span<const Split> splits = seeds.splits.view();
+  const Buffer<Index> lost = select(device, "lost points", splits.size(), [=] DEVICE(Index i) {
+    return splits[i].bucket_size == 0 && view.finished[view.candidates[i]] == 0;
+  });
+  if (!lost_walks.should_catch_up(cells, lost.size(), splits.size())) return seeds;
+  renew_hints(device, mesh, points, queue);
+  // No walk meets a cell twice, so the oldest arrives.
+  return walk_to_seeds(device, mesh, points, view, long_walk, cells);
 }
 
 void merge_near_vertices(Device& device, const MeshView& mesh, const CloudPoints& points,
-                         Span<const Index> candidates, Buckets& cavities, double distance) {
+                         const QueueView& queue, Buckets& cavities, double distance) {
   const BucketsView buckets = cavities.view();
   const Span<BucketRange> ranges = cavities.ranges.span();
-  for_each(device, "merge", candidates.size(), [=] DEVICE(Index i) {
-    const Point position = mesh.points[candidates[i]];
+  for_each(device, "merge", queue.candidates.size(), [=] DEVICE(Index i) {
+    const Point position = points.position_at(queue.candidates[i]);
     Index nearest = no_index;
     double least = distance * distance;
     for (const Index cell : buckets[i]) {
       for (const Index vertex : mesh.cells[cell].vertices.values) {
         const double found = squared_distance(mesh.points[vertex], position);
-        if (vertex + 1 == mesh.points.size() || found > least) continue;
+        if (vertex == points.ghost() || found > least) continue;
         nearest = vertex;
         least = found;
       }
     }
     if (nearest == no_index) return;
-    finish_point(points, candidates[i], nearest);
+    finish_point(points, queue, queue.candidates[i], nearest);
     ranges[i] = {};
   });
 }
 
-Buffer<Index> mark_as_vertices(Device& device, const CloudPoints& points,
-                               Span<const Index> candidates, Span<const Index> winners) {
+Buffer<Index> mark_as_vertices(Device& device, const CloudPoints& points, const QueueView& queue,
+                               Span<const Index> winners) {
   return tabulate<Index>(device, "mark inserted", winners.size(), [=] DEVICE(Index i) {
-    const Index point = candidates[winners[i]];
-    finish_point(points, point, point);
-    return point;
+    const Index place = queue.candidates[winners[i]];
+    finish_point(points, queue, place, place);
+    return place;
   });
 }
 

@@ -1,8 +1,6 @@
-#include "kernels/delaunay/cloud_result.hpp"
-
+#include "kernels/delaunay/cloud.hpp"
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
-#include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

@@ -1,7 +1,5 @@
-#include "kernels/delaunay/cloud_start.hpp"
-
+#include "kernels/delaunay/cloud.hpp"
 #include "kernels/geometry/predicates.hpp"
-#include "kernels/parallel/reduce.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -34,36 +32,12 @@ void require_four_distinct(Device& device, Span<const Point> points) {
   }
 }
 
-struct Farthest {
-  double measure = -1;
-  /// A whole word, so that no unset padding is copied to the host.
-  Word point = 0;
-
-  DEVICE void add(const Farthest& other) {
-    if (other.measure > measure) *this = other;
-  }
-};
-
-/// The point that is farthest from the first `known` corners' point, line or plane.
-Index find_farthest(Device& device, Span<const Point> points, Simplex cell, int known) {
-  const auto measure = [=] DEVICE(Index i) -> Farthest {
-    const Tetrahedron tet{points[cell[0]], points[cell[1]], points[cell[2]], points[i]};
-    return {known == 1   ? distance(tet[0], tet[3])
-            : known == 2 ? length(normal({tet[0], tet[1], tet[3]}))
-                         : fabs(estimate_orientation(tet).value),
-            i};
-  };
-  return low_half(reduce<Farthest>(device, "first cell", points.size(), measure).point);
-}
-
-/// Four points that span a volume and would not merge. They are far apart: among points that are
-/// nearly on a line, with none to the side yet, walks are long.
+/// Four points that span a volume and would not merge, from the quarters of the curve if possible.
 Simplex find_first_cell(Device& device, Span<const Point> points, double merge_distance) {
-  require_four_distinct(device, points);
   const size_t count = points.size();
   Simplex cell{};
   for (int corner = 1; corner < 4; ++corner) {
-    const size_t from = find_farthest(device, points, cell, corner);
+    const size_t from = corner * count / 4;
     const Index offset = find_first(device, "first cell", count, [=] DEVICE(Index i) {
       const Tetrahedron tet{points[cell[0]], points[cell[1]], points[cell[2]],
                             points[(from + i) % count]};
@@ -79,6 +53,7 @@ Simplex find_first_cell(Device& device, Span<const Point> points, double merge_d
       throw InvalidInput("the points span no volume once those within the snap distance merge");
     }
     if (offset == no_index) {
+      require_four_distinct(device, points);
       throw InvalidInput(
           std::string("the points span no volume: they are ") +
           (corner == 2 ? "collinear, all on one line" : "coplanar, all in one plane"));

@@ -1,4 +1,5 @@
 #include "kernels/delaunay/cavity_builder.hpp"
+#include "kernels/delaunay/cloud.hpp"
 #include "kernels/geometry/ordering.hpp"
 #include "kernels/geometry/signs.hpp"
 
@@ -47,11 +48,11 @@ struct CloudRule {
   }
 };
 
-/// Few huge cavities can win together, so few are grown. The oldest candidate has no ration, so
+/// Few huge cavities can win together, so few are grown. The oldest candidate has no limit, so
 /// some candidate can always win. Insertion into a mesh has none at all, since its oldest may be
 /// lost.
-DEVICE Index ration_of(Index candidate, Index cell_count) {
-  if (candidate == 0) return CavityBuilder::unrationed;
+DEVICE Index cell_limit_of(Index candidate, Index cell_count) {
+  if (candidate == 0) return no_index;
   // The floors let an ordinary scan's largest cavities through.
   constexpr Index scratch = CavityNeeds::last_scratch_words / cavity_words_a_cell;
   const Index least =
@@ -61,14 +62,17 @@ DEVICE Index ration_of(Index candidate, Index cell_count) {
 
 }  // namespace
 
-void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const Sites& sites,
-                   const CavityRoom& room) {
+void grow_in_cloud(Device& device, const MeshView& mesh, Index ghost, const CloudSeeds& seeds,
+                   const CavityPoolView& pool) {
+  const Span<const Point> positions = seeds.positions.view();
+  const Span<const Split> splits = seeds.splits.view();
   const auto build = [=] DEVICE(auto& attempt, const Team& team, Index i) {
-    CavityBuilder cavity(team, mesh, room, i, ration_of(i, static_cast<Index>(mesh.cells.size())));
-    const CloudRule rule{mesh, ghost, sites.positions[i]};
-    if (cavity.start(attempt, sites.splits[i]) && cavity.grow(attempt, rule)) cavity.finish();
+    CavityBuilder cavity(team, mesh, pool, i,
+                         cell_limit_of(i, static_cast<Index>(mesh.cells.size())));
+    const CloudRule rule{mesh, ghost, positions[i]};
+    if (cavity.start(attempt, splits[i]) && cavity.grow(attempt, rule)) cavity.finish();
   };
-  attempt_each_in_teams<CavityNeeds>(device, "grow", sites.splits.size(), build);
+  attempt_each_in_teams<CavityNeeds>(device, "grow", splits.size(), build);
 }
 
 }  // namespace tetrefine::BACKEND

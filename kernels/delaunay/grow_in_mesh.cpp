@@ -1,4 +1,5 @@
 #include "kernels/delaunay/cavity_builder.hpp"
+#include "kernels/delaunay/mesh_points.hpp"
 #include "kernels/geometry/signs.hpp"
 
 namespace tetrefine::BACKEND {
@@ -10,14 +11,14 @@ template <class Attempt>
 class ConstrainedCavity {
  public:
   DEVICE ConstrainedCavity(Attempt& attempt, const Team& team, const MeshView& mesh,
-                           const CavityRoom& room, const Sites& sites, Index candidate,
-                           CellFloor least)
+                           const CavityPoolView& pool, Index candidate, const Split& split,
+                           const Point& point, CellFloor least)
       : attempt_(attempt),
         team_(team),
         mesh_(mesh),
-        cavity_(team, mesh, room, candidate),
-        split_(sites.splits[candidate]),
-        point_(sites.positions[candidate]),
+        cavity_(team, mesh, pool, candidate),
+        split_(split),
+        point_(point),
         least_(least) {}
 
   DEVICE void build() {
@@ -183,12 +184,13 @@ class ConstrainedCavity {
 
 }  // namespace
 
-void grow_in_mesh(Device& device, const MeshView& mesh, CellFloor least, const Sites& sites,
-                  const CavityRoom& room) {
+void grow_in_mesh(Device& device, const MeshView& mesh, CellFloor least,
+                  Span<const Point> positions, Span<const Split> splits,
+                  const CavityPoolView& pool) {
   const auto build = [=] DEVICE(auto& attempt, const Team& team, Index i) {
-    ConstrainedCavity(attempt, team, mesh, room, sites, i, least).build();
+    ConstrainedCavity(attempt, team, mesh, pool, i, splits[i], positions[i], least).build();
   };
-  attempt_each_in_teams<CavityNeeds>(device, "grow", sites.splits.size(), build);
+  attempt_each_in_teams<CavityNeeds>(device, "grow", splits.size(), build);
 }
 
 }  // namespace tetrefine::BACKEND

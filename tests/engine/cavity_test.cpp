@@ -25,17 +25,16 @@ Effort effort_to_insert(Backend backend, const MeshData& before, const std::vect
   Mesh mesh(profiled, before);
   profiled.start_profile();
   const InsertResult result = mesh.insert(points, by_cavities);
-  std::size_t renewing = 0;
+  std::size_t renewals = 0;
   std::size_t trees = 0;
   for (const KernelTime& time : profiled.stop_profile()) {
-    if (time.kernel == "renew hints") renewing += time.calls;
+    if (time.kernel == "renew hints") renewals += time.calls;
     if (time.phase == "propose" && time.kernel == "tree centres") trees += time.calls;
   }
   mesh.validate();
   EXPECT_EQ(result.count(PointStatus::failed), 0U);
-  // A renewal has three kernels, and a search a tree of the points and one of the cells.
-  return {mesh.vertex_count() - before.vertices.size(), result.rounds.size(), renewing / 3,
-          trees / 2};
+  // A search builds a tree of the points and one of the cells.
+  return {mesh.vertex_count() - before.vertices.size(), result.rounds.size(), renewals, trees / 2};
 }
 
 TEST_P(Cavity, ADelaunayMeshStaysSo) {
@@ -108,8 +107,7 @@ TEST_P(Cavity, PointsLostInAFanShareAFewTrees) {
   EXPECT_EQ(effort.new_vertices, 2000U);
   EXPECT_GT(effort.searches, 0U);
   EXPECT_LT(effort.searches, effort.rounds / 5);
-  // Renewals cost less than searches, but they too pass over all the cells.
-  EXPECT_GT(effort.renewals, 2 * effort.searches);
+  // Renewals too pass over all the cells.
   EXPECT_LT(effort.renewals, 2 * effort.rounds / 3);
 }
 

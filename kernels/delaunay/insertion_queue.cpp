@@ -1,9 +1,42 @@
-#include "kernels/delaunay/feed.hpp"
+#include "kernels/delaunay/insertion_queue.hpp"
 
-#include "kernels/parallel/algorithms.hpp"
+#include "kernels/search/curve_order.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// A nearly empty octant has under one in this many of its cube's points.
+constexpr size_t rarity = 512;
+
+/// How many of the ascending keys differ from `key` in their last `bits` alone.
+DEVICE size_t count_alike(Span<const Word> keys, Word key, int bits) {
+  return partition_point(keys.size(), [&](size_t i) { return keys[i] >> bits <= key >> bits; }) -
+         partition_point(keys.size(), [&](size_t i) { return keys[i] >> bits < key >> bits; });
+}
+
+/// Whether the step from `place` to the one `beside` it leaves a nearly empty octant for another of
+/// the same cube. A place before the first wraps round, and so is past the last.
+DEVICE bool leaves_sparse_octant(Span<const Word> keys, size_t place, size_t beside) {
+  const Word key = keys[place];
+  if (beside >= keys.size() || keys[beside] == key) return false;
+  const int octant_bits = (bit_width(keys[beside] ^ key) - 1) / 3 * 3;
+  const int cube_bits = octant_bits + 3;
+  const auto is_in_cube = [&](size_t other) {
+    return other < keys.size() && (keys[other] ^ key) >> cube_bits == 0;
+  };
+  // Most cubes are too small, which spares the searches.
+  return (is_in_cube(place - rarity / 2) || is_in_cube(place + rarity / 2)) &&
+         rarity * count_alike(keys, key, octant_bits) < count_alike(keys, key, cube_bits);
+}
+
+void flag_outliers(Device& device, const CurvePass& pass, Span<Byte> flags) {
+  for_each(device, "outliers", pass.keys.size(), [=] DEVICE(Index i) {
+    if (leaves_sparse_octant(pass.keys, i, size_t{i} - 1) ||
+        leaves_sparse_octant(pass.keys, i, size_t{i} + 1)) {
+      flags[pass.place_of(i)] = 1;
+    }
+  });
+}
 
 DEVICE Index reversed_bits(Index value) {
   value = ((value >> 1) & 0x55555555U) | ((value & 0x55555555U) << 1);
@@ -41,7 +74,7 @@ struct Turns {
 
 Buffer<Index> order_of_entry(Device& device, const Turns& turns) {
   Buffer<Index> keys =
-      tabulate<Index>(device, "feed order", turns.count, [=] DEVICE(Index i) { return turns[i]; });
+      tabulate<Index>(device, "queue order", turns.count, [=] DEVICE(Index i) { return turns[i]; });
   Buffer<Index> order = sequence(device, turns.count);
   sort_by_key(device, keys, order, bits_for(turns.count));
   return order;
@@ -63,16 +96,26 @@ DEVICE Index inherited_hint(Span<const Index> hints, Index place, Index first_ne
 }
 
 /// A small mesh cannot fill a GPU anyway, and there more candidates save rounds. Where cavities are
-/// so large that few can win, few try.
-size_t wanted_candidates(size_t vertex_count, size_t spacing, size_t done) {
+/// so large that few are `done` in a round, few try.
+size_t count_newcomers(size_t vertex_count, size_t spacing, size_t staying, size_t done) {
   const size_t dense = std::min<size_t>(vertex_count / 4, 8192);
-  return std::clamp<size_t>(std::max(vertex_count / spacing, dense), 1,
-                            std::min<size_t>(131072, 16 * (done + 1)));
+  const size_t wanted = std::clamp<size_t>(std::max(vertex_count / spacing, dense), 1,
+                                           std::min<size_t>(131072, 16 * (done + 1)));
+  // Along a line nearly all win, and would outrun the strays beside it, of which few can at once.
+  return std::min(wanted - std::min(wanted, staying), vertex_count / 12 + 64);
 }
 
 }  // namespace
 
-Feed::Feed(Device& device, const Curve& curve, size_t spacing)
+Curve lay_curve(Device& device, Span<const Point> points) {
+  Buffer<Byte> is_outlier = zeros<Byte>(device, points.size());
+  Buffer<Index> order = order_along_curve(device, points, [&](const CurvePass& pass) {
+    flag_outliers(device, pass, is_outlier.span());
+  });
+  return {std::move(order), flagged_positions(device, is_outlier.view())};
+}
+
+InsertionQueue::InsertionQueue(Device& device, const Curve& curve, size_t spacing)
     : device_(device),
       spacing_(spacing),
       outliers_(curve.outliers.view()),
@@ -80,21 +123,22 @@ Feed::Feed(Device& device, const Curve& curve, size_t spacing)
       hints_(device, order_.size()),
       finished_(zeros<Byte>(device, order_.size())) {}
 
-void Feed::retire() {
+void InsertionQueue::retire() {
   const Span<const Index> candidates = candidates_.view();
   const Span<const Byte> finished = finished_.view();
   staying_ = select(device_, "retire", candidates.size(),
                     [=] DEVICE(Index i) { return finished[candidates[i]] == 0; });
 }
 
-Span<const Index> Feed::admit(size_t vertex_count) {
+bool InsertionQueue::admit(size_t first_vertices) {
   if (!staying_) retire();
   const Buffer<Index> kept = *std::exchange(staying_, std::nullopt);
   const Span<const Index> staying = kept.view();
-  tried_ = candidates_.size();
-  done_ = tried_ - staying.size();
-  const size_t wanted = std::max(wanted_candidates(vertex_count, spacing_, done_), staying.size());
-  const size_t newcomers = std::min(wanted - staying.size(), order_.size() - entered_);
+  const size_t done = candidates_.size() - staying.size();
+  was_slow_ = is_slow_round(candidates_.size(), done);
+  const size_t newcomers =
+      std::min(count_newcomers(first_vertices + entered_, spacing_, staying.size(), done),
+               order_.size() - entered_);
   const Span<const Index> entering = order_.view().subspan(entered_, newcomers);
   const Span<const Index> old = candidates_.view();
   const Span<Index> hints = hints_.span();
@@ -106,7 +150,7 @@ Span<const Index> Feed::admit(size_t vertex_count) {
     return place;
   });
   entered_ += newcomers;
-  return candidates_.view();
+  return !candidates_.empty();
 }
 
 }  // namespace tetrefine::BACKEND
