@@ -155,6 +155,9 @@ ImproveResult Mesh::improve(const ImproveOptions& options) {
   return call(backend_, &MeshBackend::improve, options);
 }
 StepResult Mesh::weld() { return call(backend_, &MeshBackend::weld); }
+Transfer Mesh::in_one_step(const std::function<void()>& calls, bool record_cell_weights) {
+  return call(backend_, &MeshBackend::in_one_step, calls, record_cell_weights);
+}
 Transfer Mesh::recover_transfer() { return call(backend_, &MeshBackend::recover_transfer); }
 
 Array<std::uint8_t> Mesh::mark_where(const std::string& condition) const {

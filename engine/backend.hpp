@@ -38,6 +38,7 @@ class MeshBackend : public TakesTurns {
   virtual StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) = 0;
   virtual ImproveResult improve(const ImproveOptions& options) = 0;
   virtual StepResult weld() = 0;
+  virtual Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) = 0;
   virtual Transfer recover_transfer() = 0;
 
   virtual Array<std::uint8_t> mark_where(const std::string& condition) = 0;

@@ -1,6 +1,5 @@
 #include "engine/bisection.hpp"
 
-#include "kernels/mesh/second_order.hpp"
 #include "kernels/refine/midpoints.hpp"
 #include "kernels/refine/ration.hpp"
 #include "kernels/refine/terminal_edges.hpp"
@@ -59,14 +58,11 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
 }
 
 void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
-  const size_t old_cell_count = mesh_.cells.size();
-  Midpoints midpoints(mesh_, supports_of(mesh_.device, splits_.view(), winners));
-  Fracture fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices()},
-                    midpoints.new_count());
-  midpoints.add_to_mesh();
-  fracture.apply();
-  add_missing_edge_nodes(mesh_);
-  request(goal_.affected_by({fracture.view().parents, old_cell_count, mesh_.cells.size()}));
+  Midpoints midpoints = make_midpoints(mesh_, supports_of(mesh_.device, splits_.view(), winners));
+  const Fracture done =
+      fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices.view()},
+               std::move(midpoints.edit));
+  request(goal_.affected_by({done.parents.view(), done.old_cell_count, mesh_.cells.size()}));
 }
 
 Buffer<Index> Bisection::unmet_cells() {

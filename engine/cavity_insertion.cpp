@@ -1,7 +1,6 @@
 #include "engine/cavity_insertion.hpp"
 
 #include "kernels/delaunay/mesh_points.hpp"
-#include "kernels/round/split_stored.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -18,19 +17,14 @@ class CavityInsertion : public Operation {
 
   void rewrite(BucketsView buckets, Span<const Index> winners) final {
     NewVertices added = promote_winners(mesh_, placed_, candidates_, winners);
-    Cone cone(mesh_, {{buckets}, winners, added.numbers.view()}, added.positions, winners.size());
-    StoredChange stored =
-        split_stored(mesh_, candidates_.splits.view(), winners, added.numbers.view());
-    mesh_.add_vertices(std::move(added.rows));
-    cone.apply();
-    stored.apply(mesh_);
-
-    follow(cone, winners);
+    follow(fill_cavities(mesh_, {candidates_.splits.view(), buckets, winners, added.numbers.view()},
+                         {{std::move(added.rows)}}),
+           winners);
   }
 
  protected:
   /// Brings the waiting points up to date after a rewrite.
-  virtual void follow(const Cone& cone, Span<const Index> winners) = 0;
+  virtual void follow(const Cones& cones, Span<const Index> winners) = 0;
 
   /// Grows the first `count` candidates.
   Buckets grow(size_t count, bool was_slow) {
@@ -77,13 +71,13 @@ class SurfaceCavities final : public CavityInsertion {
   /// A point on a surface can barely see the triangles round it, and would cover them in slivers.
   static constexpr double least_quality = 0.15;
 
-  void follow(const Cone& cone, Span<const Index> /*winners*/) override {
+  void follow(const Cones& cones, Span<const Index> /*winners*/) override {
     const Device::Phase phase(mesh_.device, "relocate");
     for (const Buffer<Index>* listed : {&waiting_.runs.items, &later_}) {
       if (listed->empty()) continue;
       const ClaimsView claims =
           claims_.renew(mesh_.device, mesh_.cells.size(), mesh_.cells.capacity());
-      relocate_surface_points(mesh_.device, mesh_.view(), cone, claims, points_, listed->view());
+      relocate_surface_points(mesh_.device, mesh_.view(), cones, claims, points_, listed->view());
     }
   }
 
@@ -114,7 +108,7 @@ class FreeCavities final : public CavityInsertion {
   /// A try costs more than in a cloud, so fewer are risked.
   static constexpr size_t spacing = 32;
 
-  void follow(const Cone& /*cone*/, Span<const Index> winners) override {
+  void follow(const Cones& /*cones*/, Span<const Index> winners) override {
     mark_finished(mesh_.device, queue_.view(), winners);
   }
 

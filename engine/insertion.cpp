@@ -37,14 +37,12 @@ class FractureInsertion final : public Operation {
     Device& device = mesh_.device;
     NewVertices added = promote_winners(mesh_, placed_, candidates_, winners);
     candidates_.points = {};
-    Fracture fracture(mesh_, claims_,
-                      {candidates_.splits.view(), buckets, winners, added.numbers.view()},
-                      winners.size());
-    mesh_.add_vertices(std::move(added.rows));
-    fracture.apply();
+    const Fracture done = fracture(
+        mesh_, claims_, {candidates_.splits.view(), buckets, winners, added.numbers.view()},
+        {{std::move(added.rows)}});
 
     const Device::Phase relocating(device, "relocate");
-    relocate_points(device, mesh_.view(), fracture.view(), points_, waiting_);
+    relocate_points(device, mesh_.view(), done.view(), points_, waiting_);
   }
 
  private:

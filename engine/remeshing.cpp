@@ -5,7 +5,6 @@
 #include "engine/borrowed.hpp"
 #include "engine/step.hpp"
 #include "engine/storage.hpp"
-#include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/remesh/bad_cells.hpp"
 #include "kernels/remesh/collapses.hpp"
 #include "kernels/remesh/flips.hpp"
@@ -73,9 +72,8 @@ class Flipping final : public Remeshing<Flip> {
   }
 
   void make(BucketsView buckets, Span<const Index> winners, Span<const Flip> won) override {
-    Refill refill = prepare_flips(shop_.mesh, shop_.rules.view(), buckets, winners, won);
-    refill.apply();
-    assess_quality(shop_.rules.view(), aim_, refill.slots(), shop_.worklist);
+    const Buffer<Index> cells = make_flips(shop_.mesh, shop_.rules.view(), buckets, winners, won);
+    assess_quality(shop_.rules.view(), aim_, cells.view(), shop_.worklist);
   }
 
   double aim_;
@@ -91,9 +89,9 @@ class Smoothing final : public Remeshing<Move> {
   }
 
   void make(BucketsView buckets, Span<const Index> winners, Span<const Move> won) override {
-    Motion motion(shop_.mesh, buckets, winners, won);
-    motion.apply(shop_.rules);
-    assess_quality(shop_.rules.view(), aim_, motion.cells(), shop_.worklist);
+    const Buffer<Index> cells = make_moves(shop_.mesh, buckets, winners, won);
+    note_moves(shop_.mesh.device, shop_.rules, won);
+    assess_quality(shop_.rules.view(), aim_, cells.view(), shop_.worklist);
   }
 
   double aim_;
@@ -109,10 +107,8 @@ class Collapsing final : public Remeshing<Collapse> {
   }
 
   void make(BucketsView buckets, Span<const Index> winners, Span<const Collapse> won) override {
-    Refill refill = prepare_collapses(shop_.mesh, buckets, winners, won);
-    refill.apply();
-    mark_removed(shop_.mesh, won);
-    assess_short_edges(shop_.rules.view(), goal_, refill.slots(), shop_.worklist);
+    const Buffer<Index> cells = make_collapses(shop_.mesh, buckets, winners, won);
+    assess_short_edges(shop_.rules.view(), goal_, cells.view(), shop_.worklist);
   }
 
   CoarseningGoal goal_;
@@ -150,7 +146,6 @@ StepResult coarsen(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
   if (!shop.target.request().limits_edges() && !target.max_volume) {
     throw InvalidInput("coarsening needs a size or a largest volume");
   }
-  fates_of(mesh);  // now, so that marking a removed vertex cannot fail
   const CoarseningGoal goal{
       shape_of_quality(options.min_quality),
       std::cbrt(6 * std::numbers::sqrt2 * target.max_volume.value_or(infinity))};

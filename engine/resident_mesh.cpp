@@ -15,11 +15,12 @@
 #include "engine/welding.hpp"
 #include "kernels/fields/kinds.hpp"
 #include "kernels/fields/ledger.hpp"
+#include "kernels/fields/remap.hpp"
 #include "kernels/mesh/cell_statistics.hpp"
 #include "kernels/mesh/full_lists.hpp"
-#include "kernels/mesh/settle.hpp"
 #include "kernels/refine/marking.hpp"
-#include "kernels/round/history.hpp"
+#include "kernels/round/commit.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -33,7 +34,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   InsertResult insert(const MatrixView& points, const InsertOptions& options) override {
     if (options.group && options.group->empty()) throw InvalidInput("a group needs a name");
-    return run_step(options.step, [&] {
+    return run_step(options.step, options.delaunay ? Work::replaces : Work::splits, [&] {
       mesh_.first_inserted = mesh_.points.size();
       InsertResult result = insert_points(mesh_, claims_, points, options);
       if (options.group) {
@@ -43,34 +44,40 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     });
   }
   RefineResult refine_uniformly(int levels, const RefineOptions& options) override {
-    return run_step(options.step,
+    return run_step(options.step, Work::splits,
                     [&] { return BACKEND::refine_uniformly(mesh_, claims_, levels, options); });
   }
   RefineResult refine_marked(const MatrixView& marks, const RefineOptions& options) override {
-    return run_step(options.step,
+    return run_step(options.step, Work::splits,
                     [&] { return BACKEND::refine_marked(mesh_, claims_, marks, options); });
   }
   RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) override {
-    return run_step(options.step,
+    return run_step(options.step, Work::splits,
                     [&] { return BACKEND::refine_to_size(mesh_, claims_, target, options); });
   }
   StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) override {
-    return run_step(options.step,
+    return run_step(options.step, Work::replaces,
                     [&] { return BACKEND::coarsen(mesh_, claims_, target, options); });
   }
   ImproveResult improve(const ImproveOptions& options) override {
-    return run_step(options.step, [&] { return BACKEND::improve(mesh_, claims_, options); });
+    return run_step(options.step, Work::replaces,
+                    [&] { return BACKEND::improve(mesh_, claims_, options); });
   }
   StepResult weld() override {
-    // Its elements are the old ones, so it needs no ledger.
-    return run_step(
-        {}, [&] { return BACKEND::weld(mesh_); }, false);
+    changeable();
+    return run_step({}, Work::welds, [&] { return BACKEND::weld(mesh_); });
+  }
+  Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) override {
+    begin_step(Work::replaces, record_cell_weights);
+    const Raised joining(is_joining_, snapshot_);
+    calls();
+    return end_step();
   }
 
   Transfer recover_transfer() override {
     salvage_transfer();
     if (unrecovered_) return *std::exchange(unrecovered_, std::nullopt);
-    start_journal(mesh_, false);
+    start_journal(mesh_);
     return take_transfer(mesh_);
   }
 
@@ -159,20 +166,36 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   History history() override { return download_history(readable()); }
 
  private:
+  /// What a step may do to the cells.
+  enum class Work { splits, replaces, welds };
+
   template <class Run>
-  std::invoke_result_t<Run> run_step(const StepOptions& options, Run run,
-                                     bool keeps_ledger = true) {
+  std::invoke_result_t<Run> run_step(const StepOptions& options, Work work, Run run) {
+    const bool is_joined = is_joining_ && !is_in_step_;
+    if (!is_joined) begin_step(work, options.record_cell_weights);
+    // The call's arguments may be views of it.
+    const std::optional<DeviceMesh> lent = std::exchange(snapshot_, std::nullopt);
+    const Raised in_step(is_in_step_, snapshot_);
+    settle(mesh_);
+    auto result = run();
+    if (!is_joined) result.transfer = end_step();
+    return result;
+  }
+
+  void begin_step(Work work, bool records_cell_weights) {
     salvage_transfer();
     stars_.reset();
     full_lists_ = thin_full_lists(mesh_);
     if (full_lists_) find_boundary_labels(mesh_);
-    start_journal(mesh_, options.record_cell_weights);
-    if (keeps_ledger) ledger_ = Ledger::open(mesh_);
-    const InStep in_step(*this);
-    auto result = run();
+    start_journal(mesh_);
+    // A weld's elements are the old ones, so it needs no ledger.
+    if (work != Work::welds) ledger_ = Ledger::open(mesh_);
+    if (work == Work::replaces) prepare_remapping(mesh_, records_cell_weights);
+  }
+
+  Transfer end_step() {
     finish_step();
-    result.transfer = take_transfer(mesh_);
-    return result;
+    return take_transfer(mesh_);
   }
 
   void finish_step() {
@@ -183,27 +206,32 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     full_lists_.reset();
   }
 
-  struct InStep {
-    ResidentMesh& mesh;
+  /// Holds a flag up, and then drops the snapshot that readers had meanwhile.
+  struct Raised {
+    bool& flag;
+    std::optional<DeviceMesh>& snapshot;
 
-    explicit InStep(ResidentMesh& changing) : mesh(changing) { mesh.is_in_step_ = true; }
-    InStep(const InStep&) = delete;
-    InStep& operator=(const InStep&) = delete;
-    ~InStep() {
-      mesh.is_in_step_ = false;
-      mesh.snapshot_.reset();
+    Raised(bool& raised, std::optional<DeviceMesh>& copy) : flag(raised), snapshot(copy) {
+      flag = true;
+    }
+    Raised(const Raised&) = delete;
+    Raised& operator=(const Raised&) = delete;
+    ~Raised() {
+      flag = false;
+      snapshot.reset();
     }
   };
+
+  [[nodiscard]] bool is_busy() const { return is_in_step_ || is_joining_; }
 
   /// Keeps what a step that threw had done.
   void salvage_transfer() {
     const std::optional<Journal>& journal = changeable().journal;
-    if (journal && !journal->is_empty()) unrecovered_ = take_transfer(mesh_);
+    if (journal && journal->old_revision != mesh_.revision) unrecovered_ = take_transfer(mesh_);
   }
 
   DeviceMesh& changeable() {
-    if (is_in_step_)
-      throw InvalidInput("a mesh cannot be changed from within one of its own steps");
+    if (is_busy()) throw InvalidInput("a mesh cannot be changed from within one of its own steps");
     return readable();
   }
 
@@ -216,7 +244,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
       stamp_ = std::make_shared<const Word>(mesh_.revision);
     }
     if (is_settled(mesh_) && !ledger_ && !full_lists_) return mesh_;
-    if (!is_in_step_) {
+    if (!is_busy()) {
       finish_step();
     } else if (!snapshot_) {
       DeviceMesh copy = settled_copy(mesh_);
@@ -224,7 +252,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
       snapshot_.emplace(std::move(copy));
     }
     device().synchronize();
-    return is_in_step_ ? *snapshot_ : mesh_;
+    return is_busy() ? *snapshot_ : mesh_;
   }
 
   /// Kept, since a solver asks for sums many times between steps.
@@ -271,6 +299,8 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   Claims claims_;
   MeshData host_part_;
   bool is_in_step_ = false;
+  /// Within `in_one_step`.
+  bool is_joining_ = false;
   /// From the start of a step until the mesh is settled.
   std::optional<Ledger> ledger_;
   /// They come back if the step changes nothing.

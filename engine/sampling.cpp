@@ -6,7 +6,7 @@
 #include "engine/storage.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/insert/query_points.hpp"
-#include "kernels/mesh/settle.hpp"
+#include "kernels/round/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
 

@@ -1,7 +1,7 @@
 #include "engine/step.hpp"
 
-#include "kernels/mesh/settle.hpp"
 #include "kernels/round/nomination.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -24,25 +24,18 @@ size_t Step::run(Operation& operation) {
     // Only if every candidate withdrew, which is progress too.
     if (winners.empty()) continue;
 
-    begin_round({buckets.size(), winners.size(), {}});
-
     const Device::Phase rewriting(device, "rewrite");
     operation.rewrite(buckets, winners.view());
-    bucket_sizes_.record(rounds_.size() - 1, buckets, winners.view());
+    bucket_sizes_.record(rounds_.size(), buckets, winners.view());
+    rounds_.push_back({buckets.size(), winners.size(), {}});
     end_round(proposal->waiting);
   }
   return rounds_.size() - earlier_rounds;
 }
 
 void Step::record_round_of_all_cells(size_t cells) {
-  begin_round({cells, cells, {cells, static_cast<double>(cells), 1, 1}});
+  rounds_.push_back({cells, cells, {cells, static_cast<double>(cells), 1, 1}});
   end_round(cells);
-}
-
-void Step::begin_round(const RoundStatistics& round) {
-  ++mesh_.revision;
-  ++mesh_.round;
-  rounds_.push_back(round);
 }
 
 void Step::end_round(size_t waiting) {

@@ -49,7 +49,6 @@ class Step {
   [[nodiscard]] StepResult finish();
 
  private:
-  void begin_round(const RoundStatistics& round);
   void end_round(size_t waiting);
 
   DeviceMesh& mesh_;

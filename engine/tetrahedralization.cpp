@@ -38,10 +38,9 @@ class CloudInsertion final : public Operation {
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
     const Buffer<Index> apexes = mark_as_vertices(mesh_.device, points(), queue_.view(), winners);
-    Cone cone(mesh_, {{buckets}, winners, apexes.view()}, {}, 0);
     // Before the cones, so that the host can issue the next round while they are written.
     queue_.retire();
-    cone.apply();
+    fill_cavities(mesh_, {{}, buckets, winners, apexes.view()}, {});
   }
 
  private:

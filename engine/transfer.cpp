@@ -5,8 +5,9 @@
 #include "engine/borrowed.hpp"
 #include "engine/storage.hpp"
 #include "engine/vertex_weights.hpp"
+#include "kernels/fields/remap.hpp"
 #include "kernels/mesh/cell_statistics.hpp"
-#include "kernels/mesh/settle.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -18,38 +19,30 @@ Attributes copy_values(Device& device, const MatrixView& values, size_t count, c
 }
 
 Attributes replay_on_vertices(const Journal& journal, Attributes values) {
-  size_t count = values.count();
+  size_t most = values.count();
+  for (const VertexChange& change : journal.vertex_changes) most += change.appended_count();
   for (const VertexChange& change : journal.vertex_changes) {
-    if (change.moved.empty()) count += change.rows.size();
-  }
-  values.reserve(count);
-  for (const VertexChange& change : journal.vertex_changes) change.apply_to(values);
-  return journal.kept_vertices ? values.gathered(journal.kept_vertices->view()) : std::move(values);
-}
-
-Attributes replay_on_cells(Device& device, const Journal& journal, Attributes values) {
-  if (!journal.records_cell_weights) {
-    throw InvalidInput(
-        "this step replaced cells, so real cell values can follow it only if it is run with "
-        "record_cell_weights");
-  }
-  size_t most = 0;
-  for (const CellChange& change : journal.cell_changes) most = std::max(most, change.count);
-  values.reserve(most);
-  for (const CellChange& change : journal.cell_changes) {
-    values.overwrite(change.slots.view(), change.prepare(device, values), change.count);
+    if (change.appended_count() > 0) values.reserve(most);
+    change.apply_to(values);
   }
   return values;
 }
 
 Buffer<Index> map_old_vertices(Device& device, const Journal& journal) {
-  if (!journal.kept_vertices) return sequence(device, journal.old_vertex_count);
+  // The old vertices that are left stay the first, and in their order.
+  Buffer<Index> left = sequence(device, journal.old_vertex_count);
+  for (const VertexChange& change : journal.vertex_changes) {
+    if (change.kept.empty()) continue;
+    const Span<const Index> kept = change.kept.view();
+    const size_t count = left.size();
+    const Index first_new = find_first(device, "vertex map", kept.size(),
+                                       [=] DEVICE(Index i) { return kept[i] >= count; });
+    left = gather(device, left.view(), kept.subspan(0, std::min<size_t>(first_new, kept.size())));
+  }
   Buffer<Index> result = all_ones<Index>(device, journal.old_vertex_count);
   const Span<Index> numbers = result.span();
-  const Span<const Index> kept = journal.kept_vertices->view();
-  for_each(device, "vertex map", kept.size(), [=] DEVICE(Index i) {
-    if (kept[i] < numbers.size()) numbers[kept[i]] = i;
-  });
+  const Span<const Index> old = left.view();
+  for_each(device, "vertex map", old.size(), [=] DEVICE(Index i) { numbers[old[i]] = i; });
   if (journal.stand_ins.empty()) return result;
   return gather(device, result.view(), journal.stand_ins.view());
 }
@@ -58,10 +51,15 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
  public:
   using OnDevice::OnDevice;
 
-  /// Apart from the constructor, so that nothing can fail between the two moves.
-  void take(DeviceMesh& mesh) noexcept {
+  /// Apart from the constructor, so that nothing can fail once the mesh gives up its journal.
+  void take(DeviceMesh& mesh) {
+    if (mesh.journal->records_cell_weights && !mesh.journal->only_splits_cells)
+      new_cells_ = shapes_of(mesh);
+    device().synchronize();
     journal_ = *std::exchange(mesh.journal, std::nullopt);
     parents_->buffer() = std::move(mesh.cell_attributes[Label::parent]);
+    journal_.old_values.clear();
+    if (!new_cells_) journal_.old_cells.reset();
   }
 
   [[nodiscard]] Matrix vertex_values(const MatrixView& old_values) const override {
@@ -73,10 +71,11 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
   [[nodiscard]] Matrix cell_values(const MatrixView& old_values) const override {
     if (journal_.old_cell_count == 0)
       throw InvalidInput("a cloud has no cells to take values from");
-    Attributes values = copy_values(device(), old_values, journal_.old_cell_count, "old cells");
-    values = journal_.only_splits_cells || !values.has_real_fields()
-                 ? values.gathered(parents_->buffer().view())
-                 : replay_on_cells(device(), journal_, std::move(values));
+    const Attributes old = copy_values(device(), old_values, journal_.old_cell_count, "old cells");
+    Attributes values = old.gathered(parents_->buffer().view());
+    if (!journal_.only_splits_cells && old.has_real_fields()) {
+      remap_field(old.fields()[0], values.fields()[0]);
+    }
     return publish(device(), std::move(values.fields()[0]), old_values.scalar);
   }
 
@@ -95,7 +94,20 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
   }
 
  private:
+  void remap_field(const DeviceField& from, DeviceField& to) const {
+    if (!new_cells_) {
+      throw InvalidInput(
+          {"this step replaced cells, so real cell values can follow it only if it "
+           "is run with ",
+           "record_cell_weights", ""});
+    }
+    remap(device(), *journal_.old_cells, *new_cells_, parents_->buffer().view(),
+          {{std::get<DeviceField::Reals>(from.values).data(),
+            std::get<DeviceField::Reals>(to.values).data(), from.width}});
+  }
+
   Journal journal_;
+  std::optional<CellShapes> new_cells_;
   std::shared_ptr<SharedBuffer<Index>> parents_ =
       std::make_shared<SharedBuffer<Index>>(device(), Buffer<Index>());
 };
@@ -104,7 +116,6 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
 
 Transfer take_transfer(DeviceMesh& mesh) {
   settle(mesh);
-  mesh.device.synchronize();
   const auto transfer = std::make_shared<ResidentTransfer>(mesh.device);
   transfer->take(mesh);
   return Transfer(transfer);

@@ -36,6 +36,7 @@ class RowHistory {
   }
 
   void apply(const VertexChange& change) {
+    if (!change.kept.empty()) return keep(change.kept.to_host());
     const std::vector<Index> sources = change.rows.sources.to_host();
     const std::vector<double> weights = change.rows.weights.to_host();
     const std::vector<Index> moved = change.moved.to_host();
@@ -50,19 +51,23 @@ class RowHistory {
     }
   }
 
-  /// The latest rows of the `kept` vertices, or of all.
-  [[nodiscard]] SparseRows take(const std::optional<Buffer<Index>>& kept) {
-    if (!kept && latest_.size() + 1 == rows_.offsets.size()) return std::move(rows_);
-    const std::vector<Index> listed = kept ? kept->to_host() : std::vector<Index>();
+  /// The latest row of each vertex.
+  [[nodiscard]] SparseRows take() {
+    if (latest_.size() + 1 == rows_.offsets.size()) return std::move(rows_);
     SparseRows result{.column_count = rows_.column_count};
-    for (size_t i = 0; i < (kept ? listed.size() : latest_.size()); ++i) {
-      add_entries(kept ? listed[i] : i, 1);
+    for (size_t vertex = 0; vertex < latest_.size(); ++vertex) {
+      add_entries(vertex, 1);
       append_row(result, entries_);
     }
     return result;
   }
 
  private:
+  void keep(const std::vector<Index>& kept) {
+    for (size_t i = 0; i < kept.size(); ++i) latest_[i] = latest_[kept[i]];
+    latest_.resize(kept.size());
+  }
+
   void add_entries(size_t vertex, double weight) {
     for (size_t k = rows_.offsets[latest_[vertex]]; k < rows_.offsets[latest_[vertex] + 1]; ++k) {
       entries_.emplace_back(rows_.columns[k], weight * rows_.weights[k]);
@@ -79,7 +84,7 @@ class RowHistory {
 SparseRows compose_vertex_weights(const Journal& journal) {
   RowHistory history(journal.old_vertex_count);
   for (const VertexChange& change : journal.vertex_changes) history.apply(change);
-  return history.take(journal.kept_vertices);
+  return history.take();
 }
 
 }  // namespace tetrefine::BACKEND

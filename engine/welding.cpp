@@ -9,8 +9,8 @@
 #include "kernels/mesh/node_lists.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
-#include "kernels/mesh/settle.hpp"
 #include "kernels/parallel/partition.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -144,7 +144,7 @@ StepResult weld(DeviceMesh& mesh) {
   weld_stored(welded, welded.tagged_points, firsts);
   pool_sums(mesh.device, firsts, welded.vertex_attributes);
   remove_later_vertices(welded, places);
-  welded.edge_nodes = weld_edge_nodes(mesh, firsts, welded.journal->kept_vertices->view());
+  welded.edge_nodes = weld_edge_nodes(mesh, firsts, welded.journal->vertex_changes[0].kept.view());
   check_and_link(welded, {});
   // A list on nodes of its own is only now seen to be full.
   thin_full_lists(welded);
@@ -159,7 +159,7 @@ StepResult weld(DeviceMesh& mesh) {
   mesh.tag_list = std::move(welded.tag_list);
   mesh.edge_nodes = std::move(welded.edge_nodes);
   mesh.pinched_edges = std::move(welded.pinched_edges);
-  mesh.journal->kept_vertices = std::move(welded.journal->kept_vertices);
+  mesh.journal->vertex_changes = std::move(welded.journal->vertex_changes);
   mesh.journal->stand_ins = std::move(places.firsts);
   ++mesh.revision;
   return {};

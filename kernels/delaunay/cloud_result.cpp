@@ -74,7 +74,8 @@ Receipts finish_triangulation(DeviceMesh& mesh, Span<const Point> given, Span<co
   mesh.vertex_attributes[Label::fate] =
       tabulate<Index>(device, "receipts", kept_points.size(),
                       [=] DEVICE(Index /*vertex*/) { return +fate::of_cloud; });
-  mesh.journal = {.old_vertex_count = count, .kept_vertices = std::move(kept_points)};
+  mesh.journal = {.old_vertex_count = count};
+  mesh.journal->vertex_changes.push_back({.kept = std::move(kept_points)});
   return count_statuses(device, std::move(result));
 }
 

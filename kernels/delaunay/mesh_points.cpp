@@ -118,10 +118,10 @@ void mark_finished(Device& device, const QueueView& queue, Span<const Index> win
            [=] DEVICE(Index i) { queue.finished[queue.candidates[winners[i]]] = 1; });
 }
 
-void relocate_surface_points(Device& device, const MeshView& mesh, const Cone& cone,
+void relocate_surface_points(Device& device, const MeshView& mesh, const Cones& cones,
                              ClaimsView claims, const PlacedPointsView& points,
                              Span<const Index> listed) {
-  const ConeLayout layout = cone.layout();
+  const ConeLayout layout = cones.layout();
 
   for_each(device, "note cavities", layout.won.winners.size(), [=] DEVICE(Index winner) {
     for (const Index cell : layout.old_cells(winner)) claims.words[cell] = claims.stamped(winner);

@@ -34,7 +34,7 @@ void mark_finished(Device& device, const QueueView& queue, Span<const Index> win
 
 /// Moves each point that waits on a surface, and whose cell was in a cavity, to the nearest
 /// surface face of the new cells. `claims` must be newly renewed.
-void relocate_surface_points(Device& device, const MeshView& mesh, const Cone& cone,
+void relocate_surface_points(Device& device, const MeshView& mesh, const Cones& cones,
                              ClaimsView claims, const PlacedPointsView& points,
                              Span<const Index> listed);
 

@@ -3,7 +3,6 @@
 #include "kernels/mesh/cell_statistics.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "kernels/mesh/vertex_stars.hpp"
-#include "kernels/round/edit_stored.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

@@ -102,8 +102,6 @@ void adopt_unused(DeviceMesh& mesh, PlacedPoints& placed, Span<const Index> chos
     states[chosen[winners[row]]].place = numbers[row] = vertex;
     vertices[vertex] = positions[row];
   });
-  // A journal with no entry would say that the step has changed nothing.
-  if (appended.empty()) mesh.journal->vertex_changes.emplace_back();
 }
 
 }  // namespace tetrefine::BACKEND

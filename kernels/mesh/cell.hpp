@@ -66,6 +66,10 @@ HOST_DEVICE inline Simplex subsimplex(const Simplex& vertices, Corners corners) 
   return sorted({at(0), at(1), at(2), at(3)});
 }
 
+HOST_DEVICE inline Simplex lone_vertex(Index vertex) {
+  return {vertex, no_index, no_index, no_index};
+}
+
 HOST_DEVICE inline Simplex edge_between(Index a, Index b) {
   return {a < b ? a : b, a < b ? b : a, no_index, no_index};
 }

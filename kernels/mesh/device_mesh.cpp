@@ -5,19 +5,6 @@
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
-namespace {
-
-Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices) {
-  return tabulate<Simplex>(device, "table keys", simplices.size(),
-                           [=] DEVICE(Index i) { return sorted(simplices[i]); });
-}
-
-}  // namespace
-
-StoredSimplices::StoredSimplices(Device& device, Buffer<Simplex> vertices, Attributes values)
-    : simplices(std::move(vertices)),
-      attributes(std::move(values)),
-      table(device, with_sorted_vertices(device, simplices.view())) {}
 
 MeshView DeviceMesh::view() {
   // No operation pinches an edge, so a mesh without pinched edges stays so.
@@ -82,28 +69,21 @@ Span<Point> DeviceMesh::room_for_vertices(size_t count) {
   return {points.data() + points.size(), count};
 }
 
-void DeviceMesh::add_vertices(VertexRows rows) {
-  if (rows.size() == 0) return;
-  points.resize(points.size() + rows.size());
-  vertex_attributes.append_interpolated(rows);
-  if (journal) journal->vertex_changes.push_back({std::move(rows), {}});
+void DeviceMesh::change_vertices(VertexChange change) {
+  if (change.rows.size() == 0) return;
+  points.resize(points.size() + change.appended_count());
+  change.apply_to(vertex_attributes);
+  if (journal) journal->vertex_changes.push_back(std::move(change));
 }
 
-void DeviceMesh::change_cell_attributes(CellChange& change, const Attributes& prepared) {
-  cell_attributes.overwrite(change.slots.view(), prepared, change.count);
-  if (!journal) return;
-  journal->only_splits_cells = false;
-  if (journal->records_cell_weights) journal->cell_changes.push_back(std::move(change));
-}
-
-void start_journal(DeviceMesh& mesh, bool records_cell_weights) {
+void start_journal(DeviceMesh& mesh) {
   mesh.journal.reset();
   mesh.cell_attributes[Label::parent] = {};
   Buffer<Index> parents(mesh.device, mesh.cells.capacity());
   parents.resize(mesh.cells.size());
   fill_sequence(mesh.device, parents.span());
   mesh.cell_attributes[Label::parent] = std::move(parents);
-  mesh.journal = {mesh.points.size(), mesh.cells.size(), records_cell_weights};
+  mesh.journal = {mesh.points.size(), mesh.cells.size(), mesh.revision};
 }
 
 void scale_points(Device& device, Span<Point> points, double factor) {

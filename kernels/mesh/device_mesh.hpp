@@ -5,19 +5,11 @@
 #include "kernels/geometry/box.hpp"
 #include "kernels/mesh/journal.hpp"
 #include "kernels/mesh/mesh_view.hpp"
+#include "kernels/mesh/stored_simplices.hpp"
 #include "kernels/mesh/tag_list.hpp"
+#include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
-
-/// The triangles, the lines or the points that the mesh stores beside its cells.
-struct StoredSimplices {
-  /// Their vertices, in the order that orients them.
-  Buffer<Simplex> simplices;
-  Attributes attributes;
-  SimplexTable table;
-
-  StoredSimplices(Device& device, Buffer<Simplex> vertices, Attributes values);
-};
 
 /// Stands for the vertices among the dimensions of elements, since the stored points have 0.
 inline constexpr int of_vertices = -1;
@@ -48,6 +40,8 @@ struct DeviceMesh {
   size_t known_gaps = 0;
   /// See removed_vertices.hpp.
   bool has_removed_vertices = false;
+  /// Whether real cell fields are only copies so far; see remap.hpp.
+  bool needs_remapping = false;
 
   /// While points are being inserted: the vertices from this one on stand for them.
   std::optional<Index> first_inserted;
@@ -55,7 +49,7 @@ struct DeviceMesh {
   /// What `points` have been multiplied by; see `QueryPoints`.
   double magnification = 1;
 
-  /// The rounds run in all, and since the history was started.
+  /// The changes made in all, and the rounds since the history was started.
   Word revision = 0;
   Index round = 0;
   /// What the current step has done. It outlasts a step that throws.
@@ -85,19 +79,13 @@ struct DeviceMesh {
 
   /// Where the positions of the next vertices are to be written. It may move the vertices.
   [[nodiscard]] Span<Point> room_for_vertices(size_t count);
-  /// Appends the vertices that have been written there, and interpolates their fields.
-  void add_vertices(VertexRows rows);
-
-  /// Whether a change of the cells needs its `ValueMix`.
-  [[nodiscard]] bool mixes_cell_values() const {
-    return cell_attributes.has_real_fields() || (journal && journal->records_cell_weights);
-  }
-  /// Carries out a change of the cells on their attributes, which `prepared` was made for.
-  void change_cell_attributes(CellChange& change, const Attributes& prepared);
+  /// Appends the vertices that have been written there, or takes note of some that move, and
+  /// interpolates their fields.
+  void change_vertices(VertexChange change);
 };
 
 /// Makes the mesh keep a journal, and each cell its parent, from now on.
-void start_journal(DeviceMesh& mesh, bool records_cell_weights);
+void start_journal(DeviceMesh& mesh);
 
 void scale_points(Device& device, Span<Point> points, double factor);
 

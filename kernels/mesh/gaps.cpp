@@ -17,11 +17,7 @@ void close_gaps(DeviceMesh& mesh) {
   for_each(device, "find gaps", movers.size(), [=] DEVICE(Index i) { movers[i] += kept; });
   all_gaps.resize(movers.size());
   const Span<const Index> gaps = all_gaps.view();
-  // Copies, since a selection keeps the room of all that it chose from.
-  CellChange change{beyond.clone(), all_gaps.clone(), kept, {}};
-
-  const Attributes moved = change.prepare(device, mesh.cell_attributes);
-  if (mesh.journal) mesh.journal->make_room();
+  const Attributes moved = mesh.cell_attributes.gathered(beyond.view());
 
   for_each(device, "close gaps", movers.size(), [=] DEVICE(Index i) {
     Cell cell = cells[movers[i]];
@@ -39,7 +35,7 @@ void close_gaps(DeviceMesh& mesh) {
     cells[gaps[i]] = cell;
   });
   mesh.cells.resize(kept);
-  mesh.change_cell_attributes(change, moved);
+  mesh.cell_attributes.overwrite(gaps, moved, kept);
   mesh.has_gaps = false;
   mesh.known_gaps = 0;
   mesh.pinched_edges_are_stale = true;

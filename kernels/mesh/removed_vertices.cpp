@@ -6,10 +6,13 @@ namespace {
 StoredSimplices renumber_stored(Device& device, const StoredSimplices& stored,
                                 Span<const Index> numbers) {
   const Span<const Simplex> simplices = stored.simplices.view();
-  return {device,
-          tabulate<Simplex>(device, "renumber", simplices.size(),
-                            [=] DEVICE(Index i) { return renumbered(simplices[i], numbers); }),
-          stored.attributes.repeated(1)};
+  StoredSimplices result(
+      device,
+      tabulate<Simplex>(device, "renumber", simplices.size(),
+                        [=] DEVICE(Index i) { return renumbered(simplices[i], numbers); }),
+      stored.attributes.repeated(1));
+  result.has_strays = stored.has_strays;
+  return result;
 }
 
 }  // namespace
@@ -33,6 +36,7 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   StoredSimplices triangles = renumber_stored(device, mesh.triangles, numbers);
   StoredSimplices lines = renumber_stored(device, mesh.lines, numbers);
   StoredSimplices tagged_points = renumber_stored(device, mesh.tagged_points, numbers);
+  if (mesh.journal) mesh.journal->make_room();
 
   const Span<Cell> cells = mesh.cells.span();
   for_each(device, "renumber", cells.size(), [=] DEVICE(Index cell) {
@@ -43,7 +47,7 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   mesh.triangles = std::move(triangles);
   mesh.lines = std::move(lines);
   mesh.tagged_points = std::move(tagged_points);
-  if (mesh.journal) mesh.journal->kept_vertices = std::move(kept);
+  if (mesh.journal) mesh.journal->vertex_changes.push_back({.kept = std::move(kept)});
   mesh.has_removed_vertices = false;
   mesh.pinched_edges_are_stale = true;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// A vertex that no cell has any more stays until its step ends, so that the others keep their
-// numbers.
+// A vertex that no cell has any more stays until the mesh is compacted, so that the others keep
+// their numbers.
 
 #include "kernels/mesh/device_mesh.hpp"
 
@@ -23,7 +23,7 @@ DEVICE inline Simplex renumbered(const Simplex& simplex, Span<const Index> numbe
   return {at(0), at(1), at(2), at(3)};
 }
 
-/// Takes them out of a mesh with no gaps. The others keep their order.
+/// Takes them out of a compact mesh. The others keep their order.
 void drop_removed_vertices(DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

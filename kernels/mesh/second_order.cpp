@@ -216,7 +216,7 @@ void add_missing_edge_nodes(DeviceMesh& mesh) {
                      {}};
   mesh.device.copy(mesh.room_for_vertices(edges.size()).data(), added.positions.data(),
                    added.positions.bytes());
-  mesh.add_vertices(std::move(added.rows));
+  mesh.change_vertices({std::move(added.rows)});
   mesh.edge_nodes = std::move(complete);
 }
 

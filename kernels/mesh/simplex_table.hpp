@@ -46,14 +46,21 @@ struct SimplexTableView {
 class SimplexTable {
  public:
   SimplexTable() = default;
-  /// The vertices of each key are ascending. Keys of four vertices are left out.
+  /// The vertices of each key are ascending. Keys of four vertices, or of none, are left out.
   SimplexTable(Device& device, Buffer<Simplex> keys);
 
   [[nodiscard]] SimplexTableView view() const { return {keys_.view(), slots_.view()}; }
 
+  /// Makes room for `capacity` keys in all, and for `changes` to be made by `set`.
+  void reserve(Device& device, size_t capacity, size_t changes);
+  /// Takes the keys of some entries anew from `simplices`, which may have grown.
+  void set(Device& device, Span<const Index> entries, Span<const Simplex> simplices);
+
  private:
   Buffer<Simplex> keys_;
   Buffer<Index> slots_;
+  /// An entry whose key has changed keeps its old slot too, where it matches nothing.
+  size_t slots_taken_ = 0;
 };
 
 }  // namespace tetrefine::BACKEND

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/round/edit_stored.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -11,11 +11,10 @@ class StoredEdges {
 
   /// Triangles become four and lines two, where `vertices` are the middles of the cells' edges.
   /// An edge that no cell has stays whole.
-  [[nodiscard]] StoredSimplices quarter(const StoredSimplices& stored,
-                                        Span<const Index> vertices) const;
+  [[nodiscard]] StoredChange quarter(Span<const Index> vertices) const;
 
  private:
-  Device& device_;
+  DeviceMesh& mesh_;
   SimplexTable table_;
   /// For each entry of the table, its position among the cells' edges, or `no_index`.
   Buffer<Index> to_cell_edge_;

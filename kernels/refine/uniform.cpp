@@ -1,7 +1,6 @@
 #include "kernels/refine/uniform.hpp"
 
 #include "kernels/mesh/bouquet.hpp"
-#include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/refine/midpoints.hpp"
 #include "kernels/refine/octasection.hpp"
@@ -156,20 +155,6 @@ Buffer<Cell> make_children(Device& device, const Parents& parents) {
   return result;
 }
 
-void record_uniform_history(DeviceMesh& mesh, Span<const Index> vertices) {
-  const Span<Index> cell_rounds = mesh.cell_attributes[Label::round].span();
-  if (cell_rounds.empty()) return;
-  const Span<Index> vertex_rounds = mesh.vertex_attributes[Label::round].span();
-  const Span<Index> bucket_sizes = mesh.vertex_attributes[Label::bucket_size].span();
-  const Index round = mesh.round + 1;
-  for_each(mesh.device, "history", cell_rounds.size(),
-           [=] DEVICE(Index cell) { cell_rounds[cell] = round; });
-  for_each(mesh.device, "history", vertices.size(), [=] DEVICE(Index i) {
-    vertex_rounds[vertices[i]] = round;
-    bucket_sizes[vertices[i]] = 1;
-  });
-}
-
 }  // namespace
 
 bool split_all_cells(DeviceMesh& mesh) {
@@ -186,23 +171,17 @@ bool split_all_cells(DeviceMesh& mesh) {
       mesh.points.size() + (mesh.edge_nodes.empty() ? numbered.edges.size() : 0);
   mesh.check_fits(static_cast<double>(vertex_count), 8.0 * static_cast<double>(view.cells.size()));
   mesh.reserve(with_headroom(vertex_count), 0);
-  Midpoints midpoints(mesh, std::move(numbered.edges));
-
-  StoredSimplices triangles = stored_edges.quarter(mesh.triangles, midpoints.vertices());
-  StoredSimplices lines = stored_edges.quarter(mesh.lines, midpoints.vertices());
+  Midpoints midpoints = make_midpoints(mesh, std::move(numbered.edges));
+  const Span<const Index> middles = midpoints.vertices.view();
   Buffer<Cell> children = make_children(
-      device, {view.cells, diagonals->view(), numbered.cell_to_edges.view(), midpoints.vertices()});
+      device, {view.cells, diagonals->view(), numbered.cell_to_edges.view(), middles});
   numbered = {};
-  Attributes attributes = mesh.cell_attributes.repeated(8);
-
-  midpoints.add_to_mesh();
-  mesh.cells = std::move(children);
-  mesh.cell_attributes = std::move(attributes);
-  mesh.triangles = std::move(triangles);
-  mesh.lines = std::move(lines);
-  mesh.pinched_edges_are_stale = true;
-  record_uniform_history(mesh, midpoints.vertices());
-  add_missing_edge_nodes(mesh);
+  commit(mesh,
+         {{CellEdit::Kind::split_all, children.size()},
+          std::move(midpoints.edit),
+          stored_edges.quarter(middles),
+          middles},
+         [&] { mesh.cells = std::move(children); });
   return true;
 }
 

@@ -48,11 +48,8 @@ void assess_short_edges(const RulesView& rules, const CoarseningGoal& goal,
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,
                                    Span<const Collapse> collapses);
 
-/// `won` has the collapse of each winner.
-[[nodiscard]] Refill prepare_collapses(DeviceMesh& mesh, BucketsView buckets,
-                                       Span<const Index> winners, Span<const Collapse> won);
-
-/// Call this once the refill has been applied. The mesh must have `Label::fate`.
-void mark_removed(DeviceMesh& mesh, Span<const Collapse> won);
+/// `won` has the collapse of each winner. Returns the new cells.
+[[nodiscard]] Buffer<Index> make_collapses(DeviceMesh& mesh, BucketsView buckets,
+                                           Span<const Index> winners, Span<const Collapse> won);
 
 }  // namespace tetrefine::BACKEND

@@ -26,8 +26,9 @@ struct Flip {
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flips);
 
-/// `won` has the flip of each winner.
-[[nodiscard]] Refill prepare_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView buckets,
-                                   Span<const Index> winners, Span<const Flip> won);
+/// `won` has the flip of each winner. Returns the new cells.
+[[nodiscard]] Buffer<Index> make_flips(DeviceMesh& mesh, const RulesView& rules,
+                                       BucketsView buckets, Span<const Index> winners,
+                                       Span<const Flip> won);
 
 }  // namespace tetrefine::BACKEND

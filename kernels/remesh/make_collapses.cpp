@@ -1,32 +1,29 @@
-#include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/remesh/collapses.hpp"
 #include "kernels/remesh/proposals.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
-std::optional<StoredSimplices> collapse_stored(DeviceMesh& mesh, const StoredSimplices& stored,
-                                               Span<const Collapse> won) {
-  if (stored.simplices.empty()) return std::nullopt;
-  const Buffer<Index> found = vertex_to_winner(mesh, won);
-  const Span<const Index> winners = found.view();
+StoredChange collapse_stored(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                             Span<const Collapse> won) {
   const Span<const Point> points = mesh.points.view();
-  return edit_stored(mesh, stored, won.size(), [=] DEVICE(const Simplex& simplex) -> StoredEdit {
-    const int corner = corner_with_winner(simplex, winners);
-    if (corner < 0) return {};
-    const Index winner = winners[simplex[corner]];
-    if (simplex.contains(won[winner].into)) return StoredEdit::removal(winner);
-    const Simplex stretched = simplex.with(corner, won[winner].into);
-    return {stretched, winner, size_of_stored(corners_at(points, stretched), stretched)};
-  });
+  return edit_stored(
+      mesh, buckets, winners,
+      [=] DEVICE(Index winner) -> Simplex { return lone_vertex(won[winner].seed.vertex); },
+      [=] DEVICE(Simplex simplex, const SimplexTableView& removed) -> StoredEdit {
+        const auto [corner, winner] = find_pivot(simplex, removed);
+        if (simplex.contains(won[winner].into)) return StoredEdit::removal(winner);
+        simplex.set(lowest_bit(corner), won[winner].into);
+        return StoredEdit::replacement(simplex, winner, corners_at(points, simplex));
+      });
 }
 
 }  // namespace
 
-Refill prepare_collapses(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-                         Span<const Collapse> won) {
+Buffer<Index> make_collapses(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                             Span<const Collapse> won) {
   const Span<const Cell> cells = mesh.cells.view();
-  Fillings fillings = make_fillings(
+  const Fillings fillings = make_fillings(
       mesh.device, buckets, winners,
       [=] DEVICE(Index winner) -> Index { return won[winner].new_cells; },
       [=] DEVICE(Index winner, NewCell * next) {
@@ -37,16 +34,10 @@ Refill prepare_collapses(DeviceMesh& mesh, BucketsView buckets, Span<const Index
             *next++ = {old.with(old.find(collapse.seed.vertex), collapse.into), cell};
         }
       });
-  StoredChange stored{collapse_stored(mesh, mesh.triangles, won),
-                      collapse_stored(mesh, mesh.lines, won)};
-  return {mesh, std::move(fillings), std::move(stored)};
-}
-
-void mark_removed(DeviceMesh& mesh, Span<const Collapse> won) {
-  const Span<Index> fates = mesh.vertex_attributes[Label::fate].span();
-  for_each(mesh.device, "mark removed", won.size(),
-           [=] DEVICE(Index i) { fates[won[i].seed.vertex] = fate::removed; });
-  mesh.has_removed_vertices = true;
+  Buffer<Index> removed = tabulate<Index>(mesh.device, "mark removed", won.size(),
+                                          [=] DEVICE(Index i) { return won[i].seed.vertex; });
+  return refill(mesh, fillings, collapse_stored(mesh, buckets, winners, won),
+                {.removed = std::move(removed)});
 }
 
 }  // namespace tetrefine::BACKEND

@@ -47,28 +47,20 @@ DEVICE void fill_ring(const RulesView& rules, const Flip& flip, NewCell* next) {
   });
 }
 
-std::optional<StoredSimplices> flip_stored_triangles(DeviceMesh& mesh, Span<const Flip> won) {
-  if (mesh.triangles.simplices.empty()) return std::nullopt;
-  Device& device = mesh.device;
-  const SimplexTable table(device,
-                           tabulate<Simplex>(device, "find stored", won.size(),
-                                             [=] DEVICE(Index i) { return won[i].support; }));
-  const SimplexTableView supports = table.view();
+/// Only the two triangles on an edge in a surface are touched. Each gets the edge across.
+StoredChange flip_stored(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                         Span<const Flip> won) {
   const Span<const Point> points = mesh.points.view();
   return edit_stored(
-      mesh, mesh.triangles, won.size(), [=] DEVICE(const Simplex& triangle) -> StoredEdit {
-        for (int k = 0; k < 3; ++k) {
-          const Index winner = supports.find(subsimplex(triangle, 7 ^ (1U << k)));
-          if (winner == no_index) continue;
-          const Flip& flip = won[winner];
-          for (int end = 0; end < 2; ++end) {
-            if (triangle[k] != flip.across[end]) continue;
-            const Simplex flipped =
-                triangle.with(triangle.find(flip.support[end]), flip.across[1 - end]);
-            return {flipped, winner, size_of_stored(corners_at(points, flipped), flipped)};
-          }
+      mesh, buckets, winners, [=] DEVICE(Index winner) -> Simplex { return won[winner].support; },
+      [=] DEVICE(Simplex triangle, const SimplexTableView& supports) -> StoredEdit {
+        const Index winner = find_pivot(triangle, supports).found;
+        const Flip& flip = won[winner];
+        const int end = triangle.contains(flip.across[0]) ? 0 : 1;
+        if (flip.across[end] != no_index && triangle.contains(flip.across[end])) {
+          triangle.set(triangle.find(flip.support[end]), flip.across[1 - end]);
         }
-        return {};
+        return StoredEdit::replacement(triangle, winner, corners_at(points, triangle));
       });
 }
 
@@ -95,9 +87,9 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flip
   return layout.take();
 }
 
-Refill prepare_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView buckets,
-                     Span<const Index> winners, Span<const Flip> won) {
-  Fillings fillings = make_fillings(
+Buffer<Index> make_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView buckets,
+                         Span<const Index> winners, Span<const Flip> won) {
+  const Fillings fillings = make_fillings(
       mesh.device, buckets, winners,
       [=] DEVICE(Index winner) -> Index { return won[winner].new_cells; },
       [=] DEVICE(Index winner, NewCell * cells) {
@@ -105,9 +97,7 @@ Refill prepare_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView bucke
           return fill_two_to_three(rules.surfaces.mesh, won[winner], cells);
         fill_ring(rules, won[winner], cells);
       });
-  // Before the refill, which may move the mesh's buffers.
-  StoredChange stored{flip_stored_triangles(mesh, won), std::nullopt};
-  return {mesh, std::move(fillings), std::move(stored)};
+  return refill(mesh, fillings, flip_stored(mesh, buckets, winners, won));
 }
 
 }  // namespace tetrefine::BACKEND

@@ -1,7 +1,6 @@
 #include "kernels/remesh/moves.hpp"
 #include "kernels/remesh/proposals.hpp"
-#include "kernels/round/bucket_mix.hpp"
-#include "kernels/round/history.hpp"
+#include "kernels/round/commit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -20,9 +19,8 @@ VertexChange vertices_of_moves(Device& device, Span<const Move> won) {
   return {std::move(rows), std::move(moved)};
 }
 
-/// Each cell is its own source, so none are listed unless values are mixed.
-CellChange cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-                          Span<const Move> won) {
+Buffer<Index> cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                             Span<const Move> won) {
   Device& device = mesh.device;
   const auto offsets = lay_out<Index>(device, "count cells", won.size(),
                                       [=] DEVICE(Index i) { return won[i].bucket_size; });
@@ -33,38 +31,30 @@ CellChange cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Inde
     const Span<const Index> cells = buckets[winners[i]];
     for (Index k = team.lane; k < cells.size(); k += Team::size) slots[starts[i] + k] = cells[k];
   });
-  CellChange change{{}, std::move(listed), mesh.cells.size(), {}};
-  if (!mesh.mixes_cell_values()) return change;
-  change.sources = change.slots.clone();
-
-  const MeshView view = mesh.view();
-  const auto count = [=] DEVICE(Index i) -> Word {
-    return pack(won[i].bucket_size, won[i].bucket_size);
-  };
-  const auto moved_cell = [=] DEVICE(Index i, Index k) -> Portion {
-    const Index cell = slots[starts[i] + k];
-    const int corner = view.cells[cell].vertices.find(won[i].seed.vertex);
-    return {cell, view.tag_of(cell),
-            estimate_orientation(view.tetrahedron(cell).with(corner, won[i].position)).value};
-  };
-  change.mix = mix_of_buckets(device, view, buckets, winners, count, moved_cell);
-  return change;
+  return listed;
 }
 
-std::optional<StoredSimplices> move_stored(DeviceMesh& mesh, const StoredSimplices& stored,
-                                           Span<const Move> won) {
-  if (stored.simplices.empty() || !stored.attributes.has_real_fields()) return std::nullopt;
-  const Buffer<Index> found = vertex_to_winner(mesh, won);
-  const Span<const Index> winners = found.view();
+/// Only their real fields change.
+StoredChange move_stored(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                         Span<const Move> won) {
+  if (!mesh.triangles.attributes.has_real_fields() && !mesh.lines.attributes.has_real_fields())
+    return {};
   const Span<const Point> points = mesh.points.view();
-  return edit_stored(mesh, stored, won.size(), [=] DEVICE(const Simplex& simplex) -> StoredEdit {
-    const int corner = corner_with_winner(simplex, winners);
-    if (corner < 0) return {};
-    const Index winner = winners[simplex[corner]];
-    return {
-        simplex, winner,
-        size_of_stored(corners_at(points, simplex).with(corner, won[winner].position), simplex)};
-  });
+  return edit_stored(
+      mesh, buckets, winners,
+      [=] DEVICE(Index winner) -> Simplex { return lone_vertex(won[winner].seed.vertex); },
+      [=] DEVICE(const Simplex& simplex, const SimplexTableView& moved) -> StoredEdit {
+        const auto [corner, winner] = find_pivot(simplex, moved);
+        return StoredEdit::replacement(
+            simplex, winner,
+            corners_at(points, simplex).with(lowest_bit(corner), won[winner].position));
+      });
+}
+
+void write_positions(DeviceMesh& mesh, Span<const Move> won) {
+  const Span<Point> points = mesh.points.span();
+  for_each(mesh.device, "move vertices", won.size(),
+           [=] DEVICE(Index i) { points[won[i].seed.vertex] = won[i].position; });
 }
 
 }  // namespace
@@ -73,35 +63,25 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> move
   return list_stars(device, mesh, moves, false);
 }
 
-Motion::Motion(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-               Span<const Move> won)
-    : mesh_(mesh),
-      won_(won),
-      vertices_(vertices_of_moves(mesh.device, won)),
-      cells_(cells_of_moves(mesh, buckets, winners, won)),
-      slots_(cells_.slots.view()),
-      attributes_(cells_.prepare(mesh.device, mesh.cell_attributes)),
-      stored_{move_stored(mesh, mesh.triangles, won), move_stored(mesh, mesh.lines, won)} {
-  mesh.journal->make_room();
+Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                         Span<const Move> won) {
+  Buffer<Index> cells = cells_of_moves(mesh, buckets, winners, won);
+  commit(mesh,
+         {{CellEdit::Kind::move, mesh.cells.size(), cells.view()},
+          {vertices_of_moves(mesh.device, won)},
+          move_stored(mesh, buckets, winners, won)},
+         [&] { write_positions(mesh, won); });
+  return cells;
 }
 
-void Motion::apply(Rules& rules) {
+void note_moves(Device& device, Rules& rules, Span<const Move> won) {
   const Span<double> sizes = rules.sizes();
   const Span<Byte> all_flags = rules.vertex_flags();
-  const Span<const Move> won = won_;
-  const Span<Point> points = mesh_.points.span();
-  for_each(mesh_.device, "move vertices", won.size(), [=] DEVICE(Index i) {
-    points[won[i].seed.vertex] = won[i].position;
+  for_each(device, "move vertices", won.size(), [=] DEVICE(Index i) {
     if (!sizes.empty()) sizes[won[i].seed.vertex] = won[i].size;
     Byte& flags = all_flags[won[i].seed.vertex];
     flags += flags + RulesView::one_move <= 0xFF ? RulesView::one_move : RulesView::fixed;
   });
-  vertices_.apply_to(mesh_.vertex_attributes);
-  mesh_.journal->vertex_changes.push_back(std::move(vertices_));
-  mesh_.journal->only_splits_cells = false;
-  if (!cells_.sources.empty()) mesh_.change_cell_attributes(cells_, attributes_);
-  stored_.apply(mesh_);
-  record_cell_history(mesh_, slots_);
 }
 
 }  // namespace tetrefine::BACKEND

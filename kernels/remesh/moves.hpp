@@ -4,7 +4,6 @@
 
 #include "kernels/remesh/rules.hpp"
 #include "kernels/remesh/worklist.hpp"
-#include "kernels/round/edit_stored.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -25,25 +24,10 @@ struct Move {
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> moves);
 
-/// Carries out moves. It takes all the memory that it needs before it changes anything.
-class Motion {
- public:
-  /// `won` has the move of each winner.
-  Motion(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners, Span<const Move> won);
+/// `won` has the move of each winner. Returns the cells that have changed their shape.
+[[nodiscard]] Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets,
+                                       Span<const Index> winners, Span<const Move> won);
 
-  void apply(Rules& rules);
-
-  /// The cells that change their shape.
-  [[nodiscard]] Span<const Index> cells() const { return slots_; }
-
- private:
-  DeviceMesh& mesh_;
-  Span<const Move> won_;
-  VertexChange vertices_;
-  CellChange cells_;
-  Span<const Index> slots_;
-  Attributes attributes_;
-  StoredChange stored_;
-};
+void note_moves(Device& device, Rules& rules, Span<const Move> won);
 
 }  // namespace tetrefine::BACKEND

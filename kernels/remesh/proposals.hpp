@@ -49,21 +49,4 @@ template <class Candidate>
   return layout.take(true);
 }
 
-/// For each vertex, the winner whose seed it is, or `no_index`.
-template <class Candidate>
-[[nodiscard]] Buffer<Index> vertex_to_winner(DeviceMesh& mesh, Span<const Candidate> won) {
-  Buffer<Index> result = all_ones<Index>(mesh.device, mesh.points.size());
-  const Span<Index> winners = result.span();
-  for_each(mesh.device, "find stored", won.size(),
-           [=] DEVICE(Index i) { winners[won[i].seed.vertex] = i; });
-  return result;
-}
-
-/// The corner of a triangle or line whose vertex has a winner, or -1.
-DEVICE inline int corner_with_winner(const Simplex& simplex, Span<const Index> vertex_to_winner) {
-  int corner = vertex_count_of(simplex) - 1;
-  while (corner >= 0 && vertex_to_winner[simplex[corner]] == no_index) --corner;
-  return corner;
-}
-
 }  // namespace tetrefine::BACKEND

@@ -2,8 +2,6 @@
 
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/parallel/team_table.hpp"
-#include "kernels/round/bucket_mix.hpp"
-#include "kernels/round/history.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -104,10 +102,8 @@ void write_cones(DeviceMesh& mesh, const ConeLayout& layout) {
 }
 
 /// Each new cell takes its attributes from the old one behind its wall.
-CellChange list_new_cells(Device& device, const ConeLayout& layout, size_t count) {
-  CellChange change{{device, count}, {device, count}};
-  const Span<Index> all_sources = change.sources.span();
-  const Span<Index> all_slots = change.slots.span();
+void list_new_cells(Device& device, const ConeLayout& layout, Span<Index> all_slots,
+                    Span<Index> all_sources) {
   const auto list = [=] DEVICE(const Team& team, Index winner) {
     const Span<const Index> sources = layout.won.cavities.sources(layout.won.winners[winner]);
     const ConeSlots slots = layout.slots(winner);
@@ -117,54 +113,27 @@ CellChange list_new_cells(Device& device, const ConeLayout& layout, size_t count
     }
   };
   for_each_team(device, "list cones", layout.won.winners.size(), list);
-  return change;
-}
-
-ValueMix mix_of_cones(DeviceMesh& mesh, const ConeLayout& layout, Span<const Point> apexes,
-                      Span<const Index> sources) {
-  const MeshView view = mesh.view();
-  const auto count = [=] DEVICE(Index winner) -> Word {
-    return pack(layout.old_cells(winner).size(), layout.walls(winner).size());
-  };
-  const auto new_cell = [=] DEVICE(Index winner, Index k) -> Portion {
-    const Index source = sources[layout.first(winner) + k];
-    const Wall wall = layout.walls(winner)[k];
-    return {source, view.tag_of(source),
-            orientation(
-                {view.points[wall.a], view.points[wall.b], view.points[wall.c], apexes[winner]})};
-  };
-  return mix_of_buckets(mesh.device, view, layout.won.cavities.buckets, layout.won.winners, count,
-                        new_cell);
 }
 
 }  // namespace
 
-Cone::Cone(DeviceMesh& mesh, const WinningCavities& won, Span<const Point> apex_positions,
-           size_t new_vertices)
-    : mesh_(mesh),
-      won_(won),
-      old_cell_count_(static_cast<Index>(mesh.cells.size())),
-      offsets_(lay_out_cones(mesh.device, won)) {
-  if (mesh.cell_attributes.bytes_per_item() > 0) {
-    change_ = list_new_cells(mesh.device, layout(), low_half(offsets_.total));
-  }
-  change_.count = size_t{old_cell_count_} + high_half(offsets_.total);
-  mesh.reserve_with_slack(mesh.points.size() + new_vertices, change_.count);
-  if (mesh.mixes_cell_values()) {
-    change_.mix = mix_of_cones(mesh, layout(), apex_positions, change_.sources.view());
-  }
-  attributes_ = change_.prepare(mesh.device, mesh.cell_attributes);
-}
+Cones fill_cavities(DeviceMesh& mesh, const WinningSplits& won, VertexEdit vertices) {
+  Device& device = mesh.device;
+  const WinningCavities cavities{{won.buckets}, won.winners, won.vertices};
+  auto [offsets, total] = lay_out_cones(device, cavities);
+  Cones cones{cavities, std::move(offsets), static_cast<Index>(mesh.cells.size())};
+  const bool has_attributes = mesh.cell_attributes.bytes_per_item() > 0;
+  Buffer<Index> slots(device, has_attributes ? low_half(total) : 0);
+  Buffer<Index> sources(device, slots.size());
+  if (has_attributes) list_new_cells(device, cones.layout(), slots.span(), sources.span());
 
-void Cone::apply() {
-  mesh_.cells.resize(change_.count);
-  write_cones(mesh_, layout());
-  const Span<const Index> slots = change_.slots.view();
-  mesh_.change_cell_attributes(change_, *attributes_);
-  record_cell_history(mesh_, slots);
-  record_vertex_history(mesh_, won_.cavities.buckets, won_.winners, won_.apexes);
-  mesh_.has_gaps = true;
-  mesh_.pinched_edges_are_stale = true;
+  const CellEdit cells{CellEdit::Kind::replace, mesh.cells.size() + high_half(total), slots.view(),
+                       sources.view()};
+  commit(
+      mesh,
+      {cells, std::move(vertices), split_stored(mesh, won), won.vertices, won.buckets, won.winners},
+      [&] { write_cones(mesh, cones.layout()); });
+  return cones;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -3,11 +3,8 @@
 // The rewrite of a cavity: its cells give way to one cell for each of its faces, all of which
 // meet in one vertex, the apex.
 
-#include <optional>
-
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/parallel/algorithms.hpp"
-#include "kernels/round/buckets.hpp"
+#include "kernels/round/commit.hpp"
+#include "kernels/round/split_stored.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -90,29 +87,16 @@ struct ConeLayout {
   [[nodiscard]] DEVICE Index first(Index winner) const { return low_half(offsets[winner]); }
 };
 
-/// Fills cavities. It takes all the memory that it needs before it changes anything.
-class Cone {
- public:
-  /// Makes room in the mesh, also for `new_vertices` more vertices. `apex_positions` are needed
-  /// only if `mixes_cell_values`.
-  Cone(DeviceMesh& mesh, const WinningCavities& won, Span<const Point> apex_positions,
-       size_t new_vertices);
+/// What filling the cavities did, for finding things again.
+struct Cones {
+  WinningCavities won;
+  Buffer<Word> offsets;
+  Index old_cell_count;
 
-  void apply();
-
-  [[nodiscard]] ConeLayout layout() const {
-    return {won_, offsets_.starts.view(), old_cell_count_};
-  }
-
- private:
-  DeviceMesh& mesh_;
-  WinningCavities won_;
-  Index old_cell_count_;
-  Offsets<Word> offsets_;
-
-  /// It lists no cells if they have no attributes.
-  CellChange change_;
-  std::optional<Attributes> attributes_;
+  [[nodiscard]] ConeLayout layout() const { return {won, offsets.view(), old_cell_count}; }
 };
+
+/// The winners' buckets are cavities, each grown from its split. `vertices` makes their apexes.
+Cones fill_cavities(DeviceMesh& mesh, const WinningSplits& won, VertexEdit vertices);
 
 }  // namespace tetrefine::BACKEND

@@ -1,69 +1,115 @@
 #pragma once
 
-// What flips, moves and collapses make of the stored triangles and lines.
+// What the winners of a round make of the stored triangles and lines. A winner changes only those
+// that contain its *pivot*: the vertex, edge or face that it splits, flips, moves or removes.
 
 #include <optional>
 
-#include "kernels/geometry/measures.hpp"
 #include "kernels/mesh/device_mesh.hpp"
+#include "kernels/round/buckets.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// The triangles and the lines after a round, where they differ.
-struct StoredChange {
-  std::optional<StoredSimplices> triangles;
-  std::optional<StoredSimplices> lines;
-
-  void apply(DeviceMesh& mesh) {
-    if (triangles) mesh.triangles = std::move(*triangles);
-    if (lines) mesh.lines = std::move(*lines);
-  }
-};
-
-/// By default, no change.
+/// What becomes of one triangle or line.
 struct StoredEdit {
-  Simplex vertices{};
-  Index winner = no_index;
-  /// Its new area or length.
+  Simplex simplices[4]{};
+  int count = 1;
+  /// For one that is not split: the winner that changes it, and its new area or length. Real fields
+  /// keep their integral over each winner's elements of one patch.
+  Index winner = 0;
   double size = 0;
 
+  [[nodiscard]] DEVICE static StoredEdit replacement(const Simplex& simplex, Index winner,
+                                                     const Tetrahedron& corners) {
+    return {{simplex}, 1, winner, size_of_stored(corners, simplex)};
+  }
   [[nodiscard]] DEVICE static StoredEdit removal(Index winner) {
-    return {{no_index, no_index, no_index, no_index}, winner, 0};
+    return {{{no_index, no_index, no_index, no_index}}, 1, winner, 0};
   }
 };
 
-/// Corners that the simplex lacks are at the origin.
-DEVICE inline Tetrahedron corners_at(Span<const Point> points, const Simplex& simplex) {
-  Tetrahedron corners{};
-  for (int k = 0; k < vertex_count_of(simplex); ++k) corners.set(k, points[simplex[k]]);
-  return corners;
+/// The corners of a triangle or line that are a pivot, and what was found for that.
+struct PivotInStored {
+  Corners corners = 0;
+  Index found = no_index;
+};
+
+/// `look_up(part)` gives `no_index` for all but the pivots.
+template <class LookUp>
+DEVICE PivotInStored find_pivot(const Simplex& simplex, LookUp look_up) {
+  for (Corners part = 1; part < 1U << vertex_count_of(simplex); ++part) {
+    const Index found = look_up(subsimplex(simplex, part));
+    if (found != no_index) return {part, found};
+  }
+  return {};
 }
 
-DEVICE inline double size_of_stored(const Tetrahedron& corners, const Simplex& simplex) {
-  return vertex_count_of(simplex) == 2 ? distance(corners[0], corners[1])
-                                       : area({corners[0], corners[1], corners[2]});
+/// What it finds is the pivot's winner.
+DEVICE inline PivotInStored find_pivot(const Simplex& simplex, const SimplexTableView& pivots) {
+  return find_pivot(simplex, [&](const Simplex& part) { return pivots.find(part); });
 }
 
-/// Real fields keep their integral over each tag. `edits` has one for each of the `touched`.
-[[nodiscard]] StoredSimplices apply_edits(DeviceMesh& mesh, const StoredSimplices& stored,
-                                          size_t winner_count, Span<const Index> touched,
-                                          Span<const StoredEdit> edits);
+/// The edits of one list, with all the memory that they take.
+class ListChange {
+ public:
+  ListChange() = default;
+  /// `edits` has one for each of the `elements`, which ascend.
+  ListChange(DeviceMesh& mesh, StoredSimplices& stored, Span<const Index> elements,
+             Span<const StoredEdit> edits);
 
-/// Applies `edit_of(simplex)` to each element. Returns nothing if none is touched.
+  void apply(Device& device, StoredSimplices& stored) const;
+
+  struct Row {
+    Simplex simplex;
+    Index successor;
+  };
+
+ private:
+  /// One row for each new element.
+  Buffer<Index> slots_;
+  Buffer<Row> rows_;
+  std::optional<Attributes> attributes_;
+  size_t count_ = 0;
+};
+
+struct StoredChange {
+  ListChange triangles;
+  ListChange lines;
+};
+
+/// Applies `edit_of(simplex)` to some elements of a list.
 template <class EditOf>
-[[nodiscard]] std::optional<StoredSimplices> edit_stored(DeviceMesh& mesh,
-                                                         const StoredSimplices& stored,
-                                                         size_t winner_count, EditOf edit_of) {
+[[nodiscard]] ListChange edit_list(DeviceMesh& mesh, StoredSimplices& stored,
+                                   Span<const Index> elements, EditOf edit_of) {
+  if (elements.empty()) return {};
   const Span<const Simplex> simplices = stored.simplices.view();
-  const Buffer<Index> listed =
-      select(mesh.device, "find stored", simplices.size(),
-             [=] DEVICE(Index i) { return edit_of(simplices[i]).winner != no_index; });
-  if (listed.empty()) return std::nullopt;
-  const Span<const Index> touched = listed.view();
   const Buffer<StoredEdit> edits =
-      tabulate<StoredEdit>(mesh.device, "edit stored", touched.size(),
-                           [=] DEVICE(Index i) { return edit_of(simplices[touched[i]]); });
-  return apply_edits(mesh, stored, winner_count, touched, edits.view());
+      tabulate<StoredEdit>(mesh.device, "edit stored", elements.size(),
+                           [=] DEVICE(Index i) { return edit_of(simplices[elements[i]]); });
+  return {mesh, stored, elements, edits.view()};
+}
+
+/// The triangles or lines that contain a pivot, ascending. There is one pivot for each winner.
+[[nodiscard]] Buffer<Index> stored_on_pivots(DeviceMesh& mesh, int dimension, BucketsView buckets,
+                                             Span<const Index> winners, SimplexTableView pivots);
+
+/// Applies `edit_of(simplex, pivots)` to each element that contains some `pivot_of(winner)`, whose
+/// vertices must ascend.
+template <class PivotOf, class EditOf>
+[[nodiscard]] StoredChange edit_stored(DeviceMesh& mesh, BucketsView buckets,
+                                       Span<const Index> winners, PivotOf pivot_of,
+                                       EditOf edit_of) {
+  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return {};
+  const SimplexTable table(mesh.device,
+                           tabulate<Simplex>(mesh.device, "pivots", winners.size(), pivot_of));
+  const SimplexTableView pivots = table.view();
+  const auto edit = [=] DEVICE(const Simplex& simplex) -> StoredEdit {
+    return edit_of(simplex, pivots);
+  };
+  return {edit_list(mesh, mesh.triangles,
+                    stored_on_pivots(mesh, 2, buckets, winners, pivots).view(), edit),
+          edit_list(mesh, mesh.lines, stored_on_pivots(mesh, 1, buckets, winners, pivots).view(),
+                    edit)};
 }
 
 }  // namespace tetrefine::BACKEND

@@ -1,7 +1,5 @@
 #include "kernels/round/fracture.hpp"
 
-#include "kernels/round/history.hpp"
-
 namespace tetrefine::BACKEND {
 namespace {
 
@@ -83,31 +81,28 @@ void write_all_children(DeviceMesh& mesh, const FractureView& fracture,
 
 }  // namespace
 
-Fracture::Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits,
-                   size_t new_vertices)
-    : mesh_(mesh),
-      splits_(splits),
-      old_cell_count_(static_cast<Index>(mesh.cells.size())),
-      claims_(claims.renew(mesh.device, old_cell_count_)),
-      offsets_(lay_out_children(mesh.device, splits)),
-      stored_(split_stored(mesh, splits.splits, splits.winners, splits.vertices)) {
+Fracture fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& won, VertexEdit vertices) {
   Device& device = mesh.device;
-  const size_t appended = high_half(offsets_.total);
-  mesh.reserve_with_slack(mesh.points.size() + new_vertices, old_cell_count_ + appended);
-  parents_ = {device, low_half(offsets_.total)};
-  parent_vertices_ = {device, parents_.size()};
-  appended_to_parent_ = {device, appended};
-}
+  const auto old_count = static_cast<Index>(mesh.cells.size());
+  const ClaimsView families = claims.renew(device, old_count);
+  auto [offsets, total] = lay_out_children(device, won);
+  StoredChange stored = split_stored(mesh, won);
+  // Before the lists below, so that they are not held while the mesh moves.
+  const size_t count = size_t{old_count} + high_half(total);
+  mesh.reserve_with_slack(mesh.points.size() + vertices.change.appended_count(), count);
+  Fracture result{families, std::move(offsets), {device, low_half(total)}, old_count};
+  Buffer<Index> parent_vertices(device, result.parents.size());
+  Buffer<Index> appended_to_parent(device, high_half(total));
 
-void Fracture::apply() {
-  plan_families(mesh_, splits_, view(), parents_.span(), parent_vertices_.span());
-  mesh_.cells.resize(old_cell_count_ + appended_to_parent_.size());
-  write_all_children(mesh_, view(), parent_vertices_.view(), appended_to_parent_.span());
-  record_cell_history(mesh_, parents_.view());
-  record_vertex_history(mesh_, splits_.buckets, splits_.winners, splits_.vertices);
-  mesh_.cell_attributes.append_copies(appended_to_parent_.view());
-  stored_.apply(mesh_);
-  mesh_.pinched_edges_are_stale = true;
+  const CellEdit cells{CellEdit::Kind::split, count, result.parents.view(),
+                       appended_to_parent.view()};
+  commit(
+      mesh, {cells, std::move(vertices), std::move(stored), won.vertices, won.buckets, won.winners},
+      [&] {
+        plan_families(mesh, won, result.view(), result.parents.span(), parent_vertices.span());
+        write_all_children(mesh, result.view(), parent_vertices.view(), appended_to_parent.span());
+      });
+  return result;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,9 +2,8 @@
 
 // The rewrite of a split: 1 cell to 4, 2 to 6 (1 to 3 on the boundary), or n to 2n round an edge.
 
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/parallel/algorithms.hpp"
 #include "kernels/round/claims.hpp"
+#include "kernels/round/commit.hpp"
 #include "kernels/round/split_stored.hpp"
 
 namespace tetrefine::BACKEND {
@@ -92,39 +91,19 @@ struct FractureView {
   }
 };
 
-/// The splits that won a round, and the vertex that each puts in.
-struct WinningSplits {
-  Span<const Split> splits;
-  BucketsView buckets;
-  Span<const Index> winners;
-  Span<const Index> vertices;
-};
-
-/// Carries out splits on the cells and on the stored triangles and lines. It takes all the memory
-/// that it needs before it changes anything.
-class Fracture {
- public:
-  /// Makes room in the mesh, also for `new_vertices` more vertices.
-  Fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& splits, size_t new_vertices);
-
-  /// Rewrites the mesh, which must by now hold the vertices.
-  void apply();
+/// It holds until the claims are next renewed.
+struct Fracture {
+  ClaimsView claims;
+  Buffer<Word> offsets;
+  Buffer<Index> parents;
+  Index old_cell_count;
 
   [[nodiscard]] FractureView view() const {
-    return {claims_, offsets_.starts.view(), parents_.view(), old_cell_count_};
+    return {claims, offsets.view(), parents.view(), old_cell_count};
   }
-
- private:
-  DeviceMesh& mesh_;
-  WinningSplits splits_;
-  Index old_cell_count_;
-  ClaimsView claims_;
-  Offsets<Word> offsets_;
-  /// The cells to split, and the vertex that goes into each.
-  Buffer<Index> parents_;
-  Buffer<Index> parent_vertices_;
-  Buffer<Index> appended_to_parent_;
-  StoredChange stored_;
 };
+
+/// Splits the winners' cells. `vertices` makes those that they put in.
+Fracture fracture(DeviceMesh& mesh, Claims& claims, const WinningSplits& won, VertexEdit vertices);
 
 }  // namespace tetrefine::BACKEND

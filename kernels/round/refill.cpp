@@ -1,8 +1,6 @@
 #include "kernels/round/refill.hpp"
 
 #include "kernels/mesh/gaps.hpp"
-#include "kernels/round/bucket_mix.hpp"
-#include "kernels/round/history.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -26,8 +24,9 @@ struct FillingsView {
   [[nodiscard]] DEVICE Index count(Index winner) const { return first(winner + 1) - first(winner); }
 };
 
-/// New cells take their bucket's slots, and then go to the end.
-CellChange place_new_cells(DeviceMesh& mesh, const FillingsView& fillings) {
+/// New cells take their bucket's slots, and then go to the end. Returns how many do that.
+size_t place_new_cells(DeviceMesh& mesh, const FillingsView& fillings, Span<Index> slots,
+                       Span<Index> sources) {
   Device& device = mesh.device;
   const auto appended =
       lay_out<Index>(device, "count cells", fillings.winners.size(), [=] DEVICE(Index winner) {
@@ -36,17 +35,15 @@ CellChange place_new_cells(DeviceMesh& mesh, const FillingsView& fillings) {
       });
   const Span<const Index> starts = appended.starts.view();
   const auto end = static_cast<Index>(mesh.cells.size());
-  Buffer<Index> old_cells(device, fillings.cells.size());
-  const Span<Index> sources = old_cells.span();
-  Buffer<Index> slots = tabulate<Index>(device, "place cells", sources.size(), [=] DEVICE(Index i) {
+  for_each(device, "place cells", slots.size(), [=] DEVICE(Index i) {
     const Index winner = fillings.cells[i].winner;
     const Span<const Index> bucket = fillings.old_cells(winner);
     const Index k = i - fillings.first(winner);
     sources[i] = fillings.cells[i].source;
-    return k < bucket.size() ? bucket[k]
-                             : end + starts[winner] + k - static_cast<Index>(bucket.size());
+    slots[i] = k < bucket.size() ? bucket[k]
+                                 : end + starts[winner] + k - static_cast<Index>(bucket.size());
   });
-  return {std::move(old_cells), std::move(slots), size_t{end} + appended.total, {}};
+  return appended.total;
 }
 
 /// A face is shared with another new cell, or else it is one of the bucket's own faces, or else it
@@ -83,19 +80,6 @@ void link_new_cells(DeviceMesh& mesh, const FillingsView& fillings, Span<const I
   });
 }
 
-ValueMix mix_of_fillings(DeviceMesh& mesh, const FillingsView& fillings) {
-  const MeshView view = mesh.view();
-  const auto count = [=] DEVICE(Index winner) -> Word {
-    return fillings.offsets[winner + 1] - fillings.offsets[winner];
-  };
-  const auto new_cell = [=] DEVICE(Index winner, Index k) -> Portion {
-    const NewCell cell = fillings.cells[fillings.first(winner) + k];
-    return {cell.source, view.tag_of(cell.source),
-            estimate_orientation(view.tetrahedron(cell.vertices)).value};
-  };
-  return mix_of_buckets(mesh.device, view, fillings.buckets, fillings.winners, count, new_cell);
-}
-
 /// Leaves gaps in the slots that no new cell takes. A bucket with no new cell at all is a flat cell
 /// that is peeled off the boundary, which its neighbours then reach.
 void clear_old_cells(DeviceMesh& mesh, const FillingsView& fillings) {
@@ -128,31 +112,26 @@ void write_new_cells(DeviceMesh& mesh, Span<const Cell> linked, Span<const Byte>
 
 }  // namespace
 
-Refill::Refill(DeviceMesh& mesh, Fillings fillings, StoredChange stored)
-    : mesh_(mesh),
-      fillings_(std::move(fillings)),
-      stored_(std::move(stored)),
-      cells_(mesh.device, fillings_.cells.size()),
-      outer_faces_(mesh.device, cells_.size()),
-      change_(place_new_cells(mesh, FillingsView(fillings_))),
-      slots_(change_.slots.view()) {
-  mesh.reserve_with_slack(mesh.points.size(), change_.count);
-  link_new_cells(mesh, FillingsView(fillings_), slots_, cells_.span(), outer_faces_.span());
-  if (mesh.mixes_cell_values()) change_.mix = mix_of_fillings(mesh, FillingsView(fillings_));
-  attributes_ = change_.prepare(mesh.device, mesh.cell_attributes);
-}
+Buffer<Index> refill(DeviceMesh& mesh, const Fillings& fillings, StoredChange stored,
+                     VertexEdit vertices) {
+  Device& device = mesh.device;
+  const FillingsView view(fillings);
+  const size_t made = fillings.cells.size();
+  Buffer<Index> slots(device, made);
+  Buffer<Index> sources(device, made);
+  const size_t appended = place_new_cells(mesh, view, slots.span(), sources.span());
+  Buffer<Cell> linked(device, made);
+  // The faces of each new cell whose neighbour is outside its bucket, one bit each.
+  Buffer<Byte> outer_faces(device, made);
+  link_new_cells(mesh, view, slots.view(), linked.span(), outer_faces.span());
 
-void Refill::apply() {
-  mesh_.known_gaps +=
-      change_.count - mesh_.cells.size() + high_half(fillings_.offsets.total) - cells_.size();
-  mesh_.cells.resize(change_.count);
-  clear_old_cells(mesh_, FillingsView(fillings_));
-  write_new_cells(mesh_, cells_.view(), outer_faces_.view(), slots_);
-  mesh_.change_cell_attributes(change_, *attributes_);
-  stored_.apply(mesh_);
-  record_cell_history(mesh_, slots_);
-  mesh_.has_gaps = true;
-  mesh_.pinched_edges_are_stale = true;
+  const CellEdit cells{CellEdit::Kind::replace, mesh.cells.size() + appended, slots.view(),
+                       sources.view(), high_half(fillings.offsets.total) + appended - made};
+  commit(mesh, {cells, std::move(vertices), std::move(stored)}, [&] {
+    clear_old_cells(mesh, view);
+    write_new_cells(mesh, linked.view(), outer_faces.view(), slots.view());
+  });
+  return slots;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -3,14 +3,13 @@
 // The rewrite of a bucket into any other cells on the vertices that the mesh has. Faces are matched
 // by search, which suits buckets of a few dozen cells.
 
-#include "kernels/round/buckets.hpp"
-#include "kernels/round/edit_stored.hpp"
+#include "kernels/round/commit.hpp"
 
 namespace tetrefine::BACKEND {
 
 struct NewCell {
   Simplex vertices;
-  /// The old cell whose values it starts from. Cells with one source are next to each other.
+  /// The old cell whose values it starts from.
   Index source;
   Index winner = no_index;
 };
@@ -43,26 +42,8 @@ template <class Count, class Fill>
   return {buckets, winners, std::move(offsets), std::move(result)};
 }
 
-/// It takes all the memory that it needs before it changes anything.
-class Refill {
- public:
-  Refill(DeviceMesh& mesh, Fillings fillings, StoredChange stored);
-
-  void apply();
-
-  /// The slot of each new cell.
-  [[nodiscard]] Span<const Index> slots() const { return slots_; }
-
- private:
-  DeviceMesh& mesh_;
-  Fillings fillings_;
-  StoredChange stored_;
-  Buffer<Cell> cells_;
-  /// The faces of each new cell whose neighbour is outside its bucket, one bit each.
-  Buffer<Byte> outer_faces_;
-  CellChange change_;
-  Span<const Index> slots_;
-  std::optional<Attributes> attributes_;
-};
+/// Returns the slot of each new cell.
+Buffer<Index> refill(DeviceMesh& mesh, const Fillings& fillings, StoredChange stored,
+                     VertexEdit vertices = {});
 
 }  // namespace tetrefine::BACKEND

@@ -31,7 +31,8 @@ std::vector<Change> every_change() {
           [](Mesh& mesh) -> StepResult { return mesh.refine_uniformly(1); },
           [](Mesh& mesh) -> StepResult { return mesh.refine_to_size({.size = "0.15 + x"}); },
           [](Mesh& mesh) { return mesh.coarsen({.size = "2"}); },
-          [](Mesh& mesh) -> StepResult { return mesh.improve({.quality = 0.9}); }};
+          [](Mesh& mesh) -> StepResult { return mesh.improve({.quality = 0.9}); },
+          [](Mesh& mesh) { return StepResult{.transfer = run_mixed_step(mesh)}; }};
 }
 
 template <class Values, class Function>

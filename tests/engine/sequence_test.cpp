@@ -1,5 +1,6 @@
-// Random sequences of all the steps, on awkward meshes at awkward scales. TETREFINE_STEPS sets how
-// many steps to take, TETREFINE_SEED the first sequence, and TETREFINE_JOBS how many run at once.
+// Random sequences of all the steps, alone and mixed, on awkward meshes at awkward scales.
+// TETREFINE_STEPS sets how many steps to take, TETREFINE_SEED the first sequence, and
+// TETREFINE_JOBS how many run at once.
 
 #include <atomic>
 #include <cmath>
@@ -27,6 +28,7 @@ class Adventure {
 
   explicit Adventure(size_t seed)
       : random_(seed),
+        mixing_(~seed),
         scale_(random_.below(3) == 0 ? 1 : std::pow(10, 60 * random_() - 30)),
         offset_(random_.below(3) == 0 ? std::pow(10, 6 * random_()) : 0) {}
 
@@ -57,6 +59,15 @@ class Adventure {
                           : kind == 6 ? bouquet(3 + random_.below(40))
                                       : shapes::kuhn(3, scattered),
                           place);
+  }
+
+  /// One of these in three mixes several operations.
+  std::vector<Step> next_calls(const MeshData& mesh) {
+    std::vector<Step> calls{next_step(mesh)};
+    for (size_t more = mixing_.below(3) == 0 ? 1 + mixing_.below(3) : 0; more > 0; --more) {
+      calls.push_back(next_step(mesh));
+    }
+    return calls;
   }
 
   Step next_step(const MeshData& mesh) {
@@ -112,11 +123,12 @@ class Adventure {
   }
 
   shapes::Random random_;
+  shapes::Random mixing_;
   double scale_;
   double offset_;
 };
 
-void expect_sound_sequence(const Context& context, size_t seed) {
+void expect_sound_sequence(const Context& context, size_t seed, bool mixes = true) {
   Adventure adventure(seed);
   MeshData before = with_fields(adventure.first_mesh());
   Mesh mesh(context, before);
@@ -124,10 +136,20 @@ void expect_sound_sequence(const Context& context, size_t seed) {
   if (context.backend() == Backend::cuda) twin.emplace(Context({.threads = 1}), before);
   for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
     SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
-    const Adventure::Step step = adventure.next_step(before);
-    step(mesh);
+    const std::vector<Adventure::Step> calls =
+        mixes ? adventure.next_calls(before) : std::vector{adventure.next_step(before)};
+    const auto step = [&](Mesh& changed) -> std::optional<Transfer> {
+      const auto call_all = [&] {
+        for (const Adventure::Step& call : calls) call(changed);
+      };
+      if (calls.size() > 1) return changed.in_one_step(call_all, true);
+      call_all();
+      return std::nullopt;
+    };
+    const std::optional<Transfer> transfer = step(mesh);
     ASSERT_NO_THROW(mesh.validate());
     MeshData after = mesh.to_host();
+    if (transfer) expect_transfer_gives_fields(before, after, *transfer);
     if (twin) {
       step(*twin);
       ASSERT_TRUE(twin->to_host() == after) << "the mesh differs from the CPU's";
@@ -152,7 +174,7 @@ TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
 }
 
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
-  expect_sound_sequence(context(), 12331);
+  expect_sound_sequence(context(), 12331, false);
 }
 
 }  // namespace

@@ -23,27 +23,12 @@ std::vector<TransferringStep> every_step() {
       },
       [](Mesh& mesh, auto& step) { return mesh.coarsen({"2"}, {.step = step}).transfer; },
       [](Mesh& mesh, auto& step) { return mesh.improve({.quality = 0.7, .step = step}).transfer; },
+      run_mixed_step,
   };
 }
 
-void expect_transfer_gives_fields(const MeshData& before, const MeshData& after,
-                                  const Transfer& transfer) {
-  const auto expect_carried = [&](const Field& old, const Field& carried, auto carry) {
-    std::visit(
-        [&]<class T>(const std::vector<T>& values) {
-          const MatrixView rows(values.data(), values.size() / old.width, old.width);
-          EXPECT_EQ((transfer.*carry)(rows).template to_host<T>(),
-                    std::get<std::vector<T>>(carried.values))
-              << old.name;
-        },
-        old.values);
-  };
-  for (size_t i = 0; i < before.point_fields.size(); ++i) {
-    expect_carried(before.point_fields[i], after.point_fields[i], &Transfer::vertex_values);
-  }
-  for (size_t i = 0; i < before.cells.fields.size(); ++i) {
-    expect_carried(before.cells.fields[i], after.cells.fields[i], &Transfer::cell_values);
-  }
+void expect_transfer_fits(const MeshData& before, const MeshData& after, const Transfer& transfer) {
+  expect_transfer_gives_fields(before, after, transfer);
   expect_weights_give_positions(before, after, transfer);
 }
 
@@ -61,7 +46,7 @@ TEST_P(Transfers, CarryValuesAsTheFieldsGo) {
     const Transfer transfer = step(mesh, {.record_cell_weights = true});
     const MeshData after = mesh.to_host();
     mesh.refine_uniformly(1);
-    expect_transfer_gives_fields(before, after, transfer);
+    expect_transfer_fits(before, after, transfer);
   }
 }
 
@@ -80,12 +65,12 @@ TEST_P(Transfers, CanBeRecoveredFromAStepThatThrew) {
                 ThrowsMessage<InvalidInput>(HasSubstr("from within one of its own steps")));
     EXPECT_TRUE(mesh.to_host() == seen);
     EXPECT_THROW(mesh.refine_uniformly(-1), InvalidInput);
-    expect_transfer_gives_fields(before, seen, mesh.recover_transfer());
-    expect_transfer_gives_fields(seen, seen, mesh.recover_transfer());
+    expect_transfer_fits(before, seen, mesh.recover_transfer());
+    expect_transfer_fits(seen, seen, mesh.recover_transfer());
   }
   Mesh refused(context(), before);
   EXPECT_THROW(refused.refine_uniformly(-1), InvalidInput);
-  expect_transfer_gives_fields(before, before, refused.recover_transfer());
+  expect_transfer_fits(before, before, refused.recover_transfer());
 }
 
 TEST_P(Transfers, RefuseRealCellValuesThatTheyCouldNotConserve) {
@@ -99,6 +84,81 @@ TEST_P(Transfers, RefuseRealCellValuesThatTheyCouldNotConserve) {
   EXPECT_EQ(labels.to_host<int>(), std::vector(4, 5));
   EXPECT_THAT([&] { return transfer.vertex_values(std::vector{1.0}); },
               ThrowsMessage<InvalidInput>(HasSubstr("1 values for 4 old vertices")));
+}
+
+TEST_P(Transfers, SpanAllTheCallsOfOneStep) {
+  const MeshData before = cube_with_fields();
+  Mesh apart(context(), before);
+  Mesh joined(context(), before);
+  const auto calls = [](Mesh& mesh) {
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      mesh.refine_marked(mesh.mark_where("x < 0.3"));
+      mesh.refine_to_size({"edge / 1.2"});
+      mesh.coarsen({"0.6 + x"});
+    }
+  };
+  calls(apart);
+  const Transfer transfer = joined.in_one_step([&] {
+    calls(joined);
+    EXPECT_THROW(joined.weld(), InvalidInput);
+    EXPECT_THROW(joined.remove_field(Domain::cells, "density"), InvalidInput);
+    EXPECT_THROW(joined.in_one_step([] {}), InvalidInput);
+  });
+  const MeshData after = joined.to_host();
+  EXPECT_EQ(after.vertices, apart.to_host().vertices);
+  EXPECT_EQ(after.cells.nodes, apart.to_host().cells.nodes);
+  EXPECT_THAT(conservation_faults(before, after), IsEmpty());
+
+  const std::vector<Index> map = transfer.vertex_map().to_host();
+  EXPECT_GT(std::ranges::count(map, no_index), 0);
+  for (Index old = 0; old < map.size(); ++old) {
+    const auto found = std::ranges::find(after.vertices, before.vertices[old]);
+    EXPECT_EQ(map[old], found == after.vertices.end() ? no_index : found - after.vertices.begin());
+  }
+}
+
+TEST_P(Transfers, BlurCellValuesOnlyWhereCellsOverlap) {
+  for (const double scale : {1.0, 1e-120}) {
+    const MeshData before = shapes::mapped(
+        shapes::kuhn(4), [&](const Point& p) { return shapes::between({}, p, scale); });
+    std::vector<double> is_left;
+    for (std::size_t cell = 0; cell < before.element_count(3); ++cell)
+      is_left.push_back(centre_of(corners_of(before, 3, cell)).x < 0.5 * scale ? 1 : 0);
+    const auto points = shapes::mapped(
+        shapes::random_points(200), [&](const Point& p) { return shapes::between({}, p, scale); });
+    Mesh mesh(context(), before);
+    const auto calls = [&] {
+      mesh.insert(points, {.delaunay = true});
+      mesh.improve({.quality = 0.7, .pins = {.inserted = false}});
+    };
+    const std::vector<double> shares = mesh.in_one_step(calls, true).cell_values(is_left).to_host();
+    const MeshData after = shapes::mapped(
+        mesh.to_host(), [&](const Point& p) { return shapes::between({}, p, 1 / scale); });
+    double left = 0;
+    std::size_t straddling = 0;
+    for (std::size_t cell = 0; cell < shares.size(); ++cell) {
+      const std::vector<Point> corners = corners_of(after, 3, cell);
+      const auto [low, high] = std::ranges::minmax(corners, {}, &Point::x);
+      left += shares[cell] * measure_of(corners);
+      if (low.x < 0.5 && high.x > 0.5) {
+        ++straddling;
+      } else {
+        EXPECT_NEAR(shares[cell], high.x <= 0.5 ? 1 : 0, 1e-13);
+      }
+    }
+    EXPECT_GT(straddling, 20U);
+    EXPECT_NEAR(left, 0.5, 1e-14);
+  }
+}
+
+TEST_P(Transfers, TakeMemoryForTheMeshAndNotForItsRounds) {
+  Mesh mesh(context(), shapes::kuhn(4));
+  mesh.insert(shapes::random_points(400));
+  const std::size_t held = context().memory_use().held;
+  const ImproveResult result = mesh.improve(
+      {.quality = 0.7, .pins = {.inserted = false}, .step = {.record_cell_weights = true}});
+  EXPECT_GT(result.rounds.size(), 200U);
+  EXPECT_LT(context().memory_use().held - held, 300 * mesh.cell_count());
 }
 
 TEST_P(Transfers, TakeACloudsValuesToItsVertices) {

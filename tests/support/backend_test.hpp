@@ -62,6 +62,41 @@ inline void expect_weights_give_positions(const MeshData& before, const MeshData
   }
 }
 
+/// Bit for bit.
+inline void expect_transfer_gives_fields(const MeshData& before, const MeshData& after,
+                                         const Transfer& transfer) {
+  const auto expect_carried = [&](const Field& old, const Field& carried, auto carry) {
+    std::visit(
+        [&]<class T>(const std::vector<T>& values) {
+          const MatrixView rows(values.data(), values.size() / old.width, old.width);
+          EXPECT_EQ((transfer.*carry)(rows).template to_host<T>(),
+                    std::get<std::vector<T>>(carried.values))
+              << old.name;
+        },
+        old.values);
+  };
+  for (size_t i = 0; i < before.point_fields.size(); ++i) {
+    expect_carried(before.point_fields[i], after.point_fields[i], &Transfer::vertex_values);
+  }
+  for (size_t i = 0; i < before.cells.fields.size(); ++i) {
+    expect_carried(before.cells.fields[i], after.cells.fields[i], &Transfer::cell_values);
+  }
+}
+
+/// Splits, cavities, collapses, flips and moves, twice over, in the unit cube.
+inline Transfer run_mixed_step(Mesh& mesh, const StepOptions& step = {}) {
+  const Pins free{.inserted = false};
+  const auto calls = [&] {
+    for (const unsigned seed : {1, 2}) {
+      mesh.refine_to_size({"0.2 + x"}, {.step = step});
+      mesh.insert(shapes::random_points(20, seed), {.delaunay = seed == 1, .step = step});
+      mesh.coarsen({"0.7"}, {.pins = free, .step = step});
+      mesh.improve({.quality = 0.6, .pins = free, .step = step});
+    }
+  };
+  return mesh.in_one_step(calls, step.record_cell_weights);
+}
+
 inline double largest_bucket(const StepResult& result) {
   double largest = 0;
   for (const auto& round : result.rounds) largest = std::max(largest, round.bucket_size.max);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -88,6 +89,11 @@ class Mesh {
   /// the cells that then share a face. The vertices that are left keep their order.
   /// @throws InvalidMesh, with the mesh unchanged, if the result would not be valid.
   StepResult weld();
+
+  /// Makes one step of all those above, but `weld`, that `calls` runs on this mesh, and returns its
+  /// transfer; their own are empty. Between them the mesh may be read, but not otherwise changed.
+  /// See `StepOptions` for `record_cell_weights`.
+  Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights = false);
 
   /// The transfer of the last step that changed the mesh and then threw. It is handed out once;
   /// if there is none, this one changes nothing.

@@ -33,8 +33,8 @@ struct StepOptions {
   /// to stop there.
   std::function<bool(const Progress&)> on_round;
   /// Lets the transfer carry real cell values through a step that does more than split cells. It
-  /// takes about 50 bytes for each cell that a round makes, whether or not it lasts. The mesh's own
-  /// fields do not need it.
+  /// keeps where the old and the new cells are, in about 25 bytes each. The mesh's own fields do
+  /// not need it.
   bool record_cell_weights = false;
 };
 

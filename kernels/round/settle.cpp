@@ -1,5 +1,6 @@
-#include "kernels/mesh/settle.hpp"
+#include "kernels/round/settle.hpp"
 
+#include "kernels/fields/remap.hpp"
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
@@ -21,21 +22,28 @@ void flag_inserted_vertices(DeviceMesh& mesh) {
 
 bool is_settled(const DeviceMesh& mesh) {
   return !mesh.has_gaps && !mesh.has_removed_vertices && !mesh.first_inserted &&
-         mesh.magnification == 1 && mesh.edge_nodes.split_edges.empty();
+         mesh.magnification == 1 && mesh.edge_nodes.split_edges.empty() && !mesh.needs_remapping &&
+         mesh.triangles.is_in_order() && mesh.lines.is_in_order();
+}
+
+void compact(DeviceMesh& mesh) {
+  close_gaps(mesh);
+  for (StoredSimplices* stored : {&mesh.triangles, &mesh.lines}) {
+    if (!stored->is_in_order()) *stored = stored->in_order(mesh.device);
+  }
+  flag_inserted_vertices(mesh);
+  drop_removed_vertices(mesh);
 }
 
 void settle(DeviceMesh& mesh) {
   scale_points(mesh.device, mesh.points.span(), 1 / std::exchange(mesh.magnification, 1));
-  close_gaps(mesh);
-  flag_inserted_vertices(mesh);
-  drop_removed_vertices(mesh);
+  compact(mesh);
   add_missing_edge_nodes(mesh);
+  if (mesh.needs_remapping) remap_fields(mesh, *mesh.journal);
+  mesh.needs_remapping = false;
 }
 
 DeviceMesh settled_copy(DeviceMesh& mesh) {
-  const auto clone = [&](const StoredSimplices& stored) -> StoredSimplices {
-    return {mesh.device, stored.simplices.clone(), stored.attributes.repeated(1)};
-  };
   const EdgeNodes& nodes = mesh.edge_nodes;
   EdgeNodes edge_nodes;
   if (!nodes.empty()) {
@@ -48,9 +56,9 @@ DeviceMesh settled_copy(DeviceMesh& mesh) {
                   .vertex_attributes = mesh.vertex_attributes.repeated(1),
                   .cells = mesh.cells.clone(),
                   .cell_attributes = mesh.cell_attributes.repeated(1),
-                  .triangles = clone(mesh.triangles),
-                  .lines = clone(mesh.lines),
-                  .tagged_points = clone(mesh.tagged_points),
+                  .triangles = mesh.triangles.in_order(mesh.device),
+                  .lines = mesh.lines.in_order(mesh.device),
+                  .tagged_points = mesh.tagged_points.in_order(mesh.device),
                   .coordinate_epsilon = mesh.coordinate_epsilon,
                   .tag_list = mesh.tag_list,
                   .edge_nodes = std::move(edge_nodes),
@@ -62,6 +70,7 @@ DeviceMesh settled_copy(DeviceMesh& mesh) {
                   .magnification = mesh.magnification,
                   .revision = mesh.revision};
   settle(copy);
+  if (mesh.needs_remapping) remap_fields(copy, *mesh.journal);
   return copy;
 }
 

@@ -8,8 +8,12 @@ namespace tetrefine::BACKEND {
 
 [[nodiscard]] bool is_settled(const DeviceMesh& mesh);
 
-/// Restores the scale, closes the gaps, drops the removed vertices, and gives every edge of a
-/// second-order mesh its node. If it throws, it can be called again.
+/// Closes the gaps, puts the stored elements in order, and drops the removed vertices. Operations
+/// that follow in the same step find all their numbers changed.
+void compact(DeviceMesh& mesh);
+
+/// The same, and restores the scale, gives every edge of a second-order mesh its node, and remaps
+/// the cells' values. If either throws, it can be called again.
 void settle(DeviceMesh& mesh);
 
 /// For reading a mesh in the middle of a step.

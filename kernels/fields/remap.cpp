@@ -1,0 +1,152 @@
+#include "kernels/fields/remap.hpp"
+
+#include "kernels/geometry/clipping.hpp"
+#include "kernels/geometry/predicates.hpp"
+#include "kernels/search/box_tree.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+struct ShapesView {
+  Span<const Point> points;
+  Span<const Simplex> corners;
+  Span<const Index> tags;
+
+  explicit ShapesView(const CellShapes& shapes)
+      : points(shapes.points.view()), corners(shapes.corners.view()), tags(shapes.tags.view()) {}
+
+  DEVICE Tetrahedron operator[](Index cell) const { return corners_at(points, corners[cell]); }
+  [[nodiscard]] DEVICE Index tag_of(Index cell) const { return tags.empty() ? 0 : tags[cell]; }
+};
+
+/// Coordinates in which one cell is of about unit size, so that no volume underflows.
+class CellFrame {
+ public:
+  DEVICE explicit CellFrame(const Box& box)
+      : origin_(box.low), scale_(1 / std::max(largest_coordinate(box.extent()), 0x1p-1000)) {}
+
+  DEVICE Tetrahedron operator()(Tetrahedron tet) const {
+    for (Point& corner : tet.values) corner = scale_ * (corner - origin_);
+    return tet;
+  }
+
+ private:
+  Point origin_;
+  double scale_;
+};
+
+/// Calls `visit(column, k)` for each value of a cell.
+template <class Visit>
+DEVICE void for_each_value(Span<const RemappedColumn> columns, Visit visit) {
+  for (const RemappedColumn& column : columns) {
+    for (size_t k = 0; k < column.width; ++k) visit(column, k);
+  }
+}
+
+/// Moves a mean towards a value, and for all rounding no further.
+DEVICE double blended(double mean, double value, double part) {
+  if (part == 1) return value;
+  const double result = mean + part * (value - mean);
+  return (value > mean ? result > value : result < value) ? value : result;
+}
+
+struct Overlaps {
+  ShapesView old_cells;
+  ShapesView new_cells;
+  Span<const RemappedColumn> columns;
+
+  /// The cell has its parent's values so far, and keeps them if it is too flat to share any volume.
+  DEVICE void average(const BoxTreeView& tree, Index cell, Index parent) const {
+    const Box box = box_of(new_cells[cell]);
+    const CellFrame frame(box);
+    const Clipper clipper(frame(new_cells[cell]));
+    double total = 0;
+    tree.search(box, [&](Index old) {
+      if (old_cells.tag_of(old) != new_cells.tag_of(cell)) return true;
+      const Tetrahedron tet = frame(old_cells[old]);
+      const double shared = clipper.share_of(tet) * estimate_orientation(tet).value;
+      if (!(shared > 0)) return true;
+      total += shared;
+      for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
+        double& mean = column.to[cell * column.width + k];
+        mean = blended(mean, column.from[old * column.width + k], shared / total);
+      });
+      return true;
+    });
+    for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
+      double& mean = column.to[cell * column.width + k];
+      const double inherited = column.from[parent * column.width + k];
+      if (!(fabs(mean) < infinity && fabs(inherited) < infinity)) mean = inherited;
+    });
+  }
+};
+
+/// Materials are the same throughout a tag, and the other kinds are set by the ledger.
+bool is_remapped(const DeviceField& field) {
+  return std::holds_alternative<DeviceField::Reals>(field.values) &&
+         field.kind != FieldKind::material && field.kind != FieldKind::diagnostic &&
+         field.kind != FieldKind::extensive;
+}
+
+}  // namespace
+
+CellShapes shapes_of(DeviceMesh& mesh) {
+  const Span<const Cell> cells = mesh.cells.view();
+  return {mesh.points.clone(),
+          tabulate<Simplex>(mesh.device, "remap", cells.size(),
+                            [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; }),
+          mesh.cell_attributes[Label::tag].clone()};
+}
+
+void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_cells,
+           Span<const Index> parents, const std::vector<RemappedColumn>& columns) {
+  const Buffer<RemappedColumn> uploaded(device, columns);
+  const Overlaps overlaps{ShapesView(old_cells), ShapesView(new_cells), uploaded.view()};
+  Buffer<Byte> old_flags = all_ones<Byte>(device, old_cells.corners.size());
+  const Span<Byte> is_gone = old_flags.span();
+  const Buffer<Index> listed = select(device, "remap", parents.size(), [=] DEVICE(Index cell) {
+    const Index parent = parents[cell];
+    for_each_value(overlaps.columns, [&](const RemappedColumn& column, size_t k) {
+      column.to[cell * column.width + k] = column.from[parent * column.width + k];
+    });
+    if (!(overlaps.new_cells[cell] == overlaps.old_cells[parent])) return true;
+    is_gone[parent] = 0;
+    return false;
+  });
+
+  const BoxTree gone =
+      build_box_tree(device, flagged_positions(device, is_gone),
+                     [=] DEVICE(Index old) -> Box { return box_of(overlaps.old_cells[old]); });
+  const BoxTreeView tree = gone.view;
+  const Span<const Index> changed = listed.view();
+  for_each(device, "remap", changed.size(),
+           [=] DEVICE(Index i) { overlaps.average(tree, changed[i], parents[changed[i]]); });
+}
+
+void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
+  Journal& journal = *mesh.journal;
+  const std::vector<DeviceField>& fields = mesh.cell_attributes.fields();
+  if (std::any_of(fields.begin(), fields.end(), is_remapped)) {
+    for (const DeviceField& field : fields) {
+      journal.old_values.push_back(is_remapped(field)
+                                       ? std::get<DeviceField::Reals>(field.values).clone()
+                                       : Buffer<double>());
+    }
+  }
+  if (records_cell_weights || !journal.old_values.empty()) journal.old_cells = shapes_of(mesh);
+  journal.records_cell_weights = records_cell_weights;
+}
+
+void remap_fields(DeviceMesh& mesh, const Journal& journal) {
+  std::vector<RemappedColumn> columns;
+  for (size_t i = 0; i < journal.old_values.size(); ++i) {
+    if (journal.old_values[i].empty()) continue;
+    DeviceField& field = mesh.cell_attributes.fields()[i];
+    columns.push_back({journal.old_values[i].data(),
+                       std::get<DeviceField::Reals>(field.values).data(), field.width});
+  }
+  remap(mesh.device, *journal.old_cells, shapes_of(mesh),
+        mesh.cell_attributes[Label::parent].view(), columns);
+}
+
+}  // namespace tetrefine::BACKEND

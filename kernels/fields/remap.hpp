@@ -1,0 +1,31 @@
+#pragma once
+
+// Real values on cells that have replaced others. Rounds only copy them. Afterwards each such cell
+// takes the mean of the old cells of its tag, weighted by the volume that it shares with them. That
+// keeps integrals and bounds, and blurs no more for hundreds of rounds than for one.
+
+#include "kernels/mesh/device_mesh.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// `width` values for each old cell, and the place for those of each new one.
+struct RemappedColumn {
+  const double* from;
+  double* to;
+  size_t width;
+};
+
+/// For a mesh with no gaps.
+[[nodiscard]] CellShapes shapes_of(DeviceMesh& mesh);
+
+/// A value that is not finite has no integral to keep, and passes from parent to child instead.
+void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_cells,
+           Span<const Index> parents, const std::vector<RemappedColumn>& columns);
+
+/// Notes in the journal what remapping will need, before a step that may do more than split cells.
+void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights);
+
+/// Sets the mesh's own fields from the journal of its step.
+void remap_fields(DeviceMesh& mesh, const Journal& journal);
+
+}  // namespace tetrefine::BACKEND
