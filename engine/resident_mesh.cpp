@@ -10,17 +10,12 @@
 #include "engine/queries.hpp"
 #include "engine/refinement.hpp"
 #include "engine/remeshing.hpp"
+#include "engine/stepper.hpp"
 #include "engine/storage.hpp"
-#include "engine/transfer.hpp"
 #include "engine/welding.hpp"
-#include "kernels/fields/kinds.hpp"
-#include "kernels/fields/ledger.hpp"
-#include "kernels/fields/remap.hpp"
 #include "kernels/mesh/cell_statistics.hpp"
-#include "kernels/mesh/full_lists.hpp"
 #include "kernels/refine/marking.hpp"
 #include "kernels/round/commit.hpp"
-#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -68,18 +63,9 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     return run_step({}, Work::welds, [&] { return BACKEND::weld(mesh_); });
   }
   Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) override {
-    begin_step(Work::replaces, record_cell_weights);
-    const Raised joining(is_joining_, snapshot_);
-    calls();
-    return end_step();
+    return stepper_.join(calls, record_cell_weights);
   }
-
-  Transfer recover_transfer() override {
-    salvage_transfer();
-    if (unrecovered_) return *std::exchange(unrecovered_, std::nullopt);
-    start_journal(mesh_);
-    return take_transfer(mesh_);
-  }
+  Transfer recover_transfer() override { return stepper_.recover_transfer(); }
 
   Array<Byte> mark_where(const std::string& condition) override {
     return publish(device(), BACKEND::mark_where(readable(), condition));
@@ -116,7 +102,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     BACKEND::remove_field(changeable(), domain, name);
   }
   std::vector<std::string> field_names(Domain domain) override {
-    return BACKEND::field_names(ledger_ ? readable() : mesh_, domain);
+    return BACKEND::field_names(stepper_.has_hidden_fields() ? readable() : mesh_, domain);
   }
   void move_vertices(const MatrixView& positions) override {
     BACKEND::move_vertices(changeable(), positions);
@@ -142,12 +128,12 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) override {
     PointLocations found = BACKEND::locate(readable(), points, snap_distance);
-    found.stamp = stamp_;
+    found.stamp = stepper_.stamp();
     return found;
   }
   Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) override {
     DeviceMesh& mesh = readable();
-    if (points.stamp && points.stamp != stamp_) {
+    if (points.stamp && points.stamp != stepper_.stamp()) {
       throw InvalidInput(
           "the points were located in another mesh, or before this one last changed");
     }
@@ -166,99 +152,22 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   History history() override { return download_history(readable()); }
 
  private:
-  /// What a step may do to the cells.
-  enum class Work { splits, replaces, welds };
+  using Work = Stepper::Work;
 
   template <class Run>
   std::invoke_result_t<Run> run_step(const StepOptions& options, Work work, Run run) {
-    const bool is_joined = is_joining_ && !is_in_step_;
-    if (!is_joined) begin_step(work, options.record_cell_weights);
-    // The call's arguments may be views of it.
-    const std::optional<DeviceMesh> lent = std::exchange(snapshot_, std::nullopt);
-    const Raised in_step(is_in_step_, snapshot_);
-    settle(mesh_);
-    auto result = run();
-    if (!is_joined) result.transfer = end_step();
-    return result;
-  }
-
-  void begin_step(Work work, bool records_cell_weights) {
-    salvage_transfer();
     stars_.reset();
-    full_lists_ = thin_full_lists(mesh_);
-    if (full_lists_) find_boundary_labels(mesh_);
-    start_journal(mesh_);
-    // A weld's elements are the old ones, so it needs no ledger.
-    if (work != Work::welds) ledger_ = Ledger::open(mesh_);
-    if (work == Work::replaces) prepare_remapping(mesh_, records_cell_weights);
+    return stepper_.run(work, options.record_cell_weights, run);
   }
 
-  Transfer end_step() {
-    finish_step();
-    return take_transfer(mesh_);
-  }
-
-  void finish_step() {
-    settle(mesh_);
-    if (ledger_) ledger_->close(mesh_);
-    ledger_.reset();
-    if (full_lists_ && mesh_.revision == 0) full_lists_->apply(mesh_);
-    full_lists_.reset();
-  }
-
-  /// Holds a flag up, and then drops the snapshot that readers had meanwhile.
-  struct Raised {
-    bool& flag;
-    std::optional<DeviceMesh>& snapshot;
-
-    Raised(bool& raised, std::optional<DeviceMesh>& copy) : flag(raised), snapshot(copy) {
-      flag = true;
-    }
-    Raised(const Raised&) = delete;
-    Raised& operator=(const Raised&) = delete;
-    ~Raised() {
-      flag = false;
-      snapshot.reset();
-    }
-  };
-
-  [[nodiscard]] bool is_busy() const { return is_in_step_ || is_joining_; }
-
-  /// Keeps what a step that threw had done.
-  void salvage_transfer() {
-    const std::optional<Journal>& journal = changeable().journal;
-    if (journal && journal->old_revision != mesh_.revision) unrecovered_ = take_transfer(mesh_);
-  }
-
-  DeviceMesh& changeable() {
-    if (is_busy()) throw InvalidInput("a mesh cannot be changed from within one of its own steps");
-    return readable();
-  }
-
-  /// A step that failed may have left the mesh unsettled. One that is running must find it so.
-  DeviceMesh& readable() {
-    if (!stamp_ || *stamp_ != mesh_.revision) {
-      if (stamp_) outdate_diagnostics(mesh_);
-      snapshot_.reset();
-      stars_.reset();
-      stamp_ = std::make_shared<const Word>(mesh_.revision);
-    }
-    if (is_settled(mesh_) && !ledger_ && !full_lists_) return mesh_;
-    if (!is_busy()) {
-      finish_step();
-    } else if (!snapshot_) {
-      DeviceMesh copy = settled_copy(mesh_);
-      if (ledger_) ledger_->close(copy);
-      snapshot_.emplace(std::move(copy));
-    }
-    device().synchronize();
-    return is_busy() ? *snapshot_ : mesh_;
-  }
+  DeviceMesh& changeable() { return stepper_.changeable(); }
+  DeviceMesh& readable() { return stepper_.readable(); }
 
   /// Kept, since a solver asks for sums many times between steps.
   const Partition& stars() {
     DeviceMesh& mesh = readable();
-    if (!stars_) stars_ = cells_by_vertex(mesh);
+    if (!stars_ || stars_stamp_ != stepper_.stamp()) stars_ = cells_by_vertex(mesh);
+    stars_stamp_ = stepper_.stamp();
     return *stars_;
   }
 
@@ -273,11 +182,11 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   template <class Value>
   RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
                                                                        std::span<Value>)) {
-    return {count, [this, download, stamp = stamp_, moves = moves_](size_t first,
+    return {count, [this, download, stamp = stepper_.stamp(), moves = moves_](size_t first,
                                                                     std::span<Value> values) {
               const std::lock_guard turn(device());
               const DeviceMesh& mesh = readable();
-              if (stamp != stamp_ || moves != moves_)
+              if (stamp != stepper_.stamp() || moves != moves_)
                 throw InvalidInput("the mesh changed while it was being written");
               download(mesh, first, values);
             }};
@@ -298,21 +207,11 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   DeviceMesh mesh_;
   Claims claims_;
   MeshData host_part_;
-  bool is_in_step_ = false;
-  /// Within `in_one_step`.
-  bool is_joining_ = false;
-  /// From the start of a step until the mesh is settled.
-  std::optional<Ledger> ledger_;
-  /// They come back if the step changes nothing.
-  std::optional<ListExchange> full_lists_;
-  std::optional<Transfer> unrecovered_;
+  Stepper stepper_{mesh_};
   /// Calls of `move_vertices`, which leave the revision as it is.
   size_t moves_ = 0;
-
-  /// The revision for which the two below hold, as do the locations that share this.
-  std::shared_ptr<const Word> stamp_;
-  std::optional<DeviceMesh> snapshot_;
   std::optional<Partition> stars_;
+  Stepper::Stamp stars_stamp_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
-// A rewrite that makes fewer cells than it takes leaves gaps. They stay until they are most of the
-// slots or the step ends, so that no cell moves far, and each names a cell near where it was.
+// A rewrite that makes fewer cells than it takes leaves gaps. They stay until the mesh is compacted
+// for another operation, so that no cell moves far, and each names a cell near where it was.
 
 #include "kernels/mesh/device_mesh.hpp"
 
