@@ -23,7 +23,7 @@ set(TETREFINE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO 
 option(TETREFINE_IO "Build the file readers and writers" ${io_default})
 
 # Each module is loaded whenever a program starts, so the list is kept short.
-set(TETREFINE_VTK_MODULES CommonCore CommonDataModel CommonExecutionModel CommonMisc IOLegacy IOXML)
+set(TETREFINE_VTK_MODULES CommonCore CommonDataModel IOCore IOXMLParser)
 set(vtk_default ON)
 if(NOT PROJECT_IS_TOP_LEVEL AND TETREFINE_IO AND NOT DEFINED TETREFINE_VTK)
   find_package(VTK 9.1 QUIET COMPONENTS ${TETREFINE_VTK_MODULES})

@@ -1,7 +1,7 @@
 #include "engine/bisection.hpp"
 
+#include "kernels/refine/budget.hpp"
 #include "kernels/refine/midpoints.hpp"
-#include "kernels/refine/ration.hpp"
 #include "kernels/refine/terminal_edges.hpp"
 #include "kernels/round/fracture.hpp"
 
@@ -15,42 +15,39 @@ Bisection::Bisection(DeviceMesh& mesh, Claims& claims, Goal& goal, size_t max_ce
       edges_(mesh.device, 0),
       needs_(mesh.device, 0),
       any_stuck_(zeros<Index>(mesh.device, 1)) {
-  request({{}, 0, mesh.cells.size()});
+  request(CellSet::all(mesh.cells.size()));
 }
 
-void Bisection::assess(const CellSet& cells) {
+void Bisection::request(const CellSet& cells) {
   const Device::Phase phase(mesh_.device, "assess");
   for (Buffer<Byte>* column : {&edges_, &needs_}) {
     column->reserve(mesh_.cells.capacity());
     column->resize(mesh_.cells.size());
   }
   goal_.assess(cells, state());
-}
-
-void Bisection::request(const CellSet& cells) {
-  assess(cells);
-  if (Ration* ration = goal_.ration()) ration->hold_back(cells, state());
+  if (Budget* budget = goal_.budget()) budget->hold_back(cells, state());
 }
 
 std::optional<Proposal> Bisection::propose(Index /*round*/) {
   Device& device = mesh_.device;
   const MeshView mesh = mesh_.view();
+  const MeasureView measure = goal_.measure(mesh);
   splits_ = {};
-  Ration* const ration = goal_.ration();
+  Budget* const budget = goal_.budget();
   TerminalEdges found;
   do {
-    found = find_terminal_edges(device, mesh, state(), any_stuck_.span());
-    is_done_ = found.waiting == 0 && (ration == nullptr || !ration->release(state()));
+    found = find_terminal_edges(device, mesh, measure, state(), any_stuck_.span());
+    is_done_ = found.waiting == 0 && (budget == nullptr || !budget->release(state()));
     if (is_done_) return std::nullopt;
   } while (found.splits.empty());
 
   splits_ = std::move(found.splits);
   Buckets buckets = build_buckets(device, mesh, splits_.view());
   // Each cell of a bucket gets one more child.
-  const size_t room = max_cells_ - std::min(max_cells_, mesh.cells.size());
-  if (buckets.cells.size() > room) {
+  const size_t spare = max_cells_ - std::min(max_cells_, mesh.cells.size());
+  if (buckets.cells.size() > spare) {
     reached_max_cells_ = true;
-    splits_ = longest_that_fit(device, mesh, splits_.view(), room);
+    splits_ = longest_that_fit(device, mesh, measure, splits_.view(), spare);
     buckets = build_buckets(device, mesh, splits_.view());
     if (buckets.cells.empty()) return std::nullopt;
   }
@@ -66,9 +63,9 @@ void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
 }
 
 Buffer<Index> Bisection::unmet_cells() {
-  if (is_done_ && goal_.ration() == nullptr && any_stuck_.read(0) == 0) return {mesh_.device, 0};
+  if (is_done_ && goal_.budget() == nullptr && any_stuck_.read(0) == 0) return {mesh_.device, 0};
   // The state also holds cells that only stand in the way of others.
-  assess({{}, 0, mesh_.cells.size()});
+  goal_.assess(CellSet::all(mesh_.cells.size()), state());
   return flagged_positions(mesh_.device, needs_.view());
 }
 

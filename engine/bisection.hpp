@@ -19,8 +19,7 @@ class Bisection final : public Operation {
   [[nodiscard]] Buffer<Index> unmet_cells();
 
  private:
-  void assess(const CellSet& cells);
-  /// The same, but under a budget only the most urgent cells are left wanted.
+  /// Assesses the cells. Under a budget, only the most urgent are left wanted.
   void request(const CellSet& cells);
   [[nodiscard]] BisectionView state() { return {edges_.span(), needs_.span()}; }
 

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "engine/matrix_copy.hpp"
+#include "kernels/measure/measure.hpp"
 #include "kernels/mesh/attributes.hpp"
-#include "kernels/refine/size_field.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -1,9 +1,5 @@
 // From the mesh on the device to `MeshData`.
 
-#include <memory>
-
-#include <sys/mman.h>
-
 #include "engine/exchange.hpp"
 #include "kernels/fields/materials.hpp"
 #include "kernels/fields/numbering.hpp"
@@ -15,32 +11,10 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// As `Buffer::to_host`, but into huge pages where the system grants them on request. Faulting
-/// small pages in one by one takes several times as long as the copy.
-template <class T>
-std::vector<T> download_in_huge_pages(Device& device, const Buffer<T>& buffer) {
-  constexpr size_t page_bytes = size_t{2} << 20;
-  if (buffer.bytes() < 2 * page_bytes) return buffer.to_host();
-  std::vector<T> values;
-  try {
-    values.reserve(buffer.size());
-  } catch (const std::bad_alloc&) {
-    return buffer.to_host();  // which words the error
-  }
-  void* start = values.data();
-  size_t bytes = buffer.bytes();
-  if (std::align(page_bytes, page_bytes, start, bytes) != nullptr) {
-    ::madvise(start, bytes - bytes % page_bytes, MADV_HUGEPAGE);
-  }
-  values.resize(buffer.size());
-  device.download(values.data(), buffer.data(), buffer.bytes());
-  return values;
-}
-
 Elements download_stored(const DeviceMesh& mesh, const StoredSimplices& stored, int dimension) {
   const Buffer<Index> nodes = list_stored_nodes(mesh, stored, dimension);
-  return {.nodes = download_in_huge_pages(mesh.device, nodes),
-          .tags = download_in_huge_pages(mesh.device, stored.attributes[Label::tag]),
+  return {.nodes = nodes.to_host(),
+          .tags = stored.attributes[Label::tag].to_host(),
           .fields = stored.attributes.fields_to_host()};
 }
 
@@ -48,9 +22,8 @@ Elements download_stored(const DeviceMesh& mesh, const StoredSimplices& stored, 
 void download_numbers(const DeviceMesh& mesh, const MeshData& given, MeshData& data) {
   const auto numbers_of = [&](const Attributes& items, const std::vector<std::int64_t>& old,
                               std::int64_t& highest, const char* noun) {
-    return download_in_huge_pages(
-        mesh.device,
-        carry_numbers(mesh.device, items[Label::first_position].view(), old, highest, noun));
+    return carry_numbers(mesh.device, items[Label::first_position].view(), old, highest, noun)
+        .to_host();
   };
   Provenance provenance = given.provenance;
   data.vertex_numbers = numbers_of(mesh.vertex_attributes, given.vertex_numbers,
@@ -66,9 +39,9 @@ void download_numbers(const DeviceMesh& mesh, const MeshData& given, MeshData& d
 
 std::vector<Index> download_inserted(const DeviceMesh& mesh) {
   const Span<const Index> fates = mesh.vertex_attributes[Label::fate].view();
-  return download_in_huge_pages(
-      mesh.device, select(mesh.device, "inserted", fates.size(),
-                          [=] DEVICE(Index vertex) { return fates[vertex] == fate::inserted; }));
+  return select(mesh.device, "inserted", fates.size(),
+                [=] DEVICE(Index vertex) { return fates[vertex] == fate::inserted; })
+      .to_host();
 }
 
 /// They come first, since vertices keep their order.
@@ -85,9 +58,8 @@ size_t count_cloud_vertices(const DeviceMesh& mesh) {
 
 MeshData download_mesh(const DeviceMesh& mesh, const MeshData& host_part) {
   MeshData data = download_rest(mesh, host_part);
-  data.vertices = download_in_huge_pages(mesh.device, mesh.points);
-  data.cells.nodes =
-      download_in_huge_pages(mesh.device, list_cell_nodes(mesh, 0, mesh.cells.size()));
+  data.vertices = mesh.points.to_host();
+  data.cells.nodes = list_cell_nodes(mesh, 0, mesh.cells.size()).to_host();
   return data;
 }
 
@@ -100,9 +72,8 @@ MeshData download_rest(const DeviceMesh& mesh, const MeshData& host_part) {
                 .provenance = host_part.provenance};
   data.provenance.cloud_vertices = count_cloud_vertices(mesh);
   data.point_fields = mesh.vertex_attributes.fields_to_host();
-  data.cells.tags = mesh.tag_list.zone_to_tag.empty()
-                        ? download_in_huge_pages(mesh.device, mesh.cell_attributes[Label::tag])
-                        : download_in_huge_pages(mesh.device, tags_of_cells(mesh));
+  data.cells.tags = mesh.tag_list.zone_to_tag.empty() ? mesh.cell_attributes[Label::tag].to_host()
+                                                      : tags_of_cells(mesh).to_host();
   data.cells.fields = mesh.cell_attributes.fields_to_host();
   data.triangles = download_stored(mesh, mesh.triangles, 2);
   data.lines = download_stored(mesh, mesh.lines, 1);

@@ -6,7 +6,6 @@
 #include "engine/borrowed.hpp"
 #include "engine/storage.hpp"
 #include "kernels/parallel/algorithms.hpp"
-#include "kernels/refine/size_goal.hpp"
 #include "kernels/refine/uniform.hpp"
 
 namespace tetrefine::BACKEND {
@@ -43,13 +42,13 @@ RefineResult refine_towards(DeviceMesh& mesh, Claims& claims, Goal& goal,
 
 /// Flags the ancestors of some cells.
 void flag_ancestors(DeviceMesh& mesh, Span<const Index> cells, Span<Byte> flags) {
-  const Span<const Index> parents = mesh.cell_attributes[Label::parent].view();
+  const Span<const Index> parents = mesh.starting_cells();
   for_each(mesh.device, "ancestors", cells.size(),
            [=] DEVICE(Index i) { atomic_store(flags[parents[cells[i]]], 1); });
 }
 
 Buffer<Index> descendants_of(DeviceMesh& mesh, Span<const Byte> flags) {
-  const Span<const Index> parents = mesh.cell_attributes[Label::parent].view();
+  const Span<const Index> parents = mesh.starting_cells();
   return select(mesh.device, "ancestors", parents.size(),
                 [=] DEVICE(Index cell) { return flags[parents[cell]] != 0; });
 }
@@ -101,8 +100,8 @@ RefineResult refine_marked(DeviceMesh& mesh, Claims& claims, const MatrixView& m
 RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
                             const RefineOptions& options) {
   const BorrowedTarget borrowed(mesh, target);
-  return refine_towards(mesh, claims, *size_goal(mesh, borrowed.request(), cell_budget(options)),
-                        options);
+  Measure measure(mesh, borrowed.request());
+  return refine_towards(mesh, claims, *size_goal(mesh, measure, cell_budget(options)), options);
 }
 
 }  // namespace tetrefine::BACKEND

@@ -1,13 +1,15 @@
 #pragma once
 
-// See the functions of these names in `Mesh`.
-
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/round/claims.hpp"
-#include "tetrefine/remesh.hpp"
+#include "engine/step.hpp"
+#include "kernels/remesh/worklist.hpp"
 
 namespace tetrefine::BACKEND {
 
+/// These may come at any point of a step.
+void flip_and_smooth(Step& step, Worklist worklist, double aim);
+void collapse_short_edges(Step& step, Worklist worklist, double min_quality);
+
+/// See the functions of these names in `Mesh`.
 [[nodiscard]] ImproveResult improve(DeviceMesh& mesh, Claims& claims,
                                     const ImproveOptions& options);
 

@@ -13,8 +13,8 @@
 #include "engine/stepper.hpp"
 #include "engine/storage.hpp"
 #include "engine/welding.hpp"
+#include "kernels/measure/marking.hpp"
 #include "kernels/mesh/cell_statistics.hpp"
-#include "kernels/refine/marking.hpp"
 #include "kernels/round/commit.hpp"
 
 namespace tetrefine::BACKEND {
@@ -180,10 +180,10 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   /// Each piece takes a turn of its own, so a slow disk does not hold up the context's other work.
   template <class Value>
-  RemoteRows<Value> remote_rows(size_t count, void (*download)(const DeviceMesh&, size_t,
-                                                                       std::span<Value>)) {
-    return {count, [this, download, stamp = stepper_.stamp(), moves = moves_](size_t first,
-                                                                    std::span<Value> values) {
+  RemoteRows<Value> remote_rows(size_t count,
+                                void (*download)(const DeviceMesh&, size_t, std::span<Value>)) {
+    return {count, [this, download, stamp = stepper_.stamp(), moves = moves_](
+                       size_t first, std::span<Value> values) {
               const std::lock_guard turn(device());
               const DeviceMesh& mesh = readable();
               if (stamp != stepper_.stamp() || moves != moves_)

@@ -37,7 +37,11 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
   const Span<double> weights = found.weights.span();
   for_each(device, "snap", outside.size(), [=] DEVICE(Index k) {
     const Index i = outside[k];
-    const Nearest nearest = nearest_surface(mesh, surfaces, points[i], tolerances.largest_snap());
+    const double reach = tolerances.largest_snap();
+    const Nearest nearest = surfaces.nearest(points[i], reach * reach, [&](HalfFace face) {
+      const Point offset = offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), points[i]);
+      return dot(offset, offset);
+    });
     if (nearest.item == no_index) return;
     const double cell_size = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
     if (sqrt(nearest.squared_distance) > tolerances.snap(cell_size)) return;

@@ -30,7 +30,8 @@ class Stepper {
     // The call's arguments may be views of it.
     const std::optional<DeviceMesh> lent = std::exchange(snapshot_, std::nullopt);
     const Raised operating(*this, is_operating_);
-    const StepColumn<Index> starts(mesh_.cell_attributes[Label::start], is_part ? begin_part() : Buffer<Index>());
+    const StepColumn<Index> starts(mesh_.cell_attributes[Label::start],
+                                   is_part ? begin_part() : Buffer<Index>());
     auto result = operate();
     if (!is_part) result.transfer = end();
     return result;

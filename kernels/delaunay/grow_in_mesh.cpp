@@ -43,7 +43,7 @@ class ConstrainedCavity {
            face_has(cavity.vertices_of(item), split_.support);
   }
   [[nodiscard]] DEVICE bool can_cross(HalfFace face, HalfFace beyond) const {
-    return !mesh_.is_surface(face, beyond);
+    return may_swallow_face(mesh_, face, beyond);
   }
   [[nodiscard]] DEVICE bool takes(Attempt& attempt, Index cell) const {
     return in_sphere(attempt, mesh_.tetrahedron(cell), point_) > 0;

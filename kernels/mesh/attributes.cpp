@@ -7,30 +7,19 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-struct ListedSource {
-  Span<const Index> sources;
-  DEVICE Index operator()(Index item) const { return sources[item]; }
-};
-
-struct RepeatedSource {
-  Index times;
-  DEVICE Index operator()(Index item) const { return item / times; }
-};
-
-template <class T, class Source>
-void copy_rows(Device& device, Span<const T> from, size_t width, Source source_of, Span<T> to) {
+/// With no `sources`, it copies each row in turn so many `times`.
+template <class T>
+void copy_rows(Device& device, Span<const T> from, size_t width, Span<const Index> sources,
+               Index times, Span<T> to) {
   for_each(device, "inherit", to.size() / width, [=] DEVICE(Index row) {
-    const size_t source = source_of(row);
+    const size_t source = sources.empty() ? row / times : sources[row];
     for (size_t k = 0; k < width; ++k) to[row * width + k] = from[source * width + k];
   });
 }
 
 template <class T>
-void scatter_rows(Device& device, const Buffer<T>& values, size_t width, Span<const Index> slots,
-                  Buffer<T>& column, size_t count) {
-  column.resize(count * width);
-  const Span<const T> from = values.view();
-  const Span<T> to = column.span();
+void scatter_rows(Device& device, Span<const T> from, size_t width, Span<const Index> slots,
+                  Span<T> to) {
   for_each(device, "overwrite", slots.size(), [=] DEVICE(Index row) {
     for (size_t k = 0; k < width; ++k) to[slots[row] * width + k] = from[row * width + k];
   });
@@ -46,13 +35,19 @@ Span<T> extend(Buffer<T>& buffer, size_t count) {
 
 }  // namespace
 
-template <class Self, class Visit>
-void Attributes::for_each_column(Self& self, Visit visit) {
-  for (auto& field : self.fields_) {
-    std::visit([&](auto& values) { visit(values, size_t{field.width}); }, field.values);
+template <class Visit, class Self, class... Others>
+void Attributes::for_each_column(Visit visit, Self& self, Others&... others) {
+  for (size_t i = 0; i < self.fields_.size(); ++i) {
+    const size_t width = self.fields_[i].width;
+    if (auto* reals = std::get_if<0>(&self.fields_[i].values)) {
+      visit(width, *reals, std::get<0>(others.fields_[i].values)...);
+    } else {
+      visit(width, std::get<1>(self.fields_[i].values), std::get<1>(others.fields_[i].values)...);
+    }
   }
-  for (auto& label : self.labels_) {
-    if (!label.empty()) visit(label, size_t{1});
+  if (!self.given_sizes_.empty()) visit(1, self.given_sizes_, others.given_sizes_...);
+  for (size_t i = 0; i < self.labels_.size(); ++i) {
+    if (!self.labels_[i].empty()) visit(1, self.labels_[i], others.labels_[i]...);
   }
 }
 
@@ -74,14 +69,13 @@ Attributes::Attributes(Device& device, size_t count, const std::vector<Field>& f
 
 size_t Attributes::bytes_per_item() const {
   size_t bytes = 0;
-  for_each_column(
-      *this, [&](const auto& values, size_t width) { bytes += width * sizeof(*values.data()); });
+  for_each_column([&]<class T>(size_t width, const Buffer<T>&) { bytes += width * sizeof(T); },
+                  *this);
   return bytes;
 }
 
 DeviceField* Attributes::find(const std::string& name) {
-  const auto found = std::find_if(fields_.begin(), fields_.end(),
-                                  [&](const DeviceField& field) { return field.name == name; });
+  const auto found = std::ranges::find(fields_, name, &DeviceField::name);
   return found == fields_.end() ? nullptr : &*found;
 }
 
@@ -106,79 +100,66 @@ bool Attributes::has_real_fields() const {
 }
 
 void Attributes::reserve(size_t capacity) {
-  for_each_column(*this, [&](auto& values, size_t width) { values.reserve(capacity * width); });
+  for_each_column([&](size_t width, auto& values) { values.reserve(capacity * width); }, *this);
 }
 
 void Attributes::append_copies(Span<const Index> sources) {
-  for_each_column(*this, [&](auto& values, size_t width) {
+  const auto change = [&](size_t width, auto& values) {
     const auto appended = extend(values, sources.size() * width);
-    copy_rows(*device_, values.view(), width, ListedSource{sources}, appended);
-  });
+    copy_rows(*device_, values.view(), width, sources, 1, appended);
+  };
+  for_each_column(change, *this);
   count_ += sources.size();
 }
 
 void Attributes::append_interpolated(const VertexRows& rows) {
-  for_each_column(*this, [&]<class T>(Buffer<T>& values, size_t width) {
+  const auto change = [&]<class T>(size_t width, Buffer<T>& values) {
     const Span<T> appended = extend(values, rows.size() * width);
     if constexpr (std::is_same_v<T, Index>) {
       device_->fill_bytes(appended.data(), 0, appended.size() * sizeof(T));
     } else {
       interpolate(*device_, rows.view(), values.view(), width, appended);
     }
-  });
+  };
+  for_each_column(change, *this);
   count_ += rows.size();
 }
 
 void Attributes::interpolate_anew(Span<const Index> items, const VertexRows& rows) {
-  for (DeviceField& field : fields_) {
-    if (auto* reals = std::get_if<Buffer<double>>(&field.values)) {
-      interpolate(*device_, rows.view(), reals->view(), field.width, reals->span(), items);
-    }
-  }
+  const auto change = [&]<class T>(size_t width, Buffer<T>& values) {
+    if constexpr (std::is_same_v<T, double>)
+      interpolate(*device_, rows.view(), values.view(), width, values.span(), items);
+  };
+  for_each_column(change, *this);
 }
 
 void Attributes::overwrite(Span<const Index> slots, const Attributes& values, size_t count) {
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    std::visit(
-        [&]<class T>(Buffer<T>& column) {
-          scatter_rows(*device_, std::get<Buffer<T>>(values.fields_[i].values), fields_[i].width,
-                       slots, column, count);
-        },
-        fields_[i].values);
-  }
-  for (size_t i = 0; i < labels_.size(); ++i) {
-    if (!labels_[i].empty()) scatter_rows(*device_, values.labels_[i], 1, slots, labels_[i], count);
-  }
+  const auto scatter = [&](size_t width, auto& to, const auto& from) {
+    to.resize(count * width);
+    scatter_rows(*device_, from.view(), width, slots, to.span());
+  };
+  for_each_column(scatter, *this, values);
   count_ = count;
 }
 
-template <class Source>
-Attributes Attributes::copies(size_t count, Source source_of) const {
-  const auto copy = [&]<class T>(const Buffer<T>& from, size_t width) {
-    Buffer<T> to(*device_, count * width);
-    copy_rows(*device_, from.view(), width, source_of, to.span());
-    return to;
-  };
+Attributes Attributes::copies(size_t count, Span<const Index> sources, Index times) const {
   Attributes result(*device_, count);
   for (const DeviceField& field : fields_) {
-    std::visit(
-        [&](const auto& values) {
-          result.fields_.push_back(field.with_values(copy(values, field.width)));
-        },
-        field.values);
+    result.fields_.push_back(field.with_values({}));
+    if (field.values.index() == 1) result.fields_.back().values = DeviceField::Integers();
   }
-  for (size_t i = 0; i < labels_.size(); ++i) {
-    if (!labels_[i].empty()) result.labels_[i] = copy(labels_[i], 1);
-  }
+  const auto copy = [&](size_t width, const auto& from, auto& to) {
+    to = {*device_, count * width};
+    copy_rows(*device_, from.view(), width, sources, times, to.span());
+  };
+  for_each_column(copy, *this, result);
   return result;
 }
 
 Attributes Attributes::gathered(Span<const Index> sources) const {
-  return copies(sources.size(), ListedSource{sources});
+  return copies(sources.size(), sources, 1);
 }
 
-Attributes Attributes::repeated(Index times) const {
-  return copies(count_ * times, RepeatedSource{times});
-}
+Attributes Attributes::repeated(Index times) const { return copies(count_ * times, {}, times); }
 
 }  // namespace tetrefine::BACKEND

@@ -48,12 +48,16 @@ enum class Label {
   /// The item's ancestor at the start of the current step. Those of vertices and stored elements
   /// count from 1, and are only kept for a `Ledger`.
   parent,
+  /// In a step of several calls, a cell's ancestor at the start of the current one.
+  start,
   /// Whether a vertex was inserted, or has been removed.
   fate,
   /// If the items have numbers: the position among the given ones, from 1, or 0 for a new item.
   first_position,
   /// A hash of a triangle's or a line's tag and integer fields.
   patch,
+  /// What a vertex may do; see `ConstraintsView`.
+  constraints,
   /// The rest are the `History`.
   origin,
   round,
@@ -76,6 +80,8 @@ class Attributes {
   }
   [[nodiscard]] const std::vector<DeviceField>& fields() const { return fields_; }
   [[nodiscard]] std::vector<DeviceField>& fields() { return fields_; }
+  /// The sizes that a step was given for the vertices. They change as a field does, but never show.
+  [[nodiscard]] Buffer<double>& given_sizes() { return given_sizes_; }
   /// Null if there is none.
   [[nodiscard]] DeviceField* find(const std::string& name);
   /// All but the outdated ones.
@@ -97,22 +103,32 @@ class Attributes {
 
   /// The attributes of new items that are each a copy of their source.
   [[nodiscard]] Attributes gathered(Span<const Index> sources) const;
-
   /// The attributes of `times` copies of each item in turn.
   [[nodiscard]] Attributes repeated(Index times) const;
 
  private:
-  template <class Source>
-  [[nodiscard]] Attributes copies(size_t count, Source source_of) const;
+  [[nodiscard]] Attributes copies(size_t count, Span<const Index> sources, Index times) const;
 
-  /// Calls `visit(buffer, width)` for each field and each label in use.
-  template <class Self, class Visit>
-  static void for_each_column(Self& self, Visit visit);
+  /// Calls `visit(width, buffer, the same of the others...)` for each column that `self` uses.
+  template <class Visit, class Self, class... Others>
+  static void for_each_column(Visit visit, Self& self, Others&... others);
 
   Device* device_;
   size_t count_;
   std::vector<DeviceField> fields_;
+  Buffer<double> given_sizes_;
   std::array<Buffer<Index>, static_cast<size_t>(Label::bucket_size) + 1> labels_;
+};
+
+/// Fills a column that only one step needs, and empties it when the step ends or throws.
+template <class T>
+struct StepColumn {
+  Buffer<T>& column;
+
+  StepColumn(Buffer<T>& place, Buffer<T> values) : column(place) { column = std::move(values); }
+  StepColumn(const StepColumn&) = delete;
+  StepColumn& operator=(const StepColumn&) = delete;
+  ~StepColumn() { column = {}; }
 };
 
 }  // namespace tetrefine::BACKEND

@@ -12,9 +12,14 @@ MeshView DeviceMesh::view() {
     pinched_edges = find_pinched_edges(device, cells.view(), points.size());
   }
   pinched_edges_are_stale = false;
-  return {points.view(),          cells.view(),       cell_attributes[Label::tag].view(),
-          triangles.table.view(), lines.table.view(), pinched_edges.view(),
-          edge_nodes.view()};
+  return {points.view(),
+          cells.view(),
+          cell_attributes[Label::tag].view(),
+          triangles.table.view(),
+          lines.table.view(),
+          pinched_edges.view(),
+          edge_nodes.view(),
+          vertex_attributes[Label::constraints].view()};
 }
 
 void DeviceMesh::check_fits(double vertex_count, double cell_count) const {

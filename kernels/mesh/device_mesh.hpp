@@ -67,6 +67,12 @@ struct DeviceMesh {
     return dimension == 3 ? cell_attributes : stored(dimension).attributes;
   }
 
+  /// For each cell, its ancestor at the start of the current call of the API.
+  [[nodiscard]] Span<const Index> starting_cells() const {
+    return cell_attributes[cell_attributes[Label::start].empty() ? Label::parent : Label::start]
+        .view();
+  }
+
   /// Throws `TooLarge` if a mesh of this size could not be indexed or held.
   void check_fits(double vertex_count, double cell_count) const;
   /// Makes room for this many vertices and cells in all.

@@ -8,6 +8,20 @@
 
 namespace tetrefine::BACKEND {
 
+/// Some listed cells, and then a range of cells.
+struct CellSet {
+  Span<const Index> listed;
+  size_t first = 0;
+  size_t last = 0;
+
+  [[nodiscard]] static CellSet all(size_t count) { return {{}, 0, count}; }
+  [[nodiscard]] size_t size() const { return listed.size() + last - first; }
+
+  DEVICE Index operator[](Index i) const {
+    return i < listed.size() ? listed[i] : static_cast<Index>(first + i - listed.size());
+  }
+};
+
 /// What a kernel can ask of the mesh. It holds until the mesh is next rewritten.
 struct MeshView {
   Span<const Point> points;
@@ -18,6 +32,8 @@ struct MeshView {
   SimplexTableView lines;
   PinchedEdgesView pinched_edges;
   EdgeNodesView edge_nodes;
+  /// `Label::constraints`, which most steps do without.
+  Span<const Index> constraints;
 
   [[nodiscard]] DEVICE Tetrahedron tetrahedron(const Simplex& vertices) const {
     return {points[vertices[0]], points[vertices[1]], points[vertices[2]], points[vertices[3]]};

@@ -1,6 +1,5 @@
 #include "kernels/refine/goal.hpp"
 
-#include "kernels/geometry/ordering.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/round/split.hpp"
 
@@ -50,6 +49,7 @@ class EveryEdgeGoal final : public Goal {
 
   void assess(const CellSet& cells, BisectionView state) override {
     const MeshView mesh = mesh_.view();
+    const MeasureView lengths = measure(mesh);
     const Span<const Byte> old_corners = old_corners_.view();
     for_each(mesh_.device, "assess", cells.size(), [=] DEVICE(Index i) {
       const Index cell = cells[i];
@@ -61,13 +61,11 @@ class EveryEdgeGoal final : public Goal {
         if (is_old(ends[0]) && is_old(ends[1])) old_edges |= 1U << edge;
       }
       for (unsigned left = old_edges; left != 0;) {
-        const int edge = longest_edge(mesh.tetrahedron(vertices), left);
+        const int edge = lengths.cell(vertices).longest_edge(left);
         const Simplex ends = subsimplex(vertices, corners_of_edge(edge));
         LastAttempt attempt;
-        if (try_split(attempt, mesh, cell, ends, mesh.midpoint(ends), 0).children !=
-            Children::inverted) {
+        if (try_split(attempt, mesh, cell, ends, mesh.midpoint(ends), 0).is_valid())
           return state.set(cell, edge, true);
-        }
         left ^= 1U << edge;
       }
       state.set(cell, BisectionView::stuck, old_edges != 0);
@@ -75,7 +73,9 @@ class EveryEdgeGoal final : public Goal {
   }
 
   /// Whether an edge can be split depends on all the cells round it.
-  CellSet affected_by(const CellSet& /*children*/) override { return {{}, 0, mesh_.cells.size()}; }
+  CellSet affected_by(const CellSet& /*children*/) override {
+    return CellSet::all(mesh_.cells.size());
+  }
 
  private:
   DeviceMesh& mesh_;

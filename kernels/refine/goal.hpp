@@ -4,23 +4,9 @@
 
 #include <memory>
 
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/parallel/for_each.hpp"
+#include "kernels/measure/measure.hpp"
 
 namespace tetrefine::BACKEND {
-
-/// Some listed cells, and then a range of cells.
-struct CellSet {
-  Span<const Index> listed;
-  size_t first = 0;
-  size_t last = 0;
-
-  [[nodiscard]] size_t size() const { return listed.size() + last - first; }
-
-  DEVICE Index operator[](Index i) const {
-    return i < listed.size() ? listed[i] : static_cast<Index>(first + i - listed.size());
-  }
-};
 
 /// What a bisection knows of each cell.
 struct BisectionView {
@@ -42,7 +28,7 @@ struct BisectionView {
   }
 };
 
-class Ration;
+class Budget;
 
 class Goal {
  public:
@@ -54,8 +40,13 @@ class Goal {
   /// Hears which cells a round has made, and returns those that need assessing again.
   [[nodiscard]] virtual CellSet affected_by(const CellSet& children) { return children; }
 
+  /// What tells which edge is the longest.
+  [[nodiscard]] virtual MeasureView measure(const MeshView& mesh) const {
+    return {mesh.points, mesh.cells};
+  }
+
   /// Null unless the goal has a budget, and ranks the cells that it assesses.
-  [[nodiscard]] virtual Ration* ration() { return nullptr; }
+  [[nodiscard]] virtual Budget* budget() { return nullptr; }
 };
 
 /// Each marked cell is bisected at least once.
@@ -63,5 +54,10 @@ class Goal {
 
 /// Each edge that the mesh has now is split if it can be, the longest first.
 [[nodiscard]] std::unique_ptr<Goal> every_edge_goal(DeviceMesh& mesh);
+
+/// No edge or cell is larger than the measure allows. Assessing throws `InvalidInput` at a bad
+/// size. Unless `max_cells` fits in memory, it also does so for a size that tends to 0, and throws
+/// `TooLarge` if the job does not fit.
+[[nodiscard]] std::unique_ptr<Goal> size_goal(DeviceMesh& mesh, Measure& measure, size_t max_cells);
 
 }  // namespace tetrefine::BACKEND

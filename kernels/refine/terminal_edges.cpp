@@ -1,19 +1,11 @@
 #include "kernels/refine/terminal_edges.hpp"
 
-#include "kernels/geometry/ordering.hpp"
 #include "kernels/parallel/algorithms.hpp"
-#include "kernels/refine/scatter.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
 enum class Finding : Byte { waits, terminal, terminal_among_stuck, stuck };
-
-DEVICE int edge_to_split(const MeshView& mesh, const BisectionView& state, Index index,
-                         const Simplex& vertices) {
-  const int edge = state.edges[index];
-  return edge == BisectionView::unknown_edge ? longest_edge(mesh.tetrahedron(vertices)) : edge;
-}
 
 /// By the leading bits of the slot, so that the splits keep the mesh's order in space. The rest is
 /// scrambled, or in a fan that is numbered in turn each cell would walk nearly all the way round.
@@ -23,12 +15,15 @@ DEVICE Word walking_order(Index cell) {
 
 /// Walks round the edge of an active cell. Of the active cells that share an edge, the first
 /// does the work and the others stop as soon as they meet one before them.
-DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state, Index start) {
+DEVICE Finding walk_round_edge(const MeshView& mesh, const MeasureView& measure,
+                               const BisectionView& state, Index start) {
   if (state.edges[start] == BisectionView::stuck) return Finding::stuck;
   const Simplex edge = subsimplex(mesh.cells[start].vertices, corners_of_edge(state.edges[start]));
   Finding finding = Finding::terminal;
   visit_bouquet(mesh, start, edge, [&](Index index, const Cell& cell) {
-    const int its_edge = edge_to_split(mesh, state, index, cell.vertices);
+    int its_edge = state.edges[index];
+    if (its_edge == BisectionView::unknown_edge)
+      its_edge = measure.cell(cell.vertices).longest_edge();
     if (its_edge == BisectionView::stuck) {
       if (finding == Finding::terminal) finding = Finding::terminal_among_stuck;
       return true;
@@ -49,15 +44,15 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const BisectionView& state,
 /// A stuck cell lets others split any of its edges, or one sliver would stop the work as far off
 /// as its edges are long. But they would go on for ever towards the edge that stays, so each such
 /// split must leave decent cells.
-DEVICE bool suits_stuck_cells(const MeshView& mesh, const BisectionView& state,
-                              const Split& split) {
+DEVICE bool suits_stuck_cells(const MeshView& mesh, const MeasureView& measure,
+                              const BisectionView& state, const Split& split) {
   constexpr double least_quality = 0.05;
   const Point middle = mesh.midpoint(split.support);
   return visit_bouquet(mesh, split.cell, split.support, [&](Index index, const Cell& cell) {
     if (state.edges[index] != BisectionView::stuck) return true;
-    const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
+    const MeasuredCell parent = measure.cell(cell.vertices);
     const auto child_quality = [&](int end) {
-      return quality(tet.with(cell.vertices.find(split.support[end]), middle));
+      return parent.with(cell.vertices.find(split.support[end]), middle).quality();
     };
     return std::min(child_quality(0), child_quality(1)) >= least_quality;
   });
@@ -70,8 +65,8 @@ DEVICE void give_up(const BisectionView& state, Index cell, Span<Index> any_stuc
 
 }  // namespace
 
-TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, BisectionView state,
-                                  Span<Index> any_stuck) {
+TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, const MeasureView& measure,
+                                  BisectionView state, Span<Index> any_stuck) {
   const Buffer<Index> waiting = flagged_positions(device, state.needs);
   const Span<const Index> active = waiting.view();
   // Requests made during the walks count only from the next call, so thread order cannot matter.
@@ -79,11 +74,11 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, Bisectio
     const Index cell = active[i];
     state.needs[cell] = BisectionView::active;
     if (state.edges[cell] != BisectionView::unknown_edge) return;
-    state.edges[cell] = static_cast<Byte>(longest_edge(mesh.tetrahedron(cell)));
+    state.edges[cell] = static_cast<Byte>(measure.cell(cell).longest_edge());
   });
-  const Buffer<Finding> found =
-      tabulate<Finding>(device, "walk edges", active.size(),
-                        [=] DEVICE(Index i) { return walk_round_edge(mesh, state, active[i]); });
+  const Buffer<Finding> found = tabulate<Finding>(
+      device, "walk edges", active.size(),
+      [=] DEVICE(Index i) { return walk_round_edge(mesh, measure, state, active[i]); });
 
   const Span<const Finding> findings = found.view();
   const Buffer<Index> terminal = select(device, "terminal", active.size(), [=] DEVICE(Index i) {
@@ -98,20 +93,19 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, Bisectio
     const Simplex edge = subsimplex(mesh.cells[cell].vertices, corners_of_edge(state.edges[cell]));
     const SplitTrial trial = try_split(attempt, mesh, cell, edge, mesh.midpoint(edge), 0);
     splits[i] = trial.split;
-    const bool is_valid = trial.children != Children::inverted;
-    if ((is_valid && findings[chosen[i]] == Finding::terminal) || attempt.put_off()) return;
-    if (is_valid && suits_stuck_cells(mesh, state, trial.split)) return;
+    if ((trial.is_valid() && findings[chosen[i]] == Finding::terminal) || attempt.put_off()) return;
+    if (trial.is_valid() && suits_stuck_cells(mesh, measure, state, trial.split)) return;
     give_up(state, cell, any_stuck);
     splits[i].bucket_size = 0;
   });
   return result;
 }
 
-Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, Span<const Split> splits,
-                               size_t room) {
+Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, const MeasureView& measure,
+                               Span<const Split> splits, size_t spare) {
   Buffer<Word> shortness = tabulate<Word>(device, "budget", splits.size(), [=] DEVICE(Index i) {
     const Simplex edge = splits[i].support;
-    const double length = squared_distance(mesh.points[edge[0]], mesh.points[edge[1]]);
+    const double length = measure.squared_length(edge);
     // Equal edges are taken from all over the mesh, rather than from its first cells.
     return ~pack(high_half(bits_as<Word>(length)), scrambled_position(mesh.midpoint(edge)));
   });
@@ -123,7 +117,7 @@ Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, Span<const 
                                    [=] DEVICE(Index i) { return ordered[i].bucket_size; });
   const Span<const Word> before = added.starts.view();
   const Index first_too_many = find_first(device, "budget", ordered.size(),
-                                          [=] DEVICE(Index i) { return before[i + 1] > room; });
+                                          [=] DEVICE(Index i) { return before[i + 1] > spare; });
   result.resize(std::min<size_t>(first_too_many, result.size()));
   return result;
 }

@@ -1,5 +1,6 @@
 #include "kernels/refine/uniform.hpp"
 
+#include "kernels/constraints/constraints_view.hpp"
 #include "kernels/mesh/bouquet.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/refine/midpoints.hpp"
@@ -12,23 +13,26 @@ namespace {
 /// So that a small local step after this one need not move the whole mesh.
 size_t with_headroom(size_t count) { return std::min(count + count / 128, max_mesh_size); }
 
-/// Each cell's diagonal, or nothing if some cell has none.
+/// Each cell's diagonal, or nothing if some cell has none or may not be split.
 std::optional<Buffer<Byte>> choose_diagonals(Device& device, const MeshView& mesh) {
   Buffer<Byte> result(device, mesh.cells.size());
   const Span<Byte> diagonals = result.span();
   const Index failed = find_first(device, "diagonals", diagonals.size(), [=] DEVICE(Index cell) {
     const Simplex vertices = mesh.cells[cell].vertices;
     Point middles[6];
+    bool is_allowed = true;
     UNROLL
     for (int edge = 0; edge < 6; ++edge) {
-      middles[edge] = mesh.midpoint(
-          edge_between(vertices[edge_corner(edge, 0)], vertices[edge_corner(edge, 1)]));
+      const Simplex ends =
+          edge_between(vertices[edge_corner(edge, 0)], vertices[edge_corner(edge, 1)]);
+      middles[edge] = mesh.midpoint(ends);
+      is_allowed = is_allowed && may_split(mesh, ends);
     }
     const int diagonal = choose_diagonal([&](int a, int b) {
       return a == b ? mesh.points[vertices[a]] : middles[edge_of_corners(a, b)];
     });
     diagonals[cell] = static_cast<Byte>(diagonal);
-    return diagonal < 0;
+    return diagonal < 0 || !is_allowed;
   });
   if (failed != no_index) return std::nullopt;
   return result;

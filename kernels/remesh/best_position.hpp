@@ -6,21 +6,19 @@
 // the sum of the shapes to the power -8, which is smooth and which the worst few dominate, by
 // Gauss-Newton steps, and keeps the position at which the least shape was best.
 
-#include "kernels/remesh/star.hpp"
+#include "kernels/remesh/proposals.hpp"
 
 namespace tetrefine::BACKEND {
 
 /// The directions in which a vertex may go.
 struct Leeway {
-  enum class Kind { volume, plane, line };
-
-  Kind kind = Kind::volume;
-  /// The plane's normal or the line's direction, of length 1.
+  bool is_along_axis = false;
+  /// A ridge's direction or a patch's normal, of length 1. In a region it is 0.
   Point axis{};
 
   DEVICE Point operator()(const Point& direction) const {
     const Point along = dot(direction, axis) * axis;
-    return kind == Kind::line ? along : direction - along;
+    return is_along_axis ? along : direction - along;
   }
 };
 
@@ -37,19 +35,20 @@ struct Best {
 /// One team's search. Each lane has its share of the cells, and all take the same steps.
 class PositionSearch {
  public:
-  /// `rims` has room for a face of each cell.
-  DEVICE PositionSearch(const Team& team, const MeshView& mesh, const Star& star,
-                        const Leeway& leeway, Simplex* rims)
+  /// `cells` has space for those of the star.
+  DEVICE PositionSearch(const Team& team, const MeshView& mesh, const MeasureView& measure,
+                        const Star& star, const Leeway& leeway, Simplex* cells)
       : team_(team),
         mesh_(mesh),
-        rims_(rims),
+        measure_(measure),
+        cells_(cells),
         count_(star.size()),
         leeway_(leeway),
         position_(mesh.points[star.vertex()]),
         best_position_(position_) {
-    // A lane reads only the rims that it has written.
+    // A lane reads only the cells that it has written.
     const auto extent = reduce_by<Extent>(team, count_, [&](Index k) {
-      rims[k] = mesh.vertices_of(star[k]);
+      cells[k] = star.vertices_of(mesh, k);
       const Triangle t = base(k);
       return Extent{(t.a - position_) + (t.b - position_) + (t.c - position_),
                     squared_distance(t.a, position_)};
@@ -99,11 +98,12 @@ class PositionSearch {
     return (square * square) * (square * square);
   }
 
-  [[nodiscard]] DEVICE Triangle base(Index k) const { return mesh_.triangle(rims_[k]); }
+  [[nodiscard]] DEVICE Triangle base(Index k) const {
+    return mesh_.triangle({cells_[k][1], cells_[k][2], cells_[k][3], no_index});
+  }
 
-  [[nodiscard]] DEVICE double shape_at(Index k, const Point& position) const {
-    const Triangle t = base(k);
-    return shape({position, t.a, t.b, t.c});
+  [[nodiscard]] DEVICE MeasuredCell cell_at(Index k, const Point& position) const {
+    return measure_.cell(cells_[k]).with(0, position);
   }
 
   /// Goes there if that lowers the cost.
@@ -112,7 +112,7 @@ class PositionSearch {
     bool is_hopeless = false;
     const auto [cost, least] = reduce_by<Score>(team_, count_, [&](Index k) {
       if (is_hopeless) return Score{};
-      const double value = shape_at(k, position);
+      const double value = cell_at(k, position).shape();
       const Score score{weight_of(std::max(value, +least_new_shape)), value};
       is_hopeless = value < least_new_shape || (score.cost >= cost_ && value <= best_least_);
       return score;
@@ -132,7 +132,7 @@ class PositionSearch {
   DEVICE void leave_flat_cell() {
     const Point start = position_;
     const auto flattest = reduce_by<Best>(team_, count_, [&](Index k) {
-      return Best{-shape_at(k, start), k};
+      return Best{-cell_at(k, start).shape(), k};
     });
     team_.sync();
     const Point inward = -1.0 * normal(base(static_cast<Index>(flattest.item)));
@@ -148,17 +148,12 @@ class PositionSearch {
     const double unit = 1 / reach_;
     const double share = 1 / cost_;
     const auto [gradient, diagonal, mixed] = reduce_by<NewtonSystem>(team_, count_, [&](Index k) {
-      const Triangle at = base(k);
-      const Triangle t{unit * (at.a - position_), unit * (at.b - position_),
-                       unit * (at.c - position_)};
-      const Tetrahedron tet{Point{}, t.a, t.b, t.c};
-      const Point outward = normal(t);
-      const double slack = 1 / sum_of_squared_edges(tet);
-      const double weight = share * weight_of(std::max(shape(tet), +least_new_shape));
-      // The gradient of the logarithm of the shape.
-      const Point g = leeway_((3 * slack) * (t.a + t.b + t.c) - (1 / dot(outward, t.a)) * outward);
+      const ShapeSlope slope = cell_at(k, position_).slope(unit);
+      const double weight = share * weight_of(std::max(slope.shape, +least_new_shape));
+      const double bend = slope.curvature;
+      const Point g = leeway_(slope.gradient);
       return NewtonSystem{
-          weight * g, (9 * weight) * Point{g.x * g.x + slack, g.y * g.y + slack, g.z * g.z + slack},
+          weight * g, (9 * weight) * Point{g.x * g.x + bend, g.y * g.y + bend, g.z * g.z + bend},
           (9 * weight) * Point{g.y * g.z, g.z * g.x, g.x * g.y}};
     });
     const Point rows[3] = {{diagonal.x, mixed.z, mixed.y},
@@ -186,7 +181,8 @@ class PositionSearch {
 
   const Team& team_;
   const MeshView& mesh_;
-  const Simplex* rims_;
+  const MeasureView& measure_;
+  const Simplex* cells_;
   Index count_;
   Leeway leeway_;
   /// About the length of the shortest edge.

@@ -1,6 +1,6 @@
+#include "kernels/constraints/surface_star.hpp"
 #include "kernels/remesh/best_position.hpp"
 #include "kernels/remesh/moves.hpp"
-#include "kernels/remesh/proposals.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -8,18 +8,18 @@ namespace {
 /// Smaller gains would go on for many rounds, and blur the fields each time.
 constexpr double move_gain = 1.02;
 
-DEVICE Leeway leeway_of(const MeshView& mesh, const Sheets& sheets) {
-  if (sheets.room() == Sheets::Room::volume) return {};
+DEVICE Leeway leeway_of(const MeshView& mesh, const SurfaceStar& surface) {
+  if (surface.lies_on() == LiesOn::region) return {};
   Point axis{};
-  if (sheets.room() == Sheets::Room::ridge) {
-    axis = mesh.points[sheets.ridge_end(1)] - mesh.points[sheets.ridge_end(0)];
-    return {Leeway::Kind::line, (1 / length(axis)) * axis};
+  if (surface.lies_on() == LiesOn::ridge) {
+    axis = mesh.points[surface.ridge_end(1)] - mesh.points[surface.ridge_end(0)];
+    return {true, (1 / length(axis)) * axis};
   }
-  for (int k = 0; k < sheets.size(); ++k) {
-    const Point its = normal(mesh.triangle(sheets.face(k)));
+  for (int k = 0; k < surface.size(); ++k) {
+    const Point its = normal(mesh.triangle(surface.face(k)));
     if (dot(its, its) > dot(axis, axis)) axis = its;
   }
-  return {Leeway::Kind::plane, (1 / length(axis)) * axis};
+  return {false, (1 / length(axis)) * axis};
 }
 
 /// Of the carriers offered, the one that a point is deepest in. The moving vertex is its first.
@@ -37,8 +37,7 @@ struct Carrier {
 
 DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
                                const Point& point) {
-  const Simplex rim = mesh.vertices_of(star[k]);
-  const Simplex vertices{star.vertex(), rim[0], rim[1], rim[2]};
+  const Simplex vertices = star.vertices_of(mesh, k);
   const Tetrahedron tet = mesh.tetrahedron(vertices);
   const Estimate whole = estimate_orientation(tet);
   Carrier carrier;
@@ -50,20 +49,20 @@ DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
 }
 
 DEVICE Carrier find_carrier(const Team& team, const MeshView& mesh, const Star& star,
-                            const Sheets& sheets, const Point& point) {
+                            const SurfaceStar& surface, const Point& point) {
   Carrier carrier;
   const Point from = mesh.points[star.vertex()];
-  if (sheets.room() == Sheets::Room::ridge) {
+  if (surface.lies_on() == LiesOn::ridge) {
     for (int k = 0; k < 2; ++k) {
-      const Point edge = mesh.points[sheets.ridge_end(k)] - from;
+      const Point edge = mesh.points[surface.ridge_end(k)] - from;
       const double along = dot(point - from, edge) / dot(edge, edge);
-      carrier.offer({star.vertex(), sheets.ridge_end(k), no_index, no_index},
+      carrier.offer({star.vertex(), surface.ridge_end(k), no_index, no_index},
                     {1 - along, along, 0, 0});
     }
-  } else if (sheets.room() == Sheets::Room::patch) {
-    for (int k = 0; k < sheets.size(); ++k) {
-      const Point weights = weights_in_plane(mesh.triangle(sheets.face(k)), point);
-      carrier.offer(sheets.face(k), {weights.x, weights.y, weights.z, 0});
+  } else if (surface.lies_on() == LiesOn::patch) {
+    for (int k = 0; k < surface.size(); ++k) {
+      const Point weights = weights_in_plane(mesh.triangle(surface.face(k)), point);
+      carrier.offer(surface.face(k), {weights.x, weights.y, weights.z, 0});
     }
   } else {
     const auto deepest = reduce_by<Best>(team, star.size(), [&](Index k) {
@@ -90,27 +89,27 @@ DEVICE Move move_within(const MeshView& mesh, const Carrier& carrier) {
   return move;
 }
 
-/// The star, and the rims of its cells.
+/// The star, and the vertices of its cells.
 using MoveNeeds = TeamNeeds<5 * Star::capacity, 102>;
 
-DEVICE Move try_move(const Team& team, const RulesView& rules, Seed seed) {
-  const MeshView& mesh = rules.surfaces.mesh;
+DEVICE Move try_move(const Team& team, const ConstraintsView& constraints,
+                     const MeasureView& measure, Seed seed) {
+  const MeshView& mesh = constraints.mesh;
   const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
-  if (!star.is_whole()) return {};
-  Sheets sheets;
-  if (rules.is(RulesView::on_surface, seed.vertex)) sheets.find(rules.surfaces, star);
-  if (sheets.room() == Sheets::Room::none) return {};
+  const SurfaceStar surface(constraints, star);
+  if (surface.lies_on() == LiesOn::corner) return {};
 
-  const double present = star.least_shape(team, mesh, mesh.points[seed.vertex]);
+  const double present = least_shape(team, measure, star, mesh.points[seed.vertex]);
   const double floor = shape_to_beat(present, move_gain);
-  auto* rims = reinterpret_cast<Simplex*>(team.scratch + Star::capacity);
-  const Point best = PositionSearch(team, mesh, star, leeway_of(mesh, sheets), rims).best();
+  auto* cells = reinterpret_cast<Simplex*>(team.scratch + Star::capacity);
+  const Point best =
+      PositionSearch(team, mesh, measure, star, leeway_of(mesh, surface), cells).best();
   if (best == mesh.points[seed.vertex]) return {};
-  const Carrier carrier = find_carrier(team, mesh, star, sheets, best);
+  const Carrier carrier = find_carrier(team, mesh, star, surface, best);
   if (carrier.vertices[0] == no_index) return {};
   Move move = move_within(mesh, carrier);
-  if (move.weights[0] < 0 || !(star.least_shape(team, mesh, move.position, floor) > floor) ||
-      !sheets.can_slide(rules.surfaces, move.position)) {
+  if (move.weights[0] < 0 || !(least_shape(team, measure, star, move.position, floor) > floor) ||
+      !surface.may_slide_to(constraints, move.position)) {
     return {};
   }
   move.seed = seed;
@@ -120,65 +119,79 @@ DEVICE Move try_move(const Team& team, const RulesView& rules, Seed seed) {
 }
 
 /// Whether the move leaves refinement nothing to split that it did not have.
-DEVICE bool keeps_size(const RulesView& rules, const Star& star, const Move& move) {
-  const MeshView& mesh = rules.surfaces.mesh;
+DEVICE bool keeps_size(const MeshView& mesh, const MeasureView& measure, const Star& star,
+                       const Move& move) {
   for (const HalfFace base : star) {
-    const Tetrahedron old = mesh.tetrahedron(cell_of(base));
-    if (rules.is_too_large(old.with(face_of(base), move.position)) && !rules.is_too_large(old))
+    const MeasuredCell old = measure.cell(cell_of(base));
+    if (old.with(face_of(base), move.position).may_be_too_large() && !old.may_be_too_large())
       return false;
-    for (int k = 0; k < 3 && !rules.sizes.empty(); ++k) {
+    for (int k = 0; k < 3 && !measure.sizes.empty(); ++k) {
       const Index end = mesh.vertices_of(base)[k];
-      // The size is interpolated again when the move is made, and may then round differently.
-      const double limit = 0.5 * (1 - 0x1p-30) * (move.size + rules.sizes[end]);
-      if (distance(move.position, mesh.points[end]) > limit &&
-          !rules.is_too_long(move.seed.vertex, end))
+      if (measure.edge(move.position, move.size, end).may_be_too_long() &&
+          !measure.is_too_long(move.seed.vertex, end))
         return false;
     }
   }
   return true;
 }
 
-void withdraw_oversize(Device& device, Rules& rules, Span<Move> moves) {
-  const RulesView view = rules.view();
-  if (view.sizes.empty() && view.max_volume == infinity) return;
-  const SizeFunction function = rules.size_function().value_or(SizeFunction{});
-  const bool by_cell = rules.size_depends_on_cell();
-  for_each(device, "check sizes", moves.size(), [=] DEVICE(Index i) {
+/// It has a kernel of its own, so that the search need not carry the evaluator.
+void withdraw_oversize(Worklist& worklist, Span<Move> moves) {
+  const MeasureView measure = worklist.measure.view();
+  if (measure.sizes.empty() && measure.max_volume == infinity) return;
+  const MeshView mesh = worklist.mesh.view();
+  const SizeFunction function =
+      measure.sizes.empty() ? SizeFunction{} : worklist.measure.function();
+  const bool by_cell = worklist.measure.depends_on_cell();
+  const Span<Byte> awake = worklist.awake();
+  for_each(worklist.mesh.device, "check sizes", moves.size(), [=] DEVICE(Index i) {
     Move& move = moves[i];
     if (move.bucket_size == 0) return;
-    HalfFace room[Star::capacity];
-    const Star star(LoneThread{}, room, view.surfaces.mesh, move.seed.vertex, move.seed.cell);
+    HalfFace scratch[Star::capacity];
+    const Star star(LoneThread{}, scratch, mesh, move.seed.vertex, move.seed.cell);
     move.size = any_size;
     for (const HalfFace base : star) {
-      if (view.sizes.empty()) break;
+      if (measure.sizes.empty()) break;
       const double size = function.exactly_between({move.position, cell_of(base)}, move.carrier,
                                                    move.weights, move.seed.vertex);
       move.size = is_valid_size(size) ? std::min(move.size, size) : 0;
       if (!by_cell) break;
     }
-    if (move.size == 0 || !keeps_size(view, star, move)) move.bucket_size = 0;
+    if (move.size > 0 && keeps_size(mesh, measure, star, move)) return;
+    move.bucket_size = 0;
+    awake[move.seed.vertex] = 0;
   });
 }
 
 }  // namespace
 
-Buffer<Move> find_moves(Device& device, Rules& rules, Worklist& worklist) {
-  const RulesView view = rules.view();
-  const Buffer<Seed> listed = worklist.vertices_to_try(view.vertex_flags, RulesView::fixed);
+Buffer<Move> find_moves(Worklist& worklist) {
+  Device& device = worklist.mesh.device;
+  const ConstraintsView constraints = worklist.constraints.view();
+  const MeasureView measure = worklist.measure.view();
+  const Buffer<Seed> listed = worklist.vertices_to_try(Worklist::Purpose::move);
   const Span<const Seed> seeds = listed.view();
+  const Span<Byte> awake = worklist.awake();
   Buffer<Move> attempts(device, seeds.size());
   const Span<Move> moves = attempts.span();
-  for_each_team<MoveNeeds>(device, "try moves", seeds.size(),
-                           [=] DEVICE(const Team& team, Index i) {
-                             const Move move = try_move(team, view, seeds[i]);
-                             if (team.lane == 0) moves[i] = move;
-                           });
-  withdraw_oversize(device, rules, moves);
-  const Span<Byte> awake = worklist.awake();
-  for_each(device, "rest vertices", seeds.size(), [=] DEVICE(Index i) {
-    if (moves[i].bucket_size == 0) awake[seeds[i].vertex] = 0;
-  });
+  const auto attempt = [=] DEVICE(const Team& team, Index i) {
+    const Move move = try_move(team, constraints, measure, seeds[i]);
+    if (team.lane != 0) return;
+    moves[i] = move;
+    if (move.bucket_size == 0) awake[seeds[i].vertex] = 0;
+  };
+  for_each_team<MoveNeeds>(device, "try moves", seeds.size(), attempt);
+  withdraw_oversize(worklist, moves);
   return successful(device, attempts);
+}
+
+void note_moves(Worklist& worklist, Span<const Move> won) {
+  const Span<double> sizes = worklist.measure.vertex_sizes();
+  const MoveCounter counter = worklist.constraints.move_counter();
+  for_each(worklist.mesh.device, "note moves", won.size(), [=] DEVICE(Index i) {
+    if (!sizes.empty()) sizes[won[i].seed.vertex] = won[i].size;
+    counter.count(won[i].seed.vertex);
+  });
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,7 +2,6 @@
 
 // Flips: the cells on a face or an edge give way to others with the same vertices.
 
-#include "kernels/remesh/rules.hpp"
 #include "kernels/remesh/worklist.hpp"
 #include "kernels/round/refill.hpp"
 
@@ -22,12 +21,12 @@ struct Flip {
 };
 
 /// Each listed cell's best flip, among those in whose bucket it is the worst cell.
-[[nodiscard]] Buffer<Flip> find_flips(Device& device, const RulesView& rules, Worklist& worklist);
+[[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flips);
 
 /// `won` has the flip of each winner. Returns the new cells.
-[[nodiscard]] Buffer<Index> make_flips(DeviceMesh& mesh, const RulesView& rules,
+[[nodiscard]] Buffer<Index> make_flips(DeviceMesh& mesh, const ConstraintsView& constraints,
                                        BucketsView buckets, Span<const Index> winners,
                                        Span<const Flip> won);
 

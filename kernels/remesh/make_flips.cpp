@@ -20,9 +20,9 @@ DEVICE void fill_two_to_three(const MeshView& mesh, const Flip& flip, NewCell* n
   }
 }
 
-DEVICE void fill_ring(const RulesView& rules, const Flip& flip, NewCell* next) {
-  const Ring ring(rules, flip.cell, flip.support);
-  const MeshView& mesh = rules.surfaces.mesh;
+DEVICE void fill_ring(const ConstraintsView& constraints, const Flip& flip, NewCell* next) {
+  const Ring ring(constraints, flip.cell, flip.support);
+  const MeshView& mesh = constraints.mesh;
   Word middles = flip.middles;
   const auto next_middle = [&](int /*i*/, int /*k*/) {
     const auto middle = static_cast<int>(middles % 16);
@@ -87,15 +87,15 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flip
   return layout.take();
 }
 
-Buffer<Index> make_flips(DeviceMesh& mesh, const RulesView& rules, BucketsView buckets,
+Buffer<Index> make_flips(DeviceMesh& mesh, const ConstraintsView& constraints, BucketsView buckets,
                          Span<const Index> winners, Span<const Flip> won) {
   const Fillings fillings = make_fillings(
       mesh.device, buckets, winners,
       [=] DEVICE(Index winner) -> Index { return won[winner].new_cells; },
       [=] DEVICE(Index winner, NewCell * cells) {
         if (vertex_count_of(won[winner].support) == 3)
-          return fill_two_to_three(rules.surfaces.mesh, won[winner], cells);
-        fill_ring(rules, won[winner], cells);
+          return fill_two_to_three(constraints.mesh, won[winner], cells);
+        fill_ring(constraints, won[winner], cells);
       });
   return refill(mesh, fillings, flip_stored(mesh, buckets, winners, won));
 }

@@ -74,14 +74,4 @@ Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index
   return cells;
 }
 
-void note_moves(Device& device, Rules& rules, Span<const Move> won) {
-  const Span<double> sizes = rules.sizes();
-  const Span<Byte> all_flags = rules.vertex_flags();
-  for_each(device, "move vertices", won.size(), [=] DEVICE(Index i) {
-    if (!sizes.empty()) sizes[won[i].seed.vertex] = won[i].size;
-    Byte& flags = all_flags[won[i].seed.vertex];
-    flags += flags + RulesView::one_move <= 0xFF ? RulesView::one_move : RulesView::fixed;
-  });
-}
-
 }  // namespace tetrefine::BACKEND

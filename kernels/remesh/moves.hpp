@@ -2,7 +2,6 @@
 
 // Smoothing: a vertex moves within its cells, its flat patch or its straight ridge.
 
-#include "kernels/remesh/rules.hpp"
 #include "kernels/remesh/worklist.hpp"
 
 namespace tetrefine::BACKEND {
@@ -20,14 +19,15 @@ struct Move {
 };
 
 /// For each listed vertex, the move that most raises the least shape of its cells.
-[[nodiscard]] Buffer<Move> find_moves(Device& device, Rules& rules, Worklist& worklist);
+[[nodiscard]] Buffer<Move> find_moves(Worklist& worklist);
+
+/// Tells the measure and the constraints of moves that have been made.
+void note_moves(Worklist& worklist, Span<const Move> won);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> moves);
 
 /// `won` has the move of each winner. Returns the cells that have changed their shape.
 [[nodiscard]] Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets,
                                        Span<const Index> winners, Span<const Move> won);
-
-void note_moves(Device& device, Rules& rules, Span<const Move> won);
 
 }  // namespace tetrefine::BACKEND

@@ -2,11 +2,30 @@
 
 // A candidate has `bucket_size`, which is 0 if its attempt failed, and `merit`.
 
+#include "kernels/constraints/star.hpp"
 #include "kernels/parallel/algorithms.hpp"
-#include "kernels/remesh/star.hpp"
 #include "kernels/remesh/worklist.hpp"
 
 namespace tetrefine::BACKEND {
+
+/// No change makes a worse cell. Below this, rounding could hide that it is worse than the old.
+inline constexpr double least_new_shape = 0x1p-40;
+
+/// What a bucket's least shape must pass to count as raised by the factor `gain`.
+DEVICE inline double shape_to_beat(double least, double gain) {
+  return std::max(least * gain, +least_new_shape);
+}
+
+/// Of a star whose vertex is at `position`. It may stop at one that is no more than `floor`.
+template <class Lanes>
+DEVICE double least_shape(const Lanes& team, const MeasureView& measure, const Star& star,
+                          const Point& position, double floor = 0) {
+  double least = 1;
+  for (Index k = team.lane; k < star.size() && least > floor; k += Lanes::size)
+    least =
+        std::min(least, measure.cell(cell_of(star[k])).with(face_of(star[k]), position).shape());
+  return team.min(least);
+}
 
 /// The most for a value of 0, and the least for 1.
 DEVICE inline Index merit_of_low(double value) {

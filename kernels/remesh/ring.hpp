@@ -6,7 +6,8 @@
 // An edge in a flat surface has a polygon on each side that has cells. Both get the edge across,
 // which flips the surface's two triangles.
 
-#include "kernels/remesh/rules.hpp"
+#include "kernels/constraints/constraints_view.hpp"
+#include "kernels/measure/measure_view.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -16,9 +17,10 @@ class Ring {
   /// Positions round the ring fit in four bits.
   static constexpr int capacity = 15;
 
-  DEVICE Ring(const RulesView& rules, Index start, const Simplex& edge) : a(edge[0]), b(edge[1]) {
-    const MeshView& mesh = rules.surfaces.mesh;
-    const bool may_be_on_surface = rules.are(RulesView::on_surface, a, b);
+  DEVICE Ring(const ConstraintsView& constraints, Index start, const Simplex& edge)
+      : a(edge[0]), b(edge[1]) {
+    const MeshView& mesh = constraints.mesh;
+    const bool may_be_on_surface = constraints.may_be_on_surface(a, b);
     // From here on, `entry` is the face (a, b, around[k]) of cell k.
     const Simplex vertices = mesh.cells[start].vertices;
     const Simplex rim = face_vertices(vertices, vertices.find(a));
@@ -28,22 +30,22 @@ class Ring {
     }
     const HalfFace first = entry;
     around[0] = mesh.cells[cell_of(first)].vertices[face_of(other_face(mesh, first))];
-    if (may_be_on_surface && mesh.is_surface(first)) note_sheet(first);
+    if (may_be_on_surface && mesh.is_surface(first)) note_surface(first);
     while (size < capacity && !is_whole) {
       cells[size++] = cell_of(entry);
       around[size] = mesh.cells[cell_of(entry)].vertices[face_of(entry)];
       const HalfFace exit = other_face(mesh, entry);
       entry = mesh.across(exit);
       is_whole = entry == no_index || entry == first;
-      if (entry != first && may_be_on_surface && mesh.is_surface(exit)) note_sheet(exit);
+      if (entry != first && may_be_on_surface && mesh.is_surface(exit)) note_surface(exit);
     }
   }
 
   /// Calls `visit(first, last)` for each polygon.
   template <class Visit>
   DEVICE void for_each_polygon(Visit visit) const {
-    visit(0, sheet_count == 0 ? size - 1 : cut);
-    if (sheet_count > 0 && cut < size) visit(cut, size);
+    visit(0, surface_count == 0 ? size - 1 : cut);
+    if (surface_count > 0 && cut < size) visit(cut, size);
   }
 
   Index a;
@@ -54,8 +56,8 @@ class Ring {
   Index around[capacity + 1];
 
   /// The surface faces on the edge. If there are two, they end at around[0] and around[cut].
-  int sheet_count = 0;
-  HalfFace sheets[2] = {no_index, no_index};
+  int surface_count = 0;
+  HalfFace surface_faces[2] = {no_index, no_index};
   int cut = 0;
 
  private:
@@ -65,9 +67,9 @@ class Ring {
     return half_face(cell_of(face), 6 - vertices.find(a) - vertices.find(b) - face_of(face));
   }
 
-  DEVICE void note_sheet(HalfFace face) {
-    if (sheet_count < 2) sheets[sheet_count] = face;
-    ++sheet_count;
+  DEVICE void note_surface(HalfFace face) {
+    if (surface_count < 2) surface_faces[surface_count] = face;
+    ++surface_count;
     cut = size;
   }
 };
@@ -95,10 +97,10 @@ DEVICE void for_each_triangle(int first, int last, Middle middle_of, Visit visit
 class RingTriangulation {
  public:
   /// Looks only for those whose cells are all better than `floor`.
-  DEVICE RingTriangulation(const RulesView& rules, const Ring& ring, double floor) {
+  DEVICE RingTriangulation(const MeasureView& measure, const Ring& ring, double floor) {
     Tables tables;
     ring.for_each_polygon([&](int first, int last) {
-      if (least > floor) least = std::min(least, solve(tables, rules, ring, first, last, floor));
+      if (least > floor) least = std::min(least, solve(tables, measure, ring, first, last, floor));
       if (least <= floor) return;
       for_each_triangle(
           first, last,
@@ -122,30 +124,24 @@ class RingTriangulation {
     Word middle[Ring::capacity] = {};
   };
 
-  DEVICE static double solve(Tables& tables, const RulesView& rules, const Ring& ring, int first,
-                             int last, double floor) {
-    const Span<const Point> points = rules.surfaces.mesh.points;
-    const Point a = points[ring.a];
-    const Point b = points[ring.b];
+  DEVICE static double solve(Tables& tables, const MeasureView& measure, const Ring& ring,
+                             int first, int last, double floor) {
     if (last - first < 2) return 1;
     for (int i = first; i < last; ++i) tables.best[i][i + 1] = 1;
     for (int gap = 2; gap <= last - first; ++gap) {
       for (int i = first, k = i + gap; k <= last; ++i, ++k) {
-        const bool is_old_edge = ring.sheet_count == 0 && gap == last;
+        const bool is_old_edge = ring.surface_count == 0 && gap == last;
         tables.best[i][k] = 0;
-
-        if (!is_old_edge && rules.is_too_long(ring.around[i], ring.around[k])) continue;
+        if (!is_old_edge && measure.is_too_long(ring.around[i], ring.around[k])) continue;
         double best = floor;
         Word middle = 0;
         for (int j = i + 1; j < k; ++j) {
           double worst = std::min(tables.best[i][j], tables.best[j][k]);
           if (worst <= best) continue;
-          const Triangle t = rules.surfaces.mesh.triangle(
-              {ring.around[i], ring.around[j], ring.around[k], no_index});
+          const Simplex upper{ring.around[i], ring.around[j], ring.around[k], ring.b};
           for (int side = 0; side < 2 && worst > best; ++side) {
-            const Tetrahedron tet =
-                side == 0 ? Tetrahedron{t.a, t.b, t.c, b} : Tetrahedron{t.c, t.b, t.a, a};
-            worst = rules.is_too_large(tet) ? 0 : std::min(worst, shape(tet));
+            const Simplex cell = side == 0 ? upper : Simplex{upper[2], upper[1], upper[0], ring.a};
+            worst = std::min(worst, measure.cell(cell).shape_if_it_fits());
           }
           if (worst <= best) continue;
           best = worst;

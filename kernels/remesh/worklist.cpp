@@ -1,21 +1,58 @@
 #include "kernels/remesh/worklist.hpp"
 
 #include "kernels/parallel/team.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
+namespace {
 
-Worklist::Worklist(DeviceMesh& mesh)
-    : mesh_(mesh),
-      attempts_(mesh.device, 0),
-      touched_(zeros<Byte>(mesh.device, mesh.points.size())),
-      awake_(all_ones<Byte>(mesh.device, mesh.points.size())) {}
+template <class Predicate>
+void list_if(DeviceMesh& mesh, const CellSet& cells, Buffer<Attempts>& column, Predicate is_due) {
+  column.reserve(mesh.cells.capacity());
+  column.resize(mesh.cells.size());
+  const Span<Attempts> attempts = column.span();
+  for_each(mesh.device, "assess", cells.size(), [=] DEVICE(Index i) {
+    attempts[cells[i]] = is_due(cells[i]) ? is_wanted | all_flips : 0;
+  });
+}
+
+}  // namespace
+
+Worklist::Worklist(DeviceMesh& whole, Constraints& its_constraints, Measure& its_measure)
+    : mesh(whole), constraints(its_constraints), measure(its_measure), attempts_(mesh.device, 0) {
+  compact(mesh);
+  constraints.flag_vertices();
+  measure.size_vertices();
+  touched_ = zeros<Byte>(mesh.device, mesh.points.size());
+  awake_ = all_ones<Byte>(mesh.device, mesh.points.size());
+}
+
+void Worklist::list_poor_cells(const CellSet& cells, double aim) {
+  const double least_shape = shape_of_quality(aim);
+  const ConstraintsView allowed = constraints.view();
+  const MeasureView view = measure.view();
+  list_if(mesh, cells, attempts_, [=] DEVICE(Index cell) -> bool {
+    return view.cell(cell).shape() < least_shape && allowed.may_replace(cell);
+  });
+}
+
+void Worklist::list_short_edges(const CellSet& cells) {
+  const MeasureView view = measure.view();
+  list_if(mesh, cells, attempts_, [=] DEVICE(Index cell) -> bool {
+    const Simplex vertices = view.cells[cell].vertices;
+    for (int k = 0; k < 6; ++k) {
+      if (view.shortness(vertices[edge_corner(k, 0)], vertices[edge_corner(k, 1)]) < 1) return true;
+    }
+    return false;
+  });
+}
 
 void Worklist::touch(BucketsView buckets, Span<const Index> winners) {
-  const Span<const Cell> cells = mesh_.cells.view();
+  const Span<const Cell> cells = mesh.cells.view();
   const Span<Attempts> attempts = attempts_.span();
   const Span<Byte> touched = touched_.span();
   const Span<Byte> awake = awake_.span();
-  for_each_team(mesh_.device, "touch", winners.size(), [=] DEVICE(const Team& team, Index winner) {
+  for_each_team(mesh.device, "touch", winners.size(), [=] DEVICE(const Team& team, Index winner) {
     const Span<const Index> bucket = buckets[winners[winner]];
     for (Index k = team.lane; k < bucket.size(); k += Team::size) {
       const Index cell = bucket[k];
@@ -29,10 +66,10 @@ void Worklist::touch(BucketsView buckets, Span<const Index> winners) {
 }
 
 Buffer<Index> Worklist::cells_to_flip() {
-  const Span<const Cell> cells = mesh_.cells.view();
+  const Span<const Cell> cells = mesh.cells.view();
   const Span<Attempts> attempts = attempts_.span();
   const Span<const Byte> touched = touched_.view();
-  Buffer<Index> listed = select(mesh_.device, "list cells", cells.size(), [=] DEVICE(Index cell) {
+  Buffer<Index> listed = select(mesh.device, "list cells", cells.size(), [=] DEVICE(Index cell) {
     unsigned bits = attempts[cell];
     if (bits == 0) return false;
     const Simplex vertices = cells[cell].vertices;
@@ -47,9 +84,10 @@ Buffer<Index> Worklist::cells_to_flip() {
   return listed;
 }
 
-Buffer<Seed> Worklist::vertices_to_try(Span<const Byte> flags, Byte barred) {
-  Device& device = mesh_.device;
-  const Span<const Cell> cells = mesh_.cells.view();
+Buffer<Seed> Worklist::vertices_to_try(Purpose purpose) {
+  Device& device = mesh.device;
+  const ConstraintsView allowed = constraints.view();
+  const Span<const Cell> cells = mesh.cells.view();
   const Span<const Attempts> attempts = attempts_.view();
   const Span<const Byte> awake = awake_.view();
   Buffer<Index> first_cells = all_ones<Index>(device, awake.size());
@@ -57,7 +95,9 @@ Buffer<Seed> Worklist::vertices_to_try(Span<const Byte> flags, Byte barred) {
   for_each(device, "list vertices", cells.size(), [=] DEVICE(Index cell) {
     if (attempts[cell] == 0) return;
     for (const Index vertex : cells[cell].vertices.values) {
-      if (awake[vertex] != 0 && (flags[vertex] & barred) == 0) atomic_min(firsts[vertex], cell);
+      if (awake[vertex] == 0) continue;
+      if (purpose == Purpose::move ? allowed.may_move(vertex) : allowed.may_go(vertex))
+        atomic_min(firsts[vertex], cell);
     }
   });
   const Buffer<Index> listed =

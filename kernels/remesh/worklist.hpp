@@ -3,8 +3,8 @@
 // Where there is something to try. An attempt that has failed is made again only once the cells
 // round it have changed, so a round costs little more than its own work.
 
-#include "kernels/mesh/device_mesh.hpp"
-#include "kernels/parallel/algorithms.hpp"
+#include "kernels/constraints/constraints.hpp"
+#include "kernels/measure/measure.hpp"
 #include "kernels/round/buckets.hpp"
 
 namespace tetrefine::BACKEND {
@@ -21,22 +21,15 @@ struct Seed {
   Index cell;
 };
 
+/// For one run of flips and moves, or of collapses: no other change may come in between.
 class Worklist {
  public:
-  explicit Worklist(DeviceMesh& mesh);
+  /// Compacts the mesh, and brings the constraints and the measure up to date.
+  Worklist(DeviceMesh& whole, Constraints& its_constraints, Measure& its_measure);
 
-  /// Lists anew those of `cells`, or of all, for which `is_of_interest(cell)` holds.
-  template <class Predicate>
-  void assess(std::optional<Span<const Index>> cells, Predicate is_of_interest) {
-    attempts_.reserve(mesh_.cells.capacity());
-    attempts_.resize(mesh_.cells.size());
-    const Span<Attempts> attempts = attempts_.span();
-    const Span<const Index> listed = cells.value_or(Span<const Index>());
-    for_each(mesh_.device, "assess", cells ? listed.size() : attempts.size(), [=] DEVICE(Index i) {
-      const Index cell = listed.empty() ? i : listed[i];
-      attempts[cell] = is_of_interest(cell) ? is_wanted | all_flips : 0;
-    });
-  }
+  /// These list anew those of the cells that are under a quality, or have a short edge.
+  void list_poor_cells(const CellSet& cells, double aim);
+  void list_short_edges(const CellSet& cells);
 
   /// Notes that the winners' cells are about to change.
   void touch(BucketsView buckets, Span<const Index> winners);
@@ -45,13 +38,17 @@ class Worklist {
   [[nodiscard]] Buffer<Index> cells_to_flip();
   [[nodiscard]] Span<Attempts> attempts() { return attempts_.span(); }
 
-  /// The vertices of the listed cells that are awake and have none of `barred` in their `flags`.
-  /// One whose attempt fails is to be cleared in `awake`.
-  [[nodiscard]] Buffer<Seed> vertices_to_try(Span<const Byte> flags, Byte barred);
+  enum class Purpose { move, collapse };
+  /// The vertices of the listed cells that are awake, and free for the purpose. One whose attempt
+  /// fails is to be cleared in `awake`.
+  [[nodiscard]] Buffer<Seed> vertices_to_try(Purpose purpose);
   [[nodiscard]] Span<Byte> awake() { return awake_.span(); }
 
+  DeviceMesh& mesh;
+  Constraints& constraints;
+  Measure& measure;
+
  private:
-  DeviceMesh& mesh_;
   Buffer<Attempts> attempts_;
   /// For each vertex, whether its cells have changed since the last `cells_to_flip`, and since its
   /// own last attempt.

@@ -3,9 +3,8 @@
 // A split puts a vertex into a cell, a face or an edge: its support. In each cell on the support,
 // each corner of the support in turn gives way to the vertex, and that makes one child.
 
-#include "kernels/geometry/measures.hpp"
-#include "kernels/geometry/signs.hpp"
-#include "kernels/mesh/bouquet.hpp"
+#include "kernels/constraints/constraints_view.hpp"
+#include "kernels/geometry/ordering.hpp"
 #include "kernels/round/buckets.hpp"
 
 namespace tetrefine::BACKEND {
@@ -20,17 +19,20 @@ struct Split {
 };
 
 /// What a split would make. The order is from worst to best.
-enum class Children { inverted, thin, sound };
+enum class Children { forbidden, inverted, thin, sound };
 
 struct SplitTrial {
   Split split;
   Children children;
+
+  [[nodiscard]] DEVICE bool is_valid() const { return children > Children::inverted; }
 };
 
-/// Tests every child exactly. Those no higher than `thinnest` are thin.
+/// Asks the constraints, and tests every child exactly. Those no higher than `thinnest` are thin.
 template <class Attempt>
 DEVICE SplitTrial try_split(Attempt& attempt, const MeshView& mesh, Index start,
                             const Simplex& support, const Point& point, double thinnest) {
+  if (!may_split(mesh, support)) return {{support, start, 0}, Children::forbidden};
   SplitTrial trial{{support, start, 0}, Children::sound};
   visit_cells_on(mesh, start, support, [&](Index /*index*/, const Cell& cell) {
     const Tetrahedron tet = mesh.tetrahedron(cell.vertices);
@@ -41,7 +43,12 @@ DEVICE SplitTrial try_split(Attempt& attempt, const MeshView& mesh, Index start,
         trial.children = Children::inverted;
         return false;
       }
-      if (thinnest > 0 && is_no_higher(child, volume, thinnest)) trial.children = Children::thin;
+      if (!(thinnest > 0 && is_no_higher(child, volume, 4 * thinnest))) continue;
+      // This near, rounding decides, and it must not depend on the order of the corners.
+      if (attempt.put_off()) return false;
+      const Tetrahedron ordered = in_coordinate_order(child);
+      if (is_no_higher(ordered, fabs(orientation(ordered)), thinnest))
+        trial.children = Children::thin;
     }
     ++trial.split.bucket_size;
     return true;

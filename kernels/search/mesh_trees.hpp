@@ -17,16 +17,4 @@ namespace tetrefine::BACKEND {
 [[nodiscard]] BoxTree build_cell_tree(Device& device, const MeshView& mesh, Buffer<Index> cells);
 void add_slabs_to_cell_tree(Device& device, const MeshView& mesh, BoxTree& tree);
 
-/// With no limit, thousands of faces can be about equally near, as round the tip of a cone. A point
-/// that far away only reports its distance, so it need not try them all.
-DEVICE inline Nearest nearest_surface(const MeshView& mesh, const BoxTreeView& surfaces,
-                                      const Point& point, double limit) {
-  const auto squared_distance_of = [&](HalfFace face) {
-    const Point offset = offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), point);
-    return dot(offset, offset);
-  };
-  return surfaces.nearest(point, limit * limit, squared_distance_of,
-                          limit == infinity ? 1024 : no_index);
-}
-
 }  // namespace tetrefine::BACKEND

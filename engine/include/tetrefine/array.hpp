@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tetrefine/huge_pages.hpp"
 #include "tetrefine/matrix_view.hpp"
 
 namespace tetrefine {
@@ -18,7 +19,9 @@ namespace detail {
 template <class T>
 [[nodiscard]] std::vector<T> host_vector(std::size_t size) {
   try {
-    return std::vector<T>(size);
+    std::vector<T> values;
+    resize_in_huge_pages(values, size);
+    return values;
   } catch (const std::bad_alloc&) {
     throw TooLarge::on_host(
         "out of memory on the host: " + std::to_string(size * sizeof(T)) + " bytes more are needed",

@@ -8,12 +8,12 @@
 #include "abaqus/mesh_cards.hpp"
 #include "abaqus/model.hpp"
 #include "abaqus/placement.hpp"
-#include "common/files/huge_pages.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "common/records/records.hpp"
 #include "common/text/distinct_names.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 namespace abaqus {
@@ -266,8 +266,8 @@ class Reader {
       for (const Passage& run : card->data) lines += 1 + std::ranges::count(run.text, '\n');
     }
     builder_.reserve(3, lines);
-    reserve_in_huge_pages(scope.elements.numbers, lines);
-    if (model_.elements.empty()) reserve_in_huge_pages(model_.elements, lines);
+    detail::reserve_in_huge_pages(scope.elements.numbers, lines);
+    if (model_.elements.empty()) detail::reserve_in_huge_pages(model_.elements, lines);
   }
 
   void read_elements(const Card& card, Scope& scope) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "common/files/huge_pages.hpp"
 #include "common/files/limits.hpp"
 #include "common/mesh/point_checks.hpp"
 #include "common/records/scanner.hpp"
@@ -9,6 +8,7 @@
 #include "formats.hpp"
 #include "npy/header.hpp"
 #include "table/axis_names.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 namespace npy {
@@ -39,7 +39,7 @@ PointCloud read_cloud(const FileContext& file, const Array& array, const table::
   PointCloud cloud;
   if (array.rows == 0) return cloud;
   check_field_count(file, array.width, "column");
-  reserve_in_huge_pages(cloud.points, array.rows);
+  detail::reserve_in_huge_pages(cloud.points, array.rows);
   for (std::size_t row = 0; row < array.rows; ++row) {
     const auto at = [&](std::size_t axis) {
       return static_cast<double>(value_at<Value>(array, row, axes[axis]));

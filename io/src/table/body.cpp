@@ -4,9 +4,9 @@
 #include <iterator>
 #include <utility>
 
-#include "common/files/huge_pages.hpp"
 #include "common/files/parallel.hpp"
 #include "common/records/records.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io::table {
 namespace {
@@ -72,8 +72,8 @@ void Body::read_row(const Lines& lines, Cells& cells, Numbers& numbers) const {
 
 Numbers Body::with_room_for(std::size_t rows) const {
   Numbers numbers{.columns = std::vector<Column>(layout_.width)};
-  reserve_in_huge_pages(numbers.lines, rows);
-  for (Column& column : numbers.columns) reserve_in_huge_pages(column.values, rows);
+  detail::reserve_in_huge_pages(numbers.lines, rows);
+  for (Column& column : numbers.columns) detail::reserve_in_huge_pages(column.values, rows);
   return numbers;
 }
 
@@ -118,7 +118,7 @@ std::vector<std::vector<std::string>> Body::read_texts(std::span<const std::size
     return part;
   };
   Texts all(columns.size());
-  for (auto& texts : all) reserve_in_huge_pages(texts, max_rows_);
+  for (auto& texts : all) detail::reserve_in_huge_pages(texts, max_rows_);
   convert_each(columns.empty() ? 0 : blocks_.size(), read_block, [&](Texts& part) {
     for (std::size_t i = 0; i < all.size(); ++i)
       std::ranges::move(part[i], std::back_inserter(all[i]));

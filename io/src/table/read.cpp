@@ -3,11 +3,11 @@
 #include <cmath>
 #include <optional>
 
-#include "common/files/huge_pages.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
 #include "table/body.hpp"
 #include "table/text.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 namespace table {
@@ -47,7 +47,7 @@ Axes settle_axes(const FileContext& file, const Layout& layout,
 
 std::vector<Point> to_points(const std::vector<Column>& columns, const Axes& axes) {
   std::vector<Point> points;
-  reserve_in_huge_pages(points, columns[axes[0]].values.size());
+  detail::reserve_in_huge_pages(points, columns[axes[0]].values.size());
   for (std::size_t row = 0; row < columns[axes[0]].values.size(); ++row) {
     const auto at = [&](std::size_t axis) { return columns[axes[axis]].values[row]; };
     points.push_back({at(0), at(1), at(2)});

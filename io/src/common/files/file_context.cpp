@@ -7,9 +7,9 @@
 
 #include <unistd.h>
 
-#include "common/files/huge_pages.hpp"
 #include "common/text/text.hpp"
 #include "tetrefine/errors.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 
@@ -38,7 +38,7 @@ std::string FileContext::read_all() const {
   std::string bytes;
   std::size_t size = 0;
   for (std::size_t room = no_size ? 4096 : expected + 1; stream; room *= 2) {
-    resize_in_huge_pages(bytes, room);
+    detail::resize_in_huge_pages(bytes, room);
     stream.read(bytes.data() + size, static_cast<std::streamsize>(room - size));
     size += static_cast<std::size_t>(stream.gcount());
   }

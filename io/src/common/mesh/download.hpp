@@ -9,7 +9,7 @@
 
 #include <tbb/task_group.h>
 
-#include "common/files/huge_pages.hpp"
+#include "tetrefine/huge_pages.hpp"
 #include "tetrefine/mesh_stream.hpp"
 
 namespace tetrefine::io {
@@ -26,7 +26,7 @@ void download_in_pieces(const RemoteRows<Value>& rows, std::size_t width, const 
   tbb::task_group taking;
   for (std::size_t first = 0; first < rows.count; first += step) {
     std::vector<Value>& piece = pieces[first / step % 2];
-    resize_in_huge_pages(piece, std::min(step, rows.count - first) * width);
+    detail::resize_in_huge_pages(piece, std::min(step, rows.count - first) * width);
     rows.download(first, piece);
     taking.wait();
     taking.run([&take, &piece] { take(std::span<const Value>(piece)); });
@@ -36,9 +36,10 @@ void download_in_pieces(const RemoteRows<Value>& rows, std::size_t width, const 
 
 [[nodiscard]] inline MeshData download_whole(MeshStream stream) {
   MeshData mesh = std::move(stream.rest);
-  resize_in_huge_pages(mesh.vertices, stream.vertices.count);
+  detail::resize_in_huge_pages(mesh.vertices, stream.vertices.count);
   stream.vertices.download(0, mesh.vertices);
-  resize_in_huge_pages(mesh.cells.nodes, stream.cell_nodes.count * mesh.nodes_per_element(3));
+  detail::resize_in_huge_pages(mesh.cells.nodes,
+                               stream.cell_nodes.count * mesh.nodes_per_element(3));
   stream.cell_nodes.download(0, mesh.cells.nodes);
   return mesh;
 }

@@ -5,8 +5,8 @@
 #include <bit>
 #include <span>
 
-#include "common/files/huge_pages.hpp"
 #include "common/mesh/incidence.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 namespace {
@@ -119,7 +119,7 @@ class SortedElements {
 
 std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
   std::vector<Index> firsts;
-  resize_in_huge_pages(firsts, mesh.element_count(dimension));
+  detail::resize_in_huge_pages(firsts, mesh.element_count(dimension));
   if (firsts.empty()) return firsts;
   const Incidence buckets = by_lowest_corner(mesh, dimension, mesh.vertices.size());
   SeenElements seen;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/files/huge_pages.hpp"
+#include "tetrefine/huge_pages.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::io {
@@ -21,7 +21,7 @@ class Incidence {
       for (const Index vertex : vertices_of(item)) ++starts_[vertex];
     }
     std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
-    resize_in_huge_pages(items_, starts_.back());
+    detail::resize_in_huge_pages(items_, starts_.back());
     for (auto item = static_cast<Index>(item_count); item-- > 0;) {
       for (const Index vertex : vertices_of(item)) items_[--starts_[vertex]] = item;
     }

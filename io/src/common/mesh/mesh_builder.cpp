@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/files/huge_pages.hpp"
 #include "common/files/limits.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/mesh_edits.hpp"
 #include "common/mesh/point_checks.hpp"
 #include "common/mesh/region_field.hpp"
 #include "common/text/text.hpp"
+#include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
 namespace {
@@ -34,9 +34,9 @@ void pass_to_ends(Field& field, std::span<const std::optional<std::array<Index, 
 void MeshBuilder::reserve(int dimension, std::size_t count) {
   Elements& elements = mesh_.elements(dimension);
   if (!elements.tags.empty()) return;
-  reserve_in_huge_pages(elements.nodes, count * mesh_.nodes_per_element(dimension));
-  reserve_in_huge_pages(elements.tags, count);
-  reserve_in_huge_pages(elements.numbers, count);
+  detail::reserve_in_huge_pages(elements.nodes, count * mesh_.nodes_per_element(dimension));
+  detail::reserve_in_huge_pages(elements.tags, count);
+  detail::reserve_in_huge_pages(elements.numbers, count);
 }
 
 void MeshBuilder::add_simplex(int dimension, std::span<const Index> nodes, Index tag,

@@ -56,7 +56,7 @@ void append_section(const FileContext& file, Section& all, Section more) {
 void Grid::set_points(const Field& coordinates) {
   const auto copy = [&](const auto& values) {
     check_point_count(file, values.size() / 3);
-    resize_in_huge_pages(points, values.size() / 3);
+    detail::resize_in_huge_pages(points, values.size() / 3);
     const auto at = [&](std::size_t i) { return static_cast<double>(values[i]); };
     for (std::size_t i = 0; i < points.size(); ++i) {
       points[i] = {at(3 * i), at(3 * i + 1), at(3 * i + 2)};
@@ -68,8 +68,8 @@ void Grid::set_points(const Field& coordinates) {
 
 void Grid::set_cells(const Field::Integers& types, std::span<const std::int64_t> ends,
                      const Field::Integers& nodes) {
-  reserve_in_huge_pages(cells.offsets, types.size() + 1);
-  reserve_in_huge_pages(cells.nodes, nodes.size());
+  detail::reserve_in_huge_pages(cells.offsets, types.size() + 1);
+  detail::reserve_in_huge_pages(cells.nodes, nodes.size());
   for (std::size_t cell = 0; cell < types.size(); ++cell) {
     const std::int64_t start = cell == 0 ? 0 : ends[cell - 1];
     if (ends[cell] < start || ends[cell] > std::ssize(nodes)) {

@@ -100,7 +100,7 @@ class LegacyReader {
     const auto next = [&]() -> std::int64_t {
       return input_.is_binary ? input_.raw<std::int32_t>() : input_.number<std::int64_t>();
     };
-    reserve_in_huge_pages(nodes_, std::min(values, input_.bytes_left()));
+    detail::reserve_in_huge_pages(nodes_, std::min(values, input_.bytes_left()));
     for (; count > 0; --count) {
       for (auto left = input_.checked_count(next(), 1, "node"); left > 0; --left) {
         nodes_.push_back(next());
@@ -119,7 +119,8 @@ class LegacyReader {
   void read_cell_types() {
     const std::size_t count = input_.size("cell type");
     if (!seen_.contains("cells") || count != cell_count()) {
-      input_.fail("there are {} for {}", counted(count, "cell type"), counted(cell_count(), "cell"));
+      input_.fail("there are {} for {}", counted(count, "cell type"),
+                  counted(cell_count(), "cell"));
     }
     types_ = input_.integers("int", count);
   }

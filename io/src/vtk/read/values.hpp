@@ -3,8 +3,8 @@
 #include <functional>
 #include <type_traits>
 
-#include "common/files/huge_pages.hpp"
 #include "common/records/scanner.hpp"
+#include "tetrefine/huge_pages.hpp"
 #include "vtk/types.hpp"
 
 /// From the values of an array to those of a field.
@@ -16,7 +16,7 @@ using Numbers = decltype(Field::values);
 template <typename Next>
 Numbers collect(std::size_t count, Next next) {
   std::conditional_t<std::is_floating_point_v<decltype(next())>, Field::Reals, Field::Integers> all;
-  resize_in_huge_pages(all, count);
+  detail::resize_in_huge_pages(all, count);
   std::ranges::generate(all, next);
   return all;
 }

@@ -94,15 +94,16 @@ class XmlParser : public vtkXMLDataParser {
     if (Compressor == nullptr) {  // VTK's own way takes a part of the bytes for all
       const std::size_t bytes = values.size() * sizeof(Value);
       vtkInputStream& stream = open(array);
-      if (stream.Seek(HeaderType / 8) == 0 || stream.Read(values.data(), bytes) != bytes) return false;
+      if (stream.Seek(HeaderType / 8) == 0 || stream.Read(values.data(), bytes) != bytes)
+        return false;
       PerformByteSwap(values.data(), values.size(), sizeof(Value));
       return true;
     }
     const std::optional<vtkTypeInt64> offset = appended_offset(array);
     constexpr int type = vtkTypeTraits<Value>::VTK_TYPE_ID;
-    const std::size_t count = offset
-                                  ? ReadAppendedData(*offset, values.data(), 0, values.size(), type)
-                                  : ReadInlineData(&array, 0, values.data(), 0, values.size(), type);
+    const std::size_t count =
+        offset ? ReadAppendedData(*offset, values.data(), 0, values.size(), type)
+               : ReadInlineData(&array, 0, values.data(), 0, values.size(), type);
     return count == values.size() && fault.empty();
   }
 
@@ -192,7 +193,7 @@ Numbers XmlFile::numbers(XmlElement& array, StoredType type, std::size_t count) 
     if (count > count_bytes(array) / sizeof(Value)) refuse_short(array, count);
     allowance_.spend(count, sizeof(double), "its arrays");
     std::vector<Value> values;
-    resize_in_huge_pages(values, count);
+    detail::resize_in_huge_pages(values, count);
     if (!parser_->unpack(array, values)) refuse_short(array, count);
     if constexpr (std::is_constructible_v<Numbers, std::vector<Value>>) {
       return Numbers(std::move(values));

@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "common/files/huge_pages.hpp"
 #include "common/files/parallel.hpp"
+#include "tetrefine/huge_pages.hpp"
 #include "vtk/types.hpp"
 
 namespace tetrefine::io::vtk {
@@ -48,7 +48,7 @@ void generate(const Sink& sink, std::size_t count, ValueAt value_at) {
   constexpr std::size_t piece_size = (std::size_t{1} << 24) / sizeof(Value);
   std::vector<Value> piece;
   for (std::size_t start = 0; start < count; start += piece_size) {
-    resize_in_huge_pages(piece, std::min(piece_size, count - start));
+    detail::resize_in_huge_pages(piece, std::min(piece_size, count - start));
     for_each_range(piece.size(), piece_size / 64, [&](std::size_t begin, std::size_t end) {
       std::generate(
           piece.data() + begin, piece.data() + end,

@@ -20,9 +20,9 @@ DEVICE inline Urgency urgency_of(double excess) {
   return static_cast<Urgency>(std::min<Word>(1 + steps, urgency_count - 1));
 }
 
-class Ration {
+class Budget {
  public:
-  Ration(DeviceMesh& mesh, size_t max_cells)
+  Budget(DeviceMesh& mesh, size_t max_cells)
       : mesh_(mesh), max_cells_(max_cells), urgencies_(mesh.device, 0) {}
 
   /// One for each cell, for the goal to set as it assesses them.

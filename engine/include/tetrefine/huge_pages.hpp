@@ -5,7 +5,7 @@
 
 #include <sys/mman.h>
 
-namespace tetrefine::io {
+namespace tetrefine::detail {
 
 /// Reserves room in a vector or string, in huge pages where the system grants them on request.
 /// Faulting small pages in one by one takes longer than filling them.
@@ -28,4 +28,4 @@ void resize_in_huge_pages(Container& container, std::size_t count) {
   container.resize(count);
 }
 
-}  // namespace tetrefine::io
+}  // namespace tetrefine::detail

@@ -4,7 +4,6 @@
 
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/projection.hpp"
-#include "kernels/mesh/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -22,32 +21,6 @@ struct Flatness {
     if (size == 0) return least;
     return std::max(least, std::min(dot(absolute(direction), stored) / size, 1e-3 * edge));
   }
-};
-
-struct Surfaces {
-  MeshView mesh;
-  /// Their `Label::patch`.
-  Span<const Index> triangle_tags;
-  Span<const Index> line_tags;
-  Flatness flatness;
-
-  /// Whether two faces lie between the same tags, and are stored with the same one.
-  [[nodiscard]] DEVICE bool have_same_tags(HalfFace a, HalfFace b) const {
-    const auto sides = [&](HalfFace face) {
-      const HalfFace other = mesh.across(face);
-      return edge_key(mesh.tag_of(cell_of(face)),
-                      other == no_index ? no_index : mesh.tag_of(cell_of(other)));
-    };
-    const auto stored = [&](HalfFace face) {
-      return tag_at(mesh.triangles.find(sorted(mesh.vertices_of(face))), triangle_tags);
-    };
-    return sides(a) == sides(b) && stored(a) == stored(b);
-  }
-
-  /// `no_index` if the edge is no stored line.
-  [[nodiscard]] DEVICE Index line_tag(Index a, Index b) const {
-    return tag_at(mesh.lines.find(edge_between(a, b)), line_tags);
-  }
 
   [[nodiscard]] DEVICE bool is_flat(const Tetrahedron& tet) const {
     Point widest{};
@@ -59,7 +32,7 @@ struct Surfaces {
     for (int edge = 0; edge < 6; ++edge)
       shortest = std::min(shortest, squared_edge_length(tet, edge));
     return fabs(estimate_orientation(tet).value) <=
-           flatness.tolerance(widest, sqrt(shortest)) * length(widest);
+           tolerance(widest, sqrt(shortest)) * length(widest);
   }
 
   /// Whether the triangles (a, b, c) and (a, b, d) go on from each other in one plane.
@@ -70,8 +43,7 @@ struct Surfaces {
 
   [[nodiscard]] DEVICE bool is_between(const Point& a, const Point& middle, const Point& b) const {
     const Point offset = offset_to_segment(a, b, middle);
-    return length(offset) <=
-           flatness.tolerance(offset, std::min(distance(a, middle), distance(middle, b)));
+    return length(offset) <= tolerance(offset, std::min(distance(a, middle), distance(middle, b)));
   }
 
   /// Whether a triangle stays in its plane, and the same way up, if its first corner goes to
@@ -81,12 +53,15 @@ struct Surfaces {
     const double widest =
         std::max(distance(t.b, t.c), std::max(distance(target, t.b), distance(target, t.c)));
     return is_flat({t.a, t.b, t.c, target}) && dot(normal(t), moved) > 0 &&
-           length(moved) > 4 * flatness.tolerance(moved, widest) * widest;
+           length(moved) > 4 * tolerance(moved, widest) * widest;
   }
 
- private:
-  [[nodiscard]] DEVICE static Index tag_at(Index element, Span<const Index> tags) {
-    return element == no_index ? no_index : tags[element];
+  /// Whether the triangles (a, b, c) and (a, b, d) cover what those on (c, d) would. An old one
+  /// with no area has no way up, so the new ones are held against each other too.
+  [[nodiscard]] DEVICE bool can_flip(const Tetrahedron& quad) const {
+    const auto& [a, b, c, d] = quad.values;
+    return is_flat_hinge(a, b, c, d) && is_flat_hinge(c, d, a, b) && can_slide({b, a, c}, d) &&
+           can_slide({a, b, d}, c);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "kernels/refine/groups.hpp"
+#include "kernels/measure/groups.hpp"
 
 #include <algorithm>
 
@@ -19,11 +19,9 @@ struct TaggedElements {
   DEVICE Simplex operator[](Index i) const { return cells.empty() ? stored[i] : cells[i].vertices; }
 };
 
-TaggedElements tagged_elements(const DeviceMesh& mesh, int dimension) {
+TaggedElements tagged_elements(DeviceMesh& mesh, int dimension) {
   if (dimension == 3) return {mesh.cells.view(), {}, mesh.cell_attributes[Label::tag].view()};
-  const StoredSimplices& stored = dimension == 2   ? mesh.triangles
-                                  : dimension == 1 ? mesh.lines
-                                                   : mesh.tagged_points;
+  const StoredSimplices& stored = mesh.stored(dimension);
   return {{}, stored.simplices.view(), stored.attributes[Label::tag].view()};
 }
 

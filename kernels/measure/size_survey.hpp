@@ -8,8 +8,7 @@
 
 #include <optional>
 
-#include "kernels/refine/goal.hpp"
-#include "kernels/refine/size_field.hpp"
+#include "kernels/measure/size_function.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -38,10 +37,10 @@ class SizeSurvey {
     Four<double> weights;
   };
 
- private:
-  /// Takes the samples, and keeps those that matter.
+  /// Takes the samples anew, and keeps those that matter.
   void sample(const SizeFunction& function);
 
+ private:
   Device* device_;
   double width_ = 0;
   /// Of a grid with as many points as there are samples. Those of a pair are this far apart.

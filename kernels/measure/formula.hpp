@@ -6,14 +6,14 @@
 #include <string>
 
 #include "kernels/expression/evaluate.hpp"
-#include "kernels/refine/groups.hpp"
+#include "kernels/measure/groups.hpp"
 #include "kernels/search/simplex_tree.hpp"
 #include "tetrefine/mesh_arrays.hpp"
 
 namespace tetrefine::BACKEND {
 
 struct FieldView {
-  /// What there is a row for. A parent is a cell as it was when the step began.
+  /// What there is a row for. A parent is a cell as it was when the call began.
   enum class Rows { vertices, cells, parents, tags };
 
   /// One of the two is null.
@@ -92,6 +92,8 @@ class Formula {
   [[nodiscard]] bool can_dip() const { return can_dip_; }
   /// It holds until the mesh is next rewritten.
   [[nodiscard]] FormulaView view();
+  /// It follows new vertices by itself, but not those that move or are renumbered.
+  void forget_vertices();
 
  private:
   /// A value that is worked out ahead, so that the kernels which evaluate only look it up.
@@ -103,9 +105,6 @@ class Formula {
   };
 
   [[nodiscard]] Term group_term(expression::GroupFunction function, const std::string& group);
-  [[nodiscard]] Term shape_term(Index which);
-  /// Gives new vertices their values.
-  void extend(Term& term);
   [[nodiscard]] std::vector<FieldView> field_views() const;
 
   DeviceMesh& mesh_;

@@ -1,7 +1,6 @@
-#include "kernels/refine/size_survey.hpp"
+#include "kernels/measure/size_survey.hpp"
 
-#include "kernels/refine/scatter.hpp"
-#include "kernels/refine/size_probe.hpp"
+#include "kernels/measure/size_probe.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -102,33 +101,14 @@ Offsets<Index> share_out_pairs(Device& device, const MeshView& mesh, double whol
   });
 }
 
-struct PairFindings {
-  /// What each pair shows.
-  Buffer<Byte> signs;
-  /// The leading bits of its lower size, which order as that does.
-  Buffer<Index> keys;
-};
-
-PairFindings examine_pairs(Device& device, const SamplePairs& pairs, size_t count) {
-  PairFindings found{{device, count}, {device, count}};
-  const Span<Byte> signs = found.signs.span();
-  const Span<Index> keys = found.keys.span();
-  for_each(device, "survey", count, [=] DEVICE(Index pair) {
-    Sample lower{};
-    signs[pair] = pairs.examine(pair, lower);
-    keys[pair] = lower.size > 0 ? high_half(bits_as<Word>(lower.size)) : 0;
-  });
-  return found;
-}
-
-/// The lower samples of at most `most` of the pairs that show a sign, the lowest first.
-Buffer<Sample> lowest_samples(Device& device, const SamplePairs& pairs, const PairFindings& found,
-                              Byte sign, size_t most) {
-  const Span<const Byte> signs = found.signs.view();
+/// The lower samples of at most `most` of the pairs that show a sign, the lowest first. A pair's
+/// key is the leading bits of its lower size, which order as that does.
+Buffer<Sample> lowest_samples(Device& device, const SamplePairs& pairs, Span<const Byte> signs,
+                              Span<const Index> all_keys, Byte sign, size_t most) {
   Buffer<Index> chosen = select(device, "survey", signs.size(),
                                 [=] DEVICE(Index pair) { return (signs[pair] & sign) != 0; });
   if (chosen.empty()) return {};
-  Buffer<Index> keys = gather(device, found.keys.view(), chosen.view());
+  Buffer<Index> keys = gather(device, all_keys, chosen.view());
   sort_by_key(device, keys, chosen, 31);
   const Span<const Index> listed = chosen.view();
   return tabulate<Sample>(device, "survey", std::min(most, listed.size()), [=] DEVICE(Index i) {
@@ -148,11 +128,6 @@ Point rounded(const Point& point, double width) {
   const double scale = std::pow(10.0, std::max(0.0, 6 - std::floor(std::log10(width))));
   const auto to_scale = [&](double value) { return std::round(value * scale) / scale + 0.0; };
   return {to_scale(point.x), to_scale(point.y), to_scale(point.z)};
-}
-
-BoxTree build_seed_tree(Device& device, Span<const Sample> seeds) {
-  return build_box_tree(device, sequence(device, seeds.size()),
-                        [=] DEVICE(Index i) -> Box { return box_of(seeds[i].position); });
 }
 
 /// Sets `found` to the lowest seed in a cell, if it has any.
@@ -220,13 +195,21 @@ void SizeSurvey::sample(const SizeFunction& function) {
   spacing_ = width_ / std::cbrt(2 * pair_count);
   const Offsets<Index> shares = share_out_pairs(device, function.mesh, whole, pair_count);
   const SamplePairs pairs{function, shares.starts.view(), spacing_};
-  const PairFindings found =
-      examine_pairs(device, pairs, function.mesh.cells.size() + shares.total);
-  falls_ = lowest_samples(device, pairs, found, falls, most_falls);
-  seeds_ = lowest_samples(device, pairs, found, steep, no_index);
+  Buffer<Index> all_keys(device, function.mesh.cells.size() + shares.total);
+  const Span<Index> keys = all_keys.span();
+  const Buffer<Byte> signs = tabulate<Byte>(device, "survey", keys.size(), [=] DEVICE(Index pair) {
+    Sample lower{};
+    const Byte shown = pairs.examine(pair, lower);
+    keys[pair] = lower.size > 0 ? high_half(bits_as<Word>(lower.size)) : 0;
+    return shown;
+  });
+  falls_ = lowest_samples(device, pairs, signs.view(), keys, falls, most_falls);
+  seeds_ = lowest_samples(device, pairs, signs.view(), keys, steep, no_index);
   if (seeds_.empty()) return;
   least_seed_ = seeds_.read(0).size;
-  seed_tree_ = build_seed_tree(device, seeds_.view());
+  const Span<const Sample> seeds = seeds_.view();
+  seed_tree_ = build_box_tree(device, sequence(device, seeds.size()),
+                              [=] DEVICE(Index i) -> Box { return box_of(seeds[i].position); });
 }
 
 std::optional<Point> SizeSurvey::find_zero(const SizeFunction& function) const {

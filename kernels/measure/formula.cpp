@@ -1,4 +1,4 @@
-#include "kernels/refine/formula.hpp"
+#include "kernels/measure/formula.hpp"
 
 #include "kernels/expression/variation.hpp"
 #include "kernels/geometry/measures.hpp"
@@ -37,21 +37,19 @@ FieldView view_of_field(const DeviceField& field, Rows rows) {
 
 /// Integers take only the values at the corners, and so hide nothing.
 Variation variation_in_a_cell(const FieldView& field) {
-  if (field.rows != Rows::vertices || field.reals == nullptr) return Variation::constant;
-  return field.group == no_index ? Variation::linear : Variation::any;
+  if (field.rows != Rows::vertices) return Variation::constant;
+  if (field.group != no_index) return Variation::any;
+  return field.reals != nullptr ? Variation::linear : Variation::constant;
 }
 
-Buffer<double> measure_shapes(DeviceMesh& mesh, Index which, double edge_factor) {
+Buffer<double> measure_shapes(DeviceMesh& mesh, Index which, Domain domain) {
+  // With no margin, rounding would make half an edge longer than `edge / 2`.
+  const double edge_factor = domain == Domain::cells ? 1 : 1 + 0x1p-20;
   const MeshView view = mesh.view();
   return tabulate<double>(mesh.device, "shapes", view.cells.size(), [=] DEVICE(Index cell) {
     const Tetrahedron tet = in_coordinate_order(view.tetrahedron(cell));
     return which == edge_term ? edge_factor * longest_edge_length(tet) : quality(tet);
   });
-}
-
-Buffer<double> flags_as_reals(Device& device, Span<const Byte> flags) {
-  return tabulate<double>(device, "members", flags.size(),
-                          [=] DEVICE(Index i) -> double { return flags[i]; });
 }
 
 /// 1 at the nodes of the chosen elements.
@@ -118,7 +116,9 @@ Formula::Formula(DeviceMesh& mesh, const std::string& text, Domain domain)
     if (instruction.opcode == expression::Opcode::variable) is_read[instruction.variable] = true;
   }
   for (const Index which : {quality_term, edge_term}) {
-    if (is_read[first_term + which]) terms_[which] = shape_term(which);
+    if (!is_read[first_term + which]) continue;
+    terms_[which] = {domain == Domain::cells ? Rows::cells : Rows::parents,
+                     {"", 1, measure_shapes(mesh, which, domain)}};
   }
   reads_cells_ = is_read[FormulaView::region_variable];
   std::vector<Variation> variations(first_field_, Variation::constant);
@@ -135,37 +135,24 @@ Formula::Formula(DeviceMesh& mesh, const std::string& text, Domain domain)
 
 Formula::Term Formula::group_term(expression::GroupFunction function, const std::string& group) {
   Device& device = mesh_.device;
-  Term term{.rows = Rows::vertices};
   if (function == expression::GroupFunction::distance) {
     const Selection members = select_group(mesh_, group, SharedNumber::is_refused);
-    term.tree.emplace(device, mesh_.points.view(), selected_simplices(mesh_, members));
-    term.column.values = Buffer<double>(device, 0);
-    if (domain_ == Domain::cells) term.rows = Rows::cells;
-  } else {
-    term.members = select_group(mesh_, group, SharedNumber::means_cells);
-    if (term.members[3].empty()) {
-      term.column.values = Buffer<std::int64_t>();
-    } else {
-      term.rows = Rows::tags;
-      term.column.values = flags_as_reals(device, term.members[3].view());
-    }
+    return {.rows = domain_ == Domain::cells ? Rows::cells : Rows::vertices,
+            .column = {"", 1, Buffer<double>(device, 0)},
+            .tree = SimplexTree(device, mesh_.points.view(), selected_simplices(mesh_, members))};
   }
-  extend(term);
-  return term;
+  Selection members = select_group(mesh_, group, SharedNumber::means_cells);
+  if (members[3].empty())
+    return {Rows::vertices, {"", 1, DeviceField::Integers()}, std::move(members)};
+  const std::vector<Byte> flags = members[3].to_host();
+  return {Rows::tags, {"", 1, Buffer(device, std::vector<double>(flags.begin(), flags.end()))}};
 }
 
-Formula::Term Formula::shape_term(Index which) {
-  if (domain_ == Domain::cells) return {Rows::cells, {"", 1, measure_shapes(mesh_, which, 1)}};
-  // With no margin, rounding would make half an edge longer than `edge / 2`.
-  return {Rows::parents, {"", 1, measure_shapes(mesh_, which, 1 + 0x1p-20)}};
-}
-
-void Formula::extend(Term& term) {
-  if (term.tree)
-    return measure_distances(mesh_, term.rows, term.tree->view(), std::get<0>(term.column.values));
-  auto* flags = std::get_if<Buffer<std::int64_t>>(&term.column.values);
-  if (flags != nullptr && flags->size() != mesh_.points.size())
-    *flags = flag_member_nodes(mesh_, term.members);
+void Formula::forget_vertices() {
+  for (Term& term : terms_) {
+    if (term.rows == Rows::vertices)
+      std::visit([](auto& values) { values.resize(0); }, term.column.values);
+  }
 }
 
 std::vector<FieldView> Formula::field_views() const {
@@ -183,14 +170,18 @@ std::vector<FieldView> Formula::field_views() const {
 FormulaView Formula::view() {
   std::vector<SimplexTreeView> groups;
   for (Term& term : terms_) {
-    extend(term);
-    if (term.tree) groups.push_back(term.tree->view());
+    auto* flags = std::get_if<DeviceField::Integers>(&term.column.values);
+    if (flags != nullptr && flags->size() != mesh_.points.size())
+      *flags = flag_member_nodes(mesh_, term.members);
+    if (!term.tree) continue;
+    groups.push_back(term.tree->view());
+    measure_distances(mesh_, term.rows, groups.back(), std::get<0>(term.column.values));
   }
   if (groups.size() != groups_.size()) groups_ = {mesh_.device, groups};
   if (reads_fields_) fields_ = {mesh_.device, field_views()};
   return {program_.view(),       first_field_,
           fields_.view(),        mesh_.cell_attributes[Label::tag].view(),
-          tag_to_region_.view(), mesh_.cell_attributes[Label::parent].view(),
+          tag_to_region_.view(), mesh_.starting_cells(),
           groups_.view()};
 }
 

@@ -1,4 +1,4 @@
-#include "kernels/refine/ration.hpp"
+#include "kernels/refine/budget.hpp"
 
 #include "kernels/parallel/algorithms.hpp"
 
@@ -12,7 +12,7 @@ std::vector<double> count_urgencies(Device& device, Span<const Urgency> urgencie
   const auto tables = static_cast<Index>(std::clamp<size_t>(urgencies.size() >> 16, 1, 16));
   Buffer<Index> counters = zeros<Index>(device, size_t{tables} * urgency_count);
   const Span<Index> counts = counters.span();
-  for_each(device, "ration", urgencies.size(), [=] DEVICE(Index cell) {
+  for_each(device, "budget", urgencies.size(), [=] DEVICE(Index cell) {
     if (urgencies[cell] == 0 || state.edges[cell] == BisectionView::stuck) return;
     atomic_add(counts[scramble(cell / 1024) % tables * urgency_count + urgencies[cell]], 1);
   });
@@ -41,7 +41,7 @@ std::vector<double> forecast_growth(const std::vector<double>& counts) {
 
 void want_urgent_cells(Device& device, const CellSet& cells, Span<const Urgency> urgencies,
                        Urgency threshold, BisectionView state) {
-  for_each(device, "ration", cells.size(), [=] DEVICE(Index i) {
+  for_each(device, "budget", cells.size(), [=] DEVICE(Index i) {
     const Index cell = cells[i];
     state.set(cell, state.edges[cell],
               urgencies[cell] >= threshold && state.edges[cell] != BisectionView::stuck);
@@ -50,34 +50,34 @@ void want_urgent_cells(Device& device, const CellSet& cells, Span<const Urgency>
 
 }  // namespace
 
-Span<Urgency> Ration::urgencies() {
+Span<Urgency> Budget::urgencies() {
   urgencies_.reserve(mesh_.cells.capacity());
   urgencies_.resize(mesh_.cells.size());
   return urgencies_.span();
 }
 
-void Ration::hold_back(const CellSet& cells, BisectionView state) {
+void Budget::hold_back(const CellSet& cells, BisectionView state) {
   const Urgency before = threshold_;
   // A coarse mesh misjudges a graded size, so the stage is planned anew as the mesh grows.
   if (mesh_.cells.size() >= next_plan_at_) plan(state);
-  want_urgent_cells(mesh_.device, threshold_ == before ? cells : CellSet{{}, 0, mesh_.cells.size()},
+  want_urgent_cells(mesh_.device, threshold_ == before ? cells : CellSet::all(mesh_.cells.size()),
                     urgencies_.view(), threshold_, state);
 }
 
-bool Ration::release(BisectionView state) {
+bool Budget::release(BisectionView state) {
   if (threshold_ == 1 || !plan(state)) return false;
-  want_urgent_cells(mesh_.device, {{}, 0, mesh_.cells.size()}, urgencies_.view(), threshold_,
+  want_urgent_cells(mesh_.device, CellSet::all(mesh_.cells.size()), urgencies_.view(), threshold_,
                     state);
   return true;
 }
 
-bool Ration::plan(BisectionView state) {
+bool Budget::plan(BisectionView state) {
   next_plan_at_ = 2 * mesh_.cells.size();
   const std::vector<double> growth =
       forecast_growth(count_urgencies(mesh_.device, urgencies_.view(), state));
   const auto cells = static_cast<double>(mesh_.cells.size());
   const auto budget = static_cast<double>(max_cells_);
-  // Half the room, since the forecast is rough, but the stages must not dwindle for ever.
+  // Half of what is left, since the forecast is rough, but the stages must not dwindle for ever.
   double allowance = std::max((budget - cells) / 2, budget / 32);
   if (growth[1] > allowance) allowance = std::min(allowance, 2 * cells);
   threshold_ = 1;

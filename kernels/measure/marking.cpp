@@ -1,9 +1,9 @@
-#include "kernels/refine/marking.hpp"
+#include "kernels/measure/marking.hpp"
 
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/ordering.hpp"
+#include "kernels/measure/formula.hpp"
 #include "kernels/parallel/reduce.hpp"
-#include "kernels/refine/formula.hpp"
 #include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 

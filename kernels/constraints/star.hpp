@@ -2,7 +2,6 @@
 
 #include "kernels/mesh/mesh_view.hpp"
 #include "kernels/parallel/team.hpp"
-#include "kernels/remesh/shape.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -12,14 +11,14 @@ class Star {
   /// A vertex with more cells stays where it is, until flips have taken some of them away.
   static constexpr Index capacity = 128;
 
-  /// The walk is breadth first, by a team or a lone thread. `room` has `capacity` entries.
+  /// The walk is breadth first, by a team or a lone thread. `scratch` has `capacity` entries.
   template <class Lanes>
-  DEVICE Star(const Lanes& team, HalfFace* room, const MeshView& mesh, Index vertex, Index start)
-      : vertex_(vertex), bases_(room) {
+  DEVICE Star(const Lanes& team, HalfFace* scratch, const MeshView& mesh, Index vertex, Index start)
+      : vertex_(vertex), bases_(scratch) {
     const auto base_of = [&](Index cell) {
       return half_face(cell, mesh.cells[cell].vertices.find(vertex));
     };
-    if (team.lane == 0) room[0] = base_of(start);
+    if (team.lane == 0) scratch[0] = base_of(start);
     team.sync();
     for (Index next = 0; next < 3 * size_;) {
       const Index item = next + team.lane;
@@ -29,7 +28,7 @@ class Star {
       const Index position = append_position(team, is_new, size_);
       if (!is_whole()) return;
       team.sync();
-      if (is_new) room[position] = base_of(cell);
+      if (is_new) scratch[position] = base_of(cell);
       team.sync();
     }
   }
@@ -44,17 +43,19 @@ class Star {
   [[nodiscard]] DEVICE const HalfFace* end() const { return bases_ + size_; }
   DEVICE HalfFace operator[](Index k) const { return bases_[k]; }
 
-  /// The least shape with the vertex at `position`. It may stop at one that is no more than
-  /// `floor`.
-  template <class Lanes>
-  [[nodiscard]] DEVICE double least_shape(const Lanes& team, const MeshView& mesh,
-                                          const Point& position, double floor = 0) const {
-    double least = 1;
-    for (Index k = team.lane; k < size_ && least > floor; k += Lanes::size) {
-      least = std::min(
-          least, shape(mesh.tetrahedron(cell_of(bases_[k])).with(face_of(bases_[k]), position)));
+  /// The vertices of cell `k`, with this one first.
+  [[nodiscard]] DEVICE Simplex vertices_of(const MeshView& mesh, Index k) const {
+    const Simplex base = mesh.vertices_of(bases_[k]);
+    return {vertex_, base[0], base[1], base[2]};
+  }
+
+  /// Whether a cell has the vertex and both of these, so that their edge is there already.
+  [[nodiscard]] DEVICE bool joins(const MeshView& mesh, Index a, Index b) const {
+    for (const HalfFace base : *this) {
+      const Simplex vertices = mesh.cells[cell_of(base)].vertices;
+      if (vertices.contains(a) && vertices.contains(b)) return true;
     }
-    return team.min(least);
+    return false;
   }
 
   /// Calls `visit(neighbour)` once for each other vertex of the cells.

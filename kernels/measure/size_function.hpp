@@ -1,35 +1,17 @@
 #pragma once
 
-// The size that a `SizeTarget` asks for, as the mesh changes.
-
-#include <optional>
-
-#include "kernels/refine/formula.hpp"
+#include "kernels/measure/formula.hpp"
+#include "kernels/measure/measure_view.hpp"
 #include "kernels/search/box_tree.hpp"
-#include "tetrefine/refine.hpp"
 
 namespace tetrefine::BACKEND {
-
-/// A target whose arrays are in the back end's memory.
-struct SizeRequest {
-  const SizeTarget& target;
-  Span<const Point> points;
-  Span<const double> vertex_sizes;
-
-  [[nodiscard]] bool limits_edges() const {
-    return target.size || !points.empty() || !vertex_sizes.empty();
-  }
-};
-
-/// Stands for no limit. Its square is finite, and no edge is as long.
-inline constexpr double any_size = 1e100;
 
 /// A size that changes by no more than this share of the distance is safe to read at vertices only.
 inline constexpr double gentle_slope = 0.5;
 
 DEVICE inline bool is_valid_size(double size) { return size > 0 && size < infinity; }
 
-/// The size anywhere.
+/// The size that a target asks for, anywhere.
 struct SizeFunction {
   MeshView mesh;
   /// Its program is empty if there is none.
@@ -40,8 +22,8 @@ struct SizeFunction {
   Span<const Point> points;
   double size_at_points;
   double grade;
-  /// The sizes at the vertices, unless they depend on the cell. A vertex that has moved keeps its
-  /// old one.
+  /// The sizes at the vertices, unless they depend on the cell. A vertex that moves keeps its
+  /// old one until `Measure::restart`.
   Span<const double> stored;
 
   /// `read(field, component)` gives a point field's value at the site.
@@ -97,39 +79,5 @@ struct SizeFunction {
     return value;
   }
 };
-
-/// `SizeFunction::stored`, for the kernels that are too busy to carry the evaluator.
-struct StoredSizes {
-  Span<const double> sizes;
-  DEVICE double operator()(Index vertex, Index /*cell*/) const { return sizes[vertex]; }
-};
-
-class SizeField {
- public:
-  /// The mesh must keep a journal, and the request outlive this.
-  SizeField(DeviceMesh& mesh, const SizeRequest& request);
-
-  [[nodiscard]] bool depends_on_cell() const { return formula_ && formula_->uses_region(); }
-  /// Whether it can be much lower inside a cell than at all its corners.
-  [[nodiscard]] bool can_dip() const {
-    return (formula_ && formula_->can_dip()) ||
-           (!request_.points.empty() && request_.target.grade > gentle_slope);
-  }
-
-  /// Catches up with the mesh. The result holds until the mesh next changes.
-  [[nodiscard]] SizeFunction update();
-
- private:
-  DeviceMesh& mesh_;
-  const SizeRequest& request_;
-  std::optional<Formula> formula_;
-  Attributes given_;
-  BoxTree tree_;
-  Buffer<double> sizes_;
-  size_t changes_seen_;
-};
-
-/// Throws `InvalidInput` about the size at a corner, given as `4 * cell + corner`.
-[[noreturn]] void refuse_size(Device& device, const SizeFunction& function, Index corner);
 
 }  // namespace tetrefine::BACKEND

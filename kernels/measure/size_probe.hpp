@@ -2,9 +2,7 @@
 
 // The size inside one cell, and the search for its least value there.
 
-#include "kernels/geometry/measures.hpp"
-#include "kernels/geometry/ordering.hpp"
-#include "kernels/refine/size_field.hpp"
+#include "kernels/measure/size_function.hpp"
 
 namespace tetrefine::BACKEND {
 

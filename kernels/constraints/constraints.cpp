@@ -1,0 +1,214 @@
+#include "kernels/constraints/constraints.hpp"
+
+#include "kernels/constraints/surface_star.hpp"
+#include "kernels/fields/extensive.hpp"
+#include "kernels/fields/materials.hpp"
+#include "kernels/mesh/strays.hpp"
+#include "kernels/words.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+constexpr Index held_fast = vertex_flag::fixed | vertex_flag::frozen;
+
+Flatness flatness_of(DeviceMesh& mesh) {
+  const Box bounds = bounding_box(mesh);
+  const Point reach = box_of(absolute(bounds.low), absolute(bounds.high)).high;
+  // Doubles have often been through a few operations, and a file with 16 digits.
+  return {16 * 0x1p-52 * largest_coordinate(reach), 2 * mesh.coordinate_epsilon * reach};
+}
+
+/// Integers on triangles and lines name faces and flag edges, unless their kind says otherwise.
+bool has_borders(const DeviceField& field) {
+  if (std::holds_alternative<DeviceField::Reals>(field.values))
+    return field.kind == FieldKind::material;
+  return !field.only_identifies();
+}
+
+/// Makes the borders of those fields count as a tag's do.
+Buffer<Index> label_patches(Device& device, const Attributes& stored) {
+  const Span<const Index> tags = stored[Label::tag].view();
+  Buffer<std::int64_t> stirred =
+      tabulate<std::int64_t>(device, "label patches", stored.count(),
+                             [=] DEVICE(Index i) { return tags.empty() ? 0 : tags[i]; });
+  for (const DeviceField& field : stored.fields()) {
+    if (has_borders(field)) stir_in(device, field, stirred.span());
+  }
+  const Span<const std::int64_t> hashes = stirred.view();
+  return tabulate<Index>(device, "label patches", hashes.size(),
+                         [=] DEVICE(Index i) { return low_half(hashes[i]) % (no_index / 2); });
+}
+
+Buffer<Byte> flag_pinned_tags(DeviceMesh& mesh, const std::vector<std::int32_t>& regions) {
+  if (regions.empty()) return {};
+  const GroupLabels groups = groups_in_use(mesh, 3);
+  std::vector<Byte> pinned(std::max<size_t>(1, mesh.tag_list.label_count(3)));
+  for (const std::int32_t region : regions) {
+    const auto group = groups.find(region);
+    if (group == groups.end())
+      throw InvalidInput("no cell is in region " + std::to_string(region) +
+                         ", which is to be pinned");
+    for (const Index label : group->second) pinned[label] = 1;
+  }
+  return {mesh.device, pinned};
+}
+
+Buffer<Index> flag_marked(DeviceMesh& mesh, Span<const Byte> marks) {
+  return tabulate<Index>(
+      mesh.device, "flag vertices", mesh.points.size(),
+      [=] DEVICE(Index vertex) { return !marks.empty() && marks[vertex] != 0 ? +held_fast : 0; });
+}
+
+/// All the threads of a kernel that meet at a vertex must raise the same flags.
+DEVICE void raise_flags(Index& flags, Index raised) {
+  const Index seen = atomic_load(flags);
+  if ((seen & raised) != raised) atomic_store(flags, seen | raised);
+}
+
+DEVICE void raise_flags(Span<Index> flags, const Simplex& vertices, Index raised) {
+  for (int k = 0; k < vertex_count_of(vertices); ++k) raise_flags(flags[vertices[k]], raised);
+}
+
+/// Raises flags on the stored elements, less those that have been `found`.
+void flag_stored(Device& device, const StoredSimplices& stored, Span<Index> flags, Index raised,
+                 Span<const Byte> found = {}) {
+  const Span<const Simplex> simplices = stored.simplices.view();
+  for_each(device, "flag vertices", simplices.size(), [=] DEVICE(Index i) {
+    if (found.empty() || found[i] == 0) raise_flags(flags, simplices[i], raised);
+  });
+}
+
+void flag_surfaces(DeviceMesh& mesh, Span<Index> flags) {
+  const MeshView view = mesh.view();
+  // The stored triangles come from their list, which is quicker than asking for each face.
+  const MeshView unstored{.points = view.points, .cells = view.cells, .tags = view.tags};
+  for_each(mesh.device, "flag vertices", 4 * view.cells.size(), [=] DEVICE(HalfFace face) {
+    if (unstored.is_surface(face))
+      raise_flags(flags, unstored.vertices_of(face), vertex_flag::on_surface);
+  });
+  flag_stored(mesh.device, mesh.triangles, flags, vertex_flag::on_surface);
+  flag_stored(mesh.device, mesh.lines, flags, vertex_flag::on_surface);
+  // One that is no face or edge of a cell, or is stored twice, could not follow a change.
+  flag_stored(mesh.device, mesh.triangles, flags, held_fast,
+              find_in_cells(mesh, mesh.triangles, 3).view());
+  flag_stored(mesh.device, mesh.lines, flags, held_fast, find_in_cells(mesh, mesh.lines, 2).view());
+}
+
+/// Fixes the corners. Freezes the vertices where parts of the mesh touch, or a crack ends: a new
+/// edge between two of those could be made on both sides, and join them.
+void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints,
+                              Span<Index> flags) {
+  const Span<const Cell> cells = constraints.mesh.cells;
+  Buffer<Index> cell_counts = zeros<Index>(device, flags.size());
+  Buffer<Index> first_cells = all_ones<Index>(device, flags.size());
+  const Span<Index> counts = cell_counts.span();
+  const Span<Index> firsts = first_cells.span();
+  for_each(device, "count cells", cells.size(), [=] DEVICE(Index cell) {
+    for (const Index vertex : cells[cell].vertices.values) {
+      if (!constraints.is_on_surface(vertex)) continue;
+      atomic_add(counts[vertex], 1);
+      atomic_min(firsts[vertex], cell);
+    }
+  });
+  const Buffer<Index> listed = select(device, "count cells", flags.size(),
+                                      [=] DEVICE(Index vertex) { return counts[vertex] > 0; });
+  const Span<const Index> vertices = listed.view();
+  for_each(device, "find corners", vertices.size(), [=] DEVICE(Index i) {
+    const Index vertex = vertices[i];
+    HalfFace scratch[Star::capacity];
+    const Star star(LoneThread{}, scratch, constraints.mesh, vertex, firsts[vertex]);
+    if (!star.is_whole() || star.size() != counts[vertex]) {
+      flags[vertex] |= held_fast;
+      return;
+    }
+    const SurfaceStar surface(constraints, star);
+    if (surface.lies_on() == LiesOn::corner) flags[vertex] |= vertex_flag::fixed;
+    if (surface.is_folded()) flags[vertex] |= vertex_flag::frozen;
+  });
+}
+
+void flag_where(DeviceMesh& mesh, Formula& formula, const std::string& condition,
+                Span<Index> flags) {
+  formula.forget_vertices();
+  const FormulaView bound = formula.view();
+  const MeshView view = mesh.view();
+  const bool by_corner = formula.uses_region();
+  const size_t count = by_corner ? 4 * view.cells.size() : flags.size();
+  const Index undefined = find_first(mesh.device, "flag vertices", count, [=] DEVICE(Index i) {
+    const Index vertex = by_corner ? view.cells[cell_of(i)].vertices[face_of(i)] : i;
+    const double value = bound.at_item({view.points[vertex], cell_of(i)}, vertex);
+    if (value != 0) raise_flags(flags[vertex], held_fast);
+    return value != value;
+  });
+  if (undefined == no_index) return;
+  const Index vertex =
+      by_corner ? mesh.cells.read(cell_of(undefined)).vertices[face_of(undefined)] : undefined;
+  throw InvalidInput("'" + condition + "' is nan at " + in_words(mesh.points.read(vertex)) +
+                     ", but must be a number");
+}
+
+/// Keeps a load where it is: on its point, its surface, or its part of the volume.
+void flag_rims_of_loads(DeviceMesh& mesh, Span<Index> flags) {
+  const Span<const Cell> cells = mesh.cells.view();
+  for (const DeviceField& field : mesh.vertex_attributes.fields()) {
+    if (field.kind != FieldKind::extensive) continue;
+    const Loads loads(field);
+    for_each(mesh.device, "flag vertices", cells.size(), [=] DEVICE(Index cell) {
+      const Simplex corners = cells[cell].vertices;
+      if (loads.are_at_all(corners)) return;
+      for (const Index vertex : corners.values) {
+        if (loads.are_at(vertex)) raise_flags(flags[vertex], vertex_flag::fixed);
+      }
+    });
+  }
+}
+
+void flag_pins(DeviceMesh& mesh, const ConstraintsView& constraints, const Pins& pins,
+               Span<Index> flags) {
+  const Span<const Cell> cells = mesh.cells.view();
+  for_each(mesh.device, "flag vertices", pins.regions.empty() ? 0 : cells.size(),
+           [=] DEVICE(Index cell) {
+             if (!constraints.may_replace(cell))
+               raise_flags(flags, cells[cell].vertices, held_fast);
+           });
+  const Span<const Index> fates =
+      pins.inserted ? mesh.vertex_attributes[Label::fate].view() : Span<const Index>();
+  const bool pins_surfaces = pins.surfaces;
+  for_each(mesh.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
+    if (pins_surfaces && constraints.is_on_surface(vertex)) flags[vertex] |= held_fast;
+    if (!fates.empty() && fates[vertex] != 0) flags[vertex] |= vertex_flag::fixed;
+  });
+}
+
+}  // namespace
+
+Constraints::Constraints(DeviceMesh& mesh, const Pins& pins, Span<const Byte> marks)
+    : mesh_(mesh),
+      pins_(pins),
+      flatness_(flatness_of(mesh)),
+      pinned_tags_(flag_pinned_tags(mesh, pins.regions)),
+      flags_(mesh.vertex_attributes[Label::constraints], flag_marked(mesh, marks)),
+      triangle_patches_(mesh.triangles.attributes[Label::patch],
+                        label_patches(mesh.device, mesh.triangles.attributes)),
+      line_patches_(mesh.lines.attributes[Label::patch],
+                    label_patches(mesh.device, mesh.lines.attributes)) {
+  if (pins.where) where_.emplace(mesh, *pins.where, Domain::vertices);
+}
+
+void Constraints::flag_vertices() {
+  const Span<Index> flags = flags_.column.span();
+  flag_surfaces(mesh_, flags);
+  flag_corners_and_pinches(mesh_.device, view(), flags);
+  flag_stored(mesh_.device, mesh_.tagged_points, flags, vertex_flag::fixed);
+  flag_rims_of_loads(mesh_, flags);
+  flag_pins(mesh_, view(), pins_, flags);
+  if (where_ && pins_.where) flag_where(mesh_, *where_, *pins_.where, flags);
+}
+
+ConstraintsView Constraints::view() {
+  return {mesh_.view(), triangle_patches_.column.view(), line_patches_.column.view(),
+          pinned_tags_.view(), flatness_};
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,118 @@
+#pragma once
+
+// What a vertex, an edge, a face or a cell may do. The reason may be a surface, a tag, a pin or a
+// load; operations only ask. For what a vertex lies on, see `SurfaceStar`.
+
+#include "kernels/constraints/flatness.hpp"
+#include "kernels/mesh/bouquet.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The bits of `Label::constraints`.
+namespace vertex_flag {
+/// It is on a surface or a stored line.
+inline constexpr Index on_surface = 1;
+/// It neither moves nor goes.
+inline constexpr Index fixed = 2;
+/// No surface edge between two such vertices is made or taken away.
+inline constexpr Index frozen = 4;
+/// No edge, face or cell that has only such vertices is split. Pins do not raise it.
+inline constexpr Index unsplit = 8;
+/// The higher bits count its moves, which among thin cells could go on for thousands of rounds.
+inline constexpr Index one_move = 16;
+inline constexpr Index last_move = 32 * one_move;
+}  // namespace vertex_flag
+
+/// It needs only the mesh's view, so that a step with no constraints pays nothing for them.
+DEVICE inline bool may_split(const MeshView& mesh, const Simplex& support) {
+  const auto allows = [&](Index vertex) {
+    return vertex != no_index && (mesh.constraints[vertex] & vertex_flag::unsplit) == 0;
+  };
+  return mesh.constraints.empty() || allows(support[0]) || allows(support[1]) ||
+         allows(support[2]) || allows(support[3]);
+}
+
+/// Whether a cavity may grow across a face, which has `beyond` on its other side.
+DEVICE inline bool may_swallow_face(const MeshView& mesh, HalfFace face, HalfFace beyond) {
+  return !mesh.is_surface(face, beyond) &&
+         (mesh.constraints.empty() || may_split(mesh, mesh.vertices_of(face)));
+}
+
+/// It holds until the mesh next changes.
+struct ConstraintsView {
+  MeshView mesh;
+  /// The `Label::patch` of the stored triangles and lines.
+  Span<const Index> triangle_patches;
+  Span<const Index> line_patches;
+  /// For each tag, whether its cells stay as they are. Empty if none do.
+  Span<const Byte> pinned_tags;
+  Flatness flatness;
+
+  [[nodiscard]] DEVICE bool is_on_surface(Index vertex) const {
+    return has(vertex, vertex_flag::on_surface);
+  }
+  [[nodiscard]] DEVICE bool may_go(Index vertex) const { return !has(vertex, vertex_flag::fixed); }
+  [[nodiscard]] DEVICE bool may_move(Index vertex) const {
+    return may_go(vertex) && mesh.constraints[vertex] < vertex_flag::last_move;
+  }
+
+  /// If not, the edge lies in a region.
+  [[nodiscard]] DEVICE bool may_be_on_surface(Index a, Index b) const {
+    return is_on_surface(a) && is_on_surface(b);
+  }
+  /// `no_index` if the edge is no stored line.
+  [[nodiscard]] DEVICE Index line_of(Index a, Index b) const {
+    return patch_at(mesh.lines.find(edge_between(a, b)), line_patches);
+  }
+  /// Whether an edge between the two may come into a surface, or leave one.
+  [[nodiscard]] DEVICE bool may_change_in_surface(Index a, Index b) const {
+    return !has(a, vertex_flag::frozen) || !has(b, vertex_flag::frozen);
+  }
+  /// `faces` are the first of the `count` surface faces on the edge (a, b). Two end at c and d, and
+  /// the edge between those takes its place.
+  [[nodiscard]] DEVICE bool may_remove_edge(Index a, Index b, int count, const HalfFace* faces,
+                                            Index c, Index d) const {
+    if (!may_be_on_surface(a, b)) return true;
+    if (line_of(a, b) != no_index || !mesh.pinched_edges.cells_round(edge_between(a, b)).empty())
+      return false;
+    if (count != 2) return count == 0;
+    return may_change_in_surface(a, b) && may_change_in_surface(c, d) &&
+           flatness.can_flip(mesh.tetrahedron({a, b, c, d})) && have_same_tags(faces[0], faces[1]);
+  }
+  /// Whether an edge of a cell may come into a surface: it must be in no other.
+  [[nodiscard]] DEVICE bool may_lay_bare(Index start, const Simplex& edge) const {
+    return visit_bouquet(mesh, start, edge, [&](Index index, const Cell& cell) {
+      const Corners others = all_corners ^ corners_of(cell.vertices, edge);
+      return !mesh.is_surface(half_face(index, lowest_bit(others))) &&
+             !mesh.is_surface(half_face(index, lowest_bit(others & (others - 1))));
+    });
+  }
+
+  [[nodiscard]] DEVICE bool may_remove_face(HalfFace face) const { return !mesh.is_surface(face); }
+  /// Whether two faces lie between the same tags, and are stored with the same one.
+  [[nodiscard]] DEVICE bool have_same_tags(HalfFace a, HalfFace b) const {
+    const auto sides = [&](HalfFace face) {
+      const HalfFace other = mesh.across(face);
+      return edge_key(mesh.tag_of(cell_of(face)),
+                      other == no_index ? no_index : mesh.tag_of(cell_of(other)));
+    };
+    const auto stored = [&](HalfFace face) {
+      return patch_at(mesh.triangles.find(sorted(mesh.vertices_of(face))), triangle_patches);
+    };
+    return sides(a) == sides(b) && stored(a) == stored(b);
+  }
+
+  [[nodiscard]] DEVICE bool may_replace(Index cell) const {
+    return pinned_tags.empty() || pinned_tags[mesh.tag_of(cell)] == 0;
+  }
+
+ private:
+  [[nodiscard]] DEVICE bool has(Index vertex, Index flag) const {
+    return (mesh.constraints[vertex] & flag) != 0;
+  }
+  [[nodiscard]] DEVICE static Index patch_at(Index element, Span<const Index> patches) {
+    return element == no_index ? no_index : patches[element];
+  }
+};
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "kernels/constraints/constraints_view.hpp"
+#include "kernels/constraints/star.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// A vertex may go anywhere within what it lies on. A ridge must be straight, and a patch flat.
+enum class LiesOn { region, patch, ridge, corner };
+
+/// The surface faces and the ridges at a vertex.
+class SurfaceStar {
+ public:
+  /// A vertex with too many cells or faces counts as a corner.
+  DEVICE SurfaceStar(const ConstraintsView& constraints, const Star& star)
+      : vertex_(star.vertex()) {
+    if (!star.is_whole()) return;
+    int ridges = 0;
+    if (constraints.is_on_surface(vertex_)) {
+      if (!list_faces(constraints.mesh, star)) return;
+      star.for_each_neighbour(constraints.mesh, [&](Index end) {
+        if (is_ridge(constraints, end) && ridges++ < 2) ridge_ends_[ridges - 1] = end;
+      });
+    }
+    if (ridges == 0) lies_on_ = size_ > 0 ? LiesOn::patch : LiesOn::region;
+    if (ridges == 2 && is_straight(constraints)) lies_on_ = LiesOn::ridge;
+  }
+
+  [[nodiscard]] DEVICE LiesOn lies_on() const { return lies_on_; }
+  /// Whether a surface folds back on itself here, as at the front of a crack.
+  [[nodiscard]] DEVICE bool is_folded() const { return is_folded_; }
+  [[nodiscard]] DEVICE Index ridge_end(int k) const { return ridge_ends_[k]; }
+
+  [[nodiscard]] DEVICE int size() const { return size_; }
+  /// The vertex, and the two other corners of a face.
+  [[nodiscard]] DEVICE Simplex face(int k) const {
+    return {vertex_, faces_[k].left, faces_[k].right, no_index};
+  }
+
+  /// Whether the edge to `end` lies on what the vertex does.
+  [[nodiscard]] DEVICE bool may_slide_towards(Index end) const {
+    if (lies_on_ == LiesOn::ridge) return end == ridge_ends_[0] || end == ridge_ends_[1];
+    return lies_on_ == LiesOn::region || has_face(end, end);
+  }
+
+  /// Whether the surfaces keep their shape if the vertex goes to `target`, which is the position of
+  /// the vertex `merged_into` unless that is `no_index`.
+  [[nodiscard]] DEVICE bool may_slide_to(const ConstraintsView& constraints, const Point& target,
+                                         Index merged_into = no_index) const {
+    for (int k = 0; k < size_; ++k) {
+      if (faces_[k].has(merged_into)) continue;
+      if (!constraints.flatness.can_slide(constraints.mesh.triangle(face(k)), target)) return false;
+    }
+    return true;
+  }
+
+  /// Positive cells fill the star as the old ones did, so the topology can change only where cells
+  /// that are flat to within rounding lie along a surface, and it would be pressed onto them.
+  [[nodiscard]] DEVICE bool may_merge(const ConstraintsView& constraints, const Star& star,
+                                      Index into) const {
+    const MeshView& mesh = constraints.mesh;
+    if (!may_slide_to(constraints, mesh.points[into], into)) return false;
+    for (int k = 0; k < size_; ++k) {
+      if (faces_[k].has(into)) continue;
+      bool closes_cell = true;
+      for (int i = 1; i <= 2; ++i) {
+        const Index end = face(k)[i];
+        if (has_face(into, end)) continue;
+        closes_cell = false;
+        if (star.joins(mesh, into, end) || !constraints.may_change_in_surface(into, end))
+          return false;
+      }
+      for (Index i = 0; closes_cell && i < star.size(); ++i) {
+        if (corners_of(mesh.cells[cell_of(star[i])].vertices, face(k).with(3, into)) == all_corners)
+          return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int capacity = 48;
+
+  struct Face {
+    HalfFace face;
+    Index left;
+    Index right;
+
+    [[nodiscard]] DEVICE bool has(Index vertex) const { return left == vertex || right == vertex; }
+    [[nodiscard]] DEVICE Index other(Index vertex) const { return left == vertex ? right : left; }
+  };
+
+  [[nodiscard]] DEVICE bool has_face(Index a, Index b) const {
+    bool found = false;
+    for (int k = 0; k < size_; ++k) found = found || (faces_[k].has(a) && faces_[k].has(b));
+    return found;
+  }
+
+  /// Returns whether they fit.
+  DEVICE bool list_faces(const MeshView& mesh, const Star& star) {
+    for (const HalfFace base : star) {
+      for (int k = 0; k < 3; ++k) {
+        const HalfFace face = half_face(cell_of(base), face_corner(face_of(base), k));
+        if (face > mesh.across(face) || !mesh.is_surface(face)) continue;
+        if (size_ == capacity) return false;
+        const Simplex rim = mesh.vertices_of(base);
+        faces_[size_++] = {face, rim[(k + 1) % 3], rim[(k + 2) % 3]};
+      }
+    }
+    return true;
+  }
+
+  /// Whether the edge to `end` is a stored line, or a surface bends, branches, ends or changes its
+  /// tags there.
+  DEVICE bool is_ridge(const ConstraintsView& constraints, Index end) {
+    int count = 0;
+    Face pair[2] = {};
+    for (int k = 0; k < size_; ++k) {
+      if (faces_[k].has(end) && count++ < 2) pair[count - 1] = faces_[k];
+    }
+    if (count == 2) {
+      const Tetrahedron hinge =
+          constraints.mesh.tetrahedron({vertex_, end, pair[0].other(end), pair[1].other(end)});
+      if (!constraints.flatness.is_flat_hinge(hinge[0], hinge[1], hinge[2], hinge[3])) {
+        is_folded_ = is_folded_ || constraints.flatness.is_flat(hinge);
+        return true;
+      }
+      if (!constraints.have_same_tags(pair[0].face, pair[1].face)) return true;
+    }
+    return (count != 0 && count != 2) || constraints.line_of(vertex_, end) != no_index;
+  }
+
+  [[nodiscard]] DEVICE bool is_straight(const ConstraintsView& constraints) const {
+    const Span<const Point> points = constraints.mesh.points;
+    return constraints.flatness.is_between(points[ridge_ends_[0]], points[vertex_],
+                                           points[ridge_ends_[1]]) &&
+           constraints.line_of(vertex_, ridge_ends_[0]) ==
+               constraints.line_of(vertex_, ridge_ends_[1]);
+  }
+
+  Index vertex_;
+  LiesOn lies_on_ = LiesOn::corner;
+  bool is_folded_ = false;
+  Index ridge_ends_[2] = {no_index, no_index};
+  int size_ = 0;
+  Face faces_[capacity];
+};
+
+}  // namespace tetrefine::BACKEND
