@@ -216,6 +216,12 @@ Array<double> Mesh::cell_qualities() const { return call(backend_, &MeshBackend:
 SurfaceFaces Mesh::surface_faces() const { return call(backend_, &MeshBackend::surface_faces); }
 MeshStatistics Mesh::statistics() const { return call(backend_, &MeshBackend::statistics); }
 MeshCheck Mesh::check() const { return call(backend_, &MeshBackend::check); }
+Array<Index> Mesh::unmet_cells(const SizeTarget& target) {
+  return call(backend_, &MeshBackend::unmet_cells, target);
+}
+void Mesh::check_expression(const std::string& text) const {
+  call(backend_, &MeshBackend::check_expression, text);
+}
 PointLocations Mesh::locate(const MatrixView& points, std::optional<double> snap_distance) const {
   return call(backend_, &MeshBackend::locate, points, snap_distance);
 }

@@ -67,6 +67,8 @@ class MeshBackend : public TakesTurns {
   virtual SurfaceFaces surface_faces() = 0;
   virtual MeshStatistics statistics() = 0;
   virtual MeshCheck check() = 0;
+  virtual Array<Index> unmet_cells(const SizeTarget& target) = 0;
+  virtual void check_expression(const std::string& text) = 0;
   virtual PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) = 0;
   virtual Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) = 0;
   virtual Matrix sum_at_vertices(const MatrixView& values) = 0;

@@ -2,6 +2,7 @@
 
 #include "engine/resident_mesh.hpp"
 
+#include "engine/bisection.hpp"
 #include "engine/borrowed.hpp"
 #include "engine/defects.hpp"
 #include "engine/fields.hpp"
@@ -125,6 +126,16 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   SurfaceFaces surface_faces() override { return BACKEND::surface_faces(readable()); }
   MeshStatistics statistics() override { return measure_mesh(readable()); }
   MeshCheck check() override { return check_mesh(readable()); }
+  Array<Index> unmet_cells(const SizeTarget& target) override {
+    DeviceMesh& mesh = changeable();
+    const BorrowedTarget borrowed(mesh, target);
+    Measure measure(mesh, borrowed.request());
+    const std::unique_ptr<Goal> goal = size_goal(mesh, measure, mesh.cells.size());
+    return publish(device(), Bisection(mesh, claims_, *goal, mesh.cells.size()).unmet_cells());
+  }
+  void check_expression(const std::string& text) override {
+    const Formula compiled(readable(), text, Domain::vertices);
+  }
 
   PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) override {
     PointLocations found = BACKEND::locate(readable(), points, snap_distance);

@@ -164,6 +164,11 @@ class Mesh {
   [[nodiscard]] SurfaceFaces surface_faces() const;
   [[nodiscard]] MeshStatistics statistics() const;
   [[nodiscard]] MeshCheck check() const;
+  /// The cells that miss the target, ascending. It changes nothing, but views do not outlast it.
+  /// @throws InvalidInput as `refine_to_size` does.
+  [[nodiscard]] Array<Index> unmet_cells(const SizeTarget& target);
+  /// @throws InvalidExpression if the text has a mistake as a size or a pin of this mesh.
+  void check_expression(const std::string& text) const;
 
   /// Finds the cell of each point. A point outside the mesh but within `snap_distance` of it counts
   /// as on the boundary. The default is that of `InsertOptions`.

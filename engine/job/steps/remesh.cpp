@@ -37,11 +37,9 @@ auto run_remeshing(Workspace& workspace, const std::string& name, const Options&
     return work(options);
   });
   for (Report::Shortfall& shortfall : shortfalls) {
-    shortfall.cells =
-        is_inherited(shortfall)
-            ? heirs_of(shortfall.cells, result.transfer, cells_before)
-            : workspace.mesh.refine_to_size(workspace.target(), {workspace.mesh.cell_count()})
-                  .unmet_cells.to_host();
+    shortfall.cells = is_inherited(shortfall)
+                          ? heirs_of(shortfall.cells, result.transfer, cells_before)
+                          : workspace.mesh.unmet_cells(workspace.target()).to_host();
   }
   std::erase_if(shortfalls, [](const auto& shortfall) { return shortfall.cells.empty(); });
   return result;

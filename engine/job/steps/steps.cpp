@@ -20,8 +20,7 @@ std::vector<Step> steps_of(const Job& job) {
 void run_steps(Workspace workspace) {
   // First, so that a mistake in it costs no work.
   if (const auto& pin = workspace.job.pins.where) {
-    blaming_option("pins.where",
-                   [&] { workspace.mesh.improve({.quality = 0, .pins = {.where = *pin}}); });
+    blaming_option("pins.where", [&] { workspace.mesh.check_expression(*pin); });
   }
   for (const Step step : steps_of(workspace.job)) step(workspace);
 }
