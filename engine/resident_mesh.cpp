@@ -128,6 +128,8 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   MeshCheck check() override { return check_mesh(readable()); }
   Array<Index> unmet_cells(const SizeTarget& target) override {
     DeviceMesh& mesh = changeable();
+    const StepColumn<Index> starts(mesh.cell_attributes[Label::start],
+                                   sequence(device(), mesh.cells.size()));
     const BorrowedTarget borrowed(mesh, target);
     Measure measure(mesh, borrowed.request());
     const std::unique_ptr<Goal> goal = size_goal(mesh, measure, mesh.cells.size());

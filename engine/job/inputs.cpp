@@ -46,8 +46,8 @@ void check_order(const Job& job, const MeshData& mesh) {
 
 /// Gmsh's and Medit's sections of links are left out, and are listed by their keywords.
 bool had_periodic_links(const Provenance& provenance) {
-  return std::ranges::any_of(provenance.left_out, [](const std::string& sections) {
-    return sections.find("Periodic") != std::string::npos;
+  return std::ranges::any_of(provenance.left_out, [](const std::string& section) {
+    return section.starts_with("$Periodic") || section.starts_with("Periodic");
   });
 }
 
