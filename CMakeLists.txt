@@ -10,6 +10,10 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT TETREFINE_INSTALL)
   set(on_demand EXCLUDE_FROM_ALL)
 endif()
 
+add_library(tetrefine_headers INTERFACE)
+target_include_directories(tetrefine_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(tetrefine_headers INTERFACE cxx_std_20)
+
 add_subdirectory(kernels)
 add_subdirectory(engine)
 if(TETREFINE_IO)
@@ -39,6 +43,6 @@ if(TETREFINE_TESTS)
 endif()
 if(TETREFINE_UNITY)
   include(cmake/Unity.cmake)
-  tetrefine_compile_by_folder(tetrefine_engine tetrefine_io tetrefine_c refine-parts refine-bench
-    test-support engine-tests io-tests app-tests example-tests)
+  tetrefine_compile_by_folder(tetrefine_kernels tetrefine_engine tetrefine_io tetrefine_c
+    refine-parts refine-bench test-support engine-tests io-tests app-tests example-tests)
 endif()

@@ -35,7 +35,7 @@ function(tetrefine_install_cxx_library name headers)
   tetrefine_install_library(${shared} ${name} ${headers})
 endfunction()
 
-tetrefine_install_cxx_library(engine engine/include PRIVATE tetrefine_engine)
+tetrefine_install_cxx_library(engine include PRIVATE tetrefine_engine)
 if(TETREFINE_IO)
   tetrefine_install_cxx_library(io io/include PRIVATE tetrefine_io)
 endif()

@@ -2,7 +2,7 @@
 
 // What the numbers of the cells' nodes tell, whatever the coordinates.
 
-#include "kernels/mesh/mesh_view.hpp"
+#include "kernels/topology/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 

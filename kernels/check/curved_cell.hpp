@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/mesh/mesh_view.hpp"
+#include "kernels/topology/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/mesh/adjacency.hpp"
-#include "kernels/mesh/mesh_view.hpp"
+#include "kernels/topology/adjacency.hpp"
+#include "kernels/topology/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -1,10 +1,10 @@
 #include "kernels/constraints/constraints.hpp"
 
 #include "kernels/constraints/surface_star.hpp"
+#include "kernels/device/words.hpp"
 #include "kernels/fields/extensive.hpp"
 #include "kernels/fields/materials.hpp"
-#include "kernels/mesh/strays.hpp"
-#include "kernels/words.hpp"
+#include "kernels/query/strays.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {

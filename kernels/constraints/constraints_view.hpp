@@ -4,7 +4,7 @@
 // load; operations only ask. For what a vertex lies on, see `SurfaceStar`.
 
 #include "kernels/constraints/flatness.hpp"
-#include "kernels/mesh/bouquet.hpp"
+#include "kernels/topology/shell.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -81,7 +81,7 @@ struct ConstraintsView {
   }
   /// Whether an edge of a cell may come into a surface: it must be in no other.
   [[nodiscard]] DEVICE bool may_lay_bare(Index start, const Simplex& edge) const {
-    return visit_bouquet(mesh, start, edge, [&](Index index, const Cell& cell) {
+    return visit_shell(mesh, start, edge, [&](Index index, const Cell& cell) {
       const Corners others = all_corners ^ corners_of(cell.vertices, edge);
       return !mesh.is_surface(half_face(index, lowest_bit(others))) &&
              !mesh.is_surface(half_face(index, lowest_bit(others & (others - 1))));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/constraints/constraints_view.hpp"
-#include "kernels/constraints/star.hpp"
+#include "kernels/topology/star.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/device/bits.hpp"
 #include "kernels/expression/series.hpp"
 #include "kernels/geometry/double_double.hpp"
-#include "kernels/parallel/bits.hpp"
 
 namespace tetrefine::BACKEND::elementary {
 

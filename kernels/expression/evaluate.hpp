@@ -2,9 +2,9 @@
 
 // The stack machine that runs a compiled expression.
 
+#include "kernels/device/span.hpp"
 #include "kernels/expression/elementary.hpp"
 #include "kernels/expression/program.hpp"
-#include "kernels/parallel/span.hpp"
 
 namespace tetrefine::BACKEND {
 namespace stack_machine {

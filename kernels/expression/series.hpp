@@ -2,7 +2,7 @@
 
 // Taylor series by Horner's rule. The compiler works out the coefficients.
 
-#include "kernels/parallel/platform.hpp"
+#include "kernels/device/platform.hpp"
 
 namespace tetrefine::BACKEND::elementary {
 

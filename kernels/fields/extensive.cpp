@@ -1,8 +1,8 @@
 #include "kernels/fields/extensive.hpp"
 
-#include "kernels/mesh/cell_statistics.hpp"
-#include "kernels/mesh/vertex_stars.hpp"
 #include "kernels/parallel/reduce.hpp"
+#include "kernels/query/cell_statistics.hpp"
+#include "kernels/query/vertex_stars.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

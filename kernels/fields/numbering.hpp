@@ -2,7 +2,7 @@
 
 // Numbers for new items: of nodes and elements in files, and in fields of ids.
 
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/device/buffer.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::BACKEND {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "kernels/parallel/platform.hpp"
+#include "kernels/device/platform.hpp"
 
 namespace tetrefine::BACKEND {
 

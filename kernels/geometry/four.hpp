@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/parallel/platform.hpp"
+#include "kernels/device/platform.hpp"
 
 namespace tetrefine::BACKEND {
 

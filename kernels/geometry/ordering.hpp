@@ -3,8 +3,8 @@
 // Ties that shape a mesh are broken by coordinates, not by numbers, so that the result survives
 // renumbering and a save and reload.
 
+#include "kernels/device/bits.hpp"
 #include "kernels/geometry/vector.hpp"
-#include "kernels/parallel/bits.hpp"
 
 namespace tetrefine::BACKEND {
 

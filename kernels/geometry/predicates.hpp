@@ -3,10 +3,10 @@
 // Exact signs for all coordinates up to `max_coordinate`: a floating-point estimate where its
 // error bound decides, and exact arithmetic where it does not.
 
+#include "kernels/device/bits.hpp"
 #include "kernels/geometry/double_double.hpp"
 #include "kernels/geometry/exact.hpp"
 #include "kernels/geometry/vector.hpp"
-#include "kernels/parallel/bits.hpp"
 
 namespace tetrefine::BACKEND {
 

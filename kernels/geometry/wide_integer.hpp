@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "kernels/parallel/bits.hpp"
+#include "kernels/device/bits.hpp"
 
 namespace tetrefine::BACKEND {
 

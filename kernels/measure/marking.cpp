@@ -1,10 +1,10 @@
 #include "kernels/measure/marking.hpp"
 
+#include "kernels/device/words.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/ordering.hpp"
 #include "kernels/measure/formula.hpp"
 #include "kernels/parallel/reduce.hpp"
-#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {

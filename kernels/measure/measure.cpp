@@ -2,8 +2,8 @@
 
 #include <numbers>
 
+#include "kernels/device/words.hpp"
 #include "kernels/measure/size_survey.hpp"
-#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {

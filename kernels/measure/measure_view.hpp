@@ -4,10 +4,10 @@
 //
 // A cell's shape is its quality to the power 3/2, which orders cells alike and needs no cube root.
 
+#include "kernels/device/span.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/ordering.hpp"
-#include "kernels/mesh/cell.hpp"
-#include "kernels/parallel/span.hpp"
+#include "kernels/topology/cell.hpp"
 
 namespace tetrefine::BACKEND {
 

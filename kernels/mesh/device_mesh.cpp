@@ -1,7 +1,7 @@
 #include "kernels/mesh/device_mesh.hpp"
 
+#include "kernels/device/words.hpp"
 #include "kernels/parallel/reduce.hpp"
-#include "kernels/words.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {

@@ -4,10 +4,10 @@
 
 #include "kernels/geometry/box.hpp"
 #include "kernels/mesh/journal.hpp"
-#include "kernels/mesh/mesh_view.hpp"
 #include "kernels/mesh/stored_simplices.hpp"
 #include "kernels/mesh/tag_list.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/topology/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/mesh/attributes.hpp"
-#include "kernels/mesh/cell.hpp"
+#include "kernels/topology/cell.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -4,7 +4,7 @@
 
 #include "kernels/geometry/measures.hpp"
 #include "kernels/mesh/attributes.hpp"
-#include "kernels/mesh/simplex_table.hpp"
+#include "kernels/topology/simplex_table.hpp"
 
 namespace tetrefine::BACKEND {
 

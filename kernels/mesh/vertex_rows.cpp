@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/parallel/for_each.hpp"
+#include "kernels/device/for_each.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -2,7 +2,7 @@
 
 // Values as weighted sums of the values on some vertices.
 
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/device/buffer.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::BACKEND {

@@ -2,10 +2,10 @@
 
 // The parallel idioms that the kernels are written in.
 
+#include "kernels/device/bits.hpp"
+#include "kernels/device/buffer.hpp"
+#include "kernels/device/for_each.hpp"
 #include "kernels/parallel/atomics.hpp"
-#include "kernels/parallel/bits.hpp"
-#include "kernels/parallel/buffer.hpp"
-#include "kernels/parallel/for_each.hpp"
 #include "kernels/parallel/primitives.hpp"
 #include "kernels/parallel/scan_kernels.hpp"
 

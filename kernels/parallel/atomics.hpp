@@ -6,7 +6,7 @@
 #include <atomic>
 #include <type_traits>
 
-#include "kernels/parallel/bits.hpp"
+#include "kernels/device/bits.hpp"
 
 namespace tetrefine::BACKEND {
 

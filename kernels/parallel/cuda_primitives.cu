@@ -3,8 +3,8 @@
 #include <cub/version.cuh>
 #include <thrust/iterator/transform_iterator.h>
 
-#include "kernels/parallel/bits.hpp"
-#include "kernels/parallel/for_each.hpp"
+#include "kernels/device/bits.hpp"
+#include "kernels/device/for_each.hpp"
 #include "kernels/parallel/primitives.hpp"
 #include "tetrefine/errors.hpp"
 

@@ -4,8 +4,8 @@
 // can reach it. So a hot kernel is compiled twice from one source: a quick attempt does the usual
 // items, and a last attempt does those that it has put off. The CPU makes only the last.
 
+#include "kernels/device/buffer.hpp"
 #include "kernels/parallel/atomics.hpp"
-#include "kernels/parallel/buffer.hpp"
 #include "kernels/parallel/team.hpp"
 
 namespace tetrefine::BACKEND {

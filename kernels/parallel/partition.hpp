@@ -2,7 +2,7 @@
 
 // Items grouped by an integer key: points by cell, cells by region or by parent.
 
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/device/buffer.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::BACKEND {

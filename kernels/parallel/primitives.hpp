@@ -2,7 +2,7 @@
 
 // The three primitives that each back end implements in its own way.
 
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/device/buffer.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 namespace tetrefine::BACKEND {

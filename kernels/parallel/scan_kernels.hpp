@@ -4,9 +4,9 @@
 // launches and a copy for each. Here one launch computes the values, scans them, and writes their
 // total to the host. Longer ones leave the scan to CUB.
 
+#include "kernels/device/bits.hpp"
+#include "kernels/device/launch.hpp"
 #include "kernels/parallel/atomics.hpp"
-#include "kernels/parallel/bits.hpp"
-#include "kernels/parallel/launch.hpp"
 #include "tetrefine/mesh_data.hpp"
 
 #ifdef __CUDACC__

@@ -6,9 +6,9 @@
 
 #include <array>
 
-#include "kernels/parallel/bits.hpp"
-#include "kernels/parallel/for_each.hpp"
-#include "kernels/parallel/span.hpp"
+#include "kernels/device/bits.hpp"
+#include "kernels/device/for_each.hpp"
+#include "kernels/device/span.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/parallel/buffer.hpp"
+#include "kernels/device/buffer.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -1,7 +1,7 @@
 #include "kernels/round/edit_stored.hpp"
 
-#include "kernels/mesh/strays.hpp"
 #include "kernels/parallel/partition.hpp"
+#include "kernels/query/strays.hpp"
 #include "kernels/round/stored_values.hpp"
 
 namespace tetrefine::BACKEND {

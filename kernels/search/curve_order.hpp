@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "kernels/device/buffer.hpp"
 #include "kernels/geometry/vector.hpp"
-#include "kernels/parallel/buffer.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -3,8 +3,8 @@
 // Trees over a mesh's cells, and over the faces of its surfaces.
 
 #include "kernels/geometry/projection.hpp"
-#include "kernels/mesh/mesh_view.hpp"
 #include "kernels/search/box_tree.hpp"
+#include "kernels/topology/mesh_view.hpp"
 
 namespace tetrefine::BACKEND {
 

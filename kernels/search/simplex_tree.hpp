@@ -4,8 +4,8 @@
 
 #include "kernels/geometry/predicates.hpp"
 #include "kernels/geometry/projection.hpp"
-#include "kernels/mesh/cell.hpp"
 #include "kernels/search/box_tree.hpp"
+#include "kernels/topology/cell.hpp"
 
 namespace tetrefine::BACKEND {
 

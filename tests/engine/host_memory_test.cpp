@@ -1,4 +1,4 @@
-#include "kernels/parallel/host_memory.hpp"
+#include "kernels/device/host_memory.hpp"
 
 #include <filesystem>
 #include <fstream>

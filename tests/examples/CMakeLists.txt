@@ -19,7 +19,7 @@ endif()
 
 set(samples ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.py)
 set(includes
-  ${PROJECT_SOURCE_DIR}/engine/include
+  ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/io/include
   ${PROJECT_SOURCE_DIR}/bindings/c/include)
 list(TRANSFORM includes PREPEND -I)

@@ -1,4 +1,4 @@
-#include "kernels/insert/choose_split.hpp"
+#include "kernels/operations/insert/choose_split.hpp"
 
 #include "tests/support/kernel_test.hpp"
 

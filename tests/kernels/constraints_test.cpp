@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/bisection.hpp"
-#include "engine/exchange.hpp"
-#include "engine/insertion.hpp"
-#include "engine/refinement.hpp"
-#include "engine/remeshing.hpp"
+#include "engine/exchange/exchange.hpp"
+#include "engine/steps/bisection.hpp"
+#include "engine/steps/insertion.hpp"
+#include "engine/steps/refinement.hpp"
+#include "engine/steps/remeshing.hpp"
 #include "kernels/fields/remap.hpp"
 #include "kernels/round/settle.hpp"
 #include "tests/support/judge.hpp"

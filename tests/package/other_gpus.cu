@@ -1,10 +1,10 @@
 // A sample of the kernels, which is compiled for other GPUs than the build's and never run. It has
 // each kind of launch at its tightest bounds, and each instruction that depends on the GPU.
 
-#include "kernels/mesh/cell.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/parallel/deferral.hpp"
 #include "kernels/parallel/team_table.hpp"
+#include "kernels/topology/cell.hpp"
 
 namespace tetrefine::cuda {
 

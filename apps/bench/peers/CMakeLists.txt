@@ -9,7 +9,7 @@ set(root ${PROJECT_SOURCE_DIR}/../../..)
 
 function(add_driver peer)
   add_executable(time-${peer} time_${peer}.cpp)
-  target_include_directories(time-${peer} PRIVATE ${root} ${root}/engine/include)
+  target_include_directories(time-${peer} PRIVATE ${root} ${root}/include)
   target_compile_options(time-${peer} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
   target_link_libraries(time-${peer} PRIVATE ${ARGN})
 endfunction()

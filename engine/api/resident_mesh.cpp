@@ -1,0 +1,236 @@
+// A mesh on one back end, and when it may be read or changed.
+
+#include "engine/api/resident_mesh.hpp"
+
+#include "engine/api/stepper.hpp"
+#include "engine/arrays/borrowed.hpp"
+#include "engine/arrays/storage.hpp"
+#include "engine/exchange/defects.hpp"
+#include "engine/exchange/fields.hpp"
+#include "engine/exchange/queries.hpp"
+#include "engine/steps/bisection.hpp"
+#include "engine/steps/insertion.hpp"
+#include "engine/steps/point_group.hpp"
+#include "engine/steps/refinement.hpp"
+#include "engine/steps/remeshing.hpp"
+#include "engine/steps/welding.hpp"
+#include "kernels/measure/marking.hpp"
+#include "kernels/query/cell_statistics.hpp"
+#include "kernels/round/commit.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+class ResidentMesh final : public OnDevice<detail::MeshBackend> {
+ public:
+  explicit ResidentMesh(WholeMesh whole)
+      : OnDevice(whole.mesh.device),
+        mesh_(std::move(whole.mesh)),
+        host_part_(std::move(whole.host_part)) {}
+
+  InsertResult insert(const MatrixView& points, const InsertOptions& options) override {
+    if (options.group && options.group->empty()) throw InvalidInput("a group needs a name");
+    return run_step(options.step, options.delaunay ? Work::replaces : Work::splits, [&] {
+      mesh_.first_inserted = mesh_.points.size();
+      InsertResult result = insert_points(mesh_, claims_, points, options);
+      if (options.group) {
+        add_to_point_group(mesh_, {result.receipts.data(), result.receipts.size()}, *options.group);
+      }
+      return result;
+    });
+  }
+  RefineResult refine_uniformly(int levels, const RefineOptions& options) override {
+    return run_step(options.step, Work::splits,
+                    [&] { return BACKEND::refine_uniformly(mesh_, claims_, levels, options); });
+  }
+  RefineResult refine_marked(const MatrixView& marks, const RefineOptions& options) override {
+    return run_step(options.step, Work::splits,
+                    [&] { return BACKEND::refine_marked(mesh_, claims_, marks, options); });
+  }
+  RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) override {
+    return run_step(options.step, Work::splits,
+                    [&] { return BACKEND::refine_to_size(mesh_, claims_, target, options); });
+  }
+  StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) override {
+    return run_step(options.step, Work::replaces,
+                    [&] { return BACKEND::coarsen(mesh_, claims_, target, options); });
+  }
+  ImproveResult improve(const ImproveOptions& options) override {
+    return run_step(options.step, Work::replaces,
+                    [&] { return BACKEND::improve(mesh_, claims_, options); });
+  }
+  StepResult weld() override {
+    changeable();
+    return run_step({}, Work::welds, [&] { return BACKEND::weld(mesh_); });
+  }
+  Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) override {
+    return stepper_.join(calls, record_cell_weights);
+  }
+  Transfer recover_transfer() override { return stepper_.recover_transfer(); }
+
+  Array<Byte> mark_where(const std::string& condition) override {
+    return publish(device(), BACKEND::mark_where(readable(), condition));
+  }
+  Array<Byte> mark_top(const detail::ExpressionOrValues& values, double fraction) override {
+    return mark(BACKEND::mark_top, values, fraction);
+  }
+  Array<Byte> mark_bulk(const detail::ExpressionOrValues& values, double fraction) override {
+    return mark(BACKEND::mark_bulk, values, fraction);
+  }
+
+  MatrixView vertices() override {
+    const Buffer<Point>& points = readable().points;
+    return {points.data(), points.size(), 3, own_location};
+  }
+  MatrixView cells() override { return part_of_cells(&Cell::vertices); }
+  MatrixView neighbours() override { return part_of_cells(&Cell::neighbours); }
+  MatrixView field(Domain domain, const std::string& name) override {
+    return BACKEND::field(readable(), domain, name);
+  }
+
+  void set_field(Domain domain, const std::string& name, const MatrixView& values,
+                 FieldKind kind) override {
+    BACKEND::set_field(changeable(), domain, name, values, kind);
+  }
+  void set_field_kind(Domain domain, const std::string& name, FieldKind kind) override {
+    BACKEND::set_field_kind(changeable(), domain, name, kind);
+  }
+  FieldKind field_kind(Domain domain, const std::string& name) override {
+    return BACKEND::field_kind(mesh_, domain, name);
+  }
+  void release_inserted() override { changeable().vertex_attributes[Label::fate] = {}; }
+  void remove_field(Domain domain, const std::string& name) override {
+    BACKEND::remove_field(changeable(), domain, name);
+  }
+  std::vector<std::string> field_names(Domain domain) override {
+    return BACKEND::field_names(stepper_.has_hidden_fields() ? readable() : mesh_, domain);
+  }
+  void move_vertices(const MatrixView& positions) override {
+    BACKEND::move_vertices(changeable(), positions);
+    ++moves_;
+  }
+
+  MeshData to_host() override { return download_mesh(readable(), host_part_); }
+  MeshStream stream() override {
+    const DeviceMesh& mesh = readable();
+    return {download_rest(mesh, host_part_), remote_rows(mesh.points.size(), download_vertices),
+            remote_rows(mesh.cells.size(), download_cell_nodes)};
+  }
+  Array<std::int32_t> cell_regions() override {
+    return publish(device(), regions_of_cells(readable()));
+  }
+  Array<double> cell_volumes() override { return publish(device(), measure_volumes(readable())); }
+  Array<double> cell_qualities() override {
+    return publish(device(), measure_qualities(readable()));
+  }
+  SurfaceFaces surface_faces() override { return BACKEND::surface_faces(readable()); }
+  MeshStatistics statistics() override { return measure_mesh(readable()); }
+  MeshCheck check() override { return check_mesh(readable()); }
+  Array<Index> unmet_cells(const SizeTarget& target) override {
+    DeviceMesh& mesh = changeable();
+    const StepColumn<Index> starts(mesh.cell_attributes[Label::start],
+                                   sequence(device(), mesh.cells.size()));
+    const BorrowedTarget borrowed(mesh, target);
+    Measure measure(mesh, borrowed.request());
+    const std::unique_ptr<Goal> goal = size_goal(mesh, measure, mesh.cells.size());
+    return publish(device(), Bisection(mesh, claims_, *goal, mesh.cells.size()).unmet_cells());
+  }
+  void check_expression(const std::string& text) override {
+    const Formula compiled(readable(), text, Domain::vertices);
+  }
+
+  PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) override {
+    PointLocations found = BACKEND::locate(readable(), points, snap_distance);
+    found.stamp = stepper_.stamp();
+    return found;
+  }
+  Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) override {
+    DeviceMesh& mesh = readable();
+    if (points.stamp && points.stamp != stepper_.stamp()) {
+      throw InvalidInput(
+          "the points were located in another mesh, or before this one last changed");
+    }
+    return BACKEND::sample(mesh, points, domain, values);
+  }
+  Matrix sum_at_vertices(const MatrixView& values) override {
+    return gather_at_vertices(readable(), stars(), Gathering::sum, values, {});
+  }
+  Matrix mean_at_vertices(const MatrixView& values, const MatrixView& weights) override {
+    return gather_at_vertices(readable(), stars(), Gathering::mean, values, weights);
+  }
+
+  void validate() override { BACKEND::validate(readable()); }
+
+  void start_history() override { BACKEND::start_history(changeable()); }
+  History history() override { return download_history(readable()); }
+
+ private:
+  using Work = Stepper::Work;
+
+  template <class Run>
+  std::invoke_result_t<Run> run_step(const StepOptions& options, Work work, Run run) {
+    stars_.reset();
+    return stepper_.run(work, options.record_cell_weights, run);
+  }
+
+  DeviceMesh& changeable() { return stepper_.changeable(); }
+  DeviceMesh& readable() { return stepper_.readable(); }
+
+  /// Kept, since a solver asks for sums many times between steps.
+  const Partition& stars() {
+    DeviceMesh& mesh = readable();
+    if (!stars_ || stars_stamp_ != stepper_.stamp()) stars_ = cells_by_vertex(mesh);
+    stars_stamp_ = stepper_.stamp();
+    return *stars_;
+  }
+
+  MatrixView part_of_cells(Four<Index> Cell::*part) {
+    const Buffer<Cell>& cells = readable().cells;
+    MatrixView view(&(cells.data()->*part).values[0], cells.size(), 4, own_location);
+    view.row_stride = sizeof(Cell) / sizeof(Index);
+    return view;
+  }
+
+  /// Each piece takes a turn of its own, so a slow disk does not hold up the context's other work.
+  template <class Value>
+  RemoteRows<Value> remote_rows(size_t count,
+                                void (*download)(const DeviceMesh&, size_t, std::span<Value>)) {
+    return {count, [this, download, stamp = stepper_.stamp(), moves = moves_](
+                       size_t first, std::span<Value> values) {
+              const std::lock_guard turn(device());
+              const DeviceMesh& mesh = readable();
+              if (stamp != stepper_.stamp() || moves != moves_)
+                throw InvalidInput("the mesh changed while it was being written");
+              download(mesh, first, values);
+            }};
+  }
+
+  template <class Mark>
+  Array<Byte> mark(Mark choose, const detail::ExpressionOrValues& values, double fraction) {
+    DeviceMesh& mesh = readable();
+    if (const auto* text = std::get_if<std::string>(&values)) {
+      return publish(device(), choose(mesh, *text, fraction));
+    }
+    const MatrixView column =
+        detail::as_column(std::get<MatrixView>(values), mesh.cells.size(), "cells", "the values");
+    return publish(device(),
+                   choose(mesh, Borrowed<double>(device(), column, "the values").view(), fraction));
+  }
+
+  DeviceMesh mesh_;
+  Claims claims_;
+  MeshData host_part_;
+  Stepper stepper_{mesh_};
+  /// Calls of `move_vertices`, which leave the revision as it is.
+  size_t moves_ = 0;
+  std::optional<Partition> stars_;
+  Stepper::Stamp stars_stamp_;
+};
+
+}  // namespace
+
+std::unique_ptr<detail::MeshBackend> make_resident(WholeMesh mesh) {
+  return std::make_unique<ResidentMesh>(std::move(mesh));
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,72 @@
+#include "engine/steps/bisection.hpp"
+
+#include "kernels/operations/refine/budget.hpp"
+#include "kernels/operations/refine/midpoints.hpp"
+#include "kernels/operations/refine/terminal_edges.hpp"
+#include "kernels/rewrite/fracture.hpp"
+
+namespace tetrefine::BACKEND {
+
+Bisection::Bisection(DeviceMesh& mesh, Claims& claims, Goal& goal, size_t max_cells)
+    : mesh_(mesh),
+      claims_(claims),
+      goal_(goal),
+      max_cells_(max_cells),
+      edges_(mesh.device, 0),
+      needs_(mesh.device, 0),
+      any_stuck_(zeros<Index>(mesh.device, 1)) {
+  request(CellSet::all(mesh.cells.size()));
+}
+
+void Bisection::request(const CellSet& cells) {
+  const Device::Phase phase(mesh_.device, "assess");
+  for (Buffer<Byte>* column : {&edges_, &needs_}) {
+    column->reserve(mesh_.cells.capacity());
+    column->resize(mesh_.cells.size());
+  }
+  goal_.assess(cells, state());
+  if (Budget* budget = goal_.budget()) budget->hold_back(cells, state());
+}
+
+std::optional<Proposal> Bisection::propose(Index /*round*/) {
+  Device& device = mesh_.device;
+  const MeshView mesh = mesh_.view();
+  const MeasureView measure = goal_.measure(mesh);
+  splits_ = {};
+  Budget* const budget = goal_.budget();
+  TerminalEdges found;
+  do {
+    found = find_terminal_edges(device, mesh, measure, state(), any_stuck_.span());
+    is_done_ = found.waiting == 0 && (budget == nullptr || !budget->release(state()));
+    if (is_done_) return std::nullopt;
+  } while (found.splits.empty());
+
+  splits_ = std::move(found.splits);
+  Buckets buckets = build_buckets(device, mesh, splits_.view());
+  // Each cell of a bucket gets one more child.
+  const size_t spare = max_cells_ - std::min(max_cells_, mesh.cells.size());
+  if (buckets.cells.size() > spare) {
+    reached_max_cells_ = true;
+    splits_ = longest_that_fit(device, mesh, measure, splits_.view(), spare);
+    buckets = build_buckets(device, mesh, splits_.view());
+    if (buckets.cells.empty()) return std::nullopt;
+  }
+  return Proposal{std::move(buckets), found.waiting};
+}
+
+void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
+  Midpoints midpoints = make_midpoints(mesh_, supports_of(mesh_.device, splits_.view(), winners));
+  const Fracture done =
+      fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices.view()},
+               std::move(midpoints.edit));
+  request(goal_.affected_by({done.parents.view(), done.old_cell_count, mesh_.cells.size()}));
+}
+
+Buffer<Index> Bisection::unmet_cells() {
+  if (is_done_ && goal_.budget() == nullptr && any_stuck_.read(0) == 0) return {mesh_.device, 0};
+  // The state also holds cells that only stand in the way of others.
+  goal_.assess(CellSet::all(mesh_.cells.size()), state());
+  return flagged_positions(mesh_.device, needs_.view());
+}
+
+}  // namespace tetrefine::BACKEND

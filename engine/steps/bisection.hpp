@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/steps/step.hpp"
+#include "kernels/operations/refine/goal.hpp"
+#include "kernels/rewrite/split.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// Splits terminal edges at their midpoints until the goal is met or `max_cells` is reached.
+class Bisection final : public Operation {
+ public:
+  Bisection(DeviceMesh& mesh, Claims& claims, Goal& goal, size_t max_cells);
+
+  std::optional<Proposal> propose(Index round) override;
+  void rewrite(BucketsView buckets, Span<const Index> winners) override;
+
+  [[nodiscard]] bool reached_max_cells() const { return reached_max_cells_; }
+  /// The cells that still miss the goal. No round may follow.
+  [[nodiscard]] Buffer<Index> unmet_cells();
+
+ private:
+  /// Assesses the cells. Under a budget, only the most urgent are left wanted.
+  void request(const CellSet& cells);
+  [[nodiscard]] BisectionView state() { return {edges_.span(), needs_.span()}; }
+
+  DeviceMesh& mesh_;
+  Claims& claims_;
+  Goal& goal_;
+  size_t max_cells_;
+  Buffer<Byte> edges_;
+  Buffer<Byte> needs_;
+  Buffer<Index> any_stuck_;
+  Buffer<Split> splits_;
+  bool reached_max_cells_ = false;
+  bool is_done_ = false;
+};
+
+}  // namespace tetrefine::BACKEND

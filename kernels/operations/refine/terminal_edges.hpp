@@ -1,0 +1,32 @@
+#pragma once
+
+// Terminal-edge bisection, after Rivara. An edge is split only when it is the longest of every
+// cell round it; until then the request passes on to the cells with a longer one. So every cell
+// is halved at its longest edge, which in practice keeps the angles bounded and needs no memory of
+// past steps.
+
+#include "kernels/operations/refine/goal.hpp"
+#include "kernels/rewrite/split.hpp"
+
+namespace tetrefine::BACKEND {
+
+struct TerminalEdges {
+  /// The cells that waited to be split.
+  size_t waiting = 0;
+  /// Each edge once. One that may not be split, or whose midpoint would invert a cell, has
+  /// withdrawn.
+  Buffer<Split> splits;
+};
+
+/// Finds the waiting cells' edges that are terminal, and passes the other requests on by one cell.
+/// A cell whose edge cannot be split is marked as stuck, and `any_stuck` is set.
+[[nodiscard]] TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh,
+                                                const MeasureView& measure, BisectionView state,
+                                                Span<Index> any_stuck);
+
+/// The longest of the splits that add at most `spare` cells between them.
+[[nodiscard]] Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh,
+                                             const MeasureView& measure, Span<const Split> splits,
+                                             size_t spare);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,197 @@
+#include "kernels/constraints/surface_star.hpp"
+#include "kernels/operations/remesh/best_position.hpp"
+#include "kernels/operations/remesh/moves.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// Smaller gains would go on for many rounds, and blur the fields each time.
+constexpr double move_gain = 1.02;
+
+DEVICE Leeway leeway_of(const MeshView& mesh, const SurfaceStar& surface) {
+  if (surface.lies_on() == LiesOn::region) return {};
+  Point axis{};
+  if (surface.lies_on() == LiesOn::ridge) {
+    axis = mesh.points[surface.ridge_end(1)] - mesh.points[surface.ridge_end(0)];
+    return {true, (1 / length(axis)) * axis};
+  }
+  for (int k = 0; k < surface.size(); ++k) {
+    const Point its = normal(mesh.triangle(surface.face(k)));
+    if (dot(its, its) > dot(axis, axis)) axis = its;
+  }
+  return {false, (1 / length(axis)) * axis};
+}
+
+/// Of the carriers offered, the one that a point is deepest in. The moving vertex is its first.
+struct Carrier {
+  Simplex vertices{no_index, no_index, no_index, no_index};
+  Four<double> weights{};
+  double depth = -infinity;
+
+  DEVICE void offer(const Simplex& other, const Four<double>& its) {
+    double least = infinity;
+    for (int k = 0; k < vertex_count_of(other); ++k) least = std::min(least, its[k]);
+    if (least > depth) *this = {other, its, least};
+  }
+};
+
+DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
+                               const Point& point) {
+  const Simplex vertices = star.vertices_of(mesh, k);
+  const Tetrahedron tet = mesh.tetrahedron(vertices);
+  const Estimate whole = estimate_orientation(tet);
+  Carrier carrier;
+  if (!whole.is_decisive()) return carrier;
+  const Four<double> parts = Sides(tet, point).values;
+  const double scale = 1 / whole.value;
+  carrier.offer(vertices, {scale * parts[0], scale * parts[1], scale * parts[2], scale * parts[3]});
+  return carrier;
+}
+
+DEVICE Carrier find_carrier(const Team& team, const MeshView& mesh, const Star& star,
+                            const SurfaceStar& surface, const Point& point) {
+  Carrier carrier;
+  const Point from = mesh.points[star.vertex()];
+  if (surface.lies_on() == LiesOn::ridge) {
+    for (int k = 0; k < 2; ++k) {
+      const Point edge = mesh.points[surface.ridge_end(k)] - from;
+      const double along = dot(point - from, edge) / dot(edge, edge);
+      carrier.offer({star.vertex(), surface.ridge_end(k), no_index, no_index},
+                    {1 - along, along, 0, 0});
+    }
+  } else if (surface.lies_on() == LiesOn::patch) {
+    for (int k = 0; k < surface.size(); ++k) {
+      const Point weights = weights_in_plane(mesh.triangle(surface.face(k)), point);
+      carrier.offer(surface.face(k), {weights.x, weights.y, weights.z, 0});
+    }
+  } else {
+    const auto deepest = reduce_by<Best>(team, star.size(), [&](Index k) {
+      return Best{cell_as_carrier(mesh, star, k, point).depth, k};
+    });
+    carrier = cell_as_carrier(mesh, star, static_cast<Index>(deepest.item), point);
+  }
+  return carrier;
+}
+
+/// The position follows from the weights, not the other way, so that linear fields stay exact. As
+/// offsets from the vertex, it keeps any coordinate that the carrier's vertices share.
+DEVICE Move move_within(const MeshView& mesh, const Carrier& carrier) {
+  Move move{carrier.vertices, {1, 0, 0, 0}};
+  const Point from = mesh.points[carrier.vertices[0]];
+  Point offset{};
+  for (int k = 1; k < vertex_count_of(carrier.vertices); ++k) {
+    const double weight = std::max(0.0, carrier.weights[k]);
+    move.weights.set(k, weight);
+    move.weights.set(0, move.weights[0] - weight);
+    offset = offset + weight * (mesh.points[carrier.vertices[k]] - from);
+  }
+  move.position = from + offset;
+  return move;
+}
+
+/// The star, and the vertices of its cells.
+using MoveNeeds = TeamNeeds<5 * Star::capacity, 102>;
+
+DEVICE Move try_move(const Team& team, const ConstraintsView& constraints,
+                     const MeasureView& measure, Seed seed) {
+  const MeshView& mesh = constraints.mesh;
+  const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
+  const SurfaceStar surface(constraints, star);
+  if (surface.lies_on() == LiesOn::corner) return {};
+
+  const double present = least_shape(team, measure, star, mesh.points[seed.vertex]);
+  const double floor = shape_to_beat(present, move_gain);
+  auto* cells = reinterpret_cast<Simplex*>(team.scratch + Star::capacity);
+  const Point best =
+      PositionSearch(team, mesh, measure, star, leeway_of(mesh, surface), cells).best();
+  if (best == mesh.points[seed.vertex]) return {};
+  const Carrier carrier = find_carrier(team, mesh, star, surface, best);
+  if (carrier.vertices[0] == no_index) return {};
+  Move move = move_within(mesh, carrier);
+  if (move.weights[0] < 0 || !(least_shape(team, measure, star, move.position, floor) > floor) ||
+      !surface.may_slide_to(constraints, move.position)) {
+    return {};
+  }
+  move.seed = seed;
+  move.bucket_size = star.size();
+  move.merit = merit_of_low(present);
+  return move;
+}
+
+/// Whether the move leaves refinement nothing to split that it did not have.
+DEVICE bool keeps_size(const MeshView& mesh, const MeasureView& measure, const Star& star,
+                       const Move& move) {
+  for (const HalfFace base : star) {
+    const MeasuredCell old = measure.cell(cell_of(base));
+    if (old.with(face_of(base), move.position).may_be_too_large() && !old.may_be_too_large())
+      return false;
+    for (int k = 0; k < 3 && !measure.sizes.empty(); ++k) {
+      const Index end = mesh.vertices_of(base)[k];
+      if (measure.edge(move.position, move.size, end).may_be_too_long() &&
+          !measure.is_too_long(move.seed.vertex, end))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// It has a kernel of its own, so that the search need not carry the evaluator.
+void withdraw_oversize(Worklist& worklist, Span<Move> moves) {
+  const MeasureView measure = worklist.measure.view();
+  if (measure.sizes.empty() && measure.max_volume == infinity) return;
+  const MeshView mesh = worklist.mesh.view();
+  const SizeFunction function =
+      measure.sizes.empty() ? SizeFunction{} : worklist.measure.function();
+  const bool by_cell = worklist.measure.depends_on_cell();
+  const Span<Byte> awake = worklist.awake();
+  for_each(worklist.mesh.device, "check sizes", moves.size(), [=] DEVICE(Index i) {
+    Move& move = moves[i];
+    if (move.bucket_size == 0) return;
+    HalfFace scratch[Star::capacity];
+    const Star star(LoneThread{}, scratch, mesh, move.seed.vertex, move.seed.cell);
+    move.size = any_size;
+    for (const HalfFace base : star) {
+      if (measure.sizes.empty()) break;
+      const double size = function.exactly_between({move.position, cell_of(base)}, move.carrier,
+                                                   move.weights, move.seed.vertex);
+      move.size = is_valid_size(size) ? std::min(move.size, size) : 0;
+      if (!by_cell) break;
+    }
+    if (move.size > 0 && keeps_size(mesh, measure, star, move)) return;
+    move.bucket_size = 0;
+    awake[move.seed.vertex] = 0;
+  });
+}
+
+}  // namespace
+
+Buffer<Move> find_moves(Worklist& worklist) {
+  Device& device = worklist.mesh.device;
+  const ConstraintsView constraints = worklist.constraints.view();
+  const MeasureView measure = worklist.measure.view();
+  const Buffer<Seed> listed = worklist.vertices_to_try(Worklist::Purpose::move);
+  const Span<const Seed> seeds = listed.view();
+  const Span<Byte> awake = worklist.awake();
+  Buffer<Move> attempts(device, seeds.size());
+  const Span<Move> moves = attempts.span();
+  const auto attempt = [=] DEVICE(const Team& team, Index i) {
+    const Move move = try_move(team, constraints, measure, seeds[i]);
+    if (team.lane != 0) return;
+    moves[i] = move;
+    if (move.bucket_size == 0) awake[seeds[i].vertex] = 0;
+  };
+  for_each_team<MoveNeeds>(device, "try moves", seeds.size(), attempt);
+  withdraw_oversize(worklist, moves);
+  return successful(device, attempts);
+}
+
+void note_moves(Worklist& worklist, Span<const Move> won) {
+  const Span<double> sizes = worklist.measure.vertex_sizes();
+  const MoveCounter counter = worklist.constraints.move_counter();
+  for_each(worklist.mesh.device, "note moves", won.size(), [=] DEVICE(Index i) {
+    if (!sizes.empty()) sizes[won[i].seed.vertex] = won[i].size;
+    counter.count(won[i].seed.vertex);
+  });
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,33 @@
+#pragma once
+
+// Smoothing: a vertex moves within its cells, its flat patch or its straight ridge.
+
+#include "kernels/operations/remesh/worklist.hpp"
+
+namespace tetrefine::BACKEND {
+
+struct Move {
+  /// The old cell, triangle or edge that holds the new position, and the weights that give it.
+  Simplex carrier;
+  Four<double> weights;
+  Point position;
+  /// The size there, if there is a target.
+  double size;
+  Seed seed;
+  Index bucket_size;
+  Index merit;
+};
+
+/// For each listed vertex, the move that most raises the least shape of its cells.
+[[nodiscard]] Buffer<Move> find_moves(Worklist& worklist);
+
+/// Tells the measure and the constraints of moves that have been made.
+void note_moves(Worklist& worklist, Span<const Move> won);
+
+[[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> moves);
+
+/// `won` has the move of each winner. Returns the cells that have changed their shape.
+[[nodiscard]] Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets,
+                                       Span<const Index> winners, Span<const Move> won);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "kernels/parallel/team.hpp"
+#include "kernels/topology/mesh_view.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// The cells at a vertex that a walk from one of them finds.
+class Star {
+ public:
+  /// A vertex with more cells stays where it is, until flips have taken some of them away.
+  static constexpr Index capacity = 128;
+
+  /// The walk is breadth first, by a team or a lone thread. `scratch` has `capacity` entries.
+  template <class Lanes>
+  DEVICE Star(const Lanes& team, HalfFace* scratch, const MeshView& mesh, Index vertex, Index start)
+      : vertex_(vertex), bases_(scratch) {
+    const auto base_of = [&](Index cell) {
+      return half_face(cell, mesh.cells[cell].vertices.find(vertex));
+    };
+    if (team.lane == 0) scratch[0] = base_of(start);
+    team.sync();
+    for (Index next = 0; next < 3 * size_;) {
+      const Index item = next + team.lane;
+      const Index cell = item < 3 * size_ ? new_cell_beyond(mesh, item) : no_index;
+      next = std::min(next + Lanes::size, 3 * size_);
+      const bool is_new = team.is_first_with(cell) && cell != no_index;
+      const Index position = append_position(team, is_new, size_);
+      if (!is_whole()) return;
+      team.sync();
+      if (is_new) scratch[position] = base_of(cell);
+      team.sync();
+    }
+  }
+
+  /// If not, nothing else may be asked.
+  [[nodiscard]] DEVICE bool is_whole() const { return size_ <= capacity; }
+  [[nodiscard]] DEVICE Index vertex() const { return vertex_; }
+  [[nodiscard]] DEVICE Index size() const { return size_; }
+
+  /// Each cell as the face that is opposite the vertex.
+  [[nodiscard]] DEVICE const HalfFace* begin() const { return bases_; }
+  [[nodiscard]] DEVICE const HalfFace* end() const { return bases_ + size_; }
+  DEVICE HalfFace operator[](Index k) const { return bases_[k]; }
+
+  /// The vertices of cell `k`, with this one first.
+  [[nodiscard]] DEVICE Simplex vertices_of(const MeshView& mesh, Index k) const {
+    const Simplex base = mesh.vertices_of(bases_[k]);
+    return {vertex_, base[0], base[1], base[2]};
+  }
+
+  /// Whether a cell has the vertex and both of these, so that their edge is there already.
+  [[nodiscard]] DEVICE bool joins(const MeshView& mesh, Index a, Index b) const {
+    for (const HalfFace base : *this) {
+      const Simplex vertices = mesh.cells[cell_of(base)].vertices;
+      if (vertices.contains(a) && vertices.contains(b)) return true;
+    }
+    return false;
+  }
+
+  /// Calls `visit(neighbour)` once for each other vertex of the cells.
+  template <class Visit>
+  DEVICE void for_each_neighbour(const MeshView& mesh, Visit visit) const {
+    // Each cell that a walk comes to brings one vertex at most.
+    Index found[capacity + 2];
+    int count = 0;
+    for (const HalfFace base : *this) {
+      const Simplex vertices = mesh.vertices_of(base);
+      for (int i = 0; i < 3; ++i) {
+        int k = count;
+        while (k > 0 && found[k - 1] != vertices[i]) --k;
+        if (k == 0) found[count++] = vertices[i];
+      }
+    }
+    for (int k = 0; k < count; ++k) visit(found[k]);
+  }
+
+ private:
+  /// Item `3k + j` is the `j`th face of cell `k` that has the vertex.
+  [[nodiscard]] DEVICE Index new_cell_beyond(const MeshView& mesh, Index item) const {
+    const HalfFace base = bases_[item / 3];
+    const HalfFace other = mesh.across(
+        half_face(cell_of(base), face_corner(face_of(base), static_cast<int>(item % 3))));
+    bool is_known = other == no_index;
+    for (Index k = 0; k < size_; ++k) is_known |= cell_of(bases_[k]) == cell_of(other);
+    return is_known ? no_index : cell_of(other);
+  }
+
+  Index vertex_;
+  Index size_ = 1;
+  const HalfFace* bases_;
+};
+
+}  // namespace tetrefine::BACKEND
