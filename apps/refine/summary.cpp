@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "console.hpp"
-#include "engine/job/words.hpp"
+#include "engine/job/common/words.hpp"
 
 namespace tetrefine::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/job/inputs.hpp"
+#include "engine/job/inputs/inputs.hpp"
 
 namespace tetrefine::job {
 

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <thread>
 
-#include "engine/job/rules.hpp"
+#include "engine/job/common/rules.hpp"
 
 namespace tetrefine::job {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/job/inputs.hpp"
+#include "engine/job/inputs/inputs.hpp"
 
 namespace tetrefine::job {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/job/backend_choice.hpp"
+#include "engine/job/common/rules.hpp"
 #include "engine/job/outputs/outputs.hpp"
-#include "engine/job/rules.hpp"
 #include "engine/job/steps/steps.hpp"
 
 namespace tetrefine::job {

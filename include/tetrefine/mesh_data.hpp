@@ -68,6 +68,8 @@ struct Provenance {
   std::vector<std::string> files;
   /// What they hold that the mesh does not, in words. If there is any, they are never replaced.
   std::vector<std::string> left_out;
+  /// Whether that includes links between periodic sides.
+  bool has_periodic_links = false;
   /// New numbers lie above these too, which count the nodes and elements that were left out.
   std::int64_t highest_vertex_number = 0;
   std::int64_t highest_element_number = 0;

@@ -1,8 +1,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
-#include "engine/job/words.hpp"
 
 namespace tetrefine::job {
 namespace {

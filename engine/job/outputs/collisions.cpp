@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "engine/job/errors.hpp"
+#include "engine/job/common/errors.hpp"
 #include "engine/job/outputs/outputs.hpp"
 
 namespace tetrefine::job {

@@ -6,8 +6,8 @@
 
 #include <strings.h>
 
-#include "engine/job/stopwatch.hpp"
-#include "engine/job/words.hpp"
+#include "engine/job/common/stopwatch.hpp"
+#include "engine/job/common/words.hpp"
 
 namespace tetrefine::job {
 namespace {

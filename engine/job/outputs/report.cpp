@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/job/inputs.hpp"
-#include "engine/job/words.hpp"
+#include "engine/job/common/words.hpp"
 
 namespace tetrefine {
 namespace {

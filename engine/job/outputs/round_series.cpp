@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/job/common/stopwatch.hpp"
 #include "engine/job/outputs/outputs.hpp"
-#include "engine/job/stopwatch.hpp"
 
 std::filesystem::path tetrefine::folder_of_rounds(const std::filesystem::path& rounds) {
   return rounds.parent_path() / (rounds.stem().string() + "_files");

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/job/errors.hpp"
+#include "engine/job/common/errors.hpp"
+#include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
 #include "engine/job/steps/steps.hpp"
-#include "engine/job/words.hpp"
 
 namespace tetrefine::job {
 namespace {

@@ -5,10 +5,10 @@
 #include <limits>
 #include <numbers>
 
-#include "engine/job/errors.hpp"
+#include "engine/job/common/errors.hpp"
+#include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
 #include "engine/job/steps/steps.hpp"
-#include "engine/job/words.hpp"
 
 namespace tetrefine::job {
 namespace {

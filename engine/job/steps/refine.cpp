@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "engine/job/errors.hpp"
+#include "engine/job/common/errors.hpp"
+#include "engine/job/common/words.hpp"
 #include "engine/job/steps/steps.hpp"
-#include "engine/job/words.hpp"
 
 namespace tetrefine::job {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/job/steps/steps.hpp"
 
-#include "engine/job/errors.hpp"
-#include "engine/job/rules.hpp"
-#include "engine/job/words.hpp"
+#include "engine/job/common/errors.hpp"
+#include "engine/job/common/rules.hpp"
+#include "engine/job/common/words.hpp"
 
 namespace tetrefine::job {
 

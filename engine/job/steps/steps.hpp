@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/job/inputs.hpp"
+#include "engine/job/common/stopwatch.hpp"
+#include "engine/job/inputs/inputs.hpp"
 #include "engine/job/outputs/round_series.hpp"
-#include "engine/job/stopwatch.hpp"
 
 namespace tetrefine::job {
 

@@ -1,8 +1,8 @@
-#include "engine/job/rules.hpp"
+#include "engine/job/common/rules.hpp"
 
 #include <string>
 
-#include "engine/job/errors.hpp"
+#include "engine/job/common/errors.hpp"
 
 namespace tetrefine::job {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -35,6 +36,13 @@ inline constexpr std::size_t most_named = 5;
 
 [[nodiscard]] inline const char* spelled(Backend backend) {
   return backend == Backend::cuda ? "cuda" : "cpu";
+}
+
+/// Empty if the region has no name.
+inline std::string name_of_region(const std::vector<Group>& groups, std::int32_t region) {
+  const auto group = std::ranges::find_if(
+      groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
+  return group == groups.end() ? "" : group->name;
 }
 
 }  // namespace tetrefine::job

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/job/inputs.hpp"
-#include "engine/job/words.hpp"
+#include "engine/job/common/words.hpp"
+#include "engine/job/inputs/inputs.hpp"
 
 namespace tetrefine::job {
 namespace {
@@ -19,12 +19,6 @@ std::set<std::int32_t> groups_of_cells(const MeshData& mesh) {
 }
 
 }  // namespace
-
-std::string name_of_region(const std::vector<Group>& groups, std::int32_t region) {
-  const auto group = std::ranges::find_if(
-      groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
-  return group == groups.end() ? "" : group->name;
-}
 
 std::vector<std::int32_t> regions_called(const std::string& wanted, const MeshData& mesh) {
   const std::set<std::int32_t> regions = groups_of_cells(mesh);

@@ -1,11 +1,11 @@
-#include "engine/job/inputs.hpp"
+#include "engine/job/inputs/inputs.hpp"
 
 #include <algorithm>
 #include <set>
 
+#include "engine/job/common/rules.hpp"
+#include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
-#include "engine/job/rules.hpp"
-#include "engine/job/words.hpp"
 
 namespace tetrefine::job {
 namespace {
@@ -44,17 +44,10 @@ void check_order(const Job& job, const MeshData& mesh) {
       {job.input.string() + ": " + refusal + "; ", "linear", " drops its mid-edge nodes"});
 }
 
-/// Gmsh's and Medit's sections of links are left out, and are listed by their keywords.
-bool had_periodic_links(const Provenance& provenance) {
-  return std::ranges::any_of(provenance.left_out, [](const std::string& section) {
-    return section.starts_with("$Periodic") || section.starts_with("Periodic");
-  });
-}
-
 MeshData read_mesh(const Job& job) {
   job.on_progress("reading " + job.input.string());
   MeshData mesh = io::read_mesh(job.input, job.reading);
-  if (remeshes(job) && !job.pins.surfaces && had_periodic_links(mesh.provenance)) {
+  if (remeshes(job) && !job.pins.surfaces && mesh.provenance.has_periodic_links) {
     job.on_warning(
         {"periodic sides may no longer match; ", "pins.surfaces", " keeps their triangles"});
   }

@@ -34,9 +34,6 @@ struct Inputs {
 
 [[nodiscard]] Inputs read_inputs(const Job& job);
 
-/// Empty if the region has no name.
-[[nodiscard]] std::string name_of_region(const std::vector<Group>& groups, std::int32_t region);
-
 /// The groups of cells that are called `wanted`: one by its number, or else all of that name.
 /// @throws InvalidInput if no cell is in any.
 [[nodiscard]] std::vector<std::int32_t> regions_called(const std::string& wanted,
