@@ -1,4 +1,4 @@
-"""Checks the demo's files in ParaView, and renders the README's pictures from them.
+"""Checks the demo's files in ParaView, and renders the manual's views from them.
 
 usage: pvpython pictures.py DEMO_FOLDER PICTURE_FOLDER
 """

@@ -21,6 +21,7 @@ set(samples ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.py)
 set(includes
   ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/io/include
+  ${PROJECT_SOURCE_DIR}/engine/job/include
   ${PROJECT_SOURCE_DIR}/bindings/c/include)
 list(TRANSFORM includes PREPEND -I)
 add_test(NAME Docs.SamplesCompile COMMAND Python3::Interpreter ${samples} compile

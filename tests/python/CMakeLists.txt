@@ -9,5 +9,8 @@ add_test(NAME Python.Gpu
 set_tests_properties(Python.Cpu Python.Gpu PROPERTIES
   ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
   TIMEOUT 600)
+if(TETREFINE_APPS)
+  set_property(TEST Python.Cpu APPEND PROPERTY ENVIRONMENT TETREFINE_REFINE=$<TARGET_FILE:refine>)
+endif()
 set_tests_properties(Python.Gpu PROPERTIES
   SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped, [0-9]+ deselected(, [0-9]+ warnings?)? in ")

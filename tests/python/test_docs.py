@@ -1,6 +1,8 @@
 """Runs the manual's samples. Those of a page build on each other."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,13 @@ ROOT = Path(__file__).parents[2]
 OPTIONAL = ("cupy", "torch", "meshio", "pyvista")
 
 
+def blocks_of(page):
+    """The language and the text of each."""
+    return re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
 def samples_of(page):
-    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    return [text for language, text in blocks_of(page) if language == "python"]
 
 
 def needs(sample):
@@ -39,3 +46,47 @@ def test_sample_runs(samples, tmp_path, monkeypatch):
         pytest.importorskip(name)
     monkeypatch.chdir(tmp_path)
     exec("\n".join(samples), {})
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """Works in a folder that has the sample meshes and build/refine."""
+    if "TETREFINE_REFINE" not in os.environ:
+        pytest.skip("TETREFINE_REFINE does not name the program")
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/refine").symlink_to(Path(os.environ["TETREFINE_REFINE"]).resolve())
+    (tmp_path / "meshes").symlink_to(ROOT / "meshes")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_commands_of_the_readme_run(checkout):
+    [commands] = [text for _, text in blocks_of("README.md") if text.startswith("build/refine")]
+    subprocess.run(["sh", "-ec", commands], check=True)
+
+
+def test_the_guide_can_be_followed(checkout):
+    pytest.importorskip("meshio")
+    pytest.importorskip("pyvista")
+    blocks = blocks_of("docs/guide.md")
+    assert {language for language, _ in blocks} == {"sh", "python"}
+    names = {}
+    for language, text in blocks:
+        if language == "sh":
+            subprocess.run(["sh", "-ec", text], check=True)
+        else:
+            exec(text, names)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
