@@ -27,7 +27,10 @@ HOST_DEVICE inline int bit_width(Word value) {
 }
 
 /// The position of the lowest set bit of a value that has one.
-DEVICE inline int lowest_bit(Word value) { return bit_library::countr_zero(value); }
+DEVICE inline int lowest_bit(Word value) {
+  if (value == 0) __builtin_unreachable();
+  return bit_library::countr_zero(value);
+}
 
 DEVICE inline int count_bits(unsigned value) { return bit_library::popcount(value); }
 
