@@ -74,7 +74,7 @@ KERNEL_TEST(InsertionLeavesWhatMayNotBeSplit) {
     InsertOptions options;
     options.delaunay = delaunay;
     const InsertResult result = insert_points(cube.mesh, cube.claims, points, options);
-    EXPECT_EQ(result.counts.failed, 2U);
+    EXPECT_EQ(result.count(PointStatus::failed), 2U);
     EXPECT_EQ(cube.vertices_on_the_bottom(), 9U);
     EXPECT_EQ(cube.mesh.points.size(), 27U + 2);
     EXPECT_THAT(testing::refinement_faults(shapes::kuhn(2), cube.download()), IsEmpty());
