@@ -38,6 +38,19 @@ void lower_to_limits(Device& device, const SizeFunction& function, Span<double> 
   });
 }
 
+struct SizeSample {
+  Point position;
+  double size;
+};
+
+SizeSample sample_at(Device& device, const SizeFunction& function, Index corner) {
+  const auto sample = [=] DEVICE(Index /*only*/) -> SizeSample {
+    const Index vertex = function.mesh.cells[cell_of(corner)].vertices[face_of(corner)];
+    return {function.mesh.points[vertex], function(vertex, cell_of(corner))};
+  };
+  return tabulate<SizeSample>(device, "sizes", 1, sample).read(0);
+}
+
 }  // namespace
 
 Measure::Measure(DeviceMesh& mesh, const SizeRequest& request)
@@ -92,11 +105,7 @@ SizeFunction Measure::function() {
 }
 
 void refuse_size(Device& device, const SizeFunction& function, Index corner) {
-  const auto sample = [=] DEVICE(Index /*only*/) -> SizeSurvey::Sample {
-    const Index vertex = function.mesh.cells[cell_of(corner)].vertices[face_of(corner)];
-    return {function.mesh.points[vertex], function(vertex, cell_of(corner))};
-  };
-  const auto found = tabulate<SizeSurvey::Sample>(device, "sizes", 1, sample).read(0);
+  const SizeSample found = sample_at(device, function, corner);
   throw InvalidInput("the size is " + in_words(found.size) + " at " + in_words(found.position) +
                      ", but must be positive and finite");
 }

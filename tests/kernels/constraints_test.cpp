@@ -31,10 +31,10 @@ struct MeshInStep {
 
   [[nodiscard]] MeshData download() const { return download_mesh(mesh, whole.host_part); }
 
-  void forbid_splits_of_the_bottom() {
+  void forbid_splits_of_the_bottom(double height = 0) {
     std::vector<Index> flags;
     for (const Point& point : mesh.points.to_host())
-      flags.push_back(point.z == 0 ? vertex_flag::unsplit : 0);
+      flags.push_back(point.z <= height ? vertex_flag::unsplit : 0);
     mesh.vertex_attributes[Label::constraints] = {mesh.device, flags};
   }
 
@@ -78,6 +78,24 @@ KERNEL_TEST(InsertionLeavesWhatMayNotBeSplit) {
     EXPECT_EQ(cube.vertices_on_the_bottom(), 9U);
     EXPECT_EQ(cube.mesh.points.size(), 27U + 2);
     EXPECT_THAT(testing::refinement_faults(shapes::kuhn(2), cube.download()), IsEmpty());
+  }
+}
+
+KERNEL_TEST(InsertionLeavesCellsThatMayNotBeSplit) {
+  const std::vector<Point> points = shapes::random_points(60);
+  const auto is_low = [](const Point& point) { return point.z < 0.5; };
+  for (const bool delaunay : {false, true}) {
+    MeshInStep cube(device(), shapes::kuhn(2));
+    cube.forbid_splits_of_the_bottom(0.5);
+    InsertOptions options;
+    options.delaunay = delaunay;
+    const InsertResult result = insert_points(cube.mesh, cube.claims, points, options);
+    EXPECT_EQ(result.count(PointStatus::failed), std::ranges::count_if(points, is_low));
+    const MeshData after = cube.download();
+    size_t low_cells = 0;
+    for (size_t cell = 0; cell < after.element_count(3); ++cell)
+      low_cells += std::ranges::any_of(testing::corners_of(after, 3, cell), is_low) ? 1 : 0;
+    EXPECT_EQ(low_cells, 24U);
   }
 }
 

@@ -56,6 +56,10 @@ class ConstrainedCavity {
 
   [[nodiscard]] DEVICE bool splits_face_or_edge() const { return split_.support[3] == no_index; }
 
+  [[nodiscard]] DEVICE bool may_meet_edges_that_stay() const {
+    return splits_face_or_edge() || !mesh_.lines.slots.empty() || !mesh_.constraints.empty();
+  }
+
   DEVICE void shrink() {
     cavity_.keep_first(split_.bucket_size + most_when_flawed);
     for (Index last = 1; last > 0;) {
@@ -93,7 +97,7 @@ class ConstrainedCavity {
   /// Round a point that sees them all, the walls form a sphere, whose vertices Euler's formula
   /// counts.
   [[nodiscard]] DEVICE bool may_swallow() const {
-    if (splits_face_or_edge() || !mesh_.lines.slots.empty()) return true;
+    if (may_meet_edges_that_stay()) return true;
     const TeamTable vertices = cavity_.vertex_table();
     Index count = 0;
     for (Index first = 0; first < cavity_.count() + 3; first += Team::size) {
@@ -120,10 +124,10 @@ class ConstrainedCavity {
     return has_dropped;
   }
 
-  /// Whether an edge is a stored line, or a side of a stored triangle that the point splits. Any
-  /// other stored triangle is a face of the cavity, and so keeps its sides.
+  /// Whether an edge is a stored line, may not be split, or is a side of a stored triangle that the
+  /// point splits. Any other stored triangle is a face of the cavity, and so keeps its sides.
   [[nodiscard]] DEVICE bool must_stay(const Simplex& edge) const {
-    if (mesh_.lines.contains(edge)) return true;
+    if (mesh_.lines.contains(edge) || !may_split(mesh_, edge)) return true;
     const Simplex& support = split_.support;
     if (vertex_count_of(support) == 4) return false;
     const bool has_first = support.contains(edge[0]);
@@ -147,7 +151,7 @@ class ConstrainedCavity {
     for (int corner = 0; corner < 4; ++corner) {
       if (!outer_vertices.contains(vertices[corner])) return true;
     }
-    if (mesh_.lines.slots.empty() && vertex_count_of(split_.support) == 4) return false;
+    if (!may_meet_edges_that_stay()) return false;
     NO_UNROLL
     for (int k = 0; k < 6; ++k) {
       const Simplex edge = subsimplex(vertices, corners_of_edge(k));

@@ -104,7 +104,7 @@ Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPoin
     Split split{};
     if (i != no_index) {
       const PointState state = points.states[i];
-      if (state.rank != 0) {
+      if (state.rank != 0 && mesh.constraints.empty()) {
         split = {sorted(mesh.cells[state.place].vertices), state.place, 1};
       } else if (!attempt.put_off()) {
         split = choose_split(attempt, mesh, points, i);

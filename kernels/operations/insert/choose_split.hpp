@@ -114,7 +114,7 @@ DEVICE Split choose_split(Attempt& attempt, const MeshView& mesh, const PlacedPo
   const double reach = state.stage == Stage::demoted ? 2 * tolerances.rounding()
                                                      : tolerances.reach(points.snap_distance(i));
   const unsigned near_faces = state.is_on_surface() ? all_corners : faces_within(tet, point, reach);
-  if (near_faces == 0) return {sorted(vertices), state.place, 1};
+  if (near_faces == 0) return {sorted(vertices), state.place, may_split(mesh, vertices) ? 1U : 0};
   if (attempt.put_off()) return {};
 
   const Corners allowed = corners_of(vertices, subsimplex(stored, state.corners()));
