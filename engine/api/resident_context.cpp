@@ -23,7 +23,8 @@ class ResidentContext final : public OnDevice<detail::ContextBackend> {
 
   Matrix zeros(Scalar type, size_t rows, size_t columns) override {
     const size_t bytes = detail::bytes_of(type, rows, columns);
-    return {share(device(), BACKEND::zeros<Byte>(device(), bytes)), type, rows, columns};
+    return detail::Maker::make<Matrix>(share(device(), BACKEND::zeros<Byte>(device(), bytes)), type,
+                                       rows, columns);
   }
 
   void copy(const MatrixView& from, const MatrixSpan& to) override {

@@ -127,7 +127,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   MeshStatistics statistics() override { return measure_mesh(readable()); }
   MeshCheck check() override { return check_mesh(readable()); }
   Array<Index> unmet_cells(const SizeTarget& target) override {
-    DeviceMesh& mesh = changeable();
+    DeviceMesh& mesh = stepper_.at_rest();
     const StepColumn<Index> starts(mesh.cell_attributes[Label::start],
                                    sequence(device(), mesh.cells.size()));
     const BorrowedTarget borrowed(mesh, target);

@@ -43,6 +43,9 @@ class Stepper {
 
   /// The mesh as a caller is to see it: within a step, a settled copy if need be.
   [[nodiscard]] DeviceMesh& readable();
+  /// The same, for work that may move its buffers.
+  /// @throws InvalidInput within a round.
+  [[nodiscard]] DeviceMesh& at_rest() { return is_operating_ ? changeable() : readable(); }
   /// @throws InvalidInput within a step.
   DeviceMesh& changeable();
   /// As of the last call of those.

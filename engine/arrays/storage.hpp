@@ -61,7 +61,7 @@ template <class T>
 
 template <class T>
 [[nodiscard]] Array<T> publish(Device& device, Buffer<T> buffer) {
-  return Array<T>(share(device, std::move(buffer)));
+  return detail::Maker::make<Array<T>>(share(device, std::move(buffer)));
 }
 
 /// As a matrix of the given type.
@@ -69,9 +69,11 @@ template <class T>
 [[nodiscard]] Matrix publish(Device& device, Buffer<T> buffer, size_t columns,
                              Scalar scalar = scalar_of<T>) {
   const size_t rows = buffer.size() / columns;
-  if (scalar == scalar_of<T>) return {share(device, std::move(buffer)), scalar, rows, columns};
-  Matrix result(share(device, Buffer<Byte>(device, detail::bytes_of(scalar, rows, columns))),
-                scalar, rows, columns);
+  if (scalar == scalar_of<T>)
+    return detail::Maker::make<Matrix>(share(device, std::move(buffer)), scalar, rows, columns);
+  auto result = detail::Maker::make<Matrix>(
+      share(device, Buffer<Byte>(device, detail::bytes_of(scalar, rows, columns))), scalar, rows,
+      columns);
   copy_entries(device, {buffer.data(), rows, columns, own_location}, result, "the result");
   device.synchronize();
   return result;

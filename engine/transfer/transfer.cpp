@@ -83,7 +83,9 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
     return publish(device(), map_old_vertices(device(), journal_));
   }
 
-  [[nodiscard]] Array<Index> cell_parents() const override { return Array<Index>(parents_); }
+  [[nodiscard]] Array<Index> cell_parents() const override {
+    return detail::Maker::make<Array<Index>>(parents_);
+  }
 
   [[nodiscard]] Summary children_per_parent() const override {
     return count_children(device(), parents_->buffer(), journal_.old_cell_count);
@@ -118,7 +120,7 @@ Transfer take_transfer(DeviceMesh& mesh) {
   settle(mesh);
   const auto transfer = std::make_shared<ResidentTransfer>(mesh.device);
   transfer->take(mesh);
-  return Transfer(transfer);
+  return detail::Maker::make<Transfer>(transfer);
 }
 
 }  // namespace tetrefine::BACKEND

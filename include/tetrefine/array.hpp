@@ -41,6 +41,14 @@ class Storage {
   virtual void copy(const MatrixView& from, const MatrixSpan& to) const = 0;
 };
 
+/// Lets the back ends call the private constructors of their results.
+struct Maker {
+  template <class Result, class... Arguments>
+  [[nodiscard]] static Result make(Arguments... arguments) {
+    return Result(std::move(arguments)...);
+  }
+};
+
 }  // namespace detail
 
 /// A read-only array. One of numbers converts to a `MatrixView`.
@@ -48,7 +56,6 @@ template <class T>
 class Array {
  public:
   Array() = default;
-  explicit Array(std::shared_ptr<const detail::Storage> storage) : storage_(std::move(storage)) {}
 
   [[nodiscard]] std::size_t size() const { return storage_ ? storage_->bytes() / sizeof(T) : 0; }
   [[nodiscard]] const T* data() const {
@@ -65,6 +72,9 @@ class Array {
   }
 
  private:
+  friend detail::Maker;
+  explicit Array(std::shared_ptr<const detail::Storage> storage) : storage_(std::move(storage)) {}
+
   std::shared_ptr<const detail::Storage> storage_;
 };
 
@@ -72,9 +82,6 @@ class Array {
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(std::shared_ptr<const detail::Storage> storage, Scalar scalar, std::size_t rows,
-         std::size_t columns)
-      : storage_(std::move(storage)), scalar_(scalar), rows_(rows), columns_(columns) {}
 
   [[nodiscard]] Scalar scalar() const { return scalar_; }
   [[nodiscard]] std::size_t rows() const { return rows_; }
@@ -108,6 +115,11 @@ class Matrix {
   }
 
  private:
+  friend detail::Maker;
+  Matrix(std::shared_ptr<const detail::Storage> storage, Scalar scalar, std::size_t rows,
+         std::size_t columns)
+      : storage_(std::move(storage)), scalar_(scalar), rows_(rows), columns_(columns) {}
+
   std::shared_ptr<const detail::Storage> storage_;
   Scalar scalar_ = Scalar::float64;
   std::size_t rows_ = 0;

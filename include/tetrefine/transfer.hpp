@@ -29,8 +29,6 @@ struct SparseRows {
 class Transfer {
  public:
   Transfer() = default;
-  explicit Transfer(std::shared_ptr<const detail::TransferBackend> backend)
-      : backend_(std::move(backend)) {}
 
   /// Carries values from the old vertices to the new, as the mesh's own fields go: reals are
   /// interpolated, and integers come from the heaviest source. The type and the columns stay.
@@ -51,6 +49,10 @@ class Transfer {
   [[nodiscard]] SparseRows vertex_weights() const;
 
  private:
+  friend detail::Maker;
+  explicit Transfer(std::shared_ptr<const detail::TransferBackend> backend)
+      : backend_(std::move(backend)) {}
+
   std::shared_ptr<const detail::TransferBackend> backend_;
 };
 

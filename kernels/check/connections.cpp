@@ -4,16 +4,24 @@
 
 namespace tetrefine::BACKEND {
 
-size_t count_pieces(Device& device, const MeshView& mesh) {
-  Buffer<Index> parents = sequence(device, mesh.cells.size());
+Buffer<Index> find_pieces(Device& device, Span<const Cell> cells, Span<const Index> tags) {
+  Buffer<Index> parents = sequence(device, cells.size());
   const DisjointSets pieces{parents.span()};
-  for_each(device, "pieces", parents.size(), [=] DEVICE(Index cell) {
-    for (const HalfFace other : mesh.cells[cell].neighbours.values) {
-      if (cell_of(other) < cell) pieces.join(cell, cell_of(other));
+  for_each(device, "pieces", cells.size(), [=] DEVICE(Index cell) {
+    for (const HalfFace face : cells[cell].neighbours.values) {
+      const Index other = cell_of(face);
+      if (other < cell && (tags.empty() || tags[other] == tags[cell])) pieces.join(cell, other);
     }
   });
-  const auto is_root = [=] DEVICE(Index cell) -> bool { return pieces.parents[cell] == cell; };
-  return select(device, "pieces", parents.size(), is_root).size();
+  return tabulate<Index>(device, "pieces", cells.size(),
+                         [=] DEVICE(Index cell) { return pieces.root_of(cell); });
+}
+
+size_t count_pieces(Device& device, const MeshView& mesh) {
+  const Buffer<Index> found = find_pieces(device, mesh.cells);
+  const Span<const Index> firsts = found.view();
+  const auto is_first = [=] DEVICE(Index cell) -> bool { return firsts[cell] == cell; };
+  return select(device, "pieces", firsts.size(), is_first).size();
 }
 
 Buffer<Index> find_unused_vertices(Device& device, const MeshView& mesh) {

@@ -6,6 +6,10 @@
 
 namespace tetrefine::BACKEND {
 
+/// For each cell, the first that it is joined to across faces, within its tag if any are given.
+[[nodiscard]] Buffer<Index> find_pieces(Device& device, Span<const Cell> cells,
+                                        Span<const Index> tags = {});
+
 /// The sets of cells that are joined through faces.
 [[nodiscard]] size_t count_pieces(Device& device, const MeshView& mesh);
 

@@ -152,7 +152,8 @@ void flag_where(DeviceMesh& mesh, Formula& formula, const std::string& condition
 void flag_rims_of_loads(DeviceMesh& mesh, Span<Index> flags) {
   const Span<const Cell> cells = mesh.cells.view();
   for (const DeviceField& field : mesh.vertex_attributes.fields()) {
-    if (field.kind != FieldKind::extensive) continue;
+    // The extensive field itself is blurred until the step ends, so its density tells.
+    if (!field.is_density) continue;
     const Loads loads(field);
     for_each(mesh.device, "flag vertices", cells.size(), [=] DEVICE(Index cell) {
       const Simplex corners = cells[cell].vertices;

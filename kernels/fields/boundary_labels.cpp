@@ -51,11 +51,11 @@ DEVICE bool is_listed(Span<const std::int64_t> ascending, std::int64_t value) {
 
 Depths::Depths(DeviceMesh& mesh) : device_(mesh.device), depths_(measure_depths(mesh)) {}
 
-Buffer<std::int64_t> Depths::labels_from(Index depth, const DeviceField& field, size_t column,
-                                         Span<const Index> old) const {
+Buffer<std::int64_t> Depths::labels_from(Index depth, const DeviceField& field,
+                                         size_t column) const {
   const Span<const Index> depths = depths_.view();
   const Buffer<Index> vertices = select(device_, "depths", depths.size(), [=] DEVICE(Index i) {
-    return depths[i] >= depth && depths[i] != no_index && (old.empty() || old[i] != 0);
+    return depths[i] >= depth && depths[i] != no_index;
   });
   const Span<const Index> chosen = vertices.view();
   const Span<const std::int64_t> labels = std::get<DeviceField::Integers>(field.values).view();
@@ -79,13 +79,15 @@ bool Depths::set_boundary_apart(const DeviceField& field, size_t column) const {
          }) == no_index;
 }
 
-void Depths::confine(DeviceField& field, size_t column, Span<const Index> old) const {
-  const Buffer<std::int64_t> off_boundary =
-      distinct_values(device_, labels_from(on_surface, field, column, old).view());
-  const Buffer<std::int64_t> off_surfaces =
-      distinct_values(device_, labels_from(inside, field, column, old).view());
-  const Span<const std::int64_t> on_surfaces = off_boundary.view();
-  const Span<const std::int64_t> within = off_surfaces.view();
+InnerLabels Depths::inner_labels(const DeviceField& field, size_t column) const {
+  return {distinct_values(device_, labels_from(on_surface, field, column).view()),
+          distinct_values(device_, labels_from(inside, field, column).view())};
+}
+
+void Depths::confine(DeviceField& field, size_t column, const InnerLabels& before,
+                     Span<const Index> old) const {
+  const Span<const std::int64_t> on_surfaces = before.off_boundary.view();
+  const Span<const std::int64_t> within = before.off_surfaces.view();
   const Span<const Index> depths = depths_.view();
   const Span<std::int64_t> labels = std::get<DeviceField::Integers>(field.values).span();
   const size_t width = field.width;

@@ -6,6 +6,12 @@
 
 namespace tetrefine::BACKEND {
 
+/// The distinct labels of one column that the vertices off the boundary have, ascending.
+struct InnerLabels {
+  Buffer<std::int64_t> off_boundary;
+  Buffer<std::int64_t> off_surfaces;
+};
+
 /// How far inside each vertex lies.
 class Depths {
  public:
@@ -16,16 +22,18 @@ class Depths {
 
   explicit Depths(DeviceMesh& mesh);
 
-  /// The labels of those `old` vertices that lie this deep or deeper. With no `old`, of all.
+  /// The labels of the vertices that lie this deep or deeper.
   [[nodiscard]] Buffer<std::int64_t> labels_from(Index depth, const DeviceField& field,
-                                                 size_t column, Span<const Index> old = {}) const;
+                                                 size_t column) const;
+  [[nodiscard]] InnerLabels inner_labels(const DeviceField& field, size_t column) const;
 
   /// Whether the vertices inside all have one label, or have none that the boundary has.
   [[nodiscard]] bool set_boundary_apart(const DeviceField& field, size_t column) const;
 
-  /// A new vertex, whose `old` is 0, loses a label that no old one as deep has. It takes the one
-  /// that all those inside share, or else 0.
-  void confine(DeviceField& field, size_t column, Span<const Index> old) const;
+  /// A new vertex, whose `old` is 0, loses a label that none as deep had `before`. It takes the one
+  /// that all those inside shared, or else 0.
+  void confine(DeviceField& field, size_t column, const InnerLabels& before,
+               Span<const Index> old) const;
 
  private:
   Device& device_;

@@ -34,12 +34,13 @@ Buffer<double> sizes_of_elements(DeviceMesh& mesh, int dimension) {
 }
 
 /// For each vertex, the size of the loaded cells or surface triangles round it. With a `support`
-/// of 0, it is 1 for an old vertex, as it always is for an unused one.
+/// of 0, it is 1 for an old vertex with a load, as it always is for an unused one.
 Buffer<double> shares_of_vertices(DeviceMesh& mesh, int support, const Loads& loads) {
   if (support == 0) {
     const Span<const Index> old = mesh.vertex_attributes[Label::parent].view();
-    return tabulate<double>(mesh.device, "extensive", old.size(),
-                            [=] DEVICE(Index i) { return old[i] != 0 ? 1.0 : 0.0; });
+    return tabulate<double>(mesh.device, "extensive", old.size(), [=] DEVICE(Index i) {
+      return old[i] != 0 && loads.are_at(i) ? 1.0 : 0.0;
+    });
   }
   const Partition stars = cells_by_vertex(mesh);
   const Span<const Index> cells = stars.items.view();
@@ -76,13 +77,6 @@ int choose_support(DeviceMesh& mesh, const Loads& loads) {
   return 0;
 }
 
-/// A new vertex is loaded if all its sources are, which leaves it exactly their 1.
-DeviceField loaded_vertices(Device& device, Span<const double> density, size_t width) {
-  return {.values = tabulate<double>(
-              device, "extensive", density.size() / width,
-              [=] DEVICE(Index i) { return density[i * width + width - 1] == 1 ? 1.0 : 0.0; })};
-}
-
 }  // namespace
 
 Spread spread_out(DeviceMesh& mesh, int dimension, size_t field) {
@@ -109,7 +103,7 @@ Spread spread_out(DeviceMesh& mesh, int dimension, size_t field) {
     }
     if (is_on_vertices) density[size_t{i} * columns + width] = loads.are_at(i) ? 1 : 0;
   });
-  fields.push_back({"", columns, std::move(result)});
+  fields.push_back({.width = columns, .values = std::move(result), .is_density = true});
   return spread;
 }
 
@@ -123,8 +117,7 @@ void gather_up(DeviceMesh& mesh, const Spread& spread) {
   const size_t columns = fields[spread.density].width;
   const Buffer<double> measured =
       spread.dimension == of_vertices
-          ? shares_of_vertices(mesh, spread.support,
-                               Loads(loaded_vertices(device, density, columns)))
+          ? shares_of_vertices(mesh, spread.support, Loads(fields[spread.density]))
           : sizes_of_elements(mesh, spread.dimension);
 
   const Span<const double> sizes = measured.view();

@@ -10,13 +10,17 @@
 
 namespace tetrefine::BACKEND {
 
-/// Where a field of vertices is not 0.
+/// Where a field of vertices is not 0. Its density tells that in its last
+/// column: a new vertex is loaded if all its sources are, which leaves it exactly their 1.
 class Loads {
  public:
   explicit Loads(const DeviceField& field)
-      : values_(std::get<DeviceField::Reals>(field.values).view()), width_(field.width) {}
+      : values_(std::get<DeviceField::Reals>(field.values).view()),
+        width_(field.width),
+        is_density_(field.is_density) {}
 
   [[nodiscard]] DEVICE bool are_at(Index vertex) const {
+    if (is_density_) return values_[vertex * width_ + width_ - 1] == 1;
     bool found = false;
     for (size_t k = 0; k < width_; ++k) found = found || values_[vertex * width_ + k] != 0;
     return found;
@@ -31,6 +35,7 @@ class Loads {
  private:
   Span<const double> values_;
   size_t width_;
+  bool is_density_;
 };
 
 /// What it takes to bring an extensive field back after a step.

@@ -1,6 +1,5 @@
 #include "kernels/fields/ledger.hpp"
 
-#include "kernels/fields/boundary_labels.hpp"
 #include "kernels/fields/numbering.hpp"
 #include "kernels/parallel/algorithms.hpp"
 
@@ -48,13 +47,14 @@ void look_up_positions(Device& device, Span<const Index> positions, Span<Index> 
   });
 }
 
-void confine_labels(DeviceMesh& mesh) {
+/// Calls `visit(depths, field, column)` for each column of a boundary label.
+template <class Visit>
+void for_each_boundary_label(DeviceMesh& mesh, Visit visit) {
   std::optional<Depths> depths;
   for (DeviceField& field : mesh.vertex_attributes.fields()) {
     if (field.kind != FieldKind::boundary_label) continue;
     if (!depths) depths.emplace(mesh);
-    for (size_t column = 0; column < field.width; ++column)
-      depths->confine(field, column, mesh.vertex_attributes[Label::parent].view());
+    for (size_t column = 0; column < field.width; ++column) visit(*depths, field, column);
   }
 }
 
@@ -84,6 +84,9 @@ std::optional<Ledger> Ledger::open(DeviceMesh& mesh) {
 }
 
 void Ledger::note(DeviceMesh& mesh) {
+  for_each_boundary_label(mesh, [&](const Depths& depths, const DeviceField& field, size_t column) {
+    inner_labels_.push_back(depths.inner_labels(field, column));
+  });
   for (int dimension = of_vertices; dimension <= 3; ++dimension) {
     Attributes& items = mesh.attributes(dimension);
     const bool copies_elements = dimension != of_vertices && is_numbered(items);
@@ -109,7 +112,10 @@ void Ledger::note(DeviceMesh& mesh) {
 void Ledger::close(DeviceMesh& mesh) const {
   renumber(mesh);
   if (mesh.revision != revision_) {
-    confine_labels(mesh);
+    auto inner = inner_labels_.begin();
+    for_each_boundary_label(mesh, [&](const Depths& depths, DeviceField& field, size_t column) {
+      depths.confine(field, column, *inner++, mesh.vertex_attributes[Label::parent].view());
+    });
     for (const Spread& spread : spreads_) gather_up(mesh, spread);
   }
   mesh.device.synchronize();

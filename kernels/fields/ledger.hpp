@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/fields/boundary_labels.hpp"
 #include "kernels/fields/extensive.hpp"
 
 namespace tetrefine::BACKEND {
@@ -47,6 +48,7 @@ class Ledger {
   /// By whether they are on vertices, and by name: elements of all dimensions share their ids.
   std::map<std::pair<bool, std::string>, std::int64_t> highest_ids_;
   std::vector<Spread> spreads_;
+  std::vector<InnerLabels> inner_labels_;
 };
 
 }  // namespace tetrefine::BACKEND

@@ -1,5 +1,6 @@
 #include "kernels/fields/remap.hpp"
 
+#include "kernels/check/connections.hpp"
 #include "kernels/geometry/clipping.hpp"
 #include "kernels/geometry/predicates.hpp"
 #include "kernels/search/box_tree.hpp"
@@ -10,13 +11,14 @@ namespace {
 struct ShapesView {
   Span<const Point> points;
   Span<const Simplex> corners;
-  Span<const Index> tags;
+  Span<const Index> pieces;
 
   explicit ShapesView(const CellShapes& shapes)
-      : points(shapes.points.view()), corners(shapes.corners.view()), tags(shapes.tags.view()) {}
+      : points(shapes.points.view()),
+        corners(shapes.corners.view()),
+        pieces(shapes.pieces.view()) {}
 
   DEVICE Tetrahedron operator[](Index cell) const { return corners_at(points, corners[cell]); }
-  [[nodiscard]] DEVICE Index tag_of(Index cell) const { return tags.empty() ? 0 : tags[cell]; }
 };
 
 /// Coordinates in which one cell is of about unit size, so that no volume underflows.
@@ -62,7 +64,7 @@ struct Overlaps {
     const Clipper clipper(frame(new_cells[cell]));
     double total = 0;
     tree.search(box, [&](Index old) {
-      if (old_cells.tag_of(old) != new_cells.tag_of(cell)) return true;
+      if (old_cells.pieces[old] != old_cells.pieces[parent]) return true;
       const Tetrahedron tet = frame(old_cells[old]);
       const double shared = clipper.share_of(tet) * estimate_orientation(tet).value;
       if (!(shared > 0)) return true;
@@ -94,8 +96,7 @@ CellShapes shapes_of(DeviceMesh& mesh) {
   const Span<const Cell> cells = mesh.cells.view();
   return {mesh.points.clone(),
           tabulate<Simplex>(mesh.device, "remap", cells.size(),
-                            [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; }),
-          mesh.cell_attributes[Label::tag].clone()};
+                            [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; })};
 }
 
 void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_cells,
@@ -133,7 +134,10 @@ void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
                                        : Buffer<double>());
     }
   }
-  if (records_cell_weights || !journal.old_values.empty()) journal.old_cells = shapes_of(mesh);
+  if (!records_cell_weights && journal.old_values.empty()) return;
+  journal.old_cells = shapes_of(mesh);
+  journal.old_cells->pieces =
+      find_pieces(mesh.device, mesh.cells.view(), mesh.cell_attributes[Label::tag].view());
   journal.records_cell_weights = records_cell_weights;
 }
 

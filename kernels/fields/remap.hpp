@@ -1,8 +1,8 @@
 #pragma once
 
 // Real values on cells that have replaced others. Rounds only copy them. Afterwards each such cell
-// takes the mean of the old cells of its tag, weighted by the volume that it shares with them. That
-// keeps integrals and bounds, and blurs no more for hundreds of rounds than for one.
+// takes the mean of the old cells of its body and tag, weighted by the volume that it shares with
+// them. That keeps integrals and bounds, and blurs no more for hundreds of rounds than for one.
 
 #include "kernels/mesh/device_mesh.hpp"
 

@@ -27,6 +27,8 @@ struct DeviceField {
   /// For diagnostics: whether the mesh has changed under them.
   bool is_outdated = false;
   bool is_inferred = false;
+  /// Whether it stands for an extensive field during a step.
+  bool is_density = false;
 
   /// Whether it tells items apart, or describes them, but marks none.
   [[nodiscard]] bool only_identifies() const {
@@ -36,8 +38,8 @@ struct DeviceField {
   }
 
   [[nodiscard]] DeviceField with_values(std::variant<Reals, Integers> others) const {
-    return {name, width,      std::move(others), kind,       stored_as,
-            time, highest_id, is_outdated,       is_inferred};
+    return {name, width,      std::move(others), kind,        stored_as,
+            time, highest_id, is_outdated,       is_inferred, is_density};
   }
 };
 

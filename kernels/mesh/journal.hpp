@@ -36,8 +36,8 @@ struct VertexChange {
 struct CellShapes {
   Buffer<Point> points;
   Buffer<Simplex> corners;
-  /// Empty if no cell is tagged.
-  Buffer<Index> tags;
+  /// For old cells: the first one that each is joined to within its tag. Bodies may overlap.
+  Buffer<Index> pieces;
 };
 
 struct Journal {

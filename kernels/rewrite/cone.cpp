@@ -126,13 +126,13 @@ Cones fill_cavities(DeviceMesh& mesh, const WinningSplits& won, VertexEdit verti
   Buffer<Index> slots(device, has_attributes ? low_half(total) : 0);
   Buffer<Index> sources(device, slots.size());
   if (has_attributes) list_new_cells(device, cones.layout(), slots.span(), sources.span());
+  StoredChange stored = split_stored(mesh, won);
 
   const CellEdit cells{CellEdit::Kind::replace, mesh.cells.size() + high_half(total), slots.view(),
                        sources.view()};
-  commit(
-      mesh,
-      {cells, std::move(vertices), split_stored(mesh, won), won.vertices, won.buckets, won.winners},
-      [&] { write_cones(mesh, cones.layout()); });
+  commit(mesh,
+         {cells, std::move(vertices), std::move(stored), won.vertices, won.buckets, won.winners},
+         [&] { write_cones(mesh, cones.layout()); });
   return cones;
 }
 

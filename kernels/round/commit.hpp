@@ -40,6 +40,7 @@ struct CellEdit {
   size_t new_gaps = 0;
 };
 
+/// Make its parts first: GCC 12 destroys those of a nested initialiser twice if a later one throws.
 struct Edit {
   CellEdit cells;
   VertexEdit vertices;

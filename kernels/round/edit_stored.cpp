@@ -127,8 +127,10 @@ ListChange::ListChange(DeviceMesh& mesh, StoredSimplices& stored, Span<const Ind
   const Buffer<Index> sources = write_rows(device, stored.successors.view(), elements, edits,
                                            appended.starts.view(), slots_.span(), rows_.span());
   attributes_ = stored.attributes.gathered(sources.view());
-  // The children of a split cover their parent, so copies keep its integrals.
-  if (appended.total == 0 && attributes_->has_real_fields()) {
+  // The children of a split cover their parent, so copies keep its integrals. Other changes ask the
+  // constraints, which label the patches.
+  const bool has_patches = !stored.attributes[Label::patch].empty();
+  if (appended.total == 0 && has_patches && attributes_->has_real_fields()) {
     conserve_stored_values(mesh, stored, elements, edits, *attributes_);
   }
 }

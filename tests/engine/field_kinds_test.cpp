@@ -262,8 +262,8 @@ TEST_P(Kinds, UntouchedItemsKeepTheirNumbersAndNewOnesGetHigherOnes) {
           ++remade;
         }
       }
-      // Only a flip can make an element again that another has taken away.
-      EXPECT_TRUE(remade == 0 || &change == &changes.back());
+      // Only improving and a mixed step can make an element again that they have taken away.
+      EXPECT_TRUE(remade == 0 || &change >= &changes.back() - 1);
     }
   }
 
@@ -316,6 +316,23 @@ TEST_P(Kinds, ABoundaryLabelNeverLeaksInside) {
   const MeshData curved =
       run_step(labelled(with_edge_nodes(shapes::kuhn(2)), "wall"), every_change()[2]).first;
   EXPECT_EQ(curved.point_fields, labelled(curved, "wall").point_fields);
+}
+
+TEST_P(Kinds, TheLabelInsideOutlastsItsVerticesInAMixedStep) {
+  const auto labels_of = [](const MeshData& mesh) {
+    return field_of_vertices<Field::Integers>(mesh, "wall", FieldKind::boundary_label,
+                                              [](Point p) { return is_on_cube(p) ? 3 : -1; });
+  };
+  MeshData cube = shapes::kuhn(2);
+  cube.point_fields = {labels_of(cube)};
+  Mesh mesh(context(), cube);
+  mesh.in_one_step([&] {
+    mesh.coarsen({"10"}, {.min_quality = 0});
+    EXPECT_EQ(mesh.vertex_count(), 8);
+    mesh.refine_uniformly(2);
+  });
+  const MeshData after = mesh.to_host();
+  EXPECT_EQ(after.point_fields[0].values, labels_of(after).values);
 }
 
 MeshData loaded_cube(MeshData mesh) {

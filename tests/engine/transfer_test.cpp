@@ -100,6 +100,7 @@ TEST_P(Transfers, SpanAllTheCallsOfOneStep) {
   calls(apart);
   const Transfer transfer = joined.in_one_step([&] {
     calls(joined);
+    EXPECT_EQ(joined.unmet_cells({"edge"}).to_host(), apart.unmet_cells({"edge"}).to_host());
     EXPECT_THROW(joined.weld(), InvalidInput);
     EXPECT_THROW(joined.remove_field(Domain::cells, "density"), InvalidInput);
     EXPECT_THROW(joined.in_one_step([] {}), InvalidInput);
@@ -149,6 +150,22 @@ TEST_P(Transfers, BlurCellValuesOnlyWhereCellsOverlap) {
     EXPECT_GT(straddling, 20U);
     EXPECT_NEAR(left, 0.5, 1e-14);
   }
+}
+
+TEST_P(Transfers, KeepTheValuesOfOverlappingBodiesApart) {
+  MeshData bodies = single_cell();
+  for (Index corner = 0; corner < 4; ++corner) {
+    bodies.vertices.push_back(shapes::between(bodies.vertices[corner], {1, 1, 1}, 0.1));
+    bodies.cells.nodes.push_back(4 + corner);
+  }
+  Mesh mesh(context(), bodies);
+  const Transfer transfer = mesh.insert(std::vector<Point>{{0.05, 0.05, 0.05}, {0.35, 0.35, 0.35}},
+                                        {.delaunay = true, .step = {.record_cell_weights = true}})
+                                .transfer;
+  const std::vector<Index> parents = transfer.cell_parents().to_host();
+  EXPECT_EQ(parents.size(), 8U);
+  EXPECT_EQ(transfer.cell_values(std::vector{0.0, 1.0}).to_host(),
+            std::vector<double>(parents.begin(), parents.end()));
 }
 
 TEST_P(Transfers, TakeMemoryForTheMeshAndNotForItsRounds) {

@@ -65,5 +65,14 @@ TEST_P(Uniform, RefusesTooManyLevelsBeforeTheWork) {
   EXPECT_EQ(mesh.cell_count(), 6U);
 }
 
+TEST_P(Uniform, LeavesALineOfNoCellWithItsValues) {
+  MeshData before = single_cell();
+  before.vertices.insert(before.vertices.end(), {{0.1, 0.1, 0.1}, {0.2, 0.2, 0.2}});
+  before.lines.nodes = {4, 5};
+  before.lines.fields = {{"area", 1, Field::Reals{0.5}}};
+  EXPECT_EQ(run_step(before, [](Mesh& mesh) { return mesh.refine_uniformly(1); }).first.lines,
+            before.lines);
+}
+
 }  // namespace
 }  // namespace tetrefine::testing

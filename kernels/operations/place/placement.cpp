@@ -67,14 +67,21 @@ PlacedPoints place_and_snap(DeviceMesh& mesh, const QueryPoints& query, Span<con
   Buffer<Index> given_homes(device, near.size());
   const Span<Point> given = given_positions.span();
   const Span<Index> homes = given_homes.span();
-  for_each(device, "snap", near.size(), [=] DEVICE(Index k) {
+  for_each(device, "first holders", near.size(), [=] DEVICE(Index k) {
     const Index i = near[k];
     given[k] = state.positions[i];
     homes[k] = state.states[i].place = first_holder(snapper.mesh, state.states[i].place, given[k]);
     state.origins[shared + k] = origin_in(snapper.mesh, state.tolerances, homes[k]);
     state.point_to_origin[i] = shared + k;
-    snapper.snap(i);
   });
+  const Buffer<Index> listed = select(device, "near surfaces", near.size(), [=] DEVICE(Index k) {
+    if (snapper.may_be_near_surface(near[k])) return true;
+    snapper.merge_with_corner(near[k], given[k]);
+    return false;
+  });
+  const Span<const Index> by_surface = listed.view();
+  for_each(device, "snap", by_surface.size(),
+           [=] DEVICE(Index k) { snapper.snap(near[by_surface[k]]); });
   if (!placed.tolerances.is_given()) keep_apart(device, snapper, {near, given, homes});
   // A point that has moved must be one that the mesh's own scale can hold.
   scale_points(device, state.positions, 1 / mesh.magnification);

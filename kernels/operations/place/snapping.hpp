@@ -41,21 +41,43 @@ struct Snapper {
         return;
       }
     }
-    Index vertex = no_index;
     if (nearest.face != no_index) {
       // A vertex that is as near as the surface comes first.
-      vertex = vertex_within(home, given, nearest.distance + tolerances.rounding());
-      if (vertex == no_index) move_onto(i, nearest.face);
+      const Index vertex = vertex_within(home, given, nearest.distance + tolerances.rounding());
+      if (vertex != no_index) return merge(i, given, vertex);
+      move_onto(i, nearest.face);
     }
-    if (vertex == no_index) {
-      const PointState state = points.states[i];
-      vertex =
-          vertex_among(state.place, state.corners(), points.positions[i], points.snap_distance(i));
-    }
-    if (vertex == no_index) return;
+    merge_with_corner(i, given);
+  }
+
+  /// If not, `merge_with_corner` does all that `snap` would, with far fewer registers.
+  [[nodiscard]] DEVICE bool may_be_near_surface(Index i) const {
+    if (points.states[i].place == no_index) return true;
+    const Point point = points.positions[i];
+    const double reach = 2 * (points.snap_distance(i) + points.tolerances.floor());
+    bool is_near = false;
+    surfaces.search(point, reach * reach, [&](HalfFace face) {
+      const Triangle t = mesh.triangle(mesh.vertices_of(face));
+      const Estimate side = estimate_orientation({t.a, t.b, t.c, point});
+      is_near = fabs(side.value) <= side.error + 3 * reach * largest_coordinate(t.b - t.a) *
+                                                     largest_coordinate(t.c - t.a);
+      return !is_near;
+    });
+    return is_near;
+  }
+
+  /// With one of its cell or its triangle, if that is within its snap distance.
+  DEVICE void merge_with_corner(Index i, const Point& given) const {
+    const PointState state = points.states[i];
+    const Index vertex =
+        vertex_among(state.place, state.corners(), points.positions[i], points.snap_distance(i));
+    if (vertex != no_index) merge(i, given, vertex);
+  }
+
+  DEVICE void merge(Index i, const Point& given, Index vertex) const {
     points.positions[i] = mesh.points[vertex];
     // Any cell at the vertex may be the home of this point, so none gives it a snap distance.
-    if (given == points.positions[i]) points.origin(i).snap_distance = tolerances.snap(0);
+    if (given == points.positions[i]) points.origin(i).snap_distance = points.tolerances.snap(0);
     points.states[i] = PointState::done(vertex, PointStatus::merged);
   }
 

@@ -180,10 +180,11 @@ bool split_all_cells(DeviceMesh& mesh) {
   Buffer<Cell> children = make_children(
       device, {view.cells, diagonals->view(), numbered.cell_to_edges.view(), middles});
   numbered = {};
+  StoredChange stored = stored_edges.quarter(middles);
   commit(mesh,
          {{CellEdit::Kind::split_all, children.size()},
           std::move(midpoints.edit),
-          stored_edges.quarter(middles),
+          std::move(stored),
           middles},
          [&] { mesh.cells = std::move(children); });
   return true;

@@ -66,10 +66,12 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> move
 Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
                          Span<const Move> won) {
   Buffer<Index> cells = cells_of_moves(mesh, buckets, winners, won);
+  VertexEdit vertices{vertices_of_moves(mesh.device, won)};
+  StoredChange stored = move_stored(mesh, buckets, winners, won);
   commit(mesh,
          {{CellEdit::Kind::move, mesh.cells.size(), cells.view()},
-          {vertices_of_moves(mesh.device, won)},
-          move_stored(mesh, buckets, winners, won)},
+          std::move(vertices),
+          std::move(stored)},
          [&] { write_positions(mesh, won); });
   return cells;
 }

@@ -129,7 +129,9 @@ class XmlParser : public vtkXMLDataParser {
   /// The text is "ERROR: In source.cxx, line 9\nvtkClass (0x1234): cause\n\n".
   void note_message(vtkObject* /*sender*/, unsigned long /*event*/, void* text) {
     const std::string_view message = static_cast<const char*>(text);
-    if (fault.empty()) fault = printable(trimmed(message.substr(message.find("): ") + 2)));
+    const std::size_t colon = message.find("): ");
+    if (fault.empty())
+      fault = printable(trimmed(message.substr(colon == message.npos ? 0 : colon + 2)));
   }
 
   /// The bytes of a binary array, from its header on.
