@@ -61,8 +61,8 @@ constexpr TextFormat text_formats[] = {
 
 /// `work` is timed, and `is_right` judges its result.
 template <class Work, class Check>
-nlohmann::ordered_json rate_of(const char* name, const fs::path& file, int threads, int repeats, Work work,
-                 Check is_right) {
+nlohmann::ordered_json rate_of(const char* name, const fs::path& file, int threads, int repeats,
+                               Work work, Check is_right) {
   tbb::task_arena arena(threads);
   std::vector<double> times(repeats);
   for (double& seconds : times) {
@@ -74,10 +74,14 @@ nlohmann::ordered_json rate_of(const char* name, const fs::path& file, int threa
   const double megabytes = megabytes_of(file);
   const double rate = megabytes / times[times.size() / 2];
   fmt::print("{:<18} {:>9.0f} MB/s {:>6.0f} MB  {:>3} threads\n", name, rate, megabytes, threads);
-  return {{"work", name}, {"threads", threads}, {"megabytes", megabytes}, {"megabytes_per_second", rate}};
+  return {{"work", name},
+          {"threads", threads},
+          {"megabytes", megabytes},
+          {"megabytes_per_second", rate}};
 }
 
-void write_tables(const fs::path& bare, const fs::path& labelled, const std::vector<Point>& points) {
+void write_tables(const fs::path& bare, const fs::path& labelled,
+                  const std::vector<Point>& points) {
   auto bare_file = fmt::output_file(bare.string());
   auto labelled_file = fmt::output_file(labelled.string());
   for (std::size_t row = 0; const Point& p : points) {

@@ -85,8 +85,10 @@ void add_row_options(CLI::App& app, Settings& settings) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::PositiveNumber);
-  app.add_flag("--kernels", settings.measuring.shows_kernels, "List the kernels that take 1% or more");
-  app.add_flag("--no-download", settings.measuring.skips_download, "Do not copy the results to the host");
+  app.add_flag("--kernels", settings.measuring.shows_kernels,
+               "List the kernels that take 1% or more");
+  app.add_flag("--no-download", settings.measuring.skips_download,
+               "Do not copy the results to the host");
   app.add_option("--unstructured", settings.unstructured_cube,
                  "The mesh that meshes/make_cube.py writes")
       ->check(CLI::ExistingFile);
@@ -113,7 +115,8 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app("Times tetrefine on fixed jobs, and validates each result.", "refine-bench");
   app.add_option("--backend", settings.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   app.add_option("--threads", settings.threads, "CPU threads")->check(CLI::PositiveNumber);
-  app.add_option("--repeats", settings.measuring.repeats, "Timed runs of a row")->check(CLI::PositiveNumber);
+  app.add_option("--repeats", settings.measuring.repeats, "Timed runs of a row")
+      ->check(CLI::PositiveNumber);
   app.add_option("--json", settings.json_path, "Write the figures to this file too");
   add_row_options(app, settings);
   add_shapes_command(app, settings);

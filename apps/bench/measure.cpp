@@ -64,11 +64,11 @@ Run run_once(Context& context, const Job& job, const MatrixView& points, Purpose
   const ProfiledRange range(purpose == Purpose::timing ? "timed" : "other");
   const std::clock_t start = std::clock();
   run.rounds = timed(run.seconds, [&]() -> StepResult {
-    if (job.run) return job.run(*run.mesh, points);
-    auto [mesh, step] = Mesh::delaunay(context, points);
-    run.mesh = std::move(mesh);
-    return std::move(step);
-  }).rounds.size();
+                 if (job.run) return job.run(*run.mesh, points);
+                 auto [mesh, step] = Mesh::delaunay(context, points);
+                 run.mesh = std::move(mesh);
+                 return std::move(step);
+               }).rounds.size();
   run.cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   return run;
 }
@@ -100,14 +100,17 @@ Timings time_runs(Context& context, const Job& job, const Matrix& points, int re
 void print_figures(const nlohmann::ordered_json& figures) {
   const auto real = [&](const char* key) { return figures.at(key).get<double>(); };
   fmt::print("{:<24} {:>9.2f} ms  {:>10.0f} cells  {:>4.0f} rounds  ",
-             figures.at("name").get<std::string>(), 1e3 * real("seconds"), real("cells"), real("rounds"));
-  fmt::print("{:>7.2f} ns and {:>5.1f} bytes a cell  on {}\n  kernels, ms:", real("nanoseconds_per_cell"),
-             real("peak_bytes_per_cell"), figures.at("hardware").get<std::string>());
+             figures.at("name").get<std::string>(), 1e3 * real("seconds"), real("cells"),
+             real("rounds"));
+  fmt::print(
+      "{:>7.2f} ns and {:>5.1f} bytes a cell  on {}\n  kernels, ms:", real("nanoseconds_per_cell"),
+      real("peak_bytes_per_cell"), figures.at("hardware").get<std::string>());
   for (const auto& [phase, seconds] : figures.at("seconds_by_phase").items()) {
     fmt::print(" {} {:.2f}", phase, 1e3 * seconds.get<double>());
   }
   fmt::print("\n  apart, ms: build {:.1f} upload {:.1f} download {:.1f}\n",
-             1e3 * real("build_seconds"), 1e3 * real("upload_seconds"), 1e3 * real("download_seconds"));
+             1e3 * real("build_seconds"), 1e3 * real("upload_seconds"),
+             1e3 * real("download_seconds"));
 }
 
 }  // namespace
@@ -134,27 +137,29 @@ nlohmann::ordered_json measure(const Row& row, double scale, const ContextOption
     timed(download_seconds, [&] { return mesh.to_host(); });
   }
   auto phases = nlohmann::ordered_json::object();
-  for (const KernelTime& time : kernels) phases[time.phase] = phases.value(time.phase, 0.0) + time.seconds;
+  for (const KernelTime& time : kernels)
+    phases[time.phase] = phases.value(time.phase, 0.0) + time.seconds;
   const auto cells = static_cast<double>(mesh.cell_count());
-  nlohmann::ordered_json figures{{"name", row.name},
-          {"work", row.work},
-          {"hardware", context.description()},
-          {"scale", scale},
-          {"input_cells", job.mesh.element_count(3)},
-          {"vertices", mesh.vertex_count()},
-          {"cells", mesh.cell_count()},
-          {"rounds", last.rounds},
-          {"volume", statistics.whole.volume.sum},
-          {"seconds", median},
-          {"cpu_seconds", timings.mean_cpu_seconds},
-          {"nanoseconds_per_cell", 1e9 * median / cells},
-          {"seconds_of_each_run", timings.seconds},
-          {"seconds_by_phase", phases},
-          {"build_seconds", last.build_seconds},
-          {"upload_seconds", upload_seconds},
-          {"download_seconds", download_seconds},
-          {"peak_bytes", timings.peak_bytes},
-          {"peak_bytes_per_cell", static_cast<double>(timings.peak_bytes) / cells}};
+  nlohmann::ordered_json figures{
+      {"name", row.name},
+      {"work", row.work},
+      {"hardware", context.description()},
+      {"scale", scale},
+      {"input_cells", job.mesh.element_count(3)},
+      {"vertices", mesh.vertex_count()},
+      {"cells", mesh.cell_count()},
+      {"rounds", last.rounds},
+      {"volume", statistics.whole.volume.sum},
+      {"seconds", median},
+      {"cpu_seconds", timings.mean_cpu_seconds},
+      {"nanoseconds_per_cell", 1e9 * median / cells},
+      {"seconds_of_each_run", timings.seconds},
+      {"seconds_by_phase", phases},
+      {"build_seconds", last.build_seconds},
+      {"upload_seconds", upload_seconds},
+      {"download_seconds", download_seconds},
+      {"peak_bytes", timings.peak_bytes},
+      {"peak_bytes_per_cell", static_cast<double>(timings.peak_bytes) / cells}};
   print_figures(figures);
   for (const KernelTime& time : kernels) {
     if (!settings.shows_kernels || time.seconds < 0.01 * median) continue;

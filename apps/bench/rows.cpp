@@ -39,7 +39,8 @@ Job insert_kuhn_job(By method, double count, double scale) {
 }
 
 Job insert_shuffled_job(By method, const ContextOptions& options, double scale) {
-  return insert_job(method, shuffled_cube(Context(options), 1e6 * scale), shapes::random_points(scaled(1e7, scale)));
+  return insert_job(method, shuffled_cube(Context(options), 1e6 * scale),
+                    shapes::random_points(scaled(1e7, scale)));
 }
 
 Job insert_graded_job(By method, const ContextOptions& options, double scale) {
@@ -160,8 +161,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
   }
   using std::bind_front;
   return {
-      {"insert", "10M random points into Kuhn-55",
-       bind_front(insert_kuhn_job, By::fracture, 1e7)},
+      {"insert", "10M random points into Kuhn-55", bind_front(insert_kuhn_job, By::fracture, 1e7)},
       {"insert-1m", "1M random points into Kuhn-55",
        bind_front(insert_kuhn_job, By::fracture, 1e6)},
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
@@ -170,8 +170,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
        [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
       {"size-unstructured", "the same size on an unstructured cube", unstructured_job, "size"},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
-      {"delaunay-1m", "1M random points",
-       bind_front(random_cloud_job, 1e6)},
+      {"delaunay-1m", "1M random points", bind_front(random_cloud_job, 1e6)},
       {"delaunay", "10M random points", bind_front(random_cloud_job, 1e7)},
       {"delaunay-lattice", "100^3 integer points", lattice_job},
       {"delaunay-scan", "10M points near surfaces and in tight clusters", scan_job},
@@ -180,8 +179,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
       {"insert-shuffled", "10M random points into 1M unstructured cells, numbered at random",
        bind_front(insert_shuffled_job, By::fracture, options), "insert"},
       {"insert-delaunay-shuffled", "the same by cavities",
-       bind_front(insert_shuffled_job, By::cavities, options),
-       "insert-delaunay"},
+       bind_front(insert_shuffled_job, By::cavities, options), "insert-delaunay"},
       {"size-shuffled", "200k unstructured cells, numbered at random, refined round a sphere",
        [=](double scale) {
          return size_job(shuffled_cube(Context(options), 2e5 * scale), sphere_size(scale));
@@ -190,16 +188,14 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
       {"insert-graded", "10M points, spread like the cells, into 1M strongly graded cells",
        bind_front(insert_graded_job, By::fracture, options), "insert"},
       {"insert-delaunay-graded", "the same by cavities",
-       bind_front(insert_graded_job, By::cavities, options),
-       "insert-delaunay"},
+       bind_front(insert_graded_job, By::cavities, options), "insert-delaunay"},
       {"size-graded", "200k strongly graded cells, refined to a fifth of their size",
        [=](double scale) {
          return size_job(graded_cube(Context(options), 2e5 * scale), graded_size(28e6 * scale));
        },
        "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
-      {"billion", "Kuhn-68, three uniform levels",
-       bind_front(uniform_job, 68, 3)},
+      {"billion", "Kuhn-68, three uniform levels", bind_front(uniform_job, 68, 3)},
   };
 }
 

@@ -193,7 +193,7 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
 }
 
 std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream mesh,
-                                             const WriteOptions& options) {
+                                   const WriteOptions& options) {
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
   check_replacement(path, mesh.rest.provenance);

@@ -57,7 +57,8 @@ void exclusive_scan(Device& device, Span<T> values) {
   };
   device.timed("scan", [&] {
     device.run_in_arena([&] {
-      tbb::parallel_scan(Range(values.begin(), values.end(), block_size), T{0}, scan_range, std::plus<T>());
+      tbb::parallel_scan(Range(values.begin(), values.end(), block_size), T{0}, scan_range,
+                         std::plus<T>());
     });
   });
 }
@@ -89,7 +90,8 @@ Buffer<Index> positions_of_bits(Device& device, Span<const Index> words) {
   const Span<Index> positions = result.span();
   for_each(device, "select", words.size(), [=](Index w) {
     Index next = starts[w];
-    for (Index bits = words[w]; bits != 0; bits &= bits - 1) positions[next++] = 32 * w + lowest_bit(bits);
+    for (Index bits = words[w]; bits != 0; bits &= bits - 1)
+      positions[next++] = 32 * w + lowest_bit(bits);
   });
   return result;
 }

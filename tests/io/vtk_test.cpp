@@ -191,16 +191,17 @@ TEST_F(Vtk, EveryArrayOfALegacyFileIsRead) {
 }
 
 TEST_F(Vtk, LegacyCellsMayComeWithOffsets) {
-  const std::string text = replaced(
-      replaced(legacy_text, "3.0", "5.1"), "3 14\n4 0 1 2 3\n3 0 1 2\n4 1 2 3 4",
-      "4 11\nOFFSETS vtktypeint64\n0 4 7 11\nCONNECTIVITY int\n0 1 2 3 0 1 2 1 2 3 4");
+  const std::string text =
+      replaced(replaced(legacy_text, "3.0", "5.1"), "3 14\n4 0 1 2 3\n3 0 1 2\n4 1 2 3 4",
+               "4 11\nOFFSETS vtktypeint64\n0 4 7 11\nCONNECTIVITY int\n0 1 2 3 0 1 2 1 2 3 4");
   EXPECT_TRUE(read(save("a.vtk", text)) == read(save("b.vtk", legacy_text)));
   EXPECT_THAT(read_failure(save("a.vtk", replaced(text, "0 4 7", "0 4 3"))),
               HasSubstr("cell 1 has offsets that are out of range"));
 }
 
 TEST_F(Vtk, BitsAndColoursAreTheSameInTextAndBinary) {
-  const std::string text = "SCALARS b bit\nLOOKUP_TABLE default\n1 0 0\nCOLOR_SCALARS c 1\n1 0 .5\n";
+  const std::string text =
+      "SCALARS b bit\nLOOKUP_TABLE default\n1 0 0\nCOLOR_SCALARS c 1\n1 0 .5\n";
   write_mesh(folder_ / "a.vtk", read(save("b.vtk", legacy_text)));
   const std::string binary =  // the face has become the last cell
       "FIELD f 1\ns 1 3 string\n\xC1x\xC0\xC2yz\nSCALARS b bit\nLOOKUP_TABLE default\n\x80\n"

@@ -62,8 +62,8 @@ void write_mesh(const std::filesystem::path& path, const MeshData& mesh,
                                                  const MeshData& mesh,
                                                  const WriteOptions& options = {});
 
-/// These take a `Mesh`. They give the same bytes as for `mesh.to_host()`, but write a .vtu file while
-/// its vertices and cells are downloaded. No other thread may change the mesh meanwhile.
+/// These take a `Mesh`. They give the same bytes as for `mesh.to_host()`, but write a .vtu file
+/// while its vertices and cells are downloaded. No other thread may change the mesh meanwhile.
 void write_mesh(const std::filesystem::path& path, MeshStream mesh,
                 const WriteOptions& options = {});
 [[nodiscard]] std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream mesh,

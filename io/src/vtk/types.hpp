@@ -30,8 +30,9 @@ auto visit_type(StoredType type, const Visit& visit) {
   return std::visit(visit, AnyNumber::empty_spans.at(static_cast<std::size_t>(type)));
 }
 
-inline constexpr auto xml_type_names = std::to_array<std::string_view>(
-    {"Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Float32", "Float64"});
+inline constexpr auto xml_type_names =
+    std::to_array<std::string_view>({"Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64",
+                                     "UInt64", "Float32", "Float64"});
 
 inline constexpr auto legacy_type_names =
     std::to_array<std::string_view>({"char", "unsigned_char", "short", "unsigned_short", "int",

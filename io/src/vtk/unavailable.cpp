@@ -28,8 +28,8 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData&,
   refuse(file);
 }
 
-std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
-                                       const MeshStream&, const WriteOptions&) {
+std::vector<OutputFile> stream_vtk_xml(const FileContext& file, const MeshStream&,
+                                       const WriteOptions&) {
   refuse(file);
 }
 

@@ -104,7 +104,8 @@ std::vector<Listing> list_points(const FileContext& file, std::vector<Grid>& pie
   bool has_ghost_points = false;
   for (std::size_t number = 0; number < pieces.size(); ++number) {
     Grid& piece = pieces[number];
-    const std::vector<bool> is_ghost = take_ghosts(piece.point_data, piece.points.size(), duplicate);
+    const std::vector<bool> is_ghost =
+        take_ghosts(piece.point_data, piece.points.size(), duplicate);
     const std::size_t all_cells = piece.cells.size();
     const std::vector<bool> is_left = drop_ghost_cells(piece, is_ghost);
     ghost_cells += all_cells - piece.cells.size();

@@ -35,7 +35,8 @@ std::string LegacyInput::name() {
   std::string name;
   for (std::size_t i = 0; i < text.size(); ++i) {
     auto code = static_cast<unsigned char>(text[i]);
-    if (unsigned char escaped = 0; code == '%' && i + 2 < text.size() &&
+    if (unsigned char escaped = 0;
+        code == '%' && i + 2 < text.size() &&
         std::from_chars(&text[i + 1], &text[i + 2] + 1, escaped, 16).ptr == &text[i + 2] + 1) {
       code = escaped;
       i += 2;
@@ -57,7 +58,8 @@ Field LegacyInput::numbers(std::string_view type, std::size_t rows, std::size_t 
   const std::string type_name = lower_case(type);
   const std::optional<StoredType> in_binary = legacy_type_named(type_name);
   if (!in_binary) {
-    fail("the file is cut short or damaged: expected a type such as double, found {}", excerpt(type));
+    fail("the file is cut short or damaged: expected a type such as double, found {}",
+         excerpt(type));
   }
   if (width < 1 || width > max_field_width) {
     fail("an array has {} components, not 1 to {}", width, max_field_width);
@@ -101,7 +103,7 @@ bool LegacyInput::skip_texts(std::string_view type, std::size_t count) {
   rest_of_line();
   for (; count > 0; --count) {
     if (bytes_left() == 0) fail("expected a string, but the file ends");
-    is_binary && type_name != "variant" ? skip_binary_string() : static_cast<void>(rest_of_line());
+    is_binary&& type_name != "variant" ? skip_binary_string() : static_cast<void>(rest_of_line());
   }
   return true;
 }
@@ -118,7 +120,8 @@ void LegacyInput::skip_binary_string() {
 
 bool LegacyInput::skip_metadata(std::size_t width) {
   // An array of that name has more on its line.
-  if (Scanner ahead(*this); lower_case(ahead.word()) != "metadata" || !ahead.rest_of_line().empty()) {
+  if (Scanner ahead(*this);
+      lower_case(ahead.word()) != "metadata" || !ahead.rest_of_line().empty()) {
     return false;
   }
   skip_lines(1);

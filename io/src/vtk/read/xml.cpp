@@ -86,7 +86,8 @@ class XmlReader {
     std::set<std::string> names;
     for (XmlElement* array : arrays) {
       const std::string name = attribute(*array, "Name");
-      if (!names.insert(name).second) file_.fail("{} has two arrays named {}", section, excerpt(name));
+      if (!names.insert(name).second)
+        file_.fail("{} has two arrays named {}", section, excerpt(name));
     }
     return arrays;
   }
@@ -100,7 +101,8 @@ class XmlReader {
     const std::string name = name_of(array), type_name = attribute(array, "type");
     const std::size_t width = width_of(array);
     Field field{.name = name, .width = static_cast<int>(width), .stored_as = StoredType::uint8};
-    if (const auto* type = std::ranges::find(xml_type_names, type_name); type != xml_type_names.end()) {
+    if (const auto* type = std::ranges::find(xml_type_names, type_name);
+        type != xml_type_names.end()) {
       field.stored_as = static_cast<StoredType>(type - xml_type_names.begin());
       field.values = xml_.numbers(array, *field.stored_as, rows * width);
     } else if (type_name == "Bit") {
@@ -121,7 +123,8 @@ class XmlReader {
         continue;
       }
       Field& field = section.fields.emplace_back(read_field(*array, count));
-      if (field.name == attribute(*array->GetParent(), "GlobalIds")) give_kind(field, FieldKind::ids);
+      if (field.name == attribute(*array->GetParent(), "GlobalIds"))
+        give_kind(field, FieldKind::ids);
       if (names_components(*array)) section.with_component_names.push_back(excerpt(field.name));
     }
     return section;

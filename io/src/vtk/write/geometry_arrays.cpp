@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "common/mesh/download.hpp"
-#include "vtk/write/grid_arrays.hpp"
 #include "vtk/cell_types.hpp"
+#include "vtk/write/grid_arrays.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {

@@ -166,8 +166,7 @@ std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& m
   return vtk::stage_xml(file, {mesh}, options);
 }
 
-std::vector<OutputFile> stream_vtk_xml(const FileContext& file,
-                                       const MeshStream& stream,
+std::vector<OutputFile> stream_vtk_xml(const FileContext& file, const MeshStream& stream,
                                        const WriteOptions& options) {
   return vtk::stage_xml(file, {stream.rest, &stream}, options);
 }
