@@ -28,7 +28,7 @@ INSTANTIATE_TEST_SUITE_P(Written, NotedFiles, testing::ValuesIn(variants_with_no
                          [](const auto& test) { return test.param.name; });
 
 TEST_P(NotedFiles, FieldsKeepTheirTypeKindAndTime) {
-  constexpr std::int64_t huge = (std::int64_t{1} << 53) - 1;
+  constexpr std::int64_t huge = (std::int64_t{1} << 60) + 1;
   MeshData mesh = sample_mesh(1);
   mesh.point_fields = {
       {"bc", 1, Field::Integers{0, 7, 7, 0, -3}, FieldKind::boundary_label, StoredType::int8},
@@ -44,19 +44,6 @@ TEST_P(NotedFiles, FieldsKeepTheirTypeKindAndTime) {
   };
   for (std::size_t i = 0; i < 3; ++i) expect_alike(back.point_fields.at(i), mesh.point_fields[i]);
   expect_alike(back.cells.fields.at(0), mesh.cells.fields[0]);
-}
-
-TEST_P(NotedFiles, AnIntegerThatNoRealHoldsIsKeptOrReported) {
-  constexpr std::int64_t round = std::int64_t{1} << 60;
-  MeshData mesh = sample_mesh(1);
-  mesh.cells.fields = {{"id", 1, Field::Integers{round + 1, 7}}};
-  WriteOptions options = GetParam().options;
-  options.on_warning = gather();
-  write_mesh(path_, mesh, options);
-  const bool holds_integers = GetParam().format == "tetgen";
-  EXPECT_THAT(warnings_, testing::Contains(HasSubstr("beyond 2^53")).Times(holds_integers ? 0 : 1));
-  EXPECT_THAT(std::get<Field::Integers>(read(path_).cells.fields.at(0).values),
-              ElementsAre(holds_integers ? round + 1 : round, 7));
 }
 
 TEST_P(NotedFiles, InsertedVerticesAreKeptAndAreNoPoints) {

@@ -13,7 +13,7 @@ std::vector<Index> heirs_of(const std::vector<Index>& cells, const Transfer& tra
   std::vector<double> is_among(cells_before);
   for (const Index cell : cells) is_among[cell] = 1;
   const std::vector<double> shares = transfer.cell_values(is_among).to_host<double>();
-  // Small shares travel far, over many rounds.
+  // A neighbour that only grazes one of them is no heir.
   const double large_share = std::ranges::max(shares) / 2;
   std::vector<Index> heirs;
   for (Index cell = 0; cell < shares.size(); ++cell) {

@@ -248,7 +248,7 @@ class Writer {
   /// They come last, where a reader that knows few sections has stopped.
   void write_notes() {
     const std::string notes =
-        view_notes(file_, mesh_) + node_notes("inserted", mesh_.inserted_vertices, numbers_);
+        view_notes(mesh_, layout_) + node_notes("inserted", mesh_.inserted_vertices, numbers_);
     if (!notes.empty()) output_.print("$Comments\n{}$EndComments\n", notes);
   }
 

@@ -86,12 +86,16 @@ void write_sections(const FileContext& file, Output& output, std::string_view ti
   }
 }
 
-std::string notes_on(const FileContext& file, const std::vector<Field>& fields,
-                     std::string_view owner) {
+std::string notes_on(const std::vector<Field>& fields, std::string_view owner,
+                     std::span<const Listing> listings) {
+  const std::string prefix = prefix_for(owner);
   std::string notes;
+  std::vector<Index> rows;
   for (const Field& field : fields) {
-    warn_if_rounded(file, field);
-    if (needs_notes(field) || !fits_a_view(field)) notes += field_notes(prefix_for(owner), field);
+    if (!needs_notes(field) && fits_a_view(field)) continue;
+    rows.resize(listings.size());
+    std::ranges::transform(listings, rows.begin(), &Listing::element);
+    notes += field_notes(prefix, field) + large_value_notes(prefix, field, rows);
   }
   return notes;
 }
@@ -123,10 +127,11 @@ void write_views(const FileContext& file, const MeshData& mesh, const NodeNumber
                  write_element_rows);
 }
 
-std::string view_notes(const FileContext& file, const MeshData& mesh) {
-  std::string notes = notes_on(file, mesh.point_fields, "node");
+std::string view_notes(const MeshData& mesh, const Layout& layout) {
+  std::string notes = notes_on(mesh.point_fields, "node", {});
   for (int dimension = 3; dimension >= 0; --dimension) {
-    notes += notes_on(file, mesh.elements(dimension).fields, simplex_names[dimension]);
+    notes += notes_on(mesh.elements(dimension).fields, simplex_names[dimension],
+                      layout.layers[dimension].listings);
   }
   return notes;
 }

@@ -12,6 +12,6 @@ void write_views(const FileContext& file, const MeshData& mesh, const NodeNumber
                  const Layout& layout, Output& output);
 
 /// What the views do not tell of the fields. Warns of what even these cannot.
-[[nodiscard]] std::string view_notes(const FileContext& file, const MeshData& mesh);
+[[nodiscard]] std::string view_notes(const MeshData& mesh, const Layout& layout);
 
 }  // namespace tetrefine::io::gmsh

@@ -118,6 +118,18 @@ void write_section(Output& output, int dimension, const std::vector<const Field*
   }
 }
 
+Field column_of(const Field& field, int column) {
+  const auto select = [&]<typename Values>(const Values& values) {
+    Values some(values.size() / field.width);
+    for (std::size_t row = 0; row < some.size(); ++row)
+      some[row] = values[row * field.width + column];
+    return field.with_values(std::move(some));
+  };
+  Field scalar = std::visit(select, field.values);
+  scalar.width = 1;
+  return scalar;
+}
+
 /// They describe the fields by the names and widths that they are read with.
 std::string section_notes(int dimension, const std::vector<const Field*>& fields) {
   const std::string prefix = prefix_for(owner_names[dimension]);
@@ -128,12 +140,9 @@ std::string section_notes(int dimension, const std::vector<const Field*>& fields
     const auto parts = static_cast<int>(types_of({field}).size());
     for (int i = 0; i < parts; ++i, ++next) {
       if (!needs_notes(*field) && !field->time) continue;
-      Field part =
-          std::visit([&]<typename Values>(const Values&) { return field->with_values(Values()); },
-                     field->values);
+      Field part = parts > 1 ? column_of(*field, i) : *field;
       part.name = field_name(dimension, next, count);
-      part.width /= parts;
-      notes += field_notes(prefix, part);
+      notes += field_notes(prefix, part) + large_value_notes(prefix, part);
     }
   }
   return notes;
@@ -177,7 +186,6 @@ void warn_of_changes(const FileContext& file, const Solution& solution) {
     const std::size_t count = types_of(solution[dimension]).size();
     std::size_t next = 0;
     for (const Field* field : solution[dimension]) {
-      warn_if_rounded(file, *field);
       const std::size_t parts = types_of({field}).size();
       std::string name = field_name(dimension, next, count);
       next += parts;

@@ -14,12 +14,17 @@
 namespace tetrefine::io {
 namespace {
 
+bool may_be_rounded(double integer) { return std::abs(integer) >= 0x1p53; }
+
 /// A note that means nothing here is passed over.
 void add_detail(Field& field, std::string_view word, std::string_view value) {
+  auto* integers = std::get_if<Field::Integers>(&field.values);
   if (word == "kind") {
     field.kind = field_kind_named(value).value_or(field.kind);
   } else if (word == "time") {
     field.time = parse<double>(value);
+  } else if (word == "large" && integers != nullptr) {
+    integers->push_back(parse<std::int64_t>(value).value_or(0));
   } else if (word == "stored") {
     field.stored_as = stored_type_named(value);
   }
@@ -43,7 +48,23 @@ std::vector<Field> parse_field_notes(const Lines& notes) {
   return fields;
 }
 
-bool is_int64(double value) { return value == std::trunc(value) && std::abs(value) < 0x1p63; }
+std::optional<Field::Integers> exact_integers(const Field::Reals& reals,
+                                              const Field::Integers& large) {
+  Field::Integers integers;
+  integers.reserve(reals.size());
+  auto next_large = large.begin();
+  for (const double value : reals) {
+    if (value != std::trunc(value)) return std::nullopt;
+    if (!may_be_rounded(value)) {
+      integers.push_back(static_cast<std::int64_t>(value));
+    } else if (next_large != large.end() && static_cast<double>(*next_large) == value) {
+      integers.push_back(*next_large++);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return integers;
+}
 
 }  // namespace
 
@@ -67,13 +88,21 @@ std::string field_notes(std::string_view prefix, const Field& field) {
   return text;
 }
 
-void warn_if_rounded(const FileContext& file, const Field& field) {
-  constexpr std::int64_t exact = std::int64_t{1} << 53;
+std::string large_value_notes(std::string_view prefix, const Field& field,
+                              std::span<const Index> rows) {
+  std::string text;
   const auto* values = std::get_if<Field::Integers>(&field.values);
-  const auto is_exact = [](std::int64_t value) { return value >= -exact && value <= exact; };
-  if (values == nullptr || std::ranges::all_of(*values, is_exact)) return;
-  file.warn("the format holds reals, which round the values of {} beyond 2^53",
-            excerpt(field.name));
+  if (values == nullptr) return text;
+  const auto add = [&](std::span<const std::int64_t> some) {
+    for (const std::int64_t value : some) {
+      if (may_be_rounded(static_cast<double>(value)))
+        text += fmt::format("{}large {}\n", prefix, value);
+    }
+  };
+  const auto width = static_cast<std::size_t>(field.width);
+  if (rows.empty()) add(*values);
+  for (const Index row : rows) add(std::span(*values).subspan(row * width, width));
+  return text;
 }
 
 std::string node_notes(std::string_view word, std::span<const Index> vertices,
@@ -132,9 +161,10 @@ std::vector<Index> Notes::vertices(std::string_view word, const FileContext& fil
 void restore_field(Field& field, const Field& noted) {
   const auto* reals = std::get_if<Field::Reals>(&field.values);
   if (reals == nullptr) return;
-  if (holds_alternative<Field::Integers>(noted.values)) {
-    if (!std::ranges::all_of(*reals, is_int64)) return;
-    field.values = Field::Integers(reals->begin(), reals->end());
+  if (const auto* large = std::get_if<Field::Integers>(&noted.values)) {
+    std::optional<Field::Integers> integers = exact_integers(*reals, *large);
+    if (!integers) return;
+    field.values = std::move(*integers);
   }
   field.kind = noted.kind;
   field.stored_as = noted.stored_as;

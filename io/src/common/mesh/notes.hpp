@@ -12,10 +12,11 @@
 ///
 ///     # tetrefine [OWNER] WORD ...
 ///
-///     field WIDTH real|integer NAME   a field, which the next three describe
+///     field WIDTH real|integer NAME   a field, which the next four describe
 ///     kind KIND
 ///     stored TYPE
 ///     time TIME
+///     large INTEGER                   the next of its values that a real may round
 ///     inserted NUMBER...              the nodes that are `MeshData::inserted_vertices`
 ///
 /// Where one file has the fields of several owners, such as `node` and `triangle`, it names them.
@@ -29,8 +30,9 @@ inline constexpr std::string_view note_prefix = "# tetrefine ";
 /// Whether there is more to a field than its name and its values as reals.
 [[nodiscard]] bool needs_notes(const Field& field);
 [[nodiscard]] std::string field_notes(std::string_view prefix, const Field& field);
-/// For a field that is written as reals.
-void warn_if_rounded(const FileContext& file, const Field& field);
+/// For integers that are written as reals, in these rows, or in all if none is given.
+[[nodiscard]] std::string large_value_notes(std::string_view prefix, const Field& field,
+                                            std::span<const Index> rows = {});
 [[nodiscard]] std::string node_notes(std::string_view word, std::span<const Index> vertices,
                                      const NodeNumbers& numbers);
 
@@ -42,7 +44,7 @@ class Notes {
 
   /// The rest of each note that starts with the word.
   [[nodiscard]] std::vector<std::string_view> after(std::string_view word) const;
-  /// They have no values. Empty if any is faulty.
+  /// Their values are the `large` ones. Empty if any is faulty.
   [[nodiscard]] std::vector<Field> fields() const;
   [[nodiscard]] std::vector<Field> fields_of(std::string_view owner) const;
   /// Ascending. Nodes that the mesh lacks are left out.
