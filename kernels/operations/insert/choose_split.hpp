@@ -74,11 +74,12 @@ DEVICE inline Corners part_within(const Tetrahedron& tet, Parts parts, const Poi
 DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point, double near) {
   Corners corners = 0;
   bool is_inside = true;
-  NO_UNROLL
+  LastAttempt attempt;
+  const Four<double> sides = sides_of_faces(attempt, tet, point);
+  UNROLL
   for (int corner = 0; corner < 4; ++corner) {
-    const double side = side_of_face(tet, corner, point);
-    if (side > 0) corners |= 1U << corner;
-    is_inside = is_inside && side >= 0;
+    if (sides[corner] > 0) corners |= 1U << corner;
+    is_inside = is_inside && sides[corner] >= 0;
   }
   if (count_bits(corners) < 2) return 0;
   return is_inside || distance_to_part(tet, corners, point) <= near ? corners : 0;
@@ -87,7 +88,7 @@ DEVICE inline Corners exact_place(const Tetrahedron& tet, const Point& point, do
 /// Of the cells that share the face or edge of `cell` that the point is exactly on, the first.
 DEVICE inline Index first_holder(const MeshView& mesh, Index cell, const Point& point) {
   const Corners part = cell == no_index ? 0 : exact_place(mesh.tetrahedron(cell), point, 0);
-  if (part == 0) return cell;
+  if (part == 0 || part == all_corners) return cell;
   Index first = cell;
   visit_cells_on(mesh, cell, subsimplex(mesh.cells[cell].vertices, part),
                  [&](Index other, const Cell& /*cell*/) {

@@ -19,15 +19,16 @@ DEVICE Sibling find_among_siblings(Attempt& attempt, const MeshView& mesh, const
                                    const Point& point) {
   // Face `c` of any child parts it from the child at corner `c`, so a knock-out finds the holder.
   // Each child is the last with one corner put back, and the new vertex at another.
-  int first = 0;
-  while (!family.has_child_at(first)) ++first;
-  int holder = first;
-  Tetrahedron tet = mesh.tetrahedron(family.child_at(first));
-  int children = 1;
+  Corners children = 0;
+  UNROLL
+  for (int corner = 0; corner < 4; ++corner)
+    children |= family.has_child_at(corner) ? 1U << corner : 0;
+  int holder = lowest_bit(children);
+  Tetrahedron tet = mesh.tetrahedron(family.child_at(holder));
+  // By children and not by corners, so that a warp's threads reach the exact signs together.
   NO_UNROLL
-  for (int corner = first + 1; corner < 4; ++corner) {
-    if (!family.has_child_at(corner)) continue;
-    ++children;
+  for (Corners left = children & (children - 1); left != 0; left &= left - 1) {
+    const int corner = lowest_bit(left);
     const double side = orientation(attempt, tet.with(corner, point));
     if (side > 0) continue;
     const Point put_back = mesh.points[mesh.cells[family.child_at(corner)].vertices.values[holder]];
@@ -38,7 +39,8 @@ DEVICE Sibling find_among_siblings(Attempt& attempt, const MeshView& mesh, const
     holder = corner;
   }
   // A vertex slightly off its face or edge shifts the walls between the cells of the bucket.
-  return {family.child_at(holder), tet, children == 4 || attempt.put_off() || contains(tet, point)};
+  return {family.child_at(holder), tet,
+          children == all_corners || attempt.put_off() || contains(tet, point)};
 }
 
 /// How far the point is beyond the cell's planes: 0 on its faces, and -1 inside them.
