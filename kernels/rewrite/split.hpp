@@ -28,6 +28,12 @@ struct SplitTrial {
   [[nodiscard]] DEVICE bool is_valid() const { return children > Children::inverted; }
 };
 
+/// For a cell near that height, where rounding decides, and the order of its corners must not.
+DEVICE OUT_OF_LINE inline bool is_thin(Tetrahedron tet, double thinnest) {
+  const Tetrahedron ordered = in_coordinate_order(tet);
+  return is_no_higher(ordered, fabs(orientation(ordered)), thinnest);
+}
+
 /// Asks the constraints, and tests every child exactly. Those no higher than `thinnest` are thin.
 template <class Attempt>
 DEVICE SplitTrial try_split(Attempt& attempt, const MeshView& mesh, Index start,
@@ -43,12 +49,10 @@ DEVICE SplitTrial try_split(Attempt& attempt, const MeshView& mesh, Index start,
         trial.children = Children::inverted;
         return false;
       }
-      if (!(thinnest > 0 && is_no_higher(child, volume, 4 * thinnest))) continue;
-      // This near, rounding decides, and it must not depend on the order of the corners.
-      if (attempt.put_off()) return false;
-      const Tetrahedron ordered = in_coordinate_order(child);
-      if (is_no_higher(ordered, fabs(orientation(ordered)), thinnest))
+      if (thinnest > 0 && is_no_higher(child, volume, 4 * thinnest) && !attempt.put_off() &&
+          is_thin(child, thinnest)) {
         trial.children = Children::thin;
+      }
     }
     ++trial.split.bucket_size;
     return true;

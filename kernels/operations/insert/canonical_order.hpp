@@ -9,28 +9,37 @@
 namespace tetrefine::BACKEND {
 
 /// Sorts a cell's corners, and exchanges the last two if it would otherwise be inverted.
-template <class T, class Compare>
-DEVICE Four<T> evenly_sorted_by(const Four<T>& corners, Compare is_before) {
+DEVICE inline Tetrahedron canonical(const Tetrahedron& tet) {
   bool is_odd = false;
-  const Four<T> c = sorted_by(corners, [&](const T& a, const T& b) {
-    const bool exchanges = is_before(a, b);
+  const Tetrahedron c = sorted_by(tet, [&](const Point& a, const Point& b) {
+    const bool exchanges = precedes(a, b);
     is_odd = is_odd != exchanges;
     return exchanges;
   });
-  return is_odd ? Four<T>{c[0], c[1], c[3], c[2]} : c;
+  return is_odd ? Tetrahedron{c[0], c[1], c[3], c[2]} : c;
 }
 
-DEVICE inline Tetrahedron canonical(const Tetrahedron& tet) {
-  return evenly_sorted_by(tet, [](const Point& a, const Point& b) { return precedes(a, b); });
-}
-
-/// Of an edge, a triangle or a cell.
+/// The same for the vertices of an edge, a triangle or a cell. It counts the corners before each,
+/// since in a sort each read would wait for the last.
 DEVICE inline Simplex canonical(Span<const Point> points, const Simplex& simplex) {
-  const auto is_before = [&](Index a, Index b) {
-    return a != no_index && (b == no_index || precedes(points[a], points[b]));
+  const auto at = [&](int k) {
+    return simplex[k] == no_index ? Point{infinity} : points[simplex[k]];
   };
-  return simplex[3] == no_index ? sorted_by(simplex, is_before)
-                                : evenly_sorted_by(simplex, is_before);
+  const Tetrahedron corners{at(0), at(1), at(2), at(3)};
+  Four<int> places{};
+  bool is_odd = false;
+  UNROLL
+  for (int edge = 0; edge < 6; ++edge) {
+    const int a = edge_corner(edge, 0);
+    const int b = edge_corner(edge, 1);
+    const bool exchanges = precedes(corners[b], corners[a]);
+    places.values[a] += exchanges ? 1 : 0;
+    places.values[b] += exchanges ? 0 : 1;
+    is_odd = is_odd != exchanges;
+  }
+  const int turn = is_odd && simplex[3] != no_index ? 1 : 0;
+  const auto vertex_in = [&](int place) { return simplex[places.find(place)]; };
+  return {vertex_in(0), vertex_in(1), vertex_in(2 + turn), vertex_in(3 - turn)};
 }
 
 DEVICE inline Triangle canonical_triangle(const MeshView& mesh, HalfFace face) {
