@@ -53,7 +53,7 @@ if(TETREFINE_APPS)
   set_target_properties(refine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS refine)
 endif()
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT tetrefine NAMESPACE tetrefine:: FILE tetrefine-targets.cmake DESTINATION ${package_dir})

@@ -15,3 +15,6 @@ endif()
 target_include_directories(tetrefine_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tetrefine_kernels PRIVATE tetrefine_headers TBB::tbb)
 tetrefine_set_flags(tetrefine_kernels)
+# In a unit as large as a folder, GCC would stop inlining, which slows improving by a third.
+target_compile_options(tetrefine_kernels PRIVATE
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200>)

@@ -42,7 +42,13 @@ DeviceMesh& Stepper::readable() {
 }
 
 DeviceMesh& Stepper::changeable() {
-  if (is_in_step()) throw InvalidInput("a mesh cannot be changed from within one of its own steps");
+  if (is_operating_)
+    throw InvalidInput("a mesh cannot be changed from within one of its own steps");
+  if (is_joining_) {
+    throw InvalidInput(
+        "within in_one_step, a mesh can only be read, inserted into, refined, "
+        "coarsened and improved");
+  }
   return readable();
 }
 

@@ -62,11 +62,13 @@ struct Overlaps {
     const Box box = box_of(new_cells[cell]);
     const CellFrame frame(box);
     const Clipper clipper(frame(new_cells[cell]));
+    const Box own_box = box_of(frame(new_cells[cell]));
     double total = 0;
     tree.search(box, [&](Index old) {
       if (old_cells.pieces[old] != old_cells.pieces[parent]) return true;
       const Tetrahedron tet = frame(old_cells[old]);
-      const double shared = clipper.share_of(tet) * estimate_orientation(tet).value;
+      const double share = box_of(tet).meets(own_box) ? clipper.share_of(tet) : 0;
+      const double shared = share > 0 ? share * estimate_orientation(tet).value : 0;
       if (!(shared > 0)) return true;
       total += shared;
       for_each_value(columns, [&](const RemappedColumn& column, size_t k) {

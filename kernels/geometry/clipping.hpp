@@ -6,6 +6,120 @@
 
 namespace tetrefine::BACKEND {
 
+/// What planes have left of a tetrahedron. Each vertex has three neighbours, so a cut decides only
+/// which side each vertex is on, and rounding cannot spoil the links.
+class ClippedCell {
+ public:
+  DEVICE ClippedCell() {
+    for (int k = 0; k < 4; ++k) {
+      vertices_[k].weights = Four<double>{}.with(k, 1);
+      for (int j = 0; j < 3; ++j) vertices_[k].links[j] = face_corner(k, j);
+    }
+  }
+
+  /// Keeps the part under a plane, given by the depth of each corner. Returns whether there is any.
+  [[nodiscard]] DEVICE bool clip(const Four<double>& corner_depths) {
+    double depths[capacity / 2];
+    bool has_inner = false;
+    const int old_count = count_;
+    for (int i = 0; i < old_count; ++i) {
+      depths[i] = 0;
+      for (int k = 0; k < 4; ++k) depths[i] += vertices_[i].weights[k] * corner_depths[k];
+      has_inner = has_inner || depths[i] > 0;
+    }
+    if (!has_inner) return false;
+    for (int i = 0; i < old_count; ++i) {
+      for (int j = 0; j < 3 && depths[i] >= 0; ++j) {
+        const int other = vertices_[i].links[j];
+        if (depths[other] < 0) cut_edge(i, j, depths[i], depths[other]);
+      }
+    }
+    if (count_ == old_count) return true;
+    for (int i = old_count; i < count_; ++i) {
+      Edge edge{i, 0};
+      for (int steps = 0; end_of(edge) < old_count; edge = next_in_face(edge)) {
+        // Only a part that rounding has pinched to nothing can have a face that does not close.
+        if (++steps > old_count) return false;
+      }
+      vertices_[i].links[2] = end_of(edge);
+      vertices_[end_of(edge)].links[1] = i;
+    }
+    drop_outer(depths, old_count);
+    return true;
+  }
+
+  /// Of the tetrahedron's volume.
+  [[nodiscard]] DEVICE double share() const {
+    const auto offset = [&](int i) {
+      const Four<double>& to = vertices_[i].weights;
+      const Four<double>& from = vertices_[0].weights;
+      return Point{to[1] - from[1], to[2] - from[2], to[3] - from[3]};
+    };
+    bool is_seen[capacity][3] = {};
+    double sum = 0;
+    for (int i = 0; i < 3 * count_; ++i) {
+      // A fan of triangles covers the face of each edge that is not yet seen.
+      for (Edge edge{i / 3, i % 3}; !is_seen[edge.from][edge.link]; edge = next_in_face(edge)) {
+        is_seen[edge.from][edge.link] = true;
+        if (i < 3 || edge.from == i / 3 || end_of(edge) == i / 3) continue;
+        sum += dot(offset(i / 3), cross(offset(edge.from), offset(end_of(edge))));
+      }
+    }
+    return fabs(sum);
+  }
+
+ private:
+  /// Four cuts leave 12 vertices. With rounding, each could double them.
+  static constexpr int capacity = 48 + 12;
+
+  struct Vertex {
+    Four<double> weights;
+    /// In one sense of turning.
+    int links[3];
+  };
+
+  struct Edge {
+    int from;
+    int link;
+  };
+
+  [[nodiscard]] DEVICE int end_of(Edge edge) const { return vertices_[edge.from].links[edge.link]; }
+
+  [[nodiscard]] DEVICE Edge next_in_face(Edge edge) const {
+    const int* links = vertices_[end_of(edge)].links;
+    return {end_of(edge), links[0] == edge.from ? 1 : links[1] == edge.from ? 2 : 0};
+  }
+
+  /// Ends an edge at a new vertex in the plane.
+  DEVICE void cut_edge(int from, int link, double inner_depth, double outer_depth) {
+    const Vertex& inner = vertices_[from];
+    const Vertex& outer = vertices_[inner.links[link]];
+    const double scale = 1 / (inner_depth - outer_depth);
+    Vertex& made = vertices_[count_];
+    for (int k = 0; k < 4; ++k) {
+      made.weights.set(k,
+                       scale * (inner_depth * outer.weights[k] - outer_depth * inner.weights[k]));
+    }
+    made.links[0] = from;
+    vertices_[from].links[link] = count_++;
+  }
+
+  DEVICE void drop_outer(const double* depths, int old_count) {
+    int places[capacity];
+    int kept = 0;
+    for (int i = 0; i < count_; ++i) {
+      if (i >= old_count || depths[i] >= 0) vertices_[places[i] = kept++] = vertices_[i];
+    }
+    count_ = kept;
+    for (int i = 0; i < count_; ++i) {
+      for (int& link : vertices_[i].links) link = places[link];
+    }
+  }
+
+  Vertex vertices_[capacity];
+  int count_ = 4;
+};
+
 /// The four half-spaces of a positive tetrahedron, which cut others down to their part inside it.
 class Clipper {
  public:
@@ -21,25 +135,20 @@ class Clipper {
 
   /// The share of a tetrahedron's volume that is inside.
   [[nodiscard]] DEVICE double share_of(const Tetrahedron& tet) const {
-    // Each plane cuts a piece three times at most, and each cut sets one half aside.
-    Piece pieces[1 + 4 * 3];
-    pieces[0].share = 1;
+    Four<double> depths[4];
     for (int face = 0; face < 4; ++face) {
-      for (int k = 0; k < 4; ++k) pieces[0].depths[k][face] = planes_[face].depth_of(tet[k]);
-      if (pieces[0].corner_inside(face) < 0) return 0;
-    }
-    double inside = 0;
-    for (int top = 0; top >= 0;) {
-      Piece& piece = pieces[top];
-      const Crossing crossing = piece.find_crossing();
-      if (crossing.face < 4 && crossing.inner >= 0) {
-        piece.cut(crossing, pieces[++top]);
-        continue;
+      bool has_inner = false;
+      for (int k = 0; k < 4; ++k) {
+        depths[face].set(k, planes_[face].depth_of(tet[k]));
+        has_inner |= depths[face][k] > 0;
       }
-      if (crossing.face == 4) inside += piece.share;
-      --top;
+      if (!has_inner) return 0;
     }
-    return inside;
+    ClippedCell part;
+    for (const Four<double>& plane : depths) {
+      if (!part.clip(plane)) return 0;
+    }
+    return part.share();
   }
 
  private:
@@ -53,51 +162,6 @@ class Clipper {
       const Point offset = origin - point;
       const double depth = dot(outward, offset);
       return fabs(depth) > dot(error, absolute(offset)) ? depth : 0;
-    }
-  };
-
-  /// An edge from a corner inside a face's plane to one outside.
-  struct Crossing {
-    int face;
-    int inner;
-    int outer;
-  };
-
-  /// A tetrahedron, by the depth of each corner under each plane.
-  struct Piece {
-    double depths[4][4];
-    double share;
-
-    /// -1 if there is none.
-    [[nodiscard]] DEVICE int corner_inside(int face) const {
-      int k = 3;
-      while (k >= 0 && !(depths[k][face] > 0)) --k;
-      return k;
-    }
-
-    /// Its face is 4 if the piece is all inside, and it has no inner corner if that is all outside.
-    [[nodiscard]] DEVICE Crossing find_crossing() const {
-      Crossing found{4, 0, 0};
-      for (int face = 3; face >= 0; --face) {
-        const int inner = corner_inside(face);
-        if (inner < 0) return {face, -1, 0};
-        for (int k = 0; k < 4; ++k) found = depths[k][face] < 0 ? Crossing{face, inner, k} : found;
-      }
-      return found;
-    }
-
-    /// Splits the edge at the plane. This keeps the inner corner, and `other` gets the outer.
-    DEVICE void cut(const Crossing& edge, Piece& other) {
-      const double span = depths[edge.inner][edge.face] - depths[edge.outer][edge.face];
-      const double near = depths[edge.inner][edge.face] / span;
-      const double far = -depths[edge.outer][edge.face] / span;
-      other = *this;
-      for (int face = 0; face < 4; ++face) {
-        const double depth = far * depths[edge.inner][face] + near * depths[edge.outer][face];
-        depths[edge.outer][face] = other.depths[edge.inner][face] = face == edge.face ? 0 : depth;
-      }
-      other.share *= far;
-      share *= near;
     }
   };
 
