@@ -57,26 +57,46 @@ struct Overlaps {
   ShapesView new_cells;
   Span<const RemappedColumn> columns;
 
+  /// Adds an old cell to a new one's mean, which is over the volume `total` so far.
+  DEVICE void take_in(Index cell, Index old, double shared, double& total) const {
+    if (!(shared > 0)) return;
+    total += shared;
+    for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
+      double& mean = column.to[cell * column.width + k];
+      mean = blended(mean, column.from[old * column.width + k], shared / total);
+    });
+  }
+
   /// The cell has its parent's values so far, and keeps them if it is too flat to share any volume.
   DEVICE void average(const BoxTreeView& tree, Index cell, Index parent) const {
     const Box box = box_of(new_cells[cell]);
     const CellFrame frame(box);
-    const Clipper clipper(frame(new_cells[cell]));
-    const Box own_box = box_of(frame(new_cells[cell]));
+    const Tetrahedron own = frame(new_cells[cell]);
+    const Clipper clipper(own);
+    // Cells are set aside and clipped together, so that a warp's threads do that at the same time.
+    constexpr int batch = 128;
+    Index near[batch];
+    int count = 0;
     double total = 0;
+    const auto take_in_batch = [&] {
+      int kept = 0;
+      for (int i = 0; i < count; ++i) {
+        if (!Clipper(frame(old_cells[near[i]])).shuts_out(own)) near[kept++] = near[i];
+      }
+      for (int i = 0; i < kept; ++i) {
+        const Tetrahedron tet = frame(old_cells[near[i]]);
+        take_in(cell, near[i], clipper.share_of(tet) * estimate_orientation(tet).value, total);
+      }
+      count = 0;
+    };
     tree.search(box, [&](Index old) {
-      if (old_cells.pieces[old] != old_cells.pieces[parent]) return true;
-      const Tetrahedron tet = frame(old_cells[old]);
-      const double share = box_of(tet).meets(own_box) ? clipper.share_of(tet) : 0;
-      const double shared = share > 0 ? share * estimate_orientation(tet).value : 0;
-      if (!(shared > 0)) return true;
-      total += shared;
-      for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
-        double& mean = column.to[cell * column.width + k];
-        mean = blended(mean, column.from[old * column.width + k], shared / total);
-      });
+      if (old_cells.pieces[old] == old_cells.pieces[parent] &&
+          !clipper.shuts_out(frame(old_cells[old])))
+        near[count++] = old;
+      if (count == batch) take_in_batch();
       return true;
     });
+    take_in_batch();
     for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
       double& mean = column.to[cell * column.width + k];
       const double inherited = column.from[parent * column.width + k];

@@ -2,6 +2,7 @@
 
 // How much of one tetrahedron lies in another.
 
+#include "kernels/device/bits.hpp"
 #include "kernels/geometry/vector.hpp"
 
 namespace tetrefine::BACKEND {
@@ -55,12 +56,14 @@ class ClippedCell {
       const Four<double>& from = vertices_[0].weights;
       return Point{to[1] - from[1], to[2] - from[2], to[3] - from[3]};
     };
-    bool is_seen[capacity][3] = {};
+    // For each link, one bit a vertex.
+    Word seen[3] = {};
     double sum = 0;
     for (int i = 0; i < 3 * count_; ++i) {
       // A fan of triangles covers the face of each edge that is not yet seen.
-      for (Edge edge{i / 3, i % 3}; !is_seen[edge.from][edge.link]; edge = next_in_face(edge)) {
-        is_seen[edge.from][edge.link] = true;
+      for (Edge edge{i / 3, i % 3}; (seen[edge.link] >> edge.from & 1) == 0;
+           edge = next_in_face(edge)) {
+        seen[edge.link] |= Word{1} << edge.from;
         if (i < 3 || edge.from == i / 3 || end_of(edge) == i / 3) continue;
         sum += dot(offset(i / 3), cross(offset(edge.from), offset(end_of(edge))));
       }
@@ -75,7 +78,7 @@ class ClippedCell {
   struct Vertex {
     Four<double> weights;
     /// In one sense of turning.
-    int links[3];
+    Byte links[3];
   };
 
   struct Edge {
@@ -86,7 +89,7 @@ class ClippedCell {
   [[nodiscard]] DEVICE int end_of(Edge edge) const { return vertices_[edge.from].links[edge.link]; }
 
   [[nodiscard]] DEVICE Edge next_in_face(Edge edge) const {
-    const int* links = vertices_[end_of(edge)].links;
+    const Byte* links = vertices_[end_of(edge)].links;
     return {end_of(edge), links[0] == edge.from ? 1 : links[1] == edge.from ? 2 : 0};
   }
 
@@ -105,14 +108,14 @@ class ClippedCell {
   }
 
   DEVICE void drop_outer(const double* depths, int old_count) {
-    int places[capacity];
+    Byte places[capacity];
     int kept = 0;
     for (int i = 0; i < count_; ++i) {
       if (i >= old_count || depths[i] >= 0) vertices_[places[i] = kept++] = vertices_[i];
     }
     count_ = kept;
     for (int i = 0; i < count_; ++i) {
-      for (int& link : vertices_[i].links) link = places[link];
+      for (Byte& link : vertices_[i].links) link = places[link];
     }
   }
 
@@ -133,20 +136,21 @@ class Clipper {
     }
   }
 
+  /// Whether a tetrahedron lies beyond one of the planes.
+  [[nodiscard]] DEVICE bool shuts_out(const Tetrahedron& tet) const {
+    UNROLL
+    for (const Plane& plane : planes_) {
+      const Four<double> depths = plane.depths_of(tet);
+      if (!(depths[0] > 0 || depths[1] > 0 || depths[2] > 0 || depths[3] > 0)) return true;
+    }
+    return false;
+  }
+
   /// The share of a tetrahedron's volume that is inside.
   [[nodiscard]] DEVICE double share_of(const Tetrahedron& tet) const {
-    Four<double> depths[4];
-    for (int face = 0; face < 4; ++face) {
-      bool has_inner = false;
-      for (int k = 0; k < 4; ++k) {
-        depths[face].set(k, planes_[face].depth_of(tet[k]));
-        has_inner |= depths[face][k] > 0;
-      }
-      if (!has_inner) return 0;
-    }
     ClippedCell part;
-    for (const Four<double>& plane : depths) {
-      if (!part.clip(plane)) return 0;
+    for (const Plane& plane : planes_) {
+      if (!part.clip(plane.depths_of(tet))) return 0;
     }
     return part.share();
   }
@@ -162,6 +166,9 @@ class Clipper {
       const Point offset = origin - point;
       const double depth = dot(outward, offset);
       return fabs(depth) > dot(error, absolute(offset)) ? depth : 0;
+    }
+    [[nodiscard]] DEVICE Four<double> depths_of(const Tetrahedron& tet) const {
+      return {depth_of(tet[0]), depth_of(tet[1]), depth_of(tet[2]), depth_of(tet[3])};
     }
   };
 
