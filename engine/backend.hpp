@@ -37,6 +37,7 @@ class MeshBackend : public TakesTurns {
   virtual RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) = 0;
   virtual StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) = 0;
   virtual ImproveResult improve(const ImproveOptions& options) = 0;
+  virtual AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) = 0;
   virtual StepResult weld() = 0;
   virtual Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) = 0;
   virtual Transfer recover_transfer() = 0;
@@ -73,6 +74,8 @@ class MeshBackend : public TakesTurns {
   virtual Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) = 0;
   virtual Matrix sum_at_vertices(const MatrixView& values) = 0;
   virtual Matrix mean_at_vertices(const MatrixView& values, const MatrixView& weights) = 0;
+  virtual Matrix error_metric(std::span<const MatrixView> fields,
+                              const ErrorMetricOptions& options) = 0;
   virtual void validate() = 0;
   virtual void start_history() = 0;
   virtual History history() = 0;

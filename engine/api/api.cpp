@@ -154,6 +154,9 @@ StepResult Mesh::coarsen(const SizeTarget& target, const CoarsenOptions& options
 ImproveResult Mesh::improve(const ImproveOptions& options) {
   return call(backend_, &MeshBackend::improve, options);
 }
+AdaptResult Mesh::adapt(const AdaptTarget& target, const AdaptOptions& options) {
+  return call(backend_, &MeshBackend::adapt, target, options);
+}
 StepResult Mesh::weld() { return call(backend_, &MeshBackend::weld); }
 Transfer Mesh::in_one_step(const std::function<void()>& calls, bool record_cell_weights) {
   return call(backend_, &MeshBackend::in_one_step, calls, record_cell_weights);
@@ -233,6 +236,13 @@ Matrix Mesh::sum_at_vertices(const MatrixView& cell_values) const {
 }
 Matrix Mesh::mean_at_vertices(const MatrixView& cell_values, const MatrixView& cell_weights) const {
   return call(backend_, &MeshBackend::mean_at_vertices, cell_values, cell_weights);
+}
+Matrix Mesh::error_metric(const MatrixView& values, const ErrorMetricOptions& options) const {
+  return joint_error_metric({&values, 1}, options);
+}
+Matrix Mesh::joint_error_metric(std::span<const MatrixView> fields,
+                                const ErrorMetricOptions& options) const {
+  return call(backend_, &MeshBackend::error_metric, fields, options);
 }
 void Mesh::validate() const { call(backend_, &MeshBackend::validate); }
 void Mesh::start_history() { call(backend_, &MeshBackend::start_history); }

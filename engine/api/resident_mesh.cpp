@@ -8,6 +8,7 @@
 #include "engine/exchange/defects.hpp"
 #include "engine/exchange/fields.hpp"
 #include "engine/exchange/queries.hpp"
+#include "engine/steps/adaptation.hpp"
 #include "engine/steps/bisection.hpp"
 #include "engine/steps/insertion.hpp"
 #include "engine/steps/point_group.hpp"
@@ -15,6 +16,7 @@
 #include "engine/steps/remeshing.hpp"
 #include "engine/steps/welding.hpp"
 #include "kernels/measure/marking.hpp"
+#include "kernels/metric/error_metric.hpp"
 #include "kernels/query/cell_statistics.hpp"
 #include "kernels/round/commit.hpp"
 
@@ -58,6 +60,10 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   ImproveResult improve(const ImproveOptions& options) override {
     return run_step(options.step, Work::replaces,
                     [&] { return BACKEND::improve(mesh_, claims_, options); });
+  }
+  AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) override {
+    return run_step(options.step, Work::replaces,
+                    [&] { return BACKEND::adapt(mesh_, claims_, target, options); });
   }
   StepResult weld() override {
     changeable();
@@ -157,6 +163,17 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
   Matrix mean_at_vertices(const MatrixView& values, const MatrixView& weights) override {
     return gather_at_vertices(readable(), stars(), Gathering::mean, values, weights);
+  }
+  Matrix error_metric(std::span<const MatrixView> fields,
+                      const ErrorMetricOptions& options) override {
+    DeviceMesh& mesh = readable();
+    std::vector<Borrowed<double>> borrowed;
+    std::vector<VertexValues> values;
+    for (const MatrixView& field : fields) {
+      const MatrixView rows = detail::with_rows(field, mesh.points.size(), "vertices", "the field");
+      values.push_back({borrowed.emplace_back(device(), rows, "the field").view(), rows.columns});
+    }
+    return publish(device(), BACKEND::error_metric(mesh, values, options), 6);
   }
 
   void validate() override { BACKEND::validate(readable()); }

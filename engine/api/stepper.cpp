@@ -47,7 +47,7 @@ DeviceMesh& Stepper::changeable() {
   if (is_joining_) {
     throw InvalidInput(
         "within in_one_step, a mesh can only be read, inserted into, refined, "
-        "coarsened and improved");
+        "coarsened, improved and adapted");
   }
   return readable();
 }

@@ -58,6 +58,11 @@ Borrowed<Byte> borrow_marks(Device& device, const MatrixView& marks, size_t coun
       tabulate<Byte>(device, "convert", count, [=] DEVICE(Index i) { return values[i] != 0; }));
 }
 
+Borrowed<Byte> borrow_pins(DeviceMesh& mesh, const Pins& pins) {
+  if (pins.vertices.empty()) return {};
+  return borrow_marks(mesh.device, pins.vertices, mesh.points.size(), "vertices", "the pins");
+}
+
 Borrowed<Point> borrow_points(Device& device, const MatrixView& points,
                               std::optional<double> snap_distance) {
   if (snap_distance && !(*snap_distance >= 0 && *snap_distance < infinity)) {

@@ -7,6 +7,7 @@
 #include "engine/arrays/matrix_copy.hpp"
 #include "kernels/measure/measure.hpp"
 #include "kernels/mesh/attributes.hpp"
+#include "tetrefine/remesh.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -51,6 +52,9 @@ class Borrowed {
 /// One byte for each of `count` items, which is 0 where the caller's mark is.
 [[nodiscard]] Borrowed<Byte> borrow_marks(Device& device, const MatrixView& marks, size_t count,
                                           const char* items, const std::string& name);
+
+/// The marks of `pins.vertices`, if it has any.
+[[nodiscard]] Borrowed<Byte> borrow_pins(DeviceMesh& mesh, const Pins& pins);
 
 /// Checks a caller's points, and the distance that they are to snap by.
 [[nodiscard]] Borrowed<Point> borrow_points(Device& device, const MatrixView& points,

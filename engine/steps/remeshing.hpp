@@ -1,13 +1,16 @@
 #pragma once
 
 #include "engine/steps/step.hpp"
-#include "kernels/operations/remesh/worklist.hpp"
+#include "kernels/constraints/constraints.hpp"
+#include "kernels/measure/measure.hpp"
 
 namespace tetrefine::BACKEND {
 
 /// These may come at any point of a step.
-void flip_and_smooth(Step& step, Worklist worklist, double aim);
-void collapse_short_edges(Step& step, Worklist worklist, double min_quality);
+void flip_and_smooth(Step& step, DeviceMesh& mesh, Constraints& constraints, Measure& measure,
+                     double aim);
+void collapse_short_edges(Step& step, DeviceMesh& mesh, Constraints& constraints, Measure& measure,
+                          double min_quality);
 
 /// See the functions of these names in `Mesh`.
 [[nodiscard]] ImproveResult improve(DeviceMesh& mesh, Claims& claims,

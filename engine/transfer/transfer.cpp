@@ -18,12 +18,12 @@ Attributes copy_values(Device& device, const MatrixView& values, size_t count, c
   return attributes;
 }
 
-Attributes replay_on_vertices(const Journal& journal, Attributes values) {
+Attributes replay_on_vertices(Device& device, const Journal& journal, Attributes values) {
   size_t most = values.count();
   for (const VertexChange& change : journal.vertex_changes) most += change.appended_count();
   for (const VertexChange& change : journal.vertex_changes) {
     if (change.appended_count() > 0) values.reserve(most);
-    change.apply_to(values);
+    change.apply_to(device, values);
   }
   return values;
 }
@@ -64,7 +64,8 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
 
   [[nodiscard]] Matrix vertex_values(const MatrixView& old_values) const override {
     Attributes values = replay_on_vertices(
-        journal_, copy_values(device(), old_values, journal_.old_vertex_count, "old vertices"));
+        device(), journal_,
+        copy_values(device(), old_values, journal_.old_vertex_count, "old vertices"));
     return publish(device(), std::move(values.fields()[0]), old_values.scalar);
   }
 

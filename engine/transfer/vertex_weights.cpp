@@ -41,14 +41,17 @@ class RowHistory {
     const std::vector<double> weights = change.rows.weights.to_host();
     const std::vector<Index> moved = change.moved.to_host();
     const size_t width = change.rows.width;
+    const size_t first_row = rows_.offsets.size() - 1;
     for (size_t row = 0; row < change.rows.size(); ++row) {
       for (size_t i = row * width; i < (row + 1) * width; ++i) {
         if (sources[i] == no_index) continue;
         add_entries(sources[i], weights.empty() ? 1 / static_cast<double>(width) : weights[i]);
       }
-      (moved.empty() ? latest_.emplace_back() : latest_[moved[row]]) = rows_.offsets.size() - 1;
       append_row(rows_, entries_);
     }
+    if (change.replaces_all) latest_.clear();
+    for (size_t row = 0; row < change.rows.size(); ++row)
+      (moved.empty() ? latest_.emplace_back() : latest_[moved[row]]) = first_row + row;
   }
 
   /// The latest row of each vertex.

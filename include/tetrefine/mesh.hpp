@@ -5,10 +5,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "tetrefine/adapt.hpp"
 #include "tetrefine/array.hpp"
 #include "tetrefine/check.hpp"
 #include "tetrefine/context.hpp"
@@ -84,6 +86,15 @@ class Mesh {
   /// that change, until no cell under the aim can be helped.
   /// @throws InvalidInput as `coarsen` does.
   ImproveResult improve(const ImproveOptions& options = {});
+
+  /// Splits, collapses, flips and moves until the edges have about the length that the target asks
+  /// for, and the cells are well shaped in its metric. Round fixed vertices that are close to other
+  /// fixed things, the size falls as far as good cells need.
+  /// @throws InvalidExpression; InvalidInput if the mesh is of second order, or naming a place
+  /// where
+  ///         the target is no metric; TooLarge as soon as it is clear that the result would not
+  ///         fit.
+  AdaptResult adapt(const AdaptTarget& target = {}, const AdaptOptions& options = {});
 
   /// Merges each of `MeshCheck::coincident_vertices` with the vertex that it lies at, and joins
   /// the cells that then share a face. The vertices that are left keep their order.
@@ -185,6 +196,15 @@ class Mesh {
   /// The same for the mean, with one weight a cell if any are given. It is 0 with no weight at all.
   [[nodiscard]] Matrix mean_at_vertices(const MatrixView& cell_values,
                                         const MatrixView& cell_weights = {}) const;
+
+  /// The metric in which a mesh interpolates values at the vertices best, for `vertex_metrics`: six
+  /// doubles a vertex. Each column counts as much as any other, whatever its unit.
+  /// @throws InvalidInput naming a vertex whose value is not finite.
+  [[nodiscard]] Matrix error_metric(const MatrixView& values,
+                                    const ErrorMetricOptions& options = {}) const;
+  /// The same for the columns of several fields.
+  [[nodiscard]] Matrix joint_error_metric(std::span<const MatrixView> fields,
+                                          const ErrorMetricOptions& options = {}) const;
 
   /// Tests every cell and every link between cells again, exactly.
   /// @throws InvalidMesh

@@ -2,6 +2,7 @@
 
 // The whole engine. Nothing here needs CUDA, VTK or Eigen.
 
+#include "tetrefine/adapt.hpp"
 #include "tetrefine/array.hpp"
 #include "tetrefine/context.hpp"
 #include "tetrefine/errors.hpp"

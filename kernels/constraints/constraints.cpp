@@ -11,13 +11,7 @@ namespace tetrefine::BACKEND {
 namespace {
 
 constexpr Index held_fast = vertex_flag::fixed | vertex_flag::frozen;
-
-Flatness flatness_of(DeviceMesh& mesh) {
-  const Box bounds = bounding_box(mesh);
-  const Point reach = box_of(absolute(bounds.low), absolute(bounds.high)).high;
-  // Doubles have often been through a few operations, and a file with 16 digits.
-  return {16 * 0x1p-52 * largest_coordinate(reach), 2 * mesh.coordinate_epsilon * reach};
-}
+constexpr Index pinned_fast = held_fast | vertex_flag::pinned;
 
 /// Integers on triangles and lines name faces and flag edges, unless their kind says otherwise.
 bool has_borders(const DeviceField& field) {
@@ -57,7 +51,7 @@ Buffer<Byte> flag_pinned_tags(DeviceMesh& mesh, const std::vector<std::int32_t>&
 Buffer<Index> flag_marked(DeviceMesh& mesh, Span<const Byte> marks) {
   return tabulate<Index>(
       mesh.device, "flag vertices", mesh.points.size(),
-      [=] DEVICE(Index vertex) { return !marks.empty() && marks[vertex] != 0 ? +held_fast : 0; });
+      [=] DEVICE(Index vertex) { return !marks.empty() && marks[vertex] != 0 ? +pinned_fast : 0; });
 }
 
 /// All the threads of a kernel that meet at a vertex must raise the same flags.
@@ -106,7 +100,8 @@ void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints
   const Span<Index> firsts = first_cells.span();
   for_each(device, "count cells", cells.size(), [=] DEVICE(Index cell) {
     for (const Index vertex : cells[cell].vertices.values) {
-      if (!constraints.is_on_surface(vertex)) continue;
+      if (!constraints.is_on_surface(vertex) || (flags[vertex] & vertex_flag::examined) != 0)
+        continue;
       atomic_add(counts[vertex], 1);
       atomic_min(firsts[vertex], cell);
     }
@@ -123,7 +118,9 @@ void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints
       return;
     }
     const SurfaceStar surface(constraints, star);
-    if (surface.lies_on() == LiesOn::corner) flags[vertex] |= vertex_flag::fixed;
+    flags[vertex] |= vertex_flag::examined;
+    if (surface.lies_on() == LiesOn::corner)
+      flags[vertex] |= vertex_flag::fixed | vertex_flag::corner;
     if (surface.is_folded()) flags[vertex] |= vertex_flag::frozen;
   });
 }
@@ -138,7 +135,7 @@ void flag_where(DeviceMesh& mesh, Formula& formula, const std::string& condition
   const Index undefined = find_first(mesh.device, "flag vertices", count, [=] DEVICE(Index i) {
     const Index vertex = by_corner ? view.cells[cell_of(i)].vertices[face_of(i)] : i;
     const double value = bound.at_item({view.points[vertex], cell_of(i)}, vertex);
-    if (value != 0) raise_flags(flags[vertex], held_fast);
+    if (value != 0) raise_flags(flags[vertex], pinned_fast);
     return value != value;
   });
   if (undefined == no_index) return;
@@ -177,12 +174,19 @@ void flag_pins(DeviceMesh& mesh, const ConstraintsView& constraints, const Pins&
       pins.inserted ? mesh.vertex_attributes[Label::fate].view() : Span<const Index>();
   const bool pins_surfaces = pins.surfaces;
   for_each(mesh.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
-    if (pins_surfaces && constraints.is_on_surface(vertex)) flags[vertex] |= held_fast;
+    if (pins_surfaces && constraints.is_on_surface(vertex)) flags[vertex] |= pinned_fast;
     if (!fates.empty() && fates[vertex] != 0) flags[vertex] |= vertex_flag::fixed;
   });
 }
 
 }  // namespace
+
+Flatness flatness_of(DeviceMesh& mesh) {
+  const Box bounds = bounding_box(mesh);
+  const Point reach = box_of(absolute(bounds.low), absolute(bounds.high)).high;
+  // Doubles have often been through a few operations, and a file with 16 digits.
+  return {16 * 0x1p-52 * largest_coordinate(reach), 2 * mesh.coordinate_epsilon * reach};
+}
 
 Constraints::Constraints(DeviceMesh& mesh, const Pins& pins, Span<const Byte> marks)
     : mesh_(mesh),
@@ -199,12 +203,40 @@ Constraints::Constraints(DeviceMesh& mesh, const Pins& pins, Span<const Byte> ma
 
 void Constraints::flag_vertices() {
   const Span<Index> flags = flags_.column.span();
+  // A star that had too many cells may have fewer now.
+  for_each(mesh_.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
+    if ((flags[vertex] & (vertex_flag::pinned | vertex_flag::examined)) == 0)
+      flags[vertex] &= ~held_fast;
+  });
   flag_surfaces(mesh_, flags);
   flag_corners_and_pinches(mesh_.device, view(), flags);
   flag_stored(mesh_.device, mesh_.tagged_points, flags, vertex_flag::fixed);
   flag_rims_of_loads(mesh_, flags);
   flag_pins(mesh_, view(), pins_, flags);
   if (where_ && pins_.where) flag_where(mesh_, *where_, *pins_.where, flags);
+}
+
+void Constraints::flag_wedges() {
+  // A cell on a thinner triangle has a quality under 0.3.
+  constexpr double least_sine = 0.125;
+  const ConstraintsView constraints = view();
+  const Span<Index> flags = flags_.column.span();
+  for_each(mesh_.device, "find wedges", 4 * mesh_.cells.size(), [=] DEVICE(HalfFace face) {
+    const MeshView& mesh = constraints.mesh;
+    const Simplex corners = mesh.vertices_of(face);
+    if (!constraints.may_be_on_surface(corners[0], corners[1]) || !mesh.is_surface(face)) return;
+    NO_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const Simplex v{corners[k], corners[(k + 1) % 3], corners[(k + 2) % 3], no_index};
+      const Triangle t = mesh.triangle(v);
+      const auto is_ridge = [&](Index end) {
+        return SurfaceEdge(constraints, cell_of(face), v[0], end).is_ridge(constraints);
+      };
+      if (length(normal(t)) < least_sine * dot(t.b - t.a, t.c - t.a) && is_ridge(v[1]) &&
+          is_ridge(v[2]))
+        raise_flags(flags, v, vertex_flag::at_wedge);
+    }
+  });
 }
 
 ConstraintsView Constraints::view() {

@@ -8,6 +8,8 @@
 
 namespace tetrefine::BACKEND {
 
+[[nodiscard]] Flatness flatness_of(DeviceMesh& mesh);
+
 /// Counts moves, so that `ConstraintsView::may_move` can end them.
 struct MoveCounter {
   Span<Index> flags;
@@ -26,6 +28,10 @@ class Constraints {
   /// Finds what holds the vertices, of which some may be new. An operation that moves or removes
   /// anything begins with this. The mesh must have no gaps.
   void flag_vertices();
+
+  /// Then finds the surface triangles on which two ridges meet at so small an angle that no size
+  /// gives good cells there.
+  void flag_wedges();
 
   [[nodiscard]] ConstraintsView view();
   [[nodiscard]] MoveCounter move_counter() { return {flags_.column.span()}; }

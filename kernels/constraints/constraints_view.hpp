@@ -18,8 +18,16 @@ inline constexpr Index fixed = 2;
 inline constexpr Index frozen = 4;
 /// No edge, face or cell that has only such vertices is split. Pins do not raise it.
 inline constexpr Index unsplit = 8;
+/// It is fixed and frozen by the caller's wish, which lasts.
+inline constexpr Index pinned = 16;
+/// Ridges meet or bend at it.
+inline constexpr Index corner = 32;
+/// What it lies on is known, and no change alters that.
+inline constexpr Index examined = 64;
+/// See `Constraints::flag_wedges`.
+inline constexpr Index at_wedge = 128;
 /// The higher bits count its moves, which among thin cells could go on for thousands of rounds.
-inline constexpr Index one_move = 16;
+inline constexpr Index one_move = 256;
 inline constexpr Index last_move = 32 * one_move;
 }  // namespace vertex_flag
 
@@ -52,6 +60,12 @@ struct ConstraintsView {
     return has(vertex, vertex_flag::on_surface);
   }
   [[nodiscard]] DEVICE bool may_go(Index vertex) const { return !has(vertex, vertex_flag::fixed); }
+  [[nodiscard]] DEVICE bool is_corner(Index vertex) const {
+    return has(vertex, vertex_flag::corner);
+  }
+  [[nodiscard]] DEVICE bool is_at_wedge(Index vertex) const {
+    return has(vertex, vertex_flag::at_wedge);
+  }
   [[nodiscard]] DEVICE bool may_move(Index vertex) const {
     return may_go(vertex) && mesh.constraints[vertex] < vertex_flag::last_move;
   }
@@ -67,6 +81,10 @@ struct ConstraintsView {
   /// Whether an edge between the two may come into a surface, or leave one.
   [[nodiscard]] DEVICE bool may_change_in_surface(Index a, Index b) const {
     return !has(a, vertex_flag::frozen) || !has(b, vertex_flag::frozen);
+  }
+  /// Whether a surface edge between the two must stay whole.
+  [[nodiscard]] DEVICE bool is_pinned(Index a, Index b) const {
+    return has(a, vertex_flag::pinned) && has(b, vertex_flag::pinned);
   }
   /// `faces` are the first of the `count` surface faces on the edge (a, b). Two end at c and d, and
   /// the edge between those takes its place.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/constraints/constraints_view.hpp"
+#include "kernels/constraints/surface_edge.hpp"
 #include "kernels/topology/star.hpp"
 
 namespace tetrefine::BACKEND {
@@ -110,24 +110,14 @@ class SurfaceStar {
     return true;
   }
 
-  /// Whether the edge to `end` is a stored line, or a surface bends, branches, ends or changes its
-  /// tags there.
   DEVICE bool is_ridge(const ConstraintsView& constraints, Index end) {
-    int count = 0;
-    Face pair[2] = {};
+    SurfaceEdge edge(vertex_, end);
     for (int k = 0; k < size_; ++k) {
-      if (faces_[k].has(end) && count++ < 2) pair[count - 1] = faces_[k];
+      if (faces_[k].has(end)) edge.add(faces_[k].face, faces_[k].other(end));
     }
-    if (count == 2) {
-      const Tetrahedron hinge =
-          constraints.mesh.tetrahedron({vertex_, end, pair[0].other(end), pair[1].other(end)});
-      if (!constraints.flatness.is_flat_hinge(hinge[0], hinge[1], hinge[2], hinge[3])) {
-        is_folded_ = is_folded_ || constraints.flatness.is_flat(hinge);
-        return true;
-      }
-      if (!constraints.have_same_tags(pair[0].face, pair[1].face)) return true;
-    }
-    return (count != 0 && count != 2) || constraints.line_of(vertex_, end) != no_index;
+    if (!edge.is_ridge(constraints)) return false;
+    is_folded_ = is_folded_ || edge.is_fold(constraints);
+    return true;
   }
 
   [[nodiscard]] DEVICE bool is_straight(const ConstraintsView& constraints) const {

@@ -52,7 +52,12 @@ struct alignas(sizeof(T) == 4 ? 16 : alignof(T)) Four {
 
   /// The position of a value that is there.
   [[nodiscard]] HOST_DEVICE int find(T value) const {
+#ifdef __CUDACC__
     return values[0] == value ? 0 : values[1] == value ? 1 : values[2] == value ? 2 : 3;
+#else
+    // With no branch, which a CPU would guess wrong.
+    return __builtin_ctz(matches(value) | 8U);
+#endif
   }
 
   HOST_DEVICE friend bool operator==(const Four& a, const Four& b) {

@@ -28,6 +28,16 @@ struct FieldView {
     const size_t i = item * width + component;
     return reals != nullptr ? reals[i] : static_cast<double>(integers[i]);
   }
+
+  /// At the point that `weights` give on some vertices. Integers count as at `nearest`.
+  [[nodiscard]] DEVICE double between(Index component, const Simplex& vertices,
+                                      const Four<double>& weights, Index nearest) const {
+    if (reals == nullptr) return at(nearest, component);
+    double value = 0;
+    for (int i = 0; i < vertex_count_of(vertices); ++i)
+      value += weights[i] * at(vertices[i], component);
+    return value;
+  }
 };
 
 /// Where a formula is evaluated.
@@ -69,6 +79,14 @@ struct FormulaView {
   /// With the fields of one vertex.
   [[nodiscard]] DEVICE double at_item(const Site& site, Index vertex) const {
     return at(site, [&](const FieldView& field, Index k) { return field.at(vertex, k); });
+  }
+
+  /// As `FieldView::between`, but it measures the distances to groups.
+  [[nodiscard]] DEVICE double read_between(const Site& site, const FieldView& field, Index k,
+                                           const Simplex& vertices, const Four<double>& weights,
+                                           Index nearest) const {
+    if (field.group < groups.size()) return groups[field.group].distance_to(site.position);
+    return field.between(k, vertices, weights, nearest);
   }
 
  private:

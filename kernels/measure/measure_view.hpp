@@ -18,6 +18,8 @@ inline constexpr double any_size = 1e100;
 /// rounding.
 inline constexpr double clearance = 1 - 0x1p-30;
 
+inline constexpr double root_of_432 = 20.784609690826528;
+
 [[nodiscard]] inline double shape_of_quality(double quality) { return quality * sqrt(quality); }
 
 /// A number that looks random, for choices that must be even in space and ignore the numbering.
@@ -65,7 +67,6 @@ struct MeasuredCell {
 
   /// It is above 0 only for a cell that is certainly positive, so no change needs exact arithmetic.
   [[nodiscard]] DEVICE double shape() const {
-    constexpr double root_of_432 = 20.784609690826528;
     const Estimate six_volumes = estimate_orientation(tet);
     if (!(six_volumes.value > six_volumes.error)) return 0;
     const double squares = sum_of_squared_edges(tet);
@@ -133,7 +134,8 @@ struct MeasureView {
   [[nodiscard]] DEVICE MeasuredEdge edge(const Point& position, double size, Index end) const {
     return {position - points[end], {size, sizes[end]}};
   }
-  [[nodiscard]] DEVICE bool is_too_long(Index a, Index b) const {
+  /// It does not matter what edge or cell a change would take away for it.
+  [[nodiscard]] DEVICE bool is_too_long(Index a, Index b, const Simplex& /*old*/ = {}) const {
     return !sizes.empty() && edge(points[a], sizes[a], b).is_too_long();
   }
 
@@ -143,6 +145,8 @@ struct MeasureView {
     const double size = sizes.empty() ? max_size : std::min(sizes[a], sizes[b]);
     return distance(points[a], points[b]) / (0.5 * std::min(size, max_size));
   }
+
+  [[nodiscard]] DEVICE bool is_short(Index a, Index b) const { return shortness(a, b) < 1; }
 
   /// It orders edges as `MeasuredCell::longest_edge` does.
   [[nodiscard]] DEVICE double squared_length(const Simplex& ends) const {

@@ -55,7 +55,7 @@ struct SizeFunction {
   [[nodiscard]] DEVICE double between(const Site& site, const Simplex& vertices,
                                       const Four<double>& weights, Index nearest) const {
     return at(site, [&](const FieldView& field, Index k) {
-      return interpolated(field, k, vertices, weights, nearest);
+      return field.between(k, vertices, weights, nearest);
     });
   }
 
@@ -63,20 +63,8 @@ struct SizeFunction {
   [[nodiscard]] DEVICE double exactly_between(const Site& site, const Simplex& vertices,
                                               const Four<double>& weights, Index nearest) const {
     return at(site, [&](const FieldView& field, Index k) {
-      if (field.group < formula.groups.size())
-        return formula.groups[field.group].distance_to(site.position);
-      return interpolated(field, k, vertices, weights, nearest);
+      return formula.read_between(site, field, k, vertices, weights, nearest);
     });
-  }
-
- private:
-  DEVICE static double interpolated(const FieldView& field, Index k, const Simplex& vertices,
-                                    const Four<double>& weights, Index nearest) {
-    if (field.reals == nullptr) return field.at(nearest, k);
-    double value = 0;
-    for (int i = 0; i < vertex_count_of(vertices); ++i)
-      value += weights[i] * field.at(vertices[i], k);
-    return value;
   }
 };
 

@@ -37,6 +37,9 @@ class SizeSurvey {
     Four<double> weights;
   };
 
+  /// The samples on steep slopes.
+  [[nodiscard]] Span<const Sample> seeds() const { return seeds_.view(); }
+
   /// Takes the samples anew, and keeps those that matter.
   void sample(const SizeFunction& function);
 
@@ -47,7 +50,6 @@ class SizeSurvey {
   double spacing_ = 0;
   /// The lowest of the samples from which the size could fall to 0.
   Buffer<Sample> falls_;
-  /// The samples on steep slopes.
   Buffer<Sample> seeds_;
   BoxTree seed_tree_;
   double least_seed_ = 0;

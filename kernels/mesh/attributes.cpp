@@ -19,8 +19,9 @@ void copy_rows(Device& device, Span<const T> from, size_t width, Span<const Inde
 
 template <class T>
 void scatter_rows(Device& device, Span<const T> from, size_t width, Span<const Index> slots,
-                  Span<T> to) {
+                  Span<T> to, size_t first_slot = 0) {
   for_each(device, "overwrite", slots.size(), [=] DEVICE(Index row) {
+    if (slots[row] < first_slot) return;
     for (size_t k = 0; k < width; ++k) to[slots[row] * width + k] = from[row * width + k];
   });
 }
@@ -131,6 +132,36 @@ void Attributes::interpolate_anew(Span<const Index> items, const VertexRows& row
       interpolate(*device_, rows.view(), values.view(), width, values.span(), items);
   };
   for_each_column(change, *this);
+}
+
+Attributes Attributes::interpolated(const VertexRows& rows) const {
+  Attributes result(*device_, rows.size());
+  for (const DeviceField& field : fields_) {
+    const auto at_rows = [&]<class T>(const Buffer<T>& from) {
+      Buffer<T> to(*device_, rows.size() * field.width);
+      interpolate(*device_, rows.view(), from.view(), field.width, to.span());
+      return field.with_values(std::move(to));
+    };
+    result.fields_.push_back(std::visit(at_rows, field.values));
+  }
+  return result;
+}
+
+void Attributes::resample(Span<const Index> items, const Attributes& values, size_t first_new,
+                          size_t appended) {
+  const auto append = [&]<class T>(size_t width, Buffer<T>& column) {
+    const Span<T> added = extend(column, appended * width);
+    if (!added.empty()) device_->fill_bytes(added.data(), 0, added.size() * sizeof(T));
+  };
+  for_each_column(append, *this);
+  count_ += appended;
+  for (size_t i = 0; i < values.fields_.size(); ++i) {
+    const auto take = [&]<class T>(Buffer<T>& to) {
+      scatter_rows(*device_, std::get<Buffer<T>>(values.fields_[i].values).view(), fields_[i].width,
+                   items, to.span(), std::is_same_v<T, double> ? 0 : first_new);
+    };
+    std::visit(take, fields_[i].values);
+  }
 }
 
 void Attributes::overwrite(Span<const Index> slots, const Attributes& values, size_t count) {

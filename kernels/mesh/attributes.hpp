@@ -99,6 +99,12 @@ class Attributes {
   void append_interpolated(const VertexRows& rows);
   /// Gives each of `items` the reals of its row, whose sources include no other of them.
   void interpolate_anew(Span<const Index> items, const VertexRows& rows);
+  /// The fields, with no labels, of an item for each row.
+  [[nodiscard]] Attributes interpolated(const VertexRows& rows) const;
+  /// Appends so many items, whose labels are 0, and then gives each of `items` its `values`. Those
+  /// before `first_new` keep their integers, which may be their names.
+  void resample(Span<const Index> items, const Attributes& values, size_t first_new,
+                size_t appended);
 
   /// Writes `values`, gathered from these attributes, to `slots`, and makes the items `count`.
   void overwrite(Span<const Index> slots, const Attributes& values, size_t count);

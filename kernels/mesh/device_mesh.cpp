@@ -77,8 +77,10 @@ Span<Point> DeviceMesh::room_for_vertices(size_t count) {
 void DeviceMesh::change_vertices(VertexChange change) {
   if (change.rows.size() == 0) return;
   points.resize(points.size() + change.appended_count());
-  change.apply_to(vertex_attributes);
-  if (journal) journal->vertex_changes.push_back(std::move(change));
+  change.apply_to(device, vertex_attributes);
+  if (!journal) return;
+  if (change.resampling) return journal->vertex_changes.back().take_rows(device, change);
+  journal->vertex_changes.push_back(std::move(change));
 }
 
 void start_journal(DeviceMesh& mesh) {

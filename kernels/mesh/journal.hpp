@@ -11,6 +11,14 @@
 
 namespace tetrefine::BACKEND {
 
+/// What rows give that refer to the vertices of a `Background`.
+struct Resampling {
+  Attributes values;
+  /// The background's vertices.
+  size_t old_count;
+  size_t appended;
+};
+
 /// Vertices that have been appended, moved or dropped.
 struct VertexChange {
   VertexRows rows;
@@ -18,18 +26,18 @@ struct VertexChange {
   Buffer<Index> moved;
   /// In place of rows: the vertices that are left, ascending.
   Buffer<Index> kept;
+  /// The journal keeps no change that has this, but writes its rows into its last entry. That one
+  /// `replaces_all`: it has a row for every vertex, in terms of those before the entry.
+  std::optional<Resampling> resampling;
+  bool replaces_all = false;
 
-  [[nodiscard]] size_t appended_count() const { return moved.empty() ? rows.size() : 0; }
-
-  void apply_to(Attributes& vertices) const {
-    if (!kept.empty()) {
-      vertices = vertices.gathered(kept.view());
-    } else if (!moved.empty()) {
-      vertices.interpolate_anew(moved.view(), rows);
-    } else {
-      vertices.append_interpolated(rows);
-    }
+  [[nodiscard]] size_t appended_count() const {
+    return resampling ? resampling->appended : moved.empty() ? rows.size() : 0;
   }
+
+  void apply_to(Device& device, Attributes& vertices) const;
+  /// For the entry that `replaces_all`. It must have room.
+  void take_rows(Device& device, const VertexChange& resampled);
 };
 
 /// Where the cells of a mesh are.

@@ -39,6 +39,12 @@ template <class T>
                      [=] DEVICE(Index i) { return values[positions[i]]; });
 }
 
+template <class T>
+void scatter(Device& device, Span<const T> values, Span<const Index> positions, Span<T> to) {
+  for_each(device, "scatter", positions.size(),
+           [=] DEVICE(Index i) { to[positions[i]] = values[i]; });
+}
+
 /// The `i` under `count` for which `keep(i)` holds, ascending.
 template <class Predicate>
 [[nodiscard]] Buffer<Index> select(Device& device, const char* name, size_t count, Predicate keep) {

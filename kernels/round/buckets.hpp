@@ -10,7 +10,7 @@ inline constexpr int merit_bits = 10;
 /// Where a bucket's cells are, and how much its operation wants it.
 struct alignas(16) BucketRange {
   Word start : 64 - merit_bits;
-  /// Decides between buckets of one size.
+  /// Decides between buckets of one size; but see `BucketsView::are_dear`.
   Word merit : merit_bits;
   /// 0 for a candidate that withdrew.
   Index size;
@@ -26,6 +26,9 @@ struct BucketsView {
   bool are_wide = false;
   /// A distinct number for each bucket, which decides between equals. If empty, positions do.
   Span<const Index> keys;
+  /// Whether a loser would be dear to propose again, or will not be. Then it gets further passes,
+  /// and merit comes before size.
+  bool are_dear = false;
 
   [[nodiscard]] HOST_DEVICE size_t size() const { return ranges.size(); }
 
@@ -46,9 +49,12 @@ struct Buckets {
   Buffer<Index> cells;
   bool are_wide = false;
   Buffer<Index> keys;
+  bool are_dear = false;
 
   [[nodiscard]] size_t size() const { return ranges.size(); }
-  [[nodiscard]] BucketsView view() { return {ranges.view(), cells.span(), are_wide, keys.view()}; }
+  [[nodiscard]] BucketsView view() {
+    return {ranges.view(), cells.span(), are_wide, keys.view(), are_dear};
+  }
 };
 
 /// Buckets that are born in order, and so need no sorting: count, lay out, and fill in.

@@ -13,11 +13,12 @@ DEVICE Word size_class(Index size) {
   return 44 + 4 * static_cast<Word>(octave) + (size >> octave);
 }
 
-/// Larger buckets, then more merit, then a scrambled key: plain keys would let each bucket
+/// Larger buckets and more merit, then a scrambled key: plain keys would let each bucket
 /// lose to the next in long chains. No two buckets have the same priority.
 DEVICE Word priority_of(const BucketsView& buckets, Index bucket, Index round) {
   const BucketRange range = buckets.ranges[bucket];
-  const Word rank = (size_class(range.size) << merit_bits) | range.merit;
+  const Word rank = buckets.are_dear ? Word{range.merit} << 8 | size_class(range.size)
+                                     : size_class(range.size) << merit_bits | range.merit;
   const Index key = buckets.keys.empty() ? bucket : buckets.keys[bucket];
   return (rank << 32) | scramble(key + scramble(round));
 }
@@ -54,9 +55,10 @@ struct ClaimPass {
   }
 
   /// Puts a winner's cells beyond any later claim. Whoever reads them meanwhile has lost anyway.
-  DEVICE void secure(const Team& team, Index bucket) const {
+  template <class Lanes>
+  DEVICE void secure(const Lanes& team, Index bucket) const {
     const Span<const Index> cells = buckets[bucket];
-    for (size_t k = team.lane; k < cells.size(); k += Team::size)
+    for (size_t k = team.lane; k < cells.size(); k += Lanes::size)
       atomic_store(claims.words[cells[k]], won_word());
   }
 
@@ -82,29 +84,43 @@ struct ClaimPass {
   }
 };
 
+/// One of several passes, for one bucket.
+struct RepeatedPass {
+  ClaimPass pass;
+  Span<Byte> flags;
+  bool is_verifying;
+  bool is_last;
+
+  template <class Lanes>
+  DEVICE void operator()(const Lanes& team, Index i) const {
+    if (team.any(pass.number > 0 && flags[i] != 0)) return;
+    if (!is_verifying) return pass.claim(team, i);
+    const bool has_won = pass.has_won(team, i);
+    if (has_won && !is_last) pass.secure(team, i);
+    if (team.lane == 0) flags[i] = has_won ? 1 : 0;
+  }
+  DEVICE void operator()(Index i) const { (*this)(LoneThread{}, i); }
+};
+
 /// Wide buckets are dear to build and often meet, so further passes pay, and more so while the
 /// buckets are too few to keep a GPU busy.
-Buffer<Index> nominate_wide_buckets(Device& device, ClaimPass pass) {
+Buffer<Index> nominate_in_passes(Device& device, ClaimPass pass) {
   const size_t count = pass.buckets.size();
-  Buffer<Byte> result(device, count);
-  const Span<Byte> flags = result.span();
-  const Word passes = count <= 8192 ? 3 : count <= 16384 ? 2 : 1;
+  Buffer<Byte> flags(device, count);
+  const Word passes = pass.buckets.are_dear || count <= 8192 ? 3 : count <= 16384 ? 2 : 1;
   for (; pass.number < passes; ++pass.number) {
-    for_each_team(device, "claim", count, [=] DEVICE(const Team& team, Index i) {
-      if (pass.number == 0 || flags[i] == 0) pass.claim(team, i);
-    });
-    for_each_team(device, "verify", count, [=] DEVICE(const Team& team, Index i) {
-      if (team.any(pass.number > 0 && flags[i] != 0)) return;
-      const bool has_won = pass.has_won(team, i);
-      if (has_won && pass.number + 1 < passes) pass.secure(team, i);
-      if (team.lane == 0) flags[i] = has_won ? 1 : 0;
-    });
+    for (const bool is_verifying : {false, true}) {
+      const RepeatedPass body{pass, flags.span(), is_verifying, pass.number + 1 == passes};
+      const char* name = is_verifying ? "verify" : "claim";
+      pass.buckets.are_wide ? for_each_team(device, name, count, body)
+                            : for_each(device, name, count, body);
+    }
   }
-  return flagged_positions(device, flags);
+  return flagged_positions(device, flags.view());
 }
 
 Buffer<Index> nominate_by_priority(Device& device, const ClaimPass& pass) {
-  if (pass.buckets.are_wide) return nominate_wide_buckets(device, pass);
+  if (pass.buckets.are_wide || pass.buckets.are_dear) return nominate_in_passes(device, pass);
   const size_t count = pass.buckets.size();
   for_each(device, "claim", count, [=] DEVICE(Index i) { pass.claim(LoneThread{}, i); });
   return select(device, "verify", count,

@@ -26,11 +26,15 @@ bool is_settled(const DeviceMesh& mesh) {
          mesh.triangles.is_in_order() && mesh.lines.is_in_order();
 }
 
-void compact(DeviceMesh& mesh) {
+void compact_elements(DeviceMesh& mesh) {
   close_gaps(mesh);
   for (StoredSimplices* stored : {&mesh.triangles, &mesh.lines}) {
     if (!stored->is_in_order()) *stored = stored->in_order(mesh.device);
   }
+}
+
+void compact(DeviceMesh& mesh) {
+  compact_elements(mesh);
   flag_inserted_vertices(mesh);
   drop_removed_vertices(mesh);
 }

@@ -8,8 +8,11 @@ namespace tetrefine::BACKEND {
 
 [[nodiscard]] bool is_settled(const DeviceMesh& mesh);
 
-/// Closes the gaps, puts the stored elements in order, and drops the removed vertices. Operations
-/// that follow in the same step find all their numbers changed.
+/// Closes the gaps, and puts the stored elements in order.
+void compact_elements(DeviceMesh& mesh);
+
+/// The same, and drops the removed vertices. Operations that follow in the same step find all their
+/// numbers changed.
 void compact(DeviceMesh& mesh);
 
 /// The same, and restores the scale, gives every edge of a second-order mesh its node, and remaps

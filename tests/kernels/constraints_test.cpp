@@ -106,13 +106,13 @@ void run_part(Part part, MeshInStep& cube, Constraints& constraints, Measure& me
   const StepOptions options;
   Step step(cube.mesh, cube.claims, options);
   if (part == Part::smooth) {
-    flip_and_smooth(step, {cube.mesh, constraints, measure}, 0.8);
+    flip_and_smooth(step, cube.mesh, constraints, measure, 0.8);
   } else if (part == Part::split) {
     const std::unique_ptr<Goal> goal = size_goal(cube.mesh, measure, ~size_t{0});
     Bisection bisection(cube.mesh, cube.claims, *goal, ~size_t{0});
     step.run(bisection);
   } else {
-    collapse_short_edges(step, {cube.mesh, constraints, measure}, part == Part::collapse ? 0.5 : 0);
+    collapse_short_edges(step, cube.mesh, constraints, measure, part == Part::collapse ? 0.5 : 0);
   }
 }
 

@@ -7,20 +7,9 @@
 // Gauss-Newton steps, and keeps the position at which the least shape was best.
 
 #include "kernels/operations/remesh/proposals.hpp"
+#include "kernels/operations/remesh/sliding.hpp"
 
 namespace tetrefine::BACKEND {
-
-/// The directions in which a vertex may go.
-struct Leeway {
-  bool is_along_axis = false;
-  /// A ridge's direction or a patch's normal, of length 1. In a region it is 0.
-  Point axis{};
-
-  DEVICE Point operator()(const Point& direction) const {
-    const Point along = dot(direction, axis) * axis;
-    return is_along_axis ? along : direction - along;
-  }
-};
 
 /// The item with the highest score, and among equals the first.
 struct Best {

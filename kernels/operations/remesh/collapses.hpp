@@ -17,9 +17,25 @@ struct Collapse {
   Index new_cells;
 };
 
-/// For each listed vertex, the collapse along a short edge that leaves the best cells. None leaves
-/// a worse cell than `min_quality`, unless its cells had one.
-[[nodiscard]] Buffer<Collapse> find_collapses(Worklist& worklist, double min_quality);
+struct CollapseRule {
+  /// No collapse leaves a worse cell, unless its cells had one.
+  double min_quality;
+  /// Instead it is for the cells under that, must leave better ones, and may take edges twice as
+  /// long.
+  bool mends = false;
+  /// In its place beside fixed vertices, where moves can mend less.
+  double min_quality_at_fixed = min_quality;
+
+  double min_shape_at_fixed = shape_of_quality(min_quality_at_fixed);
+  double min_shape = shape_of_quality(min_quality);
+  Purpose purpose = mends ? Purpose::mend : Purpose::collapse;
+};
+
+/// For each listed vertex, the collapse along a short edge that leaves the best cells. The gauge is
+/// a `MeasureView` or a `MetricView`.
+template <class Gauge>
+[[nodiscard]] Buffer<Collapse> find_collapses(Worklist& worklist, const Gauge& measure,
+                                              const CollapseRule& rule, VertexShare share);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,
                                    Span<const Collapse> collapses);

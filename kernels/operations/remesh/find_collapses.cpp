@@ -1,69 +1,130 @@
 #include "kernels/constraints/surface_star.hpp"
+#include "kernels/metric/metric_view.hpp"
 #include "kernels/operations/remesh/collapses.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
+#include "kernels/topology/link.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
-/// The least shape of the cells that a collapse leaves, which it counts. Returns less than `floor`
-/// as soon as one is, or is too large.
-DEVICE double least_shape_after(const MeshView& mesh, const MeasureView& measure, const Star& star,
-                                Index into, double floor, Index& count) {
-  double least = 1;
-  for (const HalfFace base : star) {
-    const Simplex old = mesh.cells[cell_of(base)].vertices;
-    if (old.contains(into)) continue;
-    least = std::min(least, measure.cell(old.with(face_of(base), into)).shape_if_it_fits());
-    if (least < floor) return 0;
-    for (int k = 0; k < 3; ++k) {
-      const Index end = old[face_corner(face_of(base), k)];
-      if (measure.is_too_long(into, end) && !star.joins(mesh, into, end)) return 0;
-    }
-    ++count;
-  }
-  return least;
-}
+/// One team's search for the best collapse of a vertex.
+template <class Gauge>
+struct CollapseSearch {
+  const Team& team;
+  const MeshView& mesh;
+  const Gauge& measure;
+  const Star& star;
+  const Link& link;
 
-DEVICE Collapse best_collapse(const ConstraintsView& constraints, const MeasureView& measure,
-                              Seed seed, double min_shape) {
+  [[nodiscard]] DEVICE bool makes_long_edge(Index into) const {
+    bool found = false;
+    for (Index k = team.lane; k < link.neighbour_count() && !found; k += Team::size) {
+      const Index end = link.neighbour(k);
+      found = end != into && measure.is_too_long(into, end, edge_between(star.vertex(), end)) &&
+              !star.joins(mesh, into, end);
+    }
+    return team.any(found);
+  }
+
+  /// Of the cells that are left with `into` in the vertex's place. It may stop at one that is under
+  /// `floor`, and a cell that is too large counts as 0.
+  [[nodiscard]] DEVICE double least_shape_with(Index into, double floor) const {
+    double least = 1;
+    for (Index k = team.lane; k < link.size() && least >= floor; k += Team::size) {
+      const Simplex old = link.cell(k);
+      if (!old.contains(into))
+        least = std::min(least, measure.cell(old.with(0, into)).shape_if_it_fits());
+    }
+    return team.min(least);
+  }
+
+  [[nodiscard]] DEVICE double least_shape_now() const {
+    double least = 1;
+    for (Index k = team.lane; k < link.size(); k += Team::size)
+      least = std::min(least, measure.cell(link.cell(k)).shape());
+    return team.min(least);
+  }
+
+  [[nodiscard]] DEVICE bool has_fixed_neighbour(const ConstraintsView& constraints) const {
+    bool found = false;
+    for (Index k = team.lane; k < link.neighbour_count(); k += Team::size)
+      found = found || !constraints.may_go(link.neighbour(k));
+    return team.any(found);
+  }
+
+  [[nodiscard]] DEVICE Index cells_without(Index into) const {
+    Index count = 0;
+    for (Index k = 0; k < link.size(); ++k) count += link.cell(k).contains(into) ? 0 : 1;
+    return count;
+  }
+};
+
+template <class Gauge>
+DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constraints,
+                              const Gauge& measure, Seed seed, const CollapseRule& rule) {
   const MeshView& mesh = constraints.mesh;
-  HalfFace scratch[Star::capacity];
-  const Star star(LoneThread{}, scratch, mesh, seed.vertex, seed.cell);
+  const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
   const SurfaceStar surface(constraints, star);
   Collapse best{};
   if (surface.lies_on() == LiesOn::corner) return best;
-  const double present = least_shape(LoneThread{}, measure, star, mesh.points[seed.vertex]);
-  double to_beat = shape_to_beat(std::min(min_shape, present), 1);
-  star.for_each_neighbour(mesh, [&](Index into) {
-    const double shortness = measure.shortness(seed.vertex, into);
-    if (!(shortness < 1) || !surface.may_slide_towards(into)) return;
-    Index count = 0;
-    const double least = least_shape_after(mesh, measure, star, into, to_beat, count);
-    if (least < to_beat || (least == to_beat && best.bucket_size > 0)) return;
-    if (count == 0 || !surface.may_merge(constraints, star, into)) return;
-    to_beat = least;
-    best = {seed, into, star.size(), merit_of_low(shortness), count};
-  });
+  const Link link(team, team.scratch + Star::capacity, mesh, seed.vertex, star.size(),
+                  [&](Index k) { return cell_of(star[k]); });
+  const CollapseSearch<Gauge> search{team, mesh, measure, star, link};
+  const double present = search.least_shape_now();
+  double to_beat =
+      rule.mends
+          ? shape_to_beat(present, 1.05)
+          : shape_to_beat(std::min(search.has_fixed_neighbour(constraints) ? rule.min_shape_at_fixed
+                                                                           : rule.min_shape,
+                                   present),
+                          1);
+  for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
+    const Index own = first + team.lane;
+    const bool is_offered =
+        own < link.neighbour_count() &&
+        measure.shortness(seed.vertex, link.neighbour(own)) < (rule.mends ? 2 : 1) &&
+        surface.may_slide_towards(link.neighbour(own));
+    for (unsigned left = team.ballot(is_offered); left != 0; left &= left - 1) {
+      const Index into = link.neighbour(first + lowest_bit(left));
+      if (search.makes_long_edge(into)) continue;
+      const double least = search.least_shape_with(into, to_beat);
+      if (least < to_beat || (least == to_beat && best.bucket_size > 0)) continue;
+      const Index count = search.cells_without(into);
+      if (count == 0 || !surface.may_merge(constraints, star, into)) continue;
+      to_beat = least;
+      best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
+    }
+  }
   return best;
 }
 
 }  // namespace
 
-Buffer<Collapse> find_collapses(Worklist& worklist, double min_quality) {
+template <class Gauge>
+Buffer<Collapse> find_collapses(Worklist& worklist, const Gauge& measure, const CollapseRule& rule,
+                                VertexShare share) {
   Device& device = worklist.mesh.device;
   const ConstraintsView constraints = worklist.constraints.view();
-  const MeasureView measure = worklist.measure.view();
-  const double min_shape = shape_of_quality(min_quality);
-  const Buffer<Seed> listed = worklist.vertices_to_try(Worklist::Purpose::collapse);
+  const Buffer<Seed> listed = worklist.vertices_to_try(rule.purpose, share);
   const Span<const Seed> seeds = listed.view();
-  const Span<Byte> awake = worklist.awake();
-  const auto attempt = [=] DEVICE(Index i) -> Collapse {
-    const Collapse collapse = best_collapse(constraints, measure, seeds[i], min_shape);
-    if (collapse.bucket_size == 0) awake[seeds[i].vertex] = 0;
-    return collapse;
+  const Wakefulness state = worklist.wakefulness();
+  Buffer<Collapse> attempts(device, seeds.size());
+  const Span<Collapse> collapses = attempts.span();
+  const auto attempt = [=] DEVICE(const Team& team, Index i) {
+    const Collapse collapse = best_collapse(team, constraints, measure, seeds[i], rule);
+    if (team.lane != 0) return;
+    collapses[i] = collapse;
+    if (collapse.bucket_size == 0) state.rest(seeds[i].vertex, rule.purpose);
   };
-  return successful(device, tabulate<Collapse>(device, "try collapses", seeds.size(), attempt));
+  for_each_team<TeamNeeds<Star::capacity + Link::words, 80>>(device, "try collapses", seeds.size(),
+                                                             attempt);
+  return successful(device, attempts);
 }
+
+template Buffer<Collapse> find_collapses(Worklist&, const MeasureView&, const CollapseRule&,
+                                         VertexShare);
+template Buffer<Collapse> find_collapses(Worklist&, const MetricView&, const CollapseRule&,
+                                         VertexShare);
 
 Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Collapse> collapses) {
   return list_stars(device, mesh, collapses, true);

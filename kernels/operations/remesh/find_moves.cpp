@@ -8,33 +8,6 @@ namespace {
 /// Smaller gains would go on for many rounds, and blur the fields each time.
 constexpr double move_gain = 1.02;
 
-DEVICE Leeway leeway_of(const MeshView& mesh, const SurfaceStar& surface) {
-  if (surface.lies_on() == LiesOn::region) return {};
-  Point axis{};
-  if (surface.lies_on() == LiesOn::ridge) {
-    axis = mesh.points[surface.ridge_end(1)] - mesh.points[surface.ridge_end(0)];
-    return {true, (1 / length(axis)) * axis};
-  }
-  for (int k = 0; k < surface.size(); ++k) {
-    const Point its = normal(mesh.triangle(surface.face(k)));
-    if (dot(its, its) > dot(axis, axis)) axis = its;
-  }
-  return {false, (1 / length(axis)) * axis};
-}
-
-/// Of the carriers offered, the one that a point is deepest in. The moving vertex is its first.
-struct Carrier {
-  Simplex vertices{no_index, no_index, no_index, no_index};
-  Four<double> weights{};
-  double depth = -infinity;
-
-  DEVICE void offer(const Simplex& other, const Four<double>& its) {
-    double least = infinity;
-    for (int k = 0; k < vertex_count_of(other); ++k) least = std::min(least, its[k]);
-    if (least > depth) *this = {other, its, least};
-  }
-};
-
 DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
                                const Point& point) {
   const Simplex vertices = star.vertices_of(mesh, k);
@@ -50,43 +23,12 @@ DEVICE Carrier cell_as_carrier(const MeshView& mesh, const Star& star, Index k,
 
 DEVICE Carrier find_carrier(const Team& team, const MeshView& mesh, const Star& star,
                             const SurfaceStar& surface, const Point& point) {
-  Carrier carrier;
-  const Point from = mesh.points[star.vertex()];
-  if (surface.lies_on() == LiesOn::ridge) {
-    for (int k = 0; k < 2; ++k) {
-      const Point edge = mesh.points[surface.ridge_end(k)] - from;
-      const double along = dot(point - from, edge) / dot(edge, edge);
-      carrier.offer({star.vertex(), surface.ridge_end(k), no_index, no_index},
-                    {1 - along, along, 0, 0});
-    }
-  } else if (surface.lies_on() == LiesOn::patch) {
-    for (int k = 0; k < surface.size(); ++k) {
-      const Point weights = weights_in_plane(mesh.triangle(surface.face(k)), point);
-      carrier.offer(surface.face(k), {weights.x, weights.y, weights.z, 0});
-    }
-  } else {
-    const auto deepest = reduce_by<Best>(team, star.size(), [&](Index k) {
-      return Best{cell_as_carrier(mesh, star, k, point).depth, k};
-    });
-    carrier = cell_as_carrier(mesh, star, static_cast<Index>(deepest.item), point);
-  }
-  return carrier;
-}
-
-/// The position follows from the weights, not the other way, so that linear fields stay exact. As
-/// offsets from the vertex, it keeps any coordinate that the carrier's vertices share.
-DEVICE Move move_within(const MeshView& mesh, const Carrier& carrier) {
-  Move move{carrier.vertices, {1, 0, 0, 0}};
-  const Point from = mesh.points[carrier.vertices[0]];
-  Point offset{};
-  for (int k = 1; k < vertex_count_of(carrier.vertices); ++k) {
-    const double weight = std::max(0.0, carrier.weights[k]);
-    move.weights.set(k, weight);
-    move.weights.set(0, move.weights[0] - weight);
-    offset = offset + weight * (mesh.points[carrier.vertices[k]] - from);
-  }
-  move.position = from + offset;
-  return move;
+  if (surface.lies_on() != LiesOn::region)
+    return carrier_in_surface(mesh, surface, star.vertex(), point);
+  const auto deepest = reduce_by<Best>(team, star.size(), [&](Index k) {
+    return Best{cell_as_carrier(mesh, star, k, point).depth, k};
+  });
+  return cell_as_carrier(mesh, star, static_cast<Index>(deepest.item), point);
 }
 
 /// The star, and the vertices of its cells.
@@ -105,9 +47,10 @@ DEVICE Move try_move(const Team& team, const ConstraintsView& constraints,
   const Point best =
       PositionSearch(team, mesh, measure, star, leeway_of(mesh, surface), cells).best();
   if (best == mesh.points[seed.vertex]) return {};
-  const Carrier carrier = find_carrier(team, mesh, star, surface, best);
+  Carrier carrier = find_carrier(team, mesh, star, surface, best);
   if (carrier.vertices[0] == no_index) return {};
-  Move move = move_within(mesh, carrier);
+  const Point position = carrier.settle(mesh);
+  Move move{carrier.vertices, carrier.weights, position};
   if (move.weights[0] < 0 || !(least_shape(team, measure, star, move.position, floor) > floor) ||
       !surface.may_slide_to(constraints, move.position)) {
     return {};
@@ -136,14 +79,13 @@ DEVICE bool keeps_size(const MeshView& mesh, const MeasureView& measure, const S
 }
 
 /// It has a kernel of its own, so that the search need not carry the evaluator.
-void withdraw_oversize(Worklist& worklist, Span<Move> moves) {
-  const MeasureView measure = worklist.measure.view();
+void withdraw_oversize(Worklist& worklist, Measure& sizes, Span<Move> moves) {
+  const MeasureView measure = sizes.view();
   if (measure.sizes.empty() && measure.max_volume == infinity) return;
   const MeshView mesh = worklist.mesh.view();
-  const SizeFunction function =
-      measure.sizes.empty() ? SizeFunction{} : worklist.measure.function();
-  const bool by_cell = worklist.measure.depends_on_cell();
-  const Span<Byte> awake = worklist.awake();
+  const SizeFunction function = measure.sizes.empty() ? SizeFunction{} : sizes.function();
+  const bool by_cell = sizes.depends_on_cell();
+  const Wakefulness state = worklist.wakefulness();
   for_each(worklist.mesh.device, "check sizes", moves.size(), [=] DEVICE(Index i) {
     Move& move = moves[i];
     if (move.bucket_size == 0) return;
@@ -159,34 +101,34 @@ void withdraw_oversize(Worklist& worklist, Span<Move> moves) {
     }
     if (move.size > 0 && keeps_size(mesh, measure, star, move)) return;
     move.bucket_size = 0;
-    awake[move.seed.vertex] = 0;
+    state.rest(move.seed.vertex, Purpose::move);
   });
 }
 
 }  // namespace
 
-Buffer<Move> find_moves(Worklist& worklist) {
+Buffer<Move> find_moves(Worklist& worklist, Measure& sizes) {
   Device& device = worklist.mesh.device;
   const ConstraintsView constraints = worklist.constraints.view();
-  const MeasureView measure = worklist.measure.view();
-  const Buffer<Seed> listed = worklist.vertices_to_try(Worklist::Purpose::move);
+  const MeasureView measure = sizes.view();
+  const Buffer<Seed> listed = worklist.vertices_to_try(Purpose::move);
   const Span<const Seed> seeds = listed.view();
-  const Span<Byte> awake = worklist.awake();
+  const Wakefulness state = worklist.wakefulness();
   Buffer<Move> attempts(device, seeds.size());
   const Span<Move> moves = attempts.span();
   const auto attempt = [=] DEVICE(const Team& team, Index i) {
     const Move move = try_move(team, constraints, measure, seeds[i]);
     if (team.lane != 0) return;
     moves[i] = move;
-    if (move.bucket_size == 0) awake[seeds[i].vertex] = 0;
+    if (move.bucket_size == 0) state.rest(seeds[i].vertex, Purpose::move);
   };
   for_each_team<MoveNeeds>(device, "try moves", seeds.size(), attempt);
-  withdraw_oversize(worklist, moves);
+  withdraw_oversize(worklist, sizes, moves);
   return successful(device, attempts);
 }
 
-void note_moves(Worklist& worklist, Span<const Move> won) {
-  const Span<double> sizes = worklist.measure.vertex_sizes();
+void note_moves(Worklist& worklist, Measure& measure, Span<const Move> won) {
+  const Span<double> sizes = measure.vertex_sizes();
   const MoveCounter counter = worklist.constraints.move_counter();
   for_each(worklist.mesh.device, "note moves", won.size(), [=] DEVICE(Index i) {
     if (!sizes.empty()) sizes[won[i].seed.vertex] = won[i].size;

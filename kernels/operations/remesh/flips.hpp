@@ -2,6 +2,7 @@
 
 // Flips: the cells on a face or an edge give way to others with the same vertices.
 
+#include "kernels/metric/metric_view.hpp"
 #include "kernels/operations/remesh/worklist.hpp"
 #include "kernels/rewrite/refill.hpp"
 
@@ -18,10 +19,15 @@ struct Flip {
   Word middles;
   /// For an edge in a surface, the ends of the edge that takes its place, and else `no_index`.
   Index across[2];
+
+  [[nodiscard]] DEVICE Index added_cells() const {
+    return new_cells - std::min(new_cells, bucket_size);
+  }
 };
 
 /// Each listed cell's best flip, among those in whose bucket it is the worst cell.
-[[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist);
+[[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist, const MeasureView& measure);
+[[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist, const MetricView& metric);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flips);
 

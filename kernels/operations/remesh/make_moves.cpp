@@ -19,15 +19,15 @@ VertexChange vertices_of_moves(Device& device, Span<const Move> won) {
   return {std::move(rows), std::move(moved)};
 }
 
-Buffer<Index> cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-                             Span<const Move> won) {
+Buffer<Index> cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners) {
   Device& device = mesh.device;
-  const auto offsets = lay_out<Index>(device, "count cells", won.size(),
-                                      [=] DEVICE(Index i) { return won[i].bucket_size; });
+  const auto offsets = lay_out<Index>(device, "count cells", winners.size(), [=] DEVICE(Index i) {
+    return buckets.ranges[winners[i]].size;
+  });
   Buffer<Index> listed(device, offsets.total);
   const Span<const Index> starts = offsets.starts.view();
   const Span<Index> slots = listed.span();
-  for_each_team(device, "count cells", won.size(), [=] DEVICE(const Team& team, Index i) {
+  for_each_team(device, "count cells", winners.size(), [=] DEVICE(const Team& team, Index i) {
     const Span<const Index> cells = buckets[winners[i]];
     for (Index k = team.lane; k < cells.size(); k += Team::size) slots[starts[i] + k] = cells[k];
   });
@@ -36,25 +36,19 @@ Buffer<Index> cells_of_moves(DeviceMesh& mesh, BucketsView buckets, Span<const I
 
 /// Only their real fields change.
 StoredChange move_stored(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-                         Span<const Move> won) {
+                         Span<const Index> vertices, Span<const Point> positions) {
   if (!mesh.triangles.attributes.has_real_fields() && !mesh.lines.attributes.has_real_fields())
     return {};
   const Span<const Point> points = mesh.points.view();
   return edit_stored(
       mesh, buckets, winners,
-      [=] DEVICE(Index winner) -> Simplex { return lone_vertex(won[winner].seed.vertex); },
+      [=] DEVICE(Index winner) -> Simplex { return lone_vertex(vertices[winner]); },
       [=] DEVICE(const Simplex& simplex, const SimplexTableView& moved) -> StoredEdit {
         const auto [corner, winner] = find_pivot(simplex, moved);
         return StoredEdit::replacement(
             simplex, winner,
-            corners_at(points, simplex).with(lowest_bit(corner), won[winner].position));
+            corners_at(points, simplex).with(lowest_bit(corner), positions[winner]));
       });
-}
-
-void write_positions(DeviceMesh& mesh, Span<const Move> won) {
-  const Span<Point> points = mesh.points.span();
-  for_each(mesh.device, "move vertices", won.size(),
-           [=] DEVICE(Index i) { points[won[i].seed.vertex] = won[i].position; });
 }
 
 }  // namespace
@@ -63,17 +57,26 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> move
   return list_stars(device, mesh, moves, false);
 }
 
-Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
-                         Span<const Move> won) {
-  Buffer<Index> cells = cells_of_moves(mesh, buckets, winners, won);
-  VertexEdit vertices{vertices_of_moves(mesh.device, won)};
-  StoredChange stored = move_stored(mesh, buckets, winners, won);
+Buffer<Index> move_vertices(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                            Span<const Point> positions, VertexChange change) {
+  Buffer<Index> cells = cells_of_moves(mesh, buckets, winners);
+  const Buffer<Index> moved = change.moved.clone();
+  StoredChange stored = move_stored(mesh, buckets, winners, moved.view(), positions);
+  VertexEdit vertices{std::move(change)};
   commit(mesh,
          {{CellEdit::Kind::move, mesh.cells.size(), cells.view()},
           std::move(vertices),
           std::move(stored)},
-         [&] { write_positions(mesh, won); });
+         [&] { scatter(mesh.device, positions, moved.view(), mesh.points.span()); });
   return cells;
+}
+
+Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                         Span<const Move> won) {
+  const Buffer<Point> positions = tabulate<Point>(mesh.device, "move vertices", won.size(),
+                                                  [=] DEVICE(Index i) { return won[i].position; });
+  return move_vertices(mesh, buckets, winners, positions.view(),
+                       vertices_of_moves(mesh.device, won));
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,6 +2,7 @@
 
 // Smoothing: a vertex moves within its cells, its flat patch or its straight ridge.
 
+#include "kernels/measure/measure.hpp"
 #include "kernels/operations/remesh/worklist.hpp"
 
 namespace tetrefine::BACKEND {
@@ -19,14 +20,19 @@ struct Move {
 };
 
 /// For each listed vertex, the move that most raises the least shape of its cells.
-[[nodiscard]] Buffer<Move> find_moves(Worklist& worklist);
+[[nodiscard]] Buffer<Move> find_moves(Worklist& worklist, Measure& sizes);
 
 /// Tells the measure and the constraints of moves that have been made.
-void note_moves(Worklist& worklist, Span<const Move> won);
+void note_moves(Worklist& worklist, Measure& measure, Span<const Move> won);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> moves);
 
-/// `won` has the move of each winner. Returns the cells that have changed their shape.
+/// Puts the vertex of each winner, which `change` names, at its position. Returns the cells that
+/// have changed their shape.
+Buffer<Index> move_vertices(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
+                            Span<const Point> positions, VertexChange change);
+
+/// The same, where `won` has the move of each winner.
 [[nodiscard]] Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets,
                                        Span<const Index> winners, Span<const Move> won);
 

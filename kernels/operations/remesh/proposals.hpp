@@ -11,6 +11,10 @@ namespace tetrefine::BACKEND {
 /// No change makes a worse cell. Below this, rounding could hide that it is worse than the old.
 inline constexpr double least_new_shape = 0x1p-40;
 
+/// A cell under this quality is poor, and so is one under that shape.
+inline constexpr double poor_quality = 0.3;
+inline constexpr double poor_shape = 0.16431676725154984;
+
 /// What a bucket's least shape must pass to count as raised by the factor `gain`.
 DEVICE inline double shape_to_beat(double least, double gain) {
   return std::max(least * gain, +least_new_shape);
@@ -38,6 +42,21 @@ template <class Candidate>
   const Buffer<Index> kept = select(device, "keep candidates", all.size(),
                                     [=] DEVICE(Index i) { return all[i].bucket_size > 0; });
   return gather(device, all, kept.view());
+}
+
+/// Drops the last of those that add cells, until all together add no more than `room`.
+template <class Candidate>
+void keep_those_that_fit(Device& device, Buffer<Candidate>& candidates, size_t room) {
+  if (room > max_mesh_size) return;
+  const Span<const Candidate> all = candidates.view();
+  const auto added = lay_out<Word>(device, "budget", all.size(),
+                                   [=] DEVICE(Index i) { return all[i].added_cells(); });
+  if (added.total <= room) return;
+  const Span<const Word> before = added.starts.view();
+  const Buffer<Index> kept = select(device, "budget", all.size(), [=] DEVICE(Index i) {
+    return before[i + 1] <= room || before[i + 1] == before[i];
+  });
+  candidates = gather(device, all, kept.view());
 }
 
 /// The entry of a ring for the cell beyond a face.

@@ -7,7 +7,6 @@
 // which flips the surface's two triangles.
 
 #include "kernels/constraints/constraints_view.hpp"
-#include "kernels/measure/measure_view.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -97,7 +96,8 @@ DEVICE void for_each_triangle(int first, int last, Middle middle_of, Visit visit
 class RingTriangulation {
  public:
   /// Looks only for those whose cells are all better than `floor`.
-  DEVICE RingTriangulation(const MeasureView& measure, const Ring& ring, double floor) {
+  template <class Gauge>
+  DEVICE RingTriangulation(const Gauge& measure, const Ring& ring, double floor) {
     Tables tables;
     ring.for_each_polygon([&](int first, int last) {
       if (least > floor) least = std::min(least, solve(tables, measure, ring, first, last, floor));
@@ -124,15 +124,15 @@ class RingTriangulation {
     Word middle[Ring::capacity] = {};
   };
 
-  DEVICE static double solve(Tables& tables, const MeasureView& measure, const Ring& ring,
-                             int first, int last, double floor) {
+  template <class Gauge>
+  DEVICE static double solve(Tables& tables, const Gauge& measure, const Ring& ring, int first,
+                             int last, double floor) {
     if (last - first < 2) return 1;
     for (int i = first; i < last; ++i) tables.best[i][i + 1] = 1;
     for (int gap = 2; gap <= last - first; ++gap) {
       for (int i = first, k = i + gap; k <= last; ++i, ++k) {
         const bool is_old_edge = ring.surface_count == 0 && gap == last;
         tables.best[i][k] = 0;
-        if (!is_old_edge && measure.is_too_long(ring.around[i], ring.around[k])) continue;
         double best = floor;
         Word middle = 0;
         for (int j = i + 1; j < k; ++j) {
@@ -149,6 +149,9 @@ class RingTriangulation {
           middle = j;
         }
         tables.middle[i] |= middle << (4 * k);
+        if (middle != 0 && !is_old_edge &&
+            measure.is_too_long(ring.around[i], ring.around[k], edge_between(ring.a, ring.b)))
+          tables.best[i][k] = 0;
       }
     }
     return tables.best[first][last];

@@ -4,16 +4,33 @@
 // round it have changed, so a round costs little more than its own work.
 
 #include "kernels/constraints/constraints.hpp"
-#include "kernels/measure/measure.hpp"
+#include "kernels/measure/measure_view.hpp"
+#include "kernels/mesh/gaps.hpp"
 #include "kernels/round/buckets.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// For a cell, one bit for each of its edges and then each of its faces that is worth a flip.
+/// For a cell, one bit for each of its edges and then each of its faces that is worth a flip; or
+/// for each corner that is worth a collapse.
 using Attempts = std::uint16_t;
 inline constexpr Attempts all_flips = 0x3FF;
 /// The cell is of interest, whether or not anything is left to try.
 inline constexpr Attempts is_wanted = 0x8000;
+
+enum class Purpose : Byte { flip = 1, move = 2, collapse = 4, mend = 8 };
+
+/// For each vertex and purpose, whether its cells have changed since its last attempt.
+struct Wakefulness {
+  Span<Byte> bits;
+
+  [[nodiscard]] DEVICE bool is_awake(Index vertex, Purpose purpose) const {
+    return (bits[vertex] & static_cast<Byte>(purpose)) != 0;
+  }
+  DEVICE void wake(Index vertex) const { atomic_store(bits[vertex], 0xFF); }
+  DEVICE void rest(Index vertex, Purpose purpose) const {
+    bits[vertex] &= ~static_cast<Byte>(purpose);
+  }
+};
 
 /// A vertex, and one of its cells.
 struct Seed {
@@ -21,15 +38,31 @@ struct Seed {
   Index cell;
 };
 
-/// For one run of flips and moves, or of collapses: no other change may come in between.
+/// One of `parts` shares of the vertices, as if by chance. Few vertices of a share are neighbours.
+struct VertexShare {
+  Index parts = 1;
+  Index turn = 0;
+
+  [[nodiscard]] DEVICE bool has(Index vertex) const {
+    return (scramble(vertex) + turn) % parts == 0;
+  }
+};
+
+/// While it lives, the vertices must keep their numbers and every change must be noted by `touch`.
+/// Each run of flips, moves or collapses begins by listing all the cells.
 class Worklist {
  public:
-  /// Compacts the mesh, and brings the constraints and the measure up to date.
-  Worklist(DeviceMesh& whole, Constraints& its_constraints, Measure& its_measure);
+  /// The constraints must be up to date.
+  Worklist(DeviceMesh& whole, Constraints& its_constraints);
 
   /// These list anew those of the cells that are under a quality, or have a short edge.
-  void list_poor_cells(const CellSet& cells, double aim);
-  void list_short_edges(const CellSet& cells);
+  template <class Gauge>
+  void list_poor_cells(const Gauge& measure, const CellSet& cells, double aim, Purpose purpose);
+  template <class Gauge>
+  void list_short_edges(const Gauge& measure, const CellSet& cells);
+  /// The same with any `attempts_of(cell)`.
+  template <class AttemptsOf>
+  void list(const CellSet& cells, AttemptsOf attempts_of);
 
   /// Notes that the winners' cells are about to change.
   void touch(BucketsView buckets, Span<const Index> winners);
@@ -37,23 +70,71 @@ class Worklist {
   /// The cells with flips to try. Those that fail are to be cleared in `attempts`.
   [[nodiscard]] Buffer<Index> cells_to_flip();
   [[nodiscard]] Span<Attempts> attempts() { return attempts_.span(); }
+  /// As `list_poor_cells` found them, or 1 for a cell whose vertices all rest.
+  [[nodiscard]] Span<const float> shapes() const { return shapes_.view(); }
 
-  enum class Purpose { move, collapse };
-  /// The vertices of the listed cells that are awake, and free for the purpose. One whose attempt
-  /// fails is to be cleared in `awake`.
-  [[nodiscard]] Buffer<Seed> vertices_to_try(Purpose purpose);
-  [[nodiscard]] Span<Byte> awake() { return awake_.span(); }
+  /// The vertices of the listed cells that are awake, and free to move or to go. One whose attempt
+  /// fails is to be put to rest.
+  [[nodiscard]] Buffer<Seed> vertices_to_try(Purpose purpose, VertexShare share = {});
+  /// New vertices are awake.
+  [[nodiscard]] Wakefulness wakefulness();
+  void wake(Span<const Index> vertices);
+  [[nodiscard]] size_t listed_count() const;
 
   DeviceMesh& mesh;
   Constraints& constraints;
-  Measure& measure;
 
  private:
   Buffer<Attempts> attempts_;
-  /// For each vertex, whether its cells have changed since the last `cells_to_flip`, and since its
-  /// own last attempt.
-  Buffer<Byte> touched_;
+  Buffer<float> shapes_;
   Buffer<Byte> awake_;
 };
+
+template <class AttemptsOf>
+void Worklist::list(const CellSet& cells, AttemptsOf attempts_of) {
+  attempts_.reserve(mesh.cells.capacity());
+  attempts_.resize(mesh.cells.size());
+  const Span<Attempts> attempts = attempts_.span();
+  const Span<const Cell> all = mesh.cells.view();
+  for_each(mesh.device, "assess", cells.size(), [=] DEVICE(Index i) {
+    attempts[cells[i]] = is_gap(all[cells[i]]) ? 0 : attempts_of(cells[i]);
+  });
+}
+
+template <class Gauge>
+void Worklist::list_poor_cells(const Gauge& measure, const CellSet& cells, double aim,
+                               Purpose purpose) {
+  const double least_shape = shape_of_quality(aim);
+  const ConstraintsView allowed = constraints.view();
+  const Wakefulness state = wakefulness();
+  shapes_.reserve(mesh.cells.capacity());
+  shapes_.resize(mesh.cells.size());
+  const Span<float> shapes = shapes_.span();
+  list(cells, [=] DEVICE(Index cell) -> Attempts {
+    bool is_awake = false;
+    for (const Index vertex : measure.cells[cell].vertices.values)
+      is_awake = is_awake || state.is_awake(vertex, purpose);
+    const double shape = is_awake ? measure.cell(cell).shape() : 1;
+    shapes[cell] = static_cast<float>(shape);
+    return is_awake && shape < least_shape && allowed.may_replace(cell) ? is_wanted | all_flips : 0;
+  });
+}
+
+template <class Gauge>
+void Worklist::list_short_edges(const Gauge& measure, const CellSet& cells) {
+  const Wakefulness state = wakefulness();
+  list(cells, [=] DEVICE(Index cell) -> Attempts {
+    const Simplex vertices = measure.cells[cell].vertices;
+    Corners ends = 0;
+    for (int k = 0; k < 6; ++k) {
+      const Index a = vertices[edge_corner(k, 0)];
+      const Index b = vertices[edge_corner(k, 1)];
+      if ((state.is_awake(a, Purpose::collapse) || state.is_awake(b, Purpose::collapse)) &&
+          measure.is_short(a, b))
+        ends |= corners_of_edge(k);
+    }
+    return static_cast<Attempts>(ends);
+  });
+}
 
 }  // namespace tetrefine::BACKEND

@@ -1,0 +1,103 @@
+#include "kernels/metric/hessian.hpp"
+
+#include "kernels/query/vertex_stars.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+struct Stars {
+  MeshView mesh;
+  Span<const Index> cells;
+  Span<const Index> offsets;
+
+  /// Calls `visit(other vertex, gradient of its hat function x six volumes)` for the other corners
+  /// of each cell at a vertex, and returns the sum of those volumes.
+  template <class Visit>
+  DEVICE double for_each_slope(Index vertex, Visit visit) const {
+    double total = 0;
+    for (Index i = offsets[vertex]; i < offsets[vertex + 1]; ++i) {
+      const Simplex corners = mesh.cells[cells[i]].vertices;
+      const Simplex base = face_vertices(corners, corners.find(vertex));
+      const Point a = mesh.points[base[0]] - mesh.points[vertex];
+      const Point b = mesh.points[base[1]] - mesh.points[vertex];
+      const Point c = mesh.points[base[2]] - mesh.points[vertex];
+      visit(base[0], cross(b, c));
+      visit(base[1], cross(c, a));
+      visit(base[2], cross(a, b));
+      total += dot(a, cross(b, c));
+    }
+    return total;
+  }
+};
+
+Buffer<Byte> flag_boundary(DeviceMesh& mesh) {
+  const MeshView view = mesh.view();
+  Buffer<Byte> result = zeros<Byte>(mesh.device, view.points.size());
+  const Span<Byte> flags = result.span();
+  for_each(mesh.device, "hessian", 4 * view.cells.size(), [=] DEVICE(HalfFace face) {
+    for (int k = 0; k < 3 && view.across(face) == no_index; ++k)
+      atomic_store(flags[view.vertices_of(face)[k]], 1);
+  });
+  return result;
+}
+
+}  // namespace
+
+HessianRecovery::HessianRecovery(DeviceMesh& mesh, const Partition& neighbours)
+    : mesh_(mesh),
+      neighbours_(neighbours),
+      stars_(cells_by_vertex(mesh)),
+      on_boundary_(flag_boundary(mesh)) {}
+
+Buffer<Tensor> HessianRecovery::operator()(const double* values, size_t stride) const {
+  Device& device = mesh_.device;
+  const Stars stars{mesh_.view(), stars_.items.view(), stars_.offsets.view()};
+  const size_t count = mesh_.points.size();
+  const bool are_floats = find_first(device, "hessian", count, [=] DEVICE(Index i) {
+                            return static_cast<float>(values[i * stride]) != values[i * stride];
+                          }) == no_index;
+  const double epsilon = are_floats ? 0x1p-23 : 0x1p-48;
+
+  const Buffer<Point> first = tabulate<Point>(device, "hessian", count, [=] DEVICE(Index vertex) {
+    Point sum{};
+    const double volume = stars.for_each_slope(vertex, [&](Index other, const Point& slope) {
+      sum = sum + (values[other * stride] - values[vertex * stride]) * slope;
+    });
+    return (1 / volume) * sum;
+  });
+  const Span<const Point> gradients = first.view();
+  const Buffer<Tensor> second =
+      tabulate<Tensor>(device, "hessian", count, [=] DEVICE(Index vertex) {
+        Tensor sum{};
+        double steepness = 0;
+        double magnitude = 0;
+        const double volume = stars.for_each_slope(vertex, [&](Index other, const Point& slope) {
+          sum = sum + Tensor::outer(gradients[other] - gradients[vertex], slope);
+          steepness += length(slope);
+          magnitude = std::max(magnitude, fabs(values[other * stride]));
+        });
+        const Tensor h = (1 / volume) * sum;
+        const double size =
+            largest_coordinate({h.xx, h.yy, h.zz}) + largest_coordinate({h.xy, h.yz, h.xz});
+        const double noise = epsilon * magnitude * (steepness / volume) * (steepness / volume) / 4;
+        return size > noise && size < infinity ? h : Tensor{};
+      });
+
+  const Span<const Tensor> hessians = second.view();
+  // A star at the boundary is one-sided, so there the neighbours inside know better.
+  const Span<const Byte> on_boundary = on_boundary_.view();
+  const Span<const Index> offsets = neighbours_.offsets.view();
+  const Span<const Index> ends = neighbours_.items.view();
+  return tabulate<Tensor>(device, "hessian", count, [=] DEVICE(Index vertex) {
+    Tensor sum{};
+    double inner = 0;
+    for (Index i = offsets[vertex]; on_boundary[vertex] != 0 && i < offsets[vertex + 1]; ++i) {
+      if (on_boundary[ends[i]] != 0) continue;
+      sum = sum + hessians[ends[i]];
+      ++inner;
+    }
+    return inner > 0 ? (1 / inner) * sum : hessians[vertex];
+  });
+}
+
+}  // namespace tetrefine::BACKEND

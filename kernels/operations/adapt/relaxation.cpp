@@ -1,0 +1,184 @@
+#include "kernels/operations/adapt/relaxation.hpp"
+
+#include "kernels/operations/adapt/star_energy.hpp"
+#include "kernels/operations/remesh/moves.hpp"
+#include "kernels/operations/remesh/sliding.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// About half a percent of a good star's energy.
+constexpr double least_gain = 0.3;
+
+struct Relaxation {
+  Place place;
+  /// What the star must do better than.
+  Energy bar;
+  Index bucket_size;
+};
+
+/// A poor cell that cannot be helped must not drag others down for tiny gains.
+DEVICE bool passes(const Energy& energy, const Energy& bar) {
+  return energy.value < bar.value && energy.least_shape > bar.least_shape &&
+         (energy.poor_cells <= bar.poor_cells || energy.least_shape > 1.5 * bar.least_shape);
+}
+
+/// In the frame of the vertex, and within its leeway.
+DEVICE Point newton_step(const EnergySlope& slope, const Frame& own, const Leeway& leeway) {
+  if (leeway.is_along_axis) {
+    const Point axis = own(leeway.axis);
+    return (dot(axis, slope.descent) / dot(axis, slope.curvature * axis)) * axis;
+  }
+  const Frame root = Frame::of(slope.curvature);
+  const Point descent = root.inverse_transposed(slope.descent);
+  if (leeway.axis == Point{}) return root.inverse(descent);
+  const Point across = root.inverse_transposed(own.inverse_transposed(leeway.axis));
+  return root.inverse(descent - (dot(across, descent) / dot(across, across)) * across);
+}
+
+/// Newton's steps are as short as the worst cell is flat, so such a star goes towards its middle.
+DEVICE Point step_to_middle(const MetricView& metric, const Link& link, const Point& from) {
+  Point sum{};
+  for (Index k = 0; k < link.neighbour_count(); ++k)
+    sum = sum + (metric.points[link.neighbour(k)] - from);
+  return (1.0 / link.neighbour_count()) * sum;
+}
+
+/// Writes the star to `bucket` if it finds a move.
+DEVICE Relaxation try_relaxation(const Team& team, const ConstraintsView& constraints,
+                                 const MetricView& metric, Seed seed, Index* bucket) {
+  const MeshView& mesh = constraints.mesh;
+  const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
+  const SurfaceStar surface(constraints, star);
+  if (surface.lies_on() == LiesOn::corner) return {};
+  const Link link(team, team.scratch + Star::capacity, mesh, seed.vertex, star.size(),
+                  [&](Index k) { return cell_of(star[k]); });
+  const StarEnergy energy(team, metric, link);
+  const Point from = mesh.points[seed.vertex];
+  const Frame own = metric.frame_at(seed.vertex);
+  const Leeway leeway = leeway_of(mesh, surface);
+  const EnergySlope slope = energy.slope_at(from, own);
+  const Point seen = newton_step(slope, own, leeway);
+  const bool is_flat = slope.energy.least_shape < 0.01;
+  if (!is_flat && !(dot(seen, slope.descent) > 2 * least_gain)) return {};
+
+  const bool slides = surface.lies_on() != LiesOn::region;
+  const Energy bar{slope.energy.value - least_gain,
+                   shape_to_beat(std::min(slope.energy.least_shape, fair_shape), 1 - 0x1p-20),
+                   slope.energy.poor_cells};
+  Energy best = bar;
+  Point position = from;
+  Point step = is_flat ? leeway(step_to_middle(metric, link, from)) : own.inverse(seen);
+  // A first step that passes is doubled while that helps a poor star. One that fails is halved.
+  double factor = 0;
+  for (int tries = 0; tries < 5; ++tries) {
+    Point trial = from + step;
+    if (slides) {
+      Carrier carrier = carrier_in_surface(mesh, surface, seed.vertex, trial);
+      if (carrier.vertices[0] == no_index) break;
+      trial = carrier.settle(mesh);
+    }
+    const Energy found = energy.at(trial, own);
+    const bool is_better = passes(found, best);
+    if (is_better) {
+      best.value = found.value;
+      position = trial;
+    }
+    if (tries == 0) factor = is_better ? 2 : 0.5;
+    if (is_better ? factor < 1 || found.least_shape > fair_shape : factor > 1) break;
+    step = factor * step;
+  }
+  if (position == from || !surface.may_slide_to(constraints, position)) return {};
+  for (Index k = team.lane; k < star.size(); k += Team::size) bucket[k] = cell_of(star[k]);
+  return {{position, seed.vertex, seed.cell, slides}, bar, star.size()};
+}
+
+/// A tensor turns as its vertex moves, so only now can the move be judged.
+void withdraw_misjudged(Worklist& worklist, const MetricView& metric, Span<const Relaxation> all,
+                        Span<const Index> kept, Relaxations& found) {
+  const MeshView mesh = worklist.mesh.view();
+  const Wakefulness state = worklist.wakefulness();
+  const BucketsView buckets = found.buckets.view();
+  const Span<BucketRange> ranges = found.buckets.ranges.span();
+  const Span<const Frame> frames = found.arrivals.frames.view();
+  const auto judge = [=] DEVICE(const Team& team, Index i) {
+    const Relaxation move = all[kept[i]];
+    const Span<const Index> cells = buckets[i];
+    const Link link(team, team.scratch, mesh, move.place.vertex, move.bucket_size,
+                    [&](Index k) { return cells[k]; });
+    const Energy energy = StarEnergy(team, metric, link).at(move.place.position, frames[i]);
+    if (team.lane != 0 || passes(energy, move.bar)) return;
+    ranges[i].size = 0;
+    state.rest(move.place.vertex, Purpose::move);
+  };
+  for_each_team<TeamNeeds<Link::words, 80>>(worklist.mesh.device, "judge moves", kept.size(),
+                                            judge);
+}
+
+}  // namespace
+
+Relaxations find_relaxations(Worklist& worklist, Metric& metric, Span<const Seed> seeds,
+                             VertexShare share) {
+  Device& device = worklist.mesh.device;
+  const ConstraintsView constraints = worklist.constraints.view();
+  const MetricView view = metric.view();
+  const Wakefulness state = worklist.wakefulness();
+  const Buffer<Index> listed = select(device, "list vertices", seeds.size(), [=] DEVICE(Index i) {
+    return share.has(seeds[i].vertex) && state.is_awake(seeds[i].vertex, Purpose::move);
+  });
+  const Span<const Index> due = listed.view();
+
+  // With room for the largest star, no star has to be walked twice.
+  Relaxations found{.buckets = {.cells = {device, due.size() * Star::capacity},
+                                .are_wide = true,
+                                .are_dear = true}};
+  Buffer<Relaxation> attempts(device, due.size());
+  const Span<Index> stars = found.buckets.cells.span();
+  const Span<Relaxation> all = attempts.span();
+  const auto attempt = [=] DEVICE(const Team& team, Index i) {
+    const Seed seed = seeds[due[i]];
+    const Relaxation move =
+        try_relaxation(team, constraints, view, seed, &stars[size_t{i} * Star::capacity]);
+    if (team.lane != 0) return;
+    all[i] = move;
+    if (move.bucket_size == 0) state.rest(seed.vertex, Purpose::move);
+  };
+  for_each_team<TeamNeeds<Star::capacity + Link::words, 128>>(device, "try relaxing", due.size(),
+                                                              attempt);
+
+  const Buffer<Index> succeeded = select(device, "keep candidates", all.size(),
+                                         [=] DEVICE(Index i) { return all[i].bucket_size > 0; });
+  const Span<const Index> kept = succeeded.view();
+  if (kept.empty()) return {};
+  found.buckets.ranges = {device, kept.size()};
+  const Span<BucketRange> ranges = found.buckets.ranges.span();
+  found.places = tabulate<Place>(device, "keep candidates", kept.size(), [=] DEVICE(Index i) {
+    const Relaxation move = all[kept[i]];
+    ranges[i] = {Word{kept[i]} * Star::capacity, merit_of_low(move.bar.least_shape),
+                 move.bucket_size, 0};
+    return move.place;
+  });
+  if (view.frames.empty()) return found;
+  found.arrivals = metric.prepare(found.places.view());
+  withdraw_misjudged(worklist, view, all, kept, found);
+  return found;
+}
+
+void make_relaxations(Worklist& worklist, Metric& metric, const Relaxations& found,
+                      BucketsView buckets, Span<const Index> winners) {
+  Device& device = worklist.mesh.device;
+  const Buffer<Place> chosen = gather(device, found.places.view(), winners);
+  const Span<const Place> places = chosen.view();
+  Arrivals arrivals = found.arrivals.frames.empty() ? metric.prepare(places)
+                                                    : found.arrivals.gathered(device, winners);
+  const Buffer<Point> positions = std::move(arrivals.positions);
+  const Wakefulness state = worklist.wakefulness();
+  Buffer<Index> vertices = tabulate<Index>(device, "moves", places.size(), [=] DEVICE(Index i) {
+    state.rest(places[i].vertex, Purpose::move);
+    return places[i].vertex;
+  });
+  move_vertices(worklist.mesh, buckets, winners, positions.view(),
+                metric.admit(std::move(vertices), std::move(arrivals), 0));
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,206 @@
+#include "kernels/operations/adapt/splits.hpp"
+
+#include "kernels/constraints/surface_edge.hpp"
+#include "kernels/operations/remesh/proposals.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// A cell's `Attempts`: which edge to try, and the leading bits of the length of its longest.
+struct LongEdge {
+  static constexpr int none = 7;
+  /// It leaves 64 levels to a factor of 2.
+  static constexpr int shift = 46;
+
+  Attempts bits;
+
+  [[nodiscard]] DEVICE static LongEdge of(int edge, double length) {
+    const Word level = (bits_as<Word>(std::max(length, 1.0)) - bits_as<Word>(1.0)) >> shift;
+    return {static_cast<Attempts>(std::min<Word>(level, 0x1FFF) << 3 | (edge + 1) % 8)};
+  }
+  [[nodiscard]] DEVICE int edge() const { return (bits + 7) % 8; }
+  [[nodiscard]] DEVICE Index level() const { return bits >> 3; }
+  [[nodiscard]] DEVICE double length() const {
+    return bits_as<double>(bits_as<Word>(1.0) + (Word{level()} << shift));
+  }
+  [[nodiscard]] DEVICE LongEdge given_up() const { return {static_cast<Attempts>(bits & ~7)}; }
+};
+
+/// The edge that is the longest in the cell's own frame, whatever its ends ask for.
+DEVICE int widest_edge(const MetricCell& cell) {
+  const auto& [a, b, c, d] = cell.tet.values;
+  return longest_edge({Point{}, cell.frame(b - a), cell.frame(c - a), cell.frame(d - a)});
+}
+
+DEVICE Attempts assess_edges(const ConstraintsView& constraints, const MetricView& metric,
+                             Index cell) {
+  const Simplex vertices = metric.cells[cell].vertices;
+  int longest = LongEdge::none;
+  double most = longest_unit_edge;
+  for (int k = 0; k < 6; ++k) {
+    const Index a = vertices[edge_corner(k, 0)];
+    const Index b = vertices[edge_corner(k, 1)];
+    if (!metric.is_longer(a, b, most)) continue;
+    longest = k;
+    most = metric.length(a, b);
+  }
+  if (longest == LongEdge::none) return 0;
+  // An edge that passes close by a fine vertex seems short from its ends. Flips take it away,
+  // unless it is a ridge.
+  if (const MetricCell measured = metric.cell(vertices); measured.shape() < poor_shape) {
+    const int k = widest_edge(measured);
+    if (constraints.may_be_on_surface(vertices[edge_corner(k, 0)], vertices[edge_corner(k, 1)]))
+      longest = k;
+  }
+  return LongEdge::of(longest, most).bits;
+}
+
+DEVICE Simplex edge_to_try(const MeshView& mesh, Span<const Attempts> attempts, Index cell) {
+  return subsimplex(mesh.cells[cell].vertices, corners_of_edge(LongEdge{attempts[cell]}.edge()));
+}
+
+/// Whether no cell on the edge has one that is longer by the `margin`, and none that comes first
+/// tries the same.
+DEVICE bool has_turn(const MeshView& mesh, Span<const Attempts> attempts, Index cell,
+                     double margin) {
+  const Simplex edge = edge_to_try(mesh, attempts, cell);
+  const LongEdge own{attempts[cell]};
+  return visit_shell(mesh, cell, edge, [&](Index index, const Cell& other) {
+    const LongEdge its{attempts[index]};
+    if (its.edge() != LongEdge::none &&
+        corners_of(other.vertices, edge) == corners_of_edge(its.edge()))
+      return its.level() < own.level() || (its.level() == own.level() && index >= cell);
+    return its.length() < margin * own.length();
+  });
+}
+
+/// About the place that halves the edge's length. Exact halves would keep a grid a grid, which no
+/// move or flip can help, and whose edges all pass the limit at once.
+DEVICE Point middle_of(const MetricView& metric, Index a, Index b) {
+  const Point along = metric.points[b] - metric.points[a];
+  const double ratio =
+      sqrt(sqrt(metric.squared_length_at(a, along) / metric.squared_length_at(b, along)));
+  const double chance = 0x1p-32 * scramble(scramble(a) + b) - 0.5;
+  return metric.points[a] + (std::clamp(1 / (1 + ratio), 0.25, 0.75) + 0.2 * chance) * along;
+}
+
+/// Elsewhere later sweeps mend the poor cells that a split makes, but at a wedge they would stay.
+DEVICE bool adds_poor_cells_at_wedge(const ConstraintsView& constraints, const MetricView& metric,
+                                     const Split& split, const Point& middle) {
+  int added = 0;
+  visit_shell(constraints.mesh, split.cell, split.support, [&](Index /*index*/, const Cell& cell) {
+    bool is_at_wedge = false;
+    for (const Index vertex : cell.vertices.values) is_at_wedge |= constraints.is_at_wedge(vertex);
+    if (!is_at_wedge) return true;
+    const MetricCell old = metric.cell(cell.vertices);
+    added -= old.shape() < poor_shape ? 1 : 0;
+    for (int end = 0; end < 2; ++end) {
+      const MetricCell child{old.tet.with(cell.vertices.find(split.support[end]), middle),
+                             old.frame};
+      added += child.shape() < poor_shape ? 1 : 0;
+    }
+    return true;
+  });
+  return added > 0;
+}
+
+DEVICE EdgeSplit try_edge(const ConstraintsView& constraints, const MetricView& metric, Index cell,
+                          const Simplex& edge, LongEdge own) {
+  const MeshView& mesh = constraints.mesh;
+  const SurfaceEdge surface = constraints.may_be_on_surface(edge[0], edge[1])
+                                  ? SurfaceEdge(constraints, cell, edge[0], edge[1])
+                                  : SurfaceEdge(edge[0], edge[1]);
+  const bool is_on_surface = !surface.is_in_region(constraints);
+  const auto may_replace = [&](Index index, const Cell&) { return constraints.may_replace(index); };
+  if ((is_on_surface && constraints.is_pinned(edge[0], edge[1])) ||
+      (!constraints.pinned_tags.empty() && !visit_shell(mesh, cell, edge, may_replace)))
+    return {};
+  const Point middle = middle_of(metric, edge[0], edge[1]);
+  LastAttempt attempt;
+  const SplitTrial trial = try_split(attempt, mesh, cell, edge, middle, 0);
+  const bool may_stay = own.length() > longest_unit_edge * 0.99 && own.length() < 3;
+  if (!trial.is_valid() ||
+      (may_stay && adds_poor_cells_at_wedge(constraints, metric, trial.split, middle)))
+    return {};
+  // Ridges go first, since nothing else can take them away.
+  constexpr Index most_merit = (1 << merit_bits) - 1;
+  return {trial.split,
+          {middle, edge[0], cell, is_on_surface},
+          static_cast<float>(own.length()),
+          trial.split.bucket_size,
+          is_on_surface && surface.is_ridge(constraints) ? most_merit
+                                                         : std::min(own.level(), most_merit - 1)};
+}
+
+Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
+  return tabulate<Split>(device, "splits", splits.size(),
+                         [=] DEVICE(Index i) { return splits[i].split; });
+}
+
+}  // namespace
+
+void list_long_edges(Worklist& worklist, const MetricView& metric) {
+  const ConstraintsView constraints = worklist.constraints.view();
+  worklist.list(CellSet::all(metric.cells.size()),
+                [=] DEVICE(Index cell) { return assess_edges(constraints, metric, cell); });
+}
+
+void list_large_cells(Worklist& worklist, const MetricView& metric, double max_volume) {
+  worklist.list(CellSet::all(metric.cells.size()), [=] DEVICE(Index cell) -> Attempts {
+    const MetricCell measured = metric.cell(cell);
+    if (!MeasuredCell{measured.tet, max_volume}.is_too_large()) return 0;
+    return LongEdge::of(widest_edge(measured), 1).bits;
+  });
+}
+
+Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric, double margin) {
+  Device& device = worklist.mesh.device;
+  const ConstraintsView constraints = worklist.constraints.view();
+  const Span<Attempts> attempts = worklist.attempts();
+  const Buffer<Index> listed =
+      select(device, "try splits", attempts.size(), [=] DEVICE(Index cell) {
+        return LongEdge{attempts[cell]}.edge() != LongEdge::none &&
+               has_turn(constraints.mesh, attempts, cell, margin);
+      });
+  const Span<const Index> cells = listed.view();
+  const auto attempt = [=] DEVICE(Index i) -> EdgeSplit {
+    const LongEdge own{attempts[cells[i]]};
+    const EdgeSplit split = try_edge(constraints, metric, cells[i],
+                                     edge_to_try(constraints.mesh, attempts, cells[i]), own);
+    if (split.bucket_size == 0) attempts[cells[i]] = own.given_up().bits;
+    return split;
+  };
+  return successful(device, tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt));
+}
+
+double longest_of(Device& device, Span<const EdgeSplit> splits) {
+  const auto length_of = [=] DEVICE(Index i) -> Tally { return Tally::of(splits[i].length); };
+  return reduce<Tally>(device, "splits", splits.size(), length_of).summary().max;
+}
+
+Buckets list_buckets(Device& device, const MeshView& mesh, Span<const EdgeSplit> splits) {
+  Buckets buckets = build_buckets(device, mesh, splits_of(device, splits).view());
+  const Span<BucketRange> ranges = buckets.ranges.span();
+  for_each(device, "splits", ranges.size(),
+           [=] DEVICE(Index i) { ranges[i].merit = splits[i].merit; });
+  return buckets;
+}
+
+void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView buckets,
+                 Span<const Index> winners, Span<const EdgeSplit> all) {
+  DeviceMesh& mesh = worklist.mesh;
+  Device& device = mesh.device;
+  const Buffer<Place> places = tabulate<Place>(
+      device, "splits", winners.size(), [=] DEVICE(Index i) { return all[winners[i]].place; });
+  const Buffer<Index> vertices = sequence(device, winners.size(), mesh.points.size());
+  Arrivals arrivals = metric.prepare(places.view());
+  device.copy(mesh.room_for_vertices(winners.size()).data(), arrivals.positions.data(),
+              arrivals.positions.bytes());
+  VertexEdit edit{metric.admit(vertices.clone(), std::move(arrivals), winners.size())};
+  const size_t old_count = mesh.cells.size();
+  fracture(mesh, claims, {splits_of(device, all).view(), buckets, winners, vertices.view()},
+           std::move(edit));
+  worklist.list({{}, old_count, mesh.cells.size()}, [] DEVICE(Index /*cell*/) { return 0; });
+}
+
+}  // namespace tetrefine::BACKEND
