@@ -28,6 +28,7 @@ namespace numbers {
 inline constexpr Numbers length{"a finite length of 0 or more"};
 inline constexpr Numbers not_negative{"a finite number of 0 or more"};
 inline constexpr Numbers positive{"a finite number above 0", 0x1p-1074};
+inline constexpr Numbers over_one{"a finite number above 1", 1 + 0x1p-52};
 inline constexpr Numbers fraction{"a fraction from 0 to 1", 0, 1};
 inline constexpr Numbers quality{"a quality from 0 to 1", 0, 1};
 inline constexpr Numbers level_count{"a whole number from 0 to 99", 0, 99, true};

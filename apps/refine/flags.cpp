@@ -21,11 +21,11 @@ An EXPR may use x, y, z, the fields, region, quality, edge, in("GROUP") and
 distance("GROUP"); that of a mark also volume.
 
 Examples:
-  refine ground.msh --insert electrodes.csv --point-map nodes.csv -o out.vtu
+  refine ground.msh --insert electrodes.csv --adapt -o out.vtu
+  refine flow.vtu --error-of mach --vertices 2e6 -o next.vtu
   refine cloud.ply --delaunay -o hull.vtu
   refine part.vtu --mark-top error:0.1 -o next.vtu
-  refine cube.vtu --size "0.01 + 0.2*abs(z - 0.5)" -o graded.vtu
-  refine fine.vtu --size 0.2 --coarsen --improve -o coarse.vtu
+  refine cube.vtu --size "0.01 + 0.2*abs(z - 0.5)" --adapt -o graded.vtu
   refine out.vtu                 check a mesh and print its statistics
   refine ground.msh -o out.vtu   convert it
 
@@ -98,6 +98,36 @@ void add_refinement_flags(CLI::App& app, Job& job) {
              "Stop refining before the mesh outgrows N cells");
 }
 
+void add_adaptation_flags(CLI::App& app, Adaptation& adapt) {
+  app.option_defaults()->group("Adapting");
+  app.add_flag("--adapt")->description(
+      "Remesh into good cells whose edges are about as long as the\n"
+      "sizes ask for or, with none, as they are now");
+  add_text(app, "--metric", "M", adapt.metric,
+           "Adapt to a point field of 1, 6 or 9 components, or to\n"
+           "six expressions as xx;yy;zz;xy;yz;xz");
+  add_text(app, "--error-of", "FIELD", adapt.error_of,
+           "Adapt so as to interpolate this point field best; may repeat");
+  add_number(app, "--vertices", "N", adapt.vertices, numbers::cell_count,
+             "With about N vertices (default: as many as now)")
+      ->needs("--error-of");
+  app.add_flag("--isotropic", adapt.isotropic, "With no stretched cells")->needs("--error-of");
+  add_number(app, "--min-size", "H", adapt.bounds.min_size, numbers::positive,
+             "Aim at no shorter edge than H");
+  add_number(app, "--max-size", "H", adapt.bounds.max_size, numbers::positive,
+             "Aim at no longer edge than H");
+  add_number(app, "--gradation", "G", adapt.bounds.gradation, numbers::over_one,
+             "Let lengths grow by the factor G at most from cell to cell");
+}
+
+bool asks_to_adapt(const CLI::App& app, const Adaptation& adapt) {
+  if (app["--adapt"]->as<bool>() || adapt.metric || !adapt.error_of.empty()) return true;
+  for (const std::string flag : {"--min-size", "--max-size", "--gradation"}) {
+    if (app.count(flag) > 0) throw InvalidJob(flag + " requires --adapt, --metric or --error-of");
+  }
+  return false;
+}
+
 void add_remeshing_flags(CLI::App& app, Job& job) {
   app.option_defaults()->group("Coarsening and improving");
   app.add_flag("--coarsen")->description("Collapse edges under half as long as the size asks for");
@@ -127,7 +157,8 @@ void add_writing_flags(CLI::App& app, Job& job) {
   app.option_defaults()->group("Looking in ParaView");
   app.add_flag("--diagnostics", job.diagnostics,
                "Add the cell arrays quality, parent and round, and\n"
-               "the point arrays inserted and bucket_size")
+               "the point arrays inserted and bucket_size; after\n"
+               "adapting, also metric and metric_quality")
       ->needs("--output");
   add_file(app, "--rounds", job.rounds, "Write one time step a round, with those arrays", ".pvd");
   add_file(app, "--bad-cells", job.bad_cells, "If the mesh is refused, write the offending cells",
@@ -170,10 +201,11 @@ std::optional<Job> parse_flags(int argc, const char* const* argv) {
   app.get_formatter()->column_width(38);
 
   // The steps' options are there for flags to bind to, and go again unless they are asked for.
-  Job job{.coarsen = CoarsenOptions(), .improve = ImproveOptions()};
+  Job job{.adapt = Adaptation(), .coarsen = CoarsenOptions(), .improve = ImproveOptions()};
   add_reading_flags(app, job);
   add_insertion_flags(app, job);
   add_refinement_flags(app, job);
+  add_adaptation_flags(app, *job.adapt);
   add_remeshing_flags(app, job);
   add_writing_flags(app, job);
   add_running_flags(app, job);
@@ -186,6 +218,7 @@ std::optional<Job> parse_flags(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw InvalidJob(error.what());
   }
+  if (!asks_to_adapt(app, *job.adapt)) job.adapt.reset();
   if (!app["--coarsen"]->as<bool>()) job.coarsen.reset();
   if (!app["--improve"]->as<bool>()) job.improve.reset();
   return job;

@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <span>
 #include <vector>
 
 #include "console.hpp"
+#include "engine/job/common/rules.hpp"
 #include "engine/job/common/words.hpp"
 
 namespace tetrefine::app {
@@ -82,7 +87,46 @@ std::string tabulate_rounds(const std::vector<RoundStatistics>& rounds) {
   return table;
 }
 
+/// The last bin comes first. A bin that has anything has a bar, so that a few bad cells show.
+std::string draw_histogram(const char* measure, const char* items,
+                           std::span<const std::size_t> bins,
+                           const std::function<std::string(double)>& range_of_bin) {
+  constexpr std::size_t longest_bar = 50;
+  const std::size_t fullest = std::max<std::size_t>(1, std::ranges::max(bins));
+  std::string chart = fmt::format("{:<10}{:>13}\n", measure, items);
+  for (std::size_t bin = bins.size(); bin-- > 0;) {
+    const std::string bar((bins[bin] * longest_bar + fullest - 1) / fullest, '#');
+    chart += fmt::format("{:<12}{:>11}{}{}\n", range_of_bin(static_cast<double>(bin)),
+                         group_digits(bins[bin]), bar.empty() ? "" : "  ", bar);
+  }
+  return chart;
+}
+
+std::string draw_qualities(const CellStatistics& figures) {
+  return draw_histogram("quality", "cells", figures.quality_histogram, [](double bin) {
+    return fmt::format("{:.1f} to {:.1f}", bin / 10, (bin + 1) / 10);
+  });
+}
+
+std::string describe_fit(const MetricFit& fit) {
+  const auto range_of_bin = [&](double bin) {
+    const double end = std::exp2((bin - 3) / 2);
+    const double start = end / std::numbers::sqrt2;
+    if (bin == 0) return fmt::format("under {:.2f}", end);
+    if (bin + 1 == static_cast<double>(fit.length_histogram.size()))
+      return fmt::format("over {:.2f}", start);
+    return fmt::format("{:.2f} to {:.2f}", start, end);
+  };
+  return labelled("fit", fmt::format("{:.1f}% of the edges are 0.71 to 1.41 times as long as "
+                                     "asked; all are {:.2g} to {:.3g}",
+                                     100 * fit.unit_edges(), fit.length.min, fit.length.max)) +
+         labelled("", fmt::format("quality in the metric: least {:.2g}, mean {:.2f}",
+                                  fit.quality.min, fit.quality.mean())) +
+         "\n" + draw_histogram("length", "edges", fit.length_histogram, range_of_bin);
+}
+
 std::string describe_effect(const Report::Step& step, const Report& report) {
+  if (step.name == "adapt") return counted(report.adaptation->sweeps, "sweep");
   if (step.name == "coarsen") return counted(*report.removed_vertices, "vertex") + " removed";
   if (step.name != "improve") {
     return "children for each parent: " + range_of_counts(step.children_per_parent);
@@ -99,6 +143,7 @@ std::string describe_step(const Report::Step& step, const Report& report) {
     text = fmt::format("{} to {}; {}", group_digits(step.cells_before), text,
                        describe_effect(step, report));
   }
+  if (step.name == "adapt") return labelled(step.name, text) + describe_fit(report.adaptation->fit);
   return labelled(step.name, text) + (step.rounds.empty() ? "" : tabulate_rounds(step.rounds));
 }
 
@@ -126,24 +171,6 @@ std::string tabulate_regions(const Report& report) {
     table += figures_row("all", report.statistics.whole, "");
   }
   return table;
-}
-
-/// The best cells come first. A bin that has any cell has a bar, so that a few bad ones show.
-std::string draw_histogram(const CellStatistics& figures) {
-  constexpr std::size_t longest_bar = 50;
-  const auto& bins = figures.quality_histogram;
-  const std::size_t fullest = std::max<std::size_t>(1, std::ranges::max(bins));
-  const auto bound = [&](std::size_t bin) {
-    return static_cast<double>(bin) / static_cast<double>(bins.size());
-  };
-
-  std::string chart = fmt::format("{:<10}{:>13}\n", "quality", "cells");
-  for (std::size_t bin = bins.size(); bin-- > 0;) {
-    const std::string bar((bins.at(bin) * longest_bar + fullest - 1) / fullest, '#');
-    chart += fmt::format("{:.1f} to {:.1f}{:>13}{}{}\n", bound(bin), bound(bin + 1),
-                         group_digits(bins.at(bin)), bar.empty() ? "" : "  ", bar);
-  }
-  return chart;
 }
 
 /// A line for each kind of finding of which there are any.
@@ -189,7 +216,7 @@ std::string suggest_welding(const Report& report) {
 std::string suggest_delaunay(const Job& job, const Report& report) {
   constexpr double low_quality = 0.5;
   const auto step = std::ranges::find(report.steps, "insert", &Report::Step::name);
-  if (job.insertion.delaunay || step == report.steps.end()) return {};
+  if (job.adapt || job.insertion.delaunay || step == report.steps.end()) return {};
   const bool made_many = step->cells_after - step->cells_before > step->cells_before / 4;
   const double quality = report.statistics.whole.quality.mean();
   if (!made_many || quality >= low_quality) return {};
@@ -197,6 +224,15 @@ std::string suggest_delaunay(const Job& job, const Report& report) {
       "fracture left a mean quality of {:.2f}; --delaunay usually gives better cells", quality);
   return labelled("hint", hint) +
          (job.improve ? "" : labelled("", "--improve raises the worst cells' quality"));
+}
+
+std::string suggest_adapting(const Job& job, const Report& report) {
+  const auto& bins = report.statistics.whole.quality_histogram;
+  const std::size_t poor = bins[0] + bins[1] + bins[2];
+  if (job.adapt || poor == 0 || !(job.insert || job::has_target(job))) return {};
+  return labelled("hint",
+                  fmt::format("{} under quality 0.3; --adapt remeshes into well-shaped ones",
+                              counted(poor, "cell")));
 }
 
 std::string describe_files(const Job& job) {
@@ -230,9 +266,9 @@ std::string summarize(const Job& job, const Report& report) {
     text += describe_step(step, report);
   }
   text +=
-      fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_histogram(report.statistics.whole));
+      fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_qualities(report.statistics.whole));
   return text + describe_result(report) + suggest_welding(report) + suggest_delaunay(job, report) +
-         describe_files(job) + describe_cost(report);
+         suggest_adapting(job, report) + describe_files(job) + describe_cost(report);
 }
 
 std::string describe(const Report::Shortfall& shortfall) {

@@ -14,14 +14,21 @@ namespace {
 
 constexpr double cuda_start_seconds = 0.3;
 
+/// What bisection makes of a cube whose side is the size.
+constexpr double cells_a_cube = 25;
+
+double cells_for_size(double size, const Inputs& inputs) {
+  const auto& [low, high] = inputs.bounds;
+  return cells_a_cube * ((high.x - low.x) / size) * ((high.y - low.y) / size) *
+         ((high.z - low.z) / size);
+}
+
 /// The order of magnitude of the cells that meet a target. Infinite if there is no telling.
 double cells_for_target(const SizeTarget& target, const Inputs& inputs) {
-  // What bisection makes of a cube whose side is the size.
-  constexpr double cells_a_cube = 25;
   const auto& [low, high] = inputs.bounds;
   const Point side{high.x - low.x, high.y - low.y, high.z - low.z};
   const double volume = side.x * side.y * side.z;
-  const auto cubes_of = [&](double size) { return volume / size / size / size; };
+  const auto cubes_of = [&](double size) { return cells_for_size(size, inputs) / cells_a_cube; };
 
   double cubes = 0;
   if (const double size = target.size_at_points; size > 0) {
@@ -45,8 +52,13 @@ double cells_for_target(const SizeTarget& target, const Inputs& inputs) {
 }
 
 double cells_after_refining(const Job& job, const Inputs& inputs, double given) {
-  const double cells = std::max(given * (has_marks(job) ? 2 : 1) * std::pow(8.0, job.uniform),
-                                cells_for_target(job.target, inputs));
+  double cells = std::max(given * (has_marks(job) ? 2 : 1) * std::pow(8.0, job.uniform),
+                          cells_for_target(job.target, inputs));
+  if (job.adapt) {
+    // A metric, like an expression, can ask any number.
+    cells = std::max({cells, job.adapt->metric ? HUGE_VAL : 6 * job.adapt->vertices.value_or(0),
+                      cells_for_size(job.adapt->bounds.max_size.value_or(HUGE_VAL), inputs)});
+  }
   const std::optional<std::size_t>& limit = job.refinement.max_cells;
   return limit ? std::clamp(static_cast<double>(*limit), given, cells) : cells;
 }
@@ -55,6 +67,8 @@ double seconds_on_cpu(const Job& job, double cells, double points, double new_ce
   const double seconds_a_point = job.insertion.delaunay ? 20e-6 : 2.5e-6;
   // A new cell takes half of its time to make, and half to measure and copy out.
   double seconds = 0.8e-6 * cells + seconds_a_point * points + 0.5e-6 * new_cells;
+  // Each inserted point brings a hundred cells or more.
+  if (job.adapt) seconds += 20e-6 * (cells + new_cells + 100 * points);
   if (job.coarsen) seconds += 30e-6 * (cells + new_cells);
   // Far longer if many cells are poor, which is not known yet. Inserted points do leave some.
   if (job.improve) seconds += 2e-6 * (cells + new_cells) + 100e-6 * points;

@@ -60,7 +60,7 @@ struct EngineRun {
     }
     if (job.diagnostics || series != nullptr) mesh.start_history();
     if (series != nullptr) series->add(mesh);
-    run_steps({job, inputs, mesh, report, series});
+    run_steps({job, inputs, mesh, report, series, product.diagnostics});
     gather_result(job, mesh, product);
 
     report.peak_bytes = context.memory_use().peak;

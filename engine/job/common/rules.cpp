@@ -37,7 +37,8 @@ void check_without_points(const Job& job) {
 }
 
 void check_without_remeshing(const Job& job) {
-  const std::vector<Message> lack{" requires ", option("coarsen"), " or ", option("improve")};
+  const std::vector<Message> lack{" requires ",      option("adapt"), ", ",
+                                  option("coarsen"), " or ",          option("improve")};
   forbid(job.pins.where.has_value(), "pins.where", lack);
   forbid(!job.pin_regions.empty(), "pin_regions", lack);
   forbid(job.pins.surfaces, "pins.surfaces", lack);
@@ -54,7 +55,7 @@ void check_combination(const Job& job) {
     check_without_points(job);
   }
   forbid(
-      job.coarsen && !has_target(job), "coarsen",
+      job.coarsen && !job.adapt && !has_target(job), "coarsen",
       {" requires ", option("size"), ", ", option("size_at_points"), " or ", option("max_volume")});
   if (!remeshes(job)) check_without_remeshing(job);
 }

@@ -14,7 +14,9 @@ namespace tetrefine::job {
          target.max_volume;
 }
 
-[[nodiscard]] inline bool remeshes(const Job& job) { return job.coarsen || job.improve; }
+[[nodiscard]] inline bool remeshes(const Job& job) {
+  return job.adapt || job.coarsen || job.improve;
+}
 
 /// @throws InvalidJob if an option lacks another that it needs, or does not suit the kind of input.
 void check_combination(const Job& job);

@@ -38,6 +38,7 @@ void set_kinds(const Job& job, const FieldLists& lists) {
 void check_order(const Job& job, const MeshData& mesh) {
   if (mesh.order == 1 || !(job.insert || remeshes(job))) return;
   const char* refusal = job.insert    ? "points cannot be inserted into a second-order mesh"
+                        : job.adapt   ? "a second-order mesh cannot be adapted"
                         : job.coarsen ? "a second-order mesh cannot be coarsened"
                                       : "a second-order mesh cannot be improved";
   throw InvalidInput(

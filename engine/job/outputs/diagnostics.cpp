@@ -17,7 +17,7 @@ bool remove_field(std::vector<Field>& fields, const std::string& name) {
 
 }  // namespace
 
-std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data) {
+std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data, Diagnostics more) {
   std::vector<std::string> replaced;
   const auto set_point_field = [&](Field field) {
     field.kind = FieldKind::diagnostic;
@@ -42,6 +42,8 @@ std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data) {
   set_cell_field(integer_field("round", history.cell_round));
   set_point_field(integer_field("inserted", history.vertex_round));
   set_point_field(integer_field("bucket_size", history.vertex_bucket_size));
+  for (Field& field : more.on_cells) set_cell_field(std::move(field));
+  for (Field& field : more.on_vertices) set_point_field(std::move(field));
   return replaced;
 }
 

@@ -104,14 +104,15 @@ void gather_result(const Job& job, const Mesh& mesh, Product& product) {
     }
   }
   if (!job.diagnostics) return;
-  const std::vector<std::string> replaced = add_diagnostics(mesh, product.mesh);
+  const std::vector<std::string> replaced =
+      add_diagnostics(mesh, product.mesh, std::move(product.diagnostics));
   if (replaced.empty()) return;
   job.on_warning(
       {"", "diagnostics", fmt::format(" replaces the input's {}", fmt::join(replaced, ", "))});
 }
 
 void write_outputs(const Job& job, Product& product) {
-  auto& [report, mesh, streamed, series, labels] = product;
+  auto& [report, mesh, streamed, series, labels, diagnostics] = product;
   const Stopwatch stopwatch;
   std::vector<io::OutputFile> files;
   const auto add = [&](io::OutputFile file) {

@@ -27,6 +27,12 @@ void warn_of_unused_encodings(const Job& job);
 
 // --- After them ---
 
+/// The arrays that only a step can give.
+struct Diagnostics {
+  std::vector<Field> on_vertices;
+  std::vector<Field> on_cells;
+};
+
 /// What the engine leaves for the outputs.
 struct Product {
   Report report;
@@ -38,6 +44,7 @@ struct Product {
   std::unique_ptr<RoundSeries> series;
   /// The columns for the point map to repeat.
   std::vector<io::Labels> labels;
+  Diagnostics diagnostics;
 };
 
 /// Takes what the report and the outputs need from the finished mesh.
@@ -60,7 +67,7 @@ void write_outputs(const Job& job, Product& product);
 
 /// Adds the diagnostic arrays to `data`, a copy of a mesh whose history was recorded.
 /// Fields of the same names, such as an earlier run's, are replaced. Returns their names.
-std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data);
+std::vector<std::string> add_diagnostics(const Mesh& mesh, MeshData& data, Diagnostics more = {});
 
 /// Writes the cells for which a mesh was refused, if the job has a file for them. Returns a line
 /// for the refusal, which tells where or how to see them.

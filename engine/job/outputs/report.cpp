@@ -57,6 +57,14 @@ Json check_to_json(const Report::Check& check) {
           {"overlapping_cells", check.overlapping_cells.count}};
 }
 
+Json adaptation_to_json(const Report::Adaptation& adaptation) {
+  const MetricFit& fit = adaptation.fit;
+  return {{"unit_edges", fit.unit_edges()},           {"min_length", fit.length.min},
+          {"mean_length", fit.length.mean()},         {"max_length", fit.length.max},
+          {"length_histogram", fit.length_histogram}, {"min_quality", fit.quality.min},
+          {"mean_quality", fit.quality.mean()},       {"sweeps", adaptation.sweeps}};
+}
+
 Json steps_to_json(const std::vector<Report::Step>& records) {
   Json steps = Json::array();
   for (const Report::Step& step : records) {
@@ -122,6 +130,7 @@ std::string Report::json() const {
                           {"min_quality_before", improvement->min_quality_before},
                           {"cells_under_aim", improvement->cells_under_aim}};
   }
+  if (adaptation) all["adaptation"] = adaptation_to_json(*adaptation);
   all["unmet"] = Json::array();
   for (const Shortfall& shortfall : shortfalls) all["unmet"] += shortfall_to_json(shortfall);
   all["steps"] = steps_to_json(steps);

@@ -1,7 +1,9 @@
 // The steps that replace cells.
 
 #include <algorithm>
+#include <numeric>
 
+#include "engine/job/common/errors.hpp"
 #include "engine/job/steps/steps.hpp"
 
 namespace tetrefine::job {
@@ -45,7 +47,57 @@ auto run_remeshing(Workspace& workspace, const std::string& name, const Options&
   return result;
 }
 
+void renumber_receipts(Report& report, const Transfer& transfer) {
+  if (!report.points) return;
+  const std::vector<Index> old_to_new = transfer.vertex_map().to_host();
+  for (PointReceipt& receipt : report.points->receipts) {
+    if (receipt.vertex != no_index) receipt.vertex = old_to_new[receipt.vertex];
+  }
+}
+
+/// Empty if no field is named.
+Matrix metric_of_errors(const Mesh& mesh, const Adaptation& asked) {
+  if (asked.error_of.empty()) return {};
+  std::vector<MatrixView> fields;
+  for (const std::string& name : asked.error_of) {
+    fields.push_back(
+        blaming_option("error_of", [&] { return mesh.field(Domain::vertices, name); }));
+  }
+  return mesh.joint_error_metric(fields, {asked.vertices, asked.isotropic, asked.bounds});
+}
+
+/// A stretched target is missed everywhere, and a largest volume where cells cannot be split.
+void note_shortfall(Workspace& workspace, bool reached_max_cells) {
+  std::vector<Index> cells(reached_max_cells ? workspace.mesh.cell_count() : 0);
+  std::iota(cells.begin(), cells.end(), 0);
+  if (const auto volume = workspace.job.target.max_volume; volume && !reached_max_cells) {
+    cells = workspace.mesh.unmet_cells({.max_volume = volume}).to_host();
+  }
+  if (!cells.empty())
+    workspace.report.shortfalls.push_back({"adapt", reached_max_cells, std::move(cells)});
+}
+
 }  // namespace
+
+void adapt(Workspace& workspace) {
+  const Job& job = workspace.job;
+  Mesh& mesh = workspace.mesh;
+  if (job.coarsen) job.on_warning({"", "coarsen", " has no effect, since adapting coarsens"});
+  if (job.improve) job.on_warning({"", "improve", " has no effect, since adapting improves"});
+  if (job.target.size) blaming_option("size", [&] { mesh.check_expression(*job.target.size); });
+
+  const AdaptOptions asked{job.refinement.max_cells, job.diagnostics};
+  const AdaptResult result = run_remeshing(workspace, "adapt", asked, [&](const auto& options) {
+    const Matrix metrics = metric_of_errors(mesh, *job.adapt);
+    return mesh.adapt({workspace.target(), job.adapt->metric, metrics, job.adapt->bounds}, options);
+  });
+  workspace.report.adaptation = {result.fit, result.sweeps};
+  renumber_receipts(workspace.report, result.transfer);
+  note_shortfall(workspace, result.reached_max_cells);
+  if (!job.diagnostics) return;
+  workspace.diagnostics = {{{.name = "metric", .width = 6, .values = result.metrics.to_host()}},
+                           {{.name = "metric_quality", .values = result.qualities.to_host()}}};
+}
 
 void coarsen(Workspace& workspace) {
   Mesh& mesh = workspace.mesh;
@@ -59,12 +111,7 @@ void coarsen(Workspace& workspace) {
       run_remeshing(workspace, "coarsen", *workspace.job.coarsen,
                     [&](const CoarsenOptions& options) { return mesh.coarsen(target, options); });
   workspace.report.removed_vertices = vertices - mesh.vertex_count();
-
-  if (!workspace.report.points) return;
-  const std::vector<Index> old_to_new = result.transfer.vertex_map().to_host();
-  for (PointReceipt& receipt : workspace.report.points->receipts) {
-    if (receipt.vertex != no_index) receipt.vertex = old_to_new[receipt.vertex];
-  }
+  renumber_receipts(workspace.report, result.transfer);
 }
 
 void improve(Workspace& workspace) {

@@ -11,6 +11,10 @@ std::vector<Step> steps_of(const Job& job) {
   if (job.insert) steps.push_back(insert_points);
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
+  if (job.adapt) {
+    steps.push_back(adapt);
+    return steps;
+  }
   if (has_target(job)) steps.push_back(refine_to_size);
   if (job.coarsen) steps.push_back(coarsen);
   if (job.improve) steps.push_back(improve);

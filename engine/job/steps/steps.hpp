@@ -5,7 +5,7 @@
 
 #include "engine/job/common/stopwatch.hpp"
 #include "engine/job/inputs/inputs.hpp"
-#include "engine/job/outputs/round_series.hpp"
+#include "engine/job/outputs/outputs.hpp"
 
 namespace tetrefine::job {
 
@@ -17,6 +17,8 @@ struct Workspace {
   Report& report;
   /// Null without `Job::rounds`.
   RoundSeries* series;
+  /// For `Job::diagnostics`, from the steps.
+  Diagnostics& diagnostics;
   /// The vertices that the inserted points became, if the target measures from them.
   std::vector<Point> inserted{};
 
@@ -46,6 +48,7 @@ void insert_points(Workspace& workspace);
 void refine_marked(Workspace& workspace);
 void refine_uniformly(Workspace& workspace);
 void refine_to_size(Workspace& workspace);
+void adapt(Workspace& workspace);
 void coarsen(Workspace& workspace);
 void improve(Workspace& workspace);
 

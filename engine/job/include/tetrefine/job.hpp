@@ -21,6 +21,16 @@ struct Share {
   double fraction = 0;
 };
 
+/// The target of `Mesh::adapt`, besides `Job::target`.
+struct Adaptation {
+  std::optional<std::string> metric;
+  /// Point fields for `Mesh::joint_error_metric`, with the options that follow.
+  std::vector<std::string> error_of;
+  std::optional<double> vertices;
+  bool isotropic = false;
+  SizeBounds bounds;
+};
+
 /// What to read, do and write. The steps run in the order of their members.
 ///
 /// What several structs have in common is given once, and replaces their own: `step`, `pins`,
@@ -50,6 +60,8 @@ struct Job {
   SizeTarget target;
   RefineOptions refinement;
 
+  /// It takes the place of bisecting to the target, and of the next two.
+  std::optional<Adaptation> adapt;
   std::optional<CoarsenOptions> coarsen;
   std::optional<ImproveOptions> improve;
   Pins pins;

@@ -64,6 +64,11 @@ struct Report {
     std::size_t cells_under_aim = 0;
   };
 
+  struct Adaptation {
+    MetricFit fit;
+    std::size_t sweeps = 0;
+  };
+
   /// The cells that miss one step's target.
   struct Shortfall {
     std::string step;
@@ -99,6 +104,7 @@ struct Report {
   std::optional<std::size_t> marked_cells;
   std::optional<std::size_t> removed_vertices;
   std::optional<Improvement> improvement;
+  std::optional<Adaptation> adaptation;
   std::vector<Shortfall> shortfalls;
 
   std::size_t vertices = 0;
