@@ -12,6 +12,10 @@ namespace tetrefine::bindings {
 struct AnyResult : InsertResult {
   Array<Index> unmet_cells;
   bool reached_max_cells = false;
+  MetricFit fit;
+  std::size_t sweeps = 0;
+  Matrix metrics;
+  Array<double> qualities;
   bool is_finished = false;
 
   /// It cannot fail, for the mesh has changed by now.
@@ -22,6 +26,12 @@ struct AnyResult : InsertResult {
     if constexpr (requires { result.unmet_cells; }) unmet_cells = result.unmet_cells;
     if constexpr (requires { result.reached_max_cells; }) {
       reached_max_cells = result.reached_max_cells;
+    }
+    if constexpr (requires { result.fit; }) {
+      fit = result.fit;
+      sweeps = result.sweeps;
+      metrics = result.metrics;
+      qualities = result.qualities;
     }
     StepResult::operator=(std::move(result));
     is_finished = true;

@@ -91,6 +91,32 @@ void for_each_option(ImproveOptions& options, const auto& visit) {
   for_each_option(options.step, visit);
 }
 
+void for_each_option(SizeBounds& options, const auto& visit) {
+  OPTION(min_size);
+  OPTION(max_size);
+  OPTION(gradation);
+}
+
+/// Here too the size target is read by itself.
+void for_each_option(AdaptTarget& options, const auto& visit) {
+  OPTION(metric);
+  OPTION(vertex_metrics);
+  for_each_option(options.bounds, visit);
+}
+
+void for_each_option(AdaptOptions& options, const auto& visit) {
+  OPTION(max_cells);
+  OPTION(record_metric);
+  OPTION(pins);
+  for_each_option(options.step, visit);
+}
+
+void for_each_option(ErrorMetricOptions& options, const auto& visit) {
+  OPTION(vertices);
+  OPTION(isotropic);
+  for_each_option(options.bounds, visit);
+}
+
 }  // namespace tetrefine::bindings
 
 #undef OPTION_AS

@@ -199,6 +199,16 @@ tetrefine_status tetrefine_mesh_mean_at_vertices(const tetrefine_mesh* mesh,
   });
 }
 
+tetrefine_status tetrefine_mesh_error_metric(const tetrefine_mesh* mesh, tetrefine_view values,
+                                             const tetrefine_error_metric_options* options,
+                                             tetrefine_array** metrics) {
+  return produce(metrics, [&] {
+    return engine_of(mesh).error_metric(
+        read_view(values, "values"),
+        read_options<ErrorMetricOptions>(read_struct(options, "options"), "options"));
+  });
+}
+
 // --- Points in a mesh ---
 
 tetrefine_status tetrefine_mesh_locate(const tetrefine_mesh* mesh, tetrefine_view points,

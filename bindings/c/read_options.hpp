@@ -26,7 +26,7 @@ void assign(Option& option, Value value, const std::string& name) {
   } else if constexpr (std::is_same_v<Option, Nomination>) {
     option = either(value, Nomination::priority, Nomination::race, name,
                     "TETREFINE_PRIORITY or TETREFINE_RACE");
-  } else if constexpr (std::is_same_v<Value, std::int64_t>) {
+  } else if constexpr (std::is_same_v<Value, std::int64_t> && !std::is_same_v<Option, bool>) {
     option = read_count(value, name);
   } else {
     option = value;

@@ -13,6 +13,8 @@ using namespace tetrefine::c;
 namespace {
 
 static_assert(std::extent_v<decltype(tetrefine_step_figures::point_counts)> >= point_status_count);
+static_assert(std::extent_v<decltype(tetrefine_step_figures::length_histogram)> ==
+              std::tuple_size_v<MetricFit::Histogram>);
 static_assert(TETREFINE_POINT_INTERIOR == static_cast<int>(PointStatus::interior) &&
               TETREFINE_POINT_FACE == static_cast<int>(PointStatus::face) &&
               TETREFINE_POINT_EDGE == static_cast<int>(PointStatus::edge) &&
@@ -34,8 +36,15 @@ tetrefine_status tetrefine_step_statistics(const tetrefine_step* step,
     const bindings::AnyResult& result = result_of(step);
     tetrefine_step_figures known{.rounds = std::ssize(result.rounds),
                                  .cancelled = result.cancelled,
-                                 .reached_max_cells = result.reached_max_cells};
+                                 .reached_max_cells = result.reached_max_cells,
+                                 .sweeps = static_cast<int64_t>(result.sweeps),
+                                 .unit_edges = result.fit.unit_edges(),
+                                 .min_length = result.fit.length.min,
+                                 .max_length = result.fit.length.max,
+                                 .min_quality = result.fit.quality.min,
+                                 .mean_quality = result.fit.quality.mean()};
     std::ranges::copy(result.status_counts, known.point_counts);
+    std::ranges::copy(result.fit.length_histogram, known.length_histogram);
     write_struct(known, figures, "figures");
   });
 }
@@ -51,6 +60,13 @@ tetrefine_status tetrefine_step_receipts(const tetrefine_step* step, tetrefine_v
 
 tetrefine_status tetrefine_step_unmet_cells(const tetrefine_step* step, tetrefine_array** cells) {
   return produce(cells, [&] { return result_of(step).unmet_cells; });
+}
+
+tetrefine_status tetrefine_step_metric(const tetrefine_step* step, tetrefine_array** metrics,
+                                       tetrefine_array** qualities) {
+  return produce_arrays({metrics, qualities}, [&] {
+    return arrays_of(result_of(step).metrics, result_of(step).qualities);
+  });
 }
 
 tetrefine_status tetrefine_step_transfer(const tetrefine_step* step, tetrefine_domain domain,

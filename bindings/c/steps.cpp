@@ -29,7 +29,7 @@ template <class Options>
 Options step_options(const tetrefine_step_options* from) {
   const tetrefine_step_options given = read_struct(from, "options");
   refuse_others(Options(), given, CloudOptions(), InsertOptions(), RefineOptions(),
-                CoarsenOptions(), ImproveOptions());
+                CoarsenOptions(), ImproveOptions(), AdaptOptions());
   auto options = read_options<Options>(given, "options");
   if (!given.on_round) return options;
   options.step.on_round = [given](const Progress& now) {
@@ -41,8 +41,15 @@ Options step_options(const tetrefine_step_options* from) {
   return options;
 }
 
-SizeTarget size_target(const tetrefine_size_target* target) {
-  return read_options<SizeTarget>(read_struct(required(target, "target"), "target"), "target");
+SizeTarget size_target(const tetrefine_size_target* target, const std::string& name = "target") {
+  return read_options<SizeTarget>(read_struct(required(target, name), name), name);
+}
+
+AdaptTarget adapt_target(const tetrefine_adapt_target* from) {
+  const tetrefine_adapt_target given = read_struct(from, "target");
+  auto target = read_options<AdaptTarget>(given, "target");
+  if (given.size) target.size = size_target(given.size, "target.size");
+  return target;
 }
 
 /// The handle is allocated first, so that nothing can fail once the mesh has changed.
@@ -122,6 +129,14 @@ tetrefine_status tetrefine_mesh_improve(tetrefine_mesh* mesh, const tetrefine_si
     auto improving = step_options<ImproveOptions>(options);
     if (target) improving.size = size_target(target);
     return engine_of(mesh).improve(improving);
+  });
+}
+
+tetrefine_status tetrefine_mesh_adapt(tetrefine_mesh* mesh, const tetrefine_adapt_target* target,
+                                      const tetrefine_step_options* options,
+                                      tetrefine_step** step) {
+  return run_step(step, [&] {
+    return engine_of(mesh).adapt(adapt_target(target), step_options<AdaptOptions>(options));
   });
 }
 

@@ -39,6 +39,7 @@ void destroy_kept(void);
 tetrefine_view linear_on_cube(void);
 int is_linear(tetrefine_view values, tetrefine_view points);
 
+void test_adapt(void);
 void test_context(void);
 void test_errors(void);
 void test_meaning(void);

@@ -145,6 +145,30 @@ def test_remeshing_equals_that_of_the_cpu(gpu):
         assert_array_equal(gpu.get(array), expected[name], err_msg=name, strict=True)
 
 
+def follow_error(vertices, cells, u, tensors):
+    mesh = tetrefine.Mesh(vertices, cells, point_fields={"u": u})
+    u = mesh.adapt(metric=tensors).transfer.vertex_values(u)
+    metric = mesh.error_metric(u, vertices=500)
+    adapted = mesh.adapt(metric=metric, pin=u > 10, record_metric=True)
+    return {
+        "metric": metric,
+        "recorded": adapted.metrics,
+        "qualities": adapted.qualities,
+        "u": adapted.transfer.vertex_values(u),
+        "of the field": mesh.error_metric("u"),
+        "corners": mesh.vertices()[mesh.cells()],
+    }
+
+
+def test_adaptation_equals_that_of_the_cpu(gpu):
+    vertices, cells = kuhn(6)
+    tensors = np.tile(np.diag([100.0, 25, 25]), (len(vertices), 1, 1))
+    arrays = (vertices, cells, vertices**2 @ [10, 1, 1], tensors)
+    expected = follow_error(*arrays)
+    for name, array in follow_error(*map(gpu.put, arrays)).items():
+        assert_array_equal(gpu.get(array), expected[name], err_msg=name, strict=True)
+
+
 @pytest.mark.parametrize("dtype", ["?", "i2", "i4", "i8", "f2", "f4", "c8", "c16"])
 def test_types_and_strides(gpu, dtype):
     mesh = tetrefine.Mesh(*map(gpu.put, kuhn(2)))

@@ -128,7 +128,7 @@ def test_help_shows_the_keywords_and_their_defaults():
     assert "snap_distance: float | None = None" in pydoc.render_doc(tetrefine.Mesh.delaunay)
 
 
-@pytest.mark.parametrize("step", ["refine_to_size", "coarsen", "improve"])
+@pytest.mark.parametrize("step", ["refine_to_size", "coarsen", "improve", "adapt"])
 def test_the_defaults_that_help_shows_are_those_in_use(context, step):
     parameters = inspect.signature(getattr(tetrefine.Mesh, step)).parameters.values()
     shown = {each.name: each.default for each in parameters if each.name != "self"}

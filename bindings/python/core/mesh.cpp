@@ -22,6 +22,12 @@ Held<Mesh> from_host(const Held<Context>& context, const decltype(hand_over(Mesh
   return Held(Mesh(*context, data));
 }
 
+Block error_metric(const Held<Mesh>& mesh, const MatrixView& values, Keywords keywords) {
+  const auto options = read_options<ErrorMetricOptions>(keywords);
+  const GilReleased released;
+  return hand_over(mesh->error_metric(values, options));
+}
+
 void bind_arrays(Class<Mesh>& mesh) {
   mesh.def("vertex_count", &Mesh::vertex_count);
   mesh.def("cell_count", &Mesh::cell_count);
@@ -68,6 +74,7 @@ void bind_queries(Class<Mesh>& mesh) {
       });
   mesh.def<MatrixView>("sum_at_vertices", &Mesh::sum_at_vertices);
   mesh.def<MatrixView, MatrixView>("mean_at_vertices", &Mesh::mean_at_vertices);
+  mesh.type.def("error_metric", error_metric);
   mesh.def("statistics", &Mesh::statistics);
   mesh.def("check", &Mesh::check);
   mesh.def("validate", &Mesh::validate);

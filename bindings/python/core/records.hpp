@@ -20,6 +20,7 @@ inline auto parts(CellStatistics& s) {
 }
 inline auto parts(RegionStatistics& s) { return std::tie(s.region, s.figures); }
 inline auto parts(MeshStatistics& s) { return std::tie(s.whole, s.regions, s.boundary_area); }
+inline auto parts(MetricFit& s) { return std::tie(s.length, s.quality, s.length_histogram); }
 inline auto parts(KeyStatistics& s) {
   return std::tie(s.keys, s.counts, s.sum, s.mean, s.min, s.max);
 }
@@ -64,7 +65,8 @@ concept Records = Record<typename T::value_type>;
 /// What Python makes an array of. A tag's groups and a histogram are short, and become lists.
 template <class T>
 concept Bulk = std::is_convertible_v<T&, MatrixView> &&
-    !AnyOf<T, MatrixView, decltype(Tag::groups), decltype(CellStatistics::quality_histogram)>;
+    !AnyOf<T, MatrixView, decltype(Tag::groups), decltype(CellStatistics::quality_histogram),
+           MetricFit::Histogram>;
 using FieldValues = decltype(Field::values);
 
 /// A result of the engine, in types that nanobind converts.

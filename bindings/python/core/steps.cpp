@@ -85,6 +85,12 @@ void improve(StepRef step, MeshRef mesh, Keywords keywords) {
   run(step, &Mesh::improve, mesh, options);
 }
 
+void adapt(StepRef step, MeshRef mesh, Keywords keywords) {
+  auto target = read_options<AdaptTarget>(keywords);
+  target.size = read_options<SizeTarget>(keywords);
+  run(step, &Mesh::adapt, mesh, target, step_options<AdaptOptions>(keywords));
+}
+
 void bind_transfer(nb::module_& module) {
   Class<Transfer> transfer{{module, "Transfer"}};
   transfer.def<MatrixView>("vertex_values", &Transfer::vertex_values);
@@ -104,6 +110,8 @@ void bind_defaults(nb::module_& module) {
   defaults["SizeOptions"] = defaults_of(SizeTarget(), RefineOptions());
   defaults["CoarsenOptions"] = defaults_of(SizeTarget(), CoarsenOptions());
   defaults["ImproveOptions"] = defaults_of(SizeTarget(), ImproveOptions());
+  defaults["AdaptOptions"] = defaults_of(SizeTarget(), AdaptTarget(), AdaptOptions());
+  defaults["ErrorMetricOptions"] = defaults_of(ErrorMetricOptions());
   module.attr("defaults") = defaults;
 }
 
@@ -125,6 +133,7 @@ void bind_steps(nb::module_& module) {
       .def("refine_to_size", refine_to_size)
       .def("coarsen", coarsen)
       .def("improve", improve)
+      .def("adapt", adapt)
       .def("weld", [](StepRef self, MeshRef mesh) { run(self, &Mesh::weld, mesh); });
   step.def("is_finished", &AnyResult::is_finished);
   step.def("cancelled", &AnyResult::cancelled);
@@ -136,6 +145,11 @@ void bind_steps(nb::module_& module) {
   step.def<std::size_t>("count", [](AnyResult& self, auto i) { return self.status_counts.at(i); });
   step.def("unmet_cells", &AnyResult::unmet_cells);
   step.def("reached_max_cells", &AnyResult::reached_max_cells);
+  step.def("fit", &AnyResult::fit);
+  step.def("unit_edges", [](AnyResult& self) { return self.fit.unit_edges(); });
+  step.def("sweeps", &AnyResult::sweeps);
+  step.def("metrics", &AnyResult::metrics);
+  step.def("qualities", &AnyResult::qualities);
 }
 
 }  // namespace tetrefine::python

@@ -36,12 +36,13 @@ from tetrefine._records import (
     SurfaceFaces,
 )
 from tetrefine._resident import PointLocations
-from tetrefine._steps import ImproveResult, InsertResult, RefineResult, StepResult
+from tetrefine._steps import AdaptResult, ImproveResult, InsertResult, RefineResult, StepResult
 from tetrefine._transfer import Transfer
 
 __version__ = _core.version()
 
 __all__ = [
+    "AdaptResult",
     "BackendError",
     "CellStatistics",
     "Context",

@@ -14,6 +14,7 @@ from tetrefine._host import vertex_list
 from tetrefine._kinds import chosen_kinds
 from tetrefine._libraries import Array, Library, leading_library, library_of
 from tetrefine._options import (
+    AdaptOptions,
     CloudOptions,
     CoarsenOptions,
     ImproveOptions,
@@ -25,7 +26,7 @@ from tetrefine._options import (
     takes,
 )
 from tetrefine._resident import ResidentMesh
-from tetrefine._steps import ImproveResult, InsertResult, RefineResult, StepResult
+from tetrefine._steps import AdaptResult, ImproveResult, InsertResult, RefineResult, StepResult
 from tetrefine._transfer import Origin, Transfer
 
 if TYPE_CHECKING:
@@ -195,6 +196,24 @@ class Mesh(ResidentMesh):
             step._core.improve(self._core, for_core(ImproveOptions, options, step._origin))
             return step
 
+    @takes(AdaptOptions)
+    def adapt(
+        self, size: float | str | Array = None, **options: Unpack[AdaptOptions]
+    ) -> AdaptResult:
+        """Splits, collapses, flips and moves until the edges have about the length asked for.
+
+        `size` and `points` are as for `refine_to_size`, but give an aim and not a limit. `metric`
+        is the name of a point field; six expressions as xx, yy, zz, xy, yz, xz, in a list or joined
+        by `;`; or an array of shape (n,) for sizes, (n, 6), (n, 9) or (n, 3, 3). The finest counts
+        in each direction. With none, the mesh keeps its own local size.
+
+        Lengths may grow by the factor `gradation` from one cell to the next, and are all stretched
+        if they need more than `max_cells`. The pins are those of `coarsen`.
+        """
+        with self._step(AdaptResult) as step:
+            step._core.adapt(self._core, for_core(AdaptOptions, options, step._origin, size))
+            return step
+
     def weld(self) -> StepResult:
         """Merges coincident vertices, and joins the cells that then share a face."""
         with self._step(StepResult) as step:
@@ -212,9 +231,6 @@ class Mesh(ResidentMesh):
             core = step._core.transfer() if step and is_finished else self._core.recover_transfer()
             self._failed_step = None
             return Transfer(core, step._origin if step else self._origin())
-
-    def _origin(self) -> Origin:
-        return Origin(self._exchange, self._library, self.vertex_count, self.cell_count)
 
     @contextmanager
     def _step(self, kind: type[Result], library: Library | None = None) -> Iterator[Result]:

@@ -1,7 +1,7 @@
 """The keywords of the steps. Their defaults are those of the engine's structs."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
 from inspect import Parameter, signature
@@ -19,6 +19,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 #: The first two are no members of those structs. The weights are recorded unlike in C++, so that a
 #: transfer takes any array without being told before the step.
 _OWN_DEFAULTS = {"on_round": None, "pin": None, "record_cell_weights": True}
+_METRIC_ROWS = ((), (1,), (6,), (9,), (3, 3))
 
 
 class StepOptions(TypedDict, total=False):
@@ -47,6 +48,12 @@ class Pins(TypedDict, total=False):
     pin_inserted: bool
 
 
+class SizeBounds(TypedDict, total=False):
+    min_size: float | None
+    max_size: float | None
+    gradation: float | None
+
+
 class CloudOptions(StepOptions, total=False):
     snap_distance: float | None
 
@@ -72,6 +79,17 @@ class CoarsenOptions(SizeTarget, Pins, StepOptions, total=False):
 class ImproveOptions(SizeTarget, Pins, StepOptions, total=False):
     quality: float
     size: float | str | Array
+
+
+class AdaptOptions(SizeTarget, SizeBounds, Pins, StepOptions, total=False):
+    metric: str | Sequence[str | float] | Array
+    max_cells: int | None
+    record_metric: bool
+
+
+class ErrorMetricOptions(SizeBounds, total=False):
+    vertices: float | None
+    isotropic: bool
 
 
 @cache
@@ -113,6 +131,8 @@ def for_core(
         hint = options.__annotations__[name]
         if name == "size":
             keywords |= _size(value, origin)
+        elif name == "metric":
+            keywords |= _metric(value, origin)
         elif name == "pin":
             keywords |= _expression_or_array(value, origin, name, "pin_where", "pin_vertices")
         elif name == "pin_regions":
@@ -132,10 +152,25 @@ def for_core(
     return keywords
 
 
+def _number_as_text(given: Any) -> Any:
+    is_number = isinstance(given, Real) or getattr(given, "ndim", None) == 0
+    return repr(float(given)) if is_number and not isinstance(given, str) else given
+
+
 def _size(size: Any, origin: Origin) -> dict[str, Any]:
-    if isinstance(size, Real) or getattr(size, "ndim", None) == 0:
-        size = repr(float(size))
-    return _expression_or_array(size, origin, "size", "size", "vertex_sizes")
+    return _expression_or_array(_number_as_text(size), origin, "size", "size", "vertex_sizes")
+
+
+def _metric(metric: Any, origin: Origin) -> dict[str, Any]:
+    if isinstance(metric, list | tuple):
+        parts = [_number_as_text(part) for part in metric] if len(metric) == 6 else None
+        if parts and all(isinstance(part, str) for part in parts):
+            metric = ";".join(parts)
+        elif any(isinstance(part, str) for part in metric):
+            raise InvalidInput(f"metric is {metric!r}, but must be six: xx, yy, zz, xy, yz, xz")
+    elif (shape := tuple(getattr(metric, "shape", ())))[1:] not in _METRIC_ROWS:
+        raise InvalidInput(f"metric has the shape {shape}, not (n,), (n, 6), (n, 9) or (n, 3, 3)")
+    return _expression_or_array(metric, origin, "metric", "metric", "vertex_metrics")
 
 
 def _expression_or_array(

@@ -1,8 +1,10 @@
 """The part of `Mesh` that leaves its cells as they are."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from tetrefine._exchange import Form, ResidentResult
 from tetrefine._host import HostField, HostMesh, download, upload
 from tetrefine._kinds import Domain, FieldKind
 from tetrefine._libraries import NUMPY, Array, Library, library_of
+from tetrefine._options import ErrorMetricOptions, for_core, takes
 from tetrefine._records import (
     CellStatistics,
     History,
@@ -23,6 +26,10 @@ from tetrefine._records import (
     Summary,
     SurfaceFaces,
 )
+from tetrefine._transfer import Origin
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class PointLocations(ResidentResult[_core.Locations]):
@@ -39,7 +46,7 @@ class PointLocations(ResidentResult[_core.Locations]):
         return self._fetch(self._core.weights())
 
 
-def _cell_statistics(figures: "_core._Figures") -> CellStatistics:
+def _cell_statistics(figures: _core._Figures) -> CellStatistics:
     cells, volume, quality = figures[:3]
     return CellStatistics(cells, Summary(*volume), Summary(*quality), *figures[3:])
 
@@ -83,6 +90,9 @@ class ResidentMesh:
 
     def _row_count(self, domain: Domain) -> int:
         return self.vertex_count if domain == "vertices" else self.cell_count
+
+    def _origin(self) -> Origin:
+        return Origin(self._exchange, self._library, self.vertex_count, self.cell_count)
 
     # --- Arrays, which are copies ---
 
@@ -260,6 +270,22 @@ class ResidentMesh:
         lent, form = self._exchange.lend_values(cell_values, "cell_values", self.cell_count)
         weights = self._exchange.lend_if_given(cell_weights, "cell_weights", self.cell_count)
         return self._exchange.fetch_computed(self._core.mean_at_vertices(lent, weights), form)
+
+    @takes(ErrorMetricOptions)
+    def error_metric(self, values: str | Array, **options: Unpack[ErrorMetricOptions]) -> Array:
+        """The `metric` for `adapt` in which an array or a named point field is interpolated best.
+
+        The adapted mesh is to have about `vertices`, by default as many as now. `isotropic` forbids
+        stretching, and the default `gradation` is 2. Each column counts as much as any other.
+        """
+        with self._exchange.lock:
+            lent, form = (
+                self._borrow_field("vertices", values)
+                if isinstance(values, str)
+                else self._exchange.lend_values(values, "values on the vertices", self.vertex_count)
+            )
+            keywords = for_core(ErrorMetricOptions, options, self._origin())
+            return self._exchange.fetch(self._core.error_metric(lent, keywords), form.library)
 
     def statistics(self) -> MeshStatistics:
         whole, regions, boundary_area = self._core.statistics()

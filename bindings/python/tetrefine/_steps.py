@@ -82,3 +82,58 @@ class RefineResult(_AimedResult):
 
 class ImproveResult(_AimedResult):
     pass
+
+
+class AdaptResult(StepResult):
+    """Lengths and qualities are in the metric that the mesh was adapted to."""
+
+    def _summary(self) -> str:
+        fit = f"{self.unit_edges:.1%} unit edges, least quality {self.min_quality:.3g}"
+        return f"{self.sweeps} sweeps, {fit}"
+
+    @property
+    def unit_edges(self) -> float:
+        """The share of the edges whose length is within a factor of sqrt(2) of 1."""
+        return self._core.unit_edges()
+
+    @property
+    def min_length(self) -> float:
+        return Summary(*self._core.fit()[0]).min
+
+    @property
+    def max_length(self) -> float:
+        return Summary(*self._core.fit()[0]).max
+
+    @property
+    def min_quality(self) -> float:
+        return Summary(*self._core.fit()[1]).min
+
+    @property
+    def mean_quality(self) -> float:
+        return Summary(*self._core.fit()[1]).mean
+
+    @property
+    def length_histogram(self) -> list[int]:
+        """Bin `k` of 8 ends at 2^((k - 3) / 2). The first begins at 0, and the last has no end."""
+        return self._core.fit()[2]
+
+    @property
+    def sweeps(self) -> int:
+        return self._core.sweeps()
+
+    @property
+    def reached_max_cells(self) -> bool:
+        return self._core.reached_max_cells()
+
+    @cached_property
+    def metrics(self) -> Array:
+        """Six components a vertex, or None without `record_metric`."""
+        return self._fetch_if_recorded(self._core.metrics())
+
+    @cached_property
+    def qualities(self) -> Array:
+        """One for each cell, or None without `record_metric`."""
+        return self._fetch_if_recorded(self._core.qualities())
+
+    def _fetch_if_recorded(self, block: _core.Block) -> Array:
+        return self._fetch(block) if block.rows else None

@@ -281,6 +281,24 @@ tetrefine_status tetrefine_mesh_mean_at_vertices(const tetrefine_mesh* mesh,
                                                  tetrefine_view cell_weights,
                                                  tetrefine_array** means);
 
+typedef struct tetrefine_error_metric_options {
+  size_t struct_size;
+  /// About how many the adapted mesh is to have. By default, as many as now.
+  double vertices;
+  /// Forbids stretching.
+  int64_t isotropic;
+  /// As in `tetrefine_adapt_target`, but the default gradation is 2.
+  double min_size;
+  double max_size;
+  double gradation;
+} tetrefine_error_metric_options;
+
+/// The metric in which a mesh interpolates values at the vertices best, for `vertex_metrics`: six
+/// doubles a vertex. Each column counts as much as any other, whatever its unit.
+tetrefine_status tetrefine_mesh_error_metric(const tetrefine_mesh* mesh, tetrefine_view values,
+                                             const tetrefine_error_metric_options* options,
+                                             tetrefine_array** metrics);
+
 // --- Points in a mesh ---
 
 /// A point within `*snap_distance` of the mesh counts as on it. Null gives insertion's default.
@@ -334,7 +352,7 @@ typedef struct tetrefine_progress {
   int64_t waiting;
 } tetrefine_progress;
 
-/// What coarsening and improving are to leave as it is, besides the domain and its corners.
+/// What coarsening, improving and adapting are to leave, besides the domain and its corners.
 typedef struct tetrefine_pins {
   size_t struct_size;
   /// One mark a vertex. Those whose mark is not 0 stay.
@@ -361,7 +379,8 @@ typedef struct tetrefine_step_options {
   /// Lets real cell values be carried through a step that does more than split cells. It keeps a
   /// copy of the old cells, about 50 bytes for each.
   int32_t record_cell_weights;
-  /// For refinement: stop before the mesh outgrows this many cells.
+  /// For refinement: stop before the mesh outgrows this many cells. For adapting: if the target
+  /// needs more, stretch all its lengths by one factor.
   int64_t max_cells;
   /// For insertion and `tetrefine_mesh_delaunay`, if `has_snap_distance`: how near a point must be
   /// to a surface to be moved onto it, or to a vertex to be merged.
@@ -369,7 +388,7 @@ typedef struct tetrefine_step_options {
   int32_t has_snap_distance;
   /// For insertion: replace each point's Delaunay cavity, which gives far better cells.
   int32_t delaunay;
-  /// For coarsening and improving. It may be null.
+  /// For coarsening, improving and adapting. It may be null.
   const tetrefine_pins* pins;
   /// For improving, if `has_quality`: cells under this are worked on.
   double quality;
@@ -380,6 +399,8 @@ typedef struct tetrefine_step_options {
   int32_t has_min_quality;
   /// For insertion: also put the points' vertices in the group of points of this name.
   const char* group;
+  /// For adapting: keep what `tetrefine_step_metric` gives. Its width leaves no padding.
+  int64_t record_metric;
 } tetrefine_step_options;
 
 /// How fine the mesh is to be. All the parts that are given must hold.
@@ -396,6 +417,24 @@ typedef struct tetrefine_size_target {
   double grade;
   double max_volume;
 } tetrefine_size_target;
+
+/// A metric is a symmetric, positive definite tensor M at each place, in which an edge e is to have
+/// the length sqrt(e' M e) = 1. Six components are in the order xx, yy, zz, xy, yz, xz. Of all the
+/// parts that are given, the finest counts in each direction.
+typedef struct tetrefine_adapt_target {
+  size_t struct_size;
+  /// Here a size is the length aimed at, not a limit. It may be null.
+  const tetrefine_size_target* size;
+  /// A point field with 1 (a size), 6 or 9 components, or six expressions joined by `;`.
+  const char* metric;
+  /// The same as such a field, with one row a vertex.
+  tetrefine_view vertex_metrics;
+  /// Bounds on the lengths that are asked for, in any direction.
+  double min_size;
+  double max_size;
+  /// The factor, over 1, by which they may grow from one cell to the next.
+  double gradation;
+} tetrefine_adapt_target;
 
 /// Makes the Delaunay tetrahedralization of the points. The step carries values from the points.
 tetrefine_status tetrefine_mesh_delaunay(const tetrefine_context* context, tetrefine_view points,
@@ -425,6 +464,10 @@ tetrefine_status tetrefine_mesh_coarsen(tetrefine_mesh* mesh, const tetrefine_si
 tetrefine_status tetrefine_mesh_improve(tetrefine_mesh* mesh, const tetrefine_size_target* target,
                                         const tetrefine_step_options* options,
                                         tetrefine_step** step);
+/// Splits, collapses, flips and moves until the edges have about the length that `target` asks for.
+/// If that is null, or has no size or metric, the mesh keeps its own local size.
+tetrefine_status tetrefine_mesh_adapt(tetrefine_mesh* mesh, const tetrefine_adapt_target* target,
+                                      const tetrefine_step_options* options, tetrefine_step** step);
 /// Merges coincident vertices, and joins the cells that then share a face.
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step);
 /// After a step has failed, one that carries values through the rounds it finished. Call it once.
@@ -445,11 +488,21 @@ enum {
 typedef struct tetrefine_step_figures {
   size_t struct_size;
   int64_t rounds;
-  /// Whether `on_round` or `max_cells` stopped the step.
+  /// Whether `on_round` or `max_cells` cut the step short.
   int32_t cancelled;
   int32_t reached_max_cells;
   /// The points of each status, with room for more.
   int64_t point_counts[16];
+  /// The rest are 0 unless the step adapted. Lengths and qualities are in its metric.
+  int64_t sweeps;
+  /// The share of the edges whose length is within a factor of sqrt(2) of 1.
+  double unit_edges;
+  double min_length;
+  double max_length;
+  double min_quality;
+  double mean_quality;
+  /// Bin `k` ends at the length 2^((k - 3) / 2). The first begins at 0, and the last has no end.
+  int64_t length_histogram[8];
 } tetrefine_step_figures;
 
 void tetrefine_step_destroy(tetrefine_step* step);
@@ -461,6 +514,10 @@ tetrefine_status tetrefine_step_receipts(const tetrefine_step* step, tetrefine_v
                                          tetrefine_view* statuses, tetrefine_view* distances);
 /// The cells that still miss a refinement's target or the quality aimed at, ascending.
 tetrefine_status tetrefine_step_unmet_cells(const tetrefine_step* step, tetrefine_array** cells);
+/// The metric that the mesh was adapted to, as six doubles a vertex, and each cell's quality in it.
+/// Either may be null. Without `record_metric` they have no rows.
+tetrefine_status tetrefine_step_metric(const tetrefine_step* step, tetrefine_array** metrics,
+                                       tetrefine_array** qualities);
 
 /// Carries values from the old vertices or cells to the new. The type and the columns stay.
 tetrefine_status tetrefine_step_transfer(const tetrefine_step* step, tetrefine_domain domain,
