@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <exception>
 #include <stdexcept>
@@ -19,6 +20,16 @@ std::optional<std::string> Command::take_value(const std::string& option) {
   std::string value = word[1];
   words_.erase(word, word + 2);
   return value;
+}
+
+std::optional<std::size_t> Command::take_count(const std::string& option) {
+  const std::optional<std::string> text = take_value(option);
+  if (!text) return std::nullopt;
+  std::size_t count = 0;
+  const char* end = text->data() + text->size();
+  const auto [stop, error] = std::from_chars(text->data(), end, count);
+  if (error != std::errc{} || stop != end) throw std::runtime_error("not a count: " + *text);
+  return count;
 }
 
 Stage Command::take_rest() {

@@ -2,6 +2,7 @@
 
 // What the examples' command lines share.
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ class Command {
 
   [[nodiscard]] bool take_flag(const std::string& option);
   [[nodiscard]] std::optional<std::string> take_value(const std::string& option);
+  [[nodiscard]] std::optional<std::size_t> take_count(const std::string& option);
   /// Takes the shared options, and refuses any word that is left.
   [[nodiscard]] Stage take_rest();
 

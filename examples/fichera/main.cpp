@@ -1,27 +1,16 @@
 // An adaptive Poisson solver on the Fichera corner. docs/examples.md explains it.
 
-#include <charconv>
 #include <cstdio>
-#include <stdexcept>
-#include <string>
 
 #include "command.hpp"
 #include "solver.hpp"
 
 namespace {
 
-std::size_t parse_count(const std::string& text) {
-  std::size_t count = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc{} || stop != end) throw std::runtime_error("not a count: " + text);
-  return count;
-}
-
 void run(examples::Command& command) {
   fichera::Settings settings;
   settings.uniform = command.take_flag("--uniform");
-  if (const auto cells = command.take_value("--cells")) settings.cells = parse_count(*cells);
+  settings.cells = command.take_count("--cells").value_or(settings.cells);
   examples::Stage stage = command.take_rest();
   auto& series = stage.series;
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <string>
 
+#include "cube.hpp"
+
 namespace moving_ball {
 namespace {
 
@@ -11,13 +13,7 @@ using tetrefine::Domain;
 using tetrefine::Mesh;
 
 Mesh make_cube(const tetrefine::Context& context) {
-  const std::vector<double> corners{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0,
-                                    0, 0, 1, 1, 0, 1, 0, 1, 1, 1, 1, 1};
-  const std::vector<int> cells{0, 1, 3, 7, 0, 3, 2, 7, 0, 2, 6, 7,
-                               0, 6, 4, 7, 0, 4, 5, 7, 0, 5, 1, 7};
-  Mesh mesh(context, corners, cells);
-  mesh.refine_uniformly(2);
-
+  Mesh mesh = examples::unit_cube(context, 2);
   std::vector<double> density;
   for (const bool is_left : mesh.mark_where("x < 0.5").to_host())
     density.push_back(is_left ? 2 : 1);
@@ -33,12 +29,13 @@ tetrefine::SizeTarget size_at(int step) {
   return {.size = "0.05 + 0.6 * max(0, " + distance + " - 0.1)"};
 }
 
-Figures measure(const Mesh& mesh) {
+Figures measure(const Mesh& mesh, const tetrefine::MetricFit& fit) {
   const tetrefine::Summary quality = mesh.statistics().whole.quality;
   const std::vector<double> volumes = mesh.cell_volumes().to_host();
   std::vector<double> density(mesh.cell_count());
   mesh.context().copy(mesh.field(Domain::cells, "density"), density);
   return {.cells = mesh.cell_count(),
+          .unit_edges = fit.unit_edges(),
           .least_quality = quality.min,
           .mean_quality = quality.mean(),
           .mass = std::inner_product(density.begin(), density.end(), volumes.begin(), 0.0),
@@ -52,12 +49,8 @@ std::vector<Figures> run(const tetrefine::Context& context, const Report& report
   Mesh mesh = make_cube(context);
   std::vector<Figures> steps;
   for (int step = 1; step <= step_count; ++step) {
-    const tetrefine::SizeTarget target = size_at(step);
-    mesh.refine_to_size(target);
-    mesh.coarsen(target);
-    mesh.improve({.size = target});
-
-    steps.push_back(measure(mesh));
+    const tetrefine::AdaptResult result = mesh.adapt({.size = size_at(step)});
+    steps.push_back(measure(mesh, result.fit));
     if (report) report(step, steps.back(), mesh);
   }
   return steps;

@@ -13,6 +13,8 @@ inline constexpr int step_count = 50;
 /// The mesh at the end of a step.
 struct Figures {
   std::size_t cells = 0;
+  /// The share of the edges that are within a factor of sqrt(2) of the size.
+  double unit_edges = 0;
   double least_quality = 0;
   double mean_quality = 0;
   /// The density's integral, and its bounds.

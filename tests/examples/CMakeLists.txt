@@ -1,14 +1,15 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-add_executable(example-tests fichera_test.cpp moving_ball_test.cpp)
+add_executable(example-tests fichera_test.cpp layer_test.cpp moving_ball_test.cpp)
 target_link_libraries(example-tests PRIVATE
-  fichera_solver moving_ball example_common tetrefine::io GTest::gtest_main)
+  fichera_solver layer_solver moving_ball example_common tetrefine::io GTest::gtest_main)
 target_compile_options(example-tests PRIVATE -O0)
 tetrefine_set_flags(example-tests)
 gtest_discover_tests(example-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 add_test(NAME Examples.FicheraCommand COMMAND fichera --cells 1000 --series fichera-series)
+add_test(NAME Examples.LayerCommand COMMAND layer --vertices 300 --steps 1 --series layer-series)
 
 if(TETREFINE_HAS_CUDA)
   add_test(NAME Examples.DeviceField COMMAND device-field)

@@ -90,7 +90,7 @@ TEST(FicheraQuadrature, MeasuresTheEnergyAtTheSingularity) {
   const double expected = on_square / 2 / (2 * exponent + 1);
 
   double energy = 0;
-  for (const auto& [at, weight] : quadrature) {
+  for (const auto& [at, weight] : poisson::quadrature) {
     energy += weight / 6 * density(at[1] + at[2] + at[3], at[2] + at[3], at[3]);
   }
   EXPECT_NEAR(energy / expected, 1, 0.01);

@@ -26,6 +26,7 @@ void expect_no_drift(std::span<const Figures> early, std::span<const Figures> la
 
 void expect_sound(const Figures& step, double usual_cells) {
   EXPECT_NEAR(static_cast<double>(step.cells) / usual_cells, 1, 0.1);
+  EXPECT_GT(step.unit_edges, 0.85);
   EXPECT_GT(step.least_quality, 0.3);
   EXPECT_NEAR(step.mass, 1.5, 1e-10);
   EXPECT_GE(step.least_density, 1);

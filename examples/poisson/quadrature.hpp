@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-namespace fichera {
+namespace poisson {
 
 struct QuadraturePoint {
   std::array<double, 4> barycentric;
@@ -34,4 +34,4 @@ inline constexpr auto quadrature = [] {
   return points;
 }();
 
-}  // namespace fichera
+}  // namespace poisson

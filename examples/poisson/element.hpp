@@ -9,13 +9,13 @@
 
 #include "quadrature.hpp"
 
-namespace fichera {
+namespace poisson {
 
 /// A cell and its four linear shape functions.
 class Element {
  public:
   Element(std::array<int, 4> corners, const Eigen::MatrixXd& vertices) : corners_(corners) {
-    // The quadrature wants the corner nearest the singularity first.
+    // The quadrature wants the corner nearest the origin first, in case of a singularity there.
     std::sort(corners_.begin(), corners_.end(), [&](int a, int b) {
       return vertices.row(a).squaredNorm() < vertices.row(b).squaredNorm();
     });
@@ -56,4 +56,4 @@ class Element {
   double volume_;
 };
 
-}  // namespace fichera
+}  // namespace poisson
