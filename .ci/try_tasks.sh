@@ -53,6 +53,8 @@ try_compare() {
   ln -s "$root"/{run,apps,CMakeLists.txt} "$scratch/checkout/"
   FINISHED_BUILD=$root/build expect "| Gmsh stand-in" \
     "$scratch/checkout/run" compare uniform --threads 1 --repeats 1 --scale 1e-5
+  FINISHED_BUILD=$root/build expect "| refine |" \
+    "$scratch/checkout/run" compare adapt --repeats 1 --scale 2e-3
 }
 
 tasks=("$@")

@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from whole_command import kuhn
+from whole_command import positive_kuhn
 
 RAM_DISK = Path("/dev/shm")
 FILE_BYTES_AT_FULL_SCALE = 10e9
@@ -106,9 +106,7 @@ class Bench:
     @cached_property
     def files(self) -> tuple[Path, Path]:
         """The mesh and the points of the row `insert`, under the names that TetGen looks for."""
-        vertices, cells = kuhn(max(1, round(55 * self.scale ** (1 / 3))))
-        inverted = np.linalg.det(vertices[cells[:, 1:]] - vertices[cells[:, :1]]) < 0
-        cells[inverted] = cells[inverted][:, [1, 0, 2, 3]]
+        vertices, cells = positive_kuhn(max(1, round(55 * self.scale ** (1 / 3))))
         points = np.random.default_rng(1).random((int(1e7 * self.scale), 3))
         save_tetgen_table(self.folder / "cube.node", vertices, "3 0 0", "%.17g")
         save_tetgen_table(self.folder / "cube.ele", cells + 1, "4 0", "%d")

@@ -25,6 +25,7 @@ struct Run {
   /// On all the host's threads together.
   double cpu_seconds = 0;
   std::size_t rounds = 0;
+  std::optional<MetricFit> fit;
   /// The input's, if it was asked for and there is one.
   std::optional<MeshStatistics> before;
 };
@@ -53,23 +54,45 @@ bool are_alike(const MeshStatistics& a, const MeshStatistics& b) {
          a.whole.quality.sum == b.whole.quality.sum && a.boundary_area == b.boundary_area;
 }
 
+/// Of an even number of values, the mean of the middle two.
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+StepResult take_step(Context& context, const Job& job, const MatrixView& points, std::size_t step,
+                     Run& run) {
+  if (!run.mesh) {
+    auto [mesh, result] = Mesh::delaunay(context, points);
+    run.mesh = std::move(mesh);
+    return std::move(result);
+  }
+  if (job.run) return job.run(*run.mesh, points);
+  AdaptResult result = run.mesh->adapt(job.adaptations[step]);
+  run.fit = result.fit;
+  return result;
+}
+
 Run run_once(Context& context, const Job& job, const MatrixView& points, Purpose purpose) {
   Run run;
-  if (job.run) {
+  if (!job.mesh.vertices.empty()) {
     run.mesh = timed(run.build_seconds, [&] { return Mesh(context, job.mesh); });
     if (job.prepare) job.prepare(*run.mesh);
     if (purpose == Purpose::profiling) run.before = run.mesh->statistics();
   }
-  if (purpose == Purpose::profiling) context.start_profile();
-  const ProfiledRange range(purpose == Purpose::timing ? "timed" : "other");
-  const std::clock_t start = std::clock();
-  run.rounds = timed(run.seconds, [&]() -> StepResult {
-                 if (job.run) return job.run(*run.mesh, points);
-                 auto [mesh, step] = Mesh::delaunay(context, points);
-                 run.mesh = std::move(mesh);
-                 return std::move(step);
-               }).rounds.size();
-  run.cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  const std::size_t steps = std::max<std::size_t>(1, job.adaptations.size());
+  std::vector<double> seconds(steps);
+  std::vector<double> cpu_seconds(steps);
+  for (std::size_t step = 0; step < steps; ++step) {
+    if (purpose == Purpose::profiling && step == steps - 1) context.start_profile();
+    const ProfiledRange range(purpose == Purpose::timing ? "timed" : "other");
+    const std::clock_t start = std::clock();
+    const auto work = [&] { return take_step(context, job, points, step, run); };
+    run.rounds = timed(seconds[step], work).rounds.size();
+    cpu_seconds[step] = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  }
+  run.seconds = median_of(seconds);
+  run.cpu_seconds = median_of(cpu_seconds);
   return run;
 }
 
@@ -111,6 +134,9 @@ void print_figures(const nlohmann::ordered_json& figures) {
   fmt::print("\n  apart, ms: build {:.1f} upload {:.1f} download {:.1f}\n",
              1e3 * real("build_seconds"), 1e3 * real("upload_seconds"),
              1e3 * real("download_seconds"));
+  if (!figures.contains("unit_edges")) return;
+  fmt::print("  fit: {:.1f}% of the edges near 1, quality {:.3f} least and {:.3f} mean\n",
+             100 * real("unit_edges"), real("min_quality"), real("mean_quality"));
 }
 
 }  // namespace
@@ -122,7 +148,7 @@ nlohmann::ordered_json measure(const Row& row, double scale, const ContextOption
   double upload_seconds = 0;
   const Matrix points = timed(upload_seconds, [&] { return context.copy(job.points); });
   const Timings timings = time_runs(context, job, points, settings.repeats);
-  const double median = timings.seconds[timings.seconds.size() / 2];
+  const double median = median_of(timings.seconds);
 
   const Run last = run_once(context, job, points, Purpose::profiling);
   const std::vector<KernelTime> kernels = context.stop_profile();
@@ -160,6 +186,11 @@ nlohmann::ordered_json measure(const Row& row, double scale, const ContextOption
       {"download_seconds", download_seconds},
       {"peak_bytes", timings.peak_bytes},
       {"peak_bytes_per_cell", static_cast<double>(timings.peak_bytes) / cells}};
+  if (last.fit) {
+    figures["unit_edges"] = last.fit->unit_edges();
+    figures["min_quality"] = last.fit->quality.min;
+    figures["mean_quality"] = last.fit->quality.mean();
+  }
   print_figures(figures);
   for (const KernelTime& time : kernels) {
     if (!settings.shows_kernels || time.seconds < 0.01 * median) continue;

@@ -1,7 +1,11 @@
 #include "apps/bench/meshes.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
 #include <numeric>
+#include <span>
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
@@ -53,7 +57,33 @@ Point point_in_cell(const MeshData& mesh, std::size_t cell, shapes::Random& rand
   return shapes::between(corner(3), on_face, std::cbrt(random()));
 }
 
+/// Sides 0 to 2 are at x, y and z = 0, and the others at 1.
+bool is_on_side(const Point& p, Index side) {
+  return std::array{p.x, p.y, p.z}[side % 3] == (side < 3 ? 0 : 1);
+}
+
 }  // namespace
+
+MeshData scaled_kuhn(Index n, double scale) {
+  return shapes::kuhn(static_cast<Index>(std::max(1.0, std::round(n * std::cbrt(scale)))));
+}
+
+MeshData tagged_cube(MeshData cube) {
+  constexpr Index sides = 6;
+  for (std::int32_t group = 1; group <= 8; ++group) cube.tags.push_back({.groups = {group}});
+  for (std::size_t cell = 0; cell < cube.element_count(3); ++cell) {
+    const auto corners = std::span(cube.cells.nodes).subspan(4 * cell, 4);
+    // The six cells of a small cube share their first corner.
+    cube.cells.tags.push_back(cube.vertices[corners[0]].z < 0.5 ? sides : sides + 1);
+    for (Index side = 0; side < sides; ++side) {
+      const auto is_on = [&](Index vertex) { return is_on_side(cube.vertices[vertex], side); };
+      if (std::ranges::count_if(corners, is_on) != 3) continue;
+      std::ranges::copy_if(corners, std::back_inserter(cube.triangles.nodes), is_on);
+      cube.triangles.tags.push_back(side);
+    }
+  }
+  return cube;
+}
 
 MeshData shuffled_cube(const Context& context, double cells) {
   constexpr double cells_per_point = 6.1;

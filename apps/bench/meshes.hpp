@@ -1,7 +1,7 @@
 #pragma once
 
-// Meshes of the unit cube that are more like real ones than Kuhn's. The engine makes them, which is
-// quick, and gives the same mesh on every back end.
+// Meshes of the unit cube. Those that are more like real ones than Kuhn's are made by the engine,
+// which is quick, and gives the same mesh on every back end.
 
 #include <string>
 #include <vector>
@@ -9,6 +9,12 @@
 #include "tetrefine/tetrefine.hpp"
 
 namespace tetrefine::bench {
+
+/// Kuhn's cube with about `scale` times the cells of Kuhn-`n`.
+[[nodiscard]] MeshData scaled_kuhn(Index n, double scale);
+
+/// Gives Kuhn's cube a lower and an upper region, and each side a group of stored triangles.
+[[nodiscard]] MeshData tagged_cube(MeshData cube);
 
 /// About `cells` well-shaped, unstructured cells. Vertices and cells are numbered at random.
 [[nodiscard]] MeshData shuffled_cube(const Context& context, double cells);

@@ -4,16 +4,13 @@
 #include <memory>
 #include <numbers>
 
+#include "apps/bench/adaptation.hpp"
 #include "apps/bench/meshes.hpp"
 #include "apps/shapes/shapes.hpp"
 #include "tetrefine/io.hpp"
 
 namespace tetrefine::bench {
 namespace {
-
-MeshData scaled_kuhn(Index n, double scale) {
-  return shapes::kuhn(static_cast<Index>(std::max(1.0, std::round(n * std::cbrt(scale)))));
-}
 
 std::size_t scaled(double count, double scale) { return static_cast<std::size_t>(count * scale); }
 
@@ -195,6 +192,11 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
        },
        "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
+      {"adapt-front", "a step of a fine spherical front through a cube", front_job},
+      {"adapt-tagged", "the same with regions, tagged sides and fields", tagged_front_job},
+      {"adapt-polar", "Kuhn-16 to the metric polar-2, with a sixth of its sizes",
+       bind_front(polar_job, 16, 6)},
+      {"adapt-small", "Kuhn-8 to the metric polar-2", bind_front(polar_job, 8, 1)},
       {"billion", "Kuhn-68, three uniform levels", bind_front(uniform_job, 68, 3)},
   };
 }

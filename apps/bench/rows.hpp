@@ -14,9 +14,11 @@ struct Job {
   std::vector<Point> points;
   /// Untimed work on the resident mesh. May be empty.
   std::function<void(Mesh&)> prepare;
-  /// The timed work, which throws if its result falls short. Without it, the points' Delaunay
-  /// tetrahedralization is timed.
+  /// The timed work, which throws if its result falls short. Without it or `adaptations`, the
+  /// points' Delaunay tetrahedralization is timed.
   std::function<StepResult(Mesh&, const MatrixView&)> run;
+  /// Timed in turn, in place of `run`. The time is the median step's, and all else the last one's.
+  std::vector<AdaptTarget> adaptations;
 };
 
 struct Row {

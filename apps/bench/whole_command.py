@@ -36,6 +36,14 @@ def kuhn(n: int) -> tuple[Any, Any]:
     return vertices, (corners.reshape(-1, 1, 1) + np.array(paths)).reshape(-1, 4)
 
 
+def positive_kuhn(n: int) -> tuple[Any, Any]:
+    """The same with no cell inverted, as other programs need it."""
+    vertices, cells = kuhn(n)
+    inverted = np.linalg.det(vertices[cells[:, 1:]] - vertices[cells[:, :1]]) < 0
+    cells[inverted] = cells[inverted][:, [1, 0, 2, 3]]
+    return vertices, cells
+
+
 def save_kuhn(refine: Path, folder: Path, n: int) -> tuple[Path, Path]:
     """As a text .msh and a binary .vtu."""
     vertices, cells = kuhn(n)
