@@ -173,7 +173,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
       const MatrixView rows = detail::with_rows(field, mesh.points.size(), "vertices", "the field");
       values.push_back({borrowed.emplace_back(device(), rows, "the field").view(), rows.columns});
     }
-    return publish(device(), BACKEND::error_metric(mesh, values, options), 6);
+    return publish(device(), BACKEND::error_metric(mesh, values, options));
   }
 
   void validate() override { BACKEND::validate(readable()); }

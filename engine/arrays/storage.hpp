@@ -6,6 +6,7 @@
 
 #include "engine/arrays/matrix_copy.hpp"
 #include "engine/backend.hpp"
+#include "kernels/geometry/tensor.hpp"
 #include "kernels/mesh/attributes.hpp"
 
 namespace tetrefine::BACKEND {
@@ -77,6 +78,12 @@ template <class T>
   copy_entries(device, {buffer.data(), rows, columns, own_location}, result, "the result");
   device.synchronize();
   return result;
+}
+
+[[nodiscard]] inline Matrix publish(Device& device, Buffer<Tensor> tensors) {
+  const size_t rows = tensors.size();
+  return detail::Maker::make<Matrix>(share(device, std::move(tensors)), Scalar::float64, rows,
+                                     size_t{6});
 }
 
 [[nodiscard]] inline Matrix publish(Device& device, DeviceField field, Scalar scalar) {

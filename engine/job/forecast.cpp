@@ -14,21 +14,14 @@ namespace {
 
 constexpr double cuda_start_seconds = 0.3;
 
-/// What bisection makes of a cube whose side is the size.
-constexpr double cells_a_cube = 25;
-
-double cells_for_size(double size, const Inputs& inputs) {
-  const auto& [low, high] = inputs.bounds;
-  return cells_a_cube * ((high.x - low.x) / size) * ((high.y - low.y) / size) *
-         ((high.z - low.z) / size);
-}
-
 /// The order of magnitude of the cells that meet a target. Infinite if there is no telling.
 double cells_for_target(const SizeTarget& target, const Inputs& inputs) {
+  // What bisection makes of a cube whose side is the size.
+  constexpr double cells_a_cube = 25;
   const auto& [low, high] = inputs.bounds;
   const Point side{high.x - low.x, high.y - low.y, high.z - low.z};
   const double volume = side.x * side.y * side.z;
-  const auto cubes_of = [&](double size) { return cells_for_size(size, inputs) / cells_a_cube; };
+  const auto cubes_of = [&](double size) { return volume / size / size / size; };
 
   double cubes = 0;
   if (const double size = target.size_at_points; size > 0) {
@@ -55,9 +48,9 @@ double cells_after_refining(const Job& job, const Inputs& inputs, double given) 
   double cells = std::max(given * (has_marks(job) ? 2 : 1) * std::pow(8.0, job.uniform),
                           cells_for_target(job.target, inputs));
   if (job.adapt) {
-    // A metric, like an expression, can ask any number.
-    cells = std::max({cells, job.adapt->metric ? HUGE_VAL : 6 * job.adapt->vertices.value_or(0),
-                      cells_for_size(job.adapt->bounds.max_size.value_or(HUGE_VAL), inputs)});
+    // A metric or a bound, like an expression, can ask any number.
+    const bool is_open = job.adapt->metric || job.adapt->bounds.max_size;
+    cells = std::max(cells, is_open ? HUGE_VAL : 6 * job.adapt->vertices.value_or(0));
   }
   const std::optional<std::size_t>& limit = job.refinement.max_cells;
   return limit ? std::clamp(static_cast<double>(*limit), given, cells) : cells;

@@ -1,14 +1,10 @@
 #include "engine/steps/adaptation.hpp"
 
-#include <ranges>
-
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
-#include "engine/steps/bisection.hpp"
 #include "engine/steps/sweeps.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/metric/fit.hpp"
-#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -50,33 +46,19 @@ MetricRequest request_of(DeviceMesh& mesh, const AdaptTarget& target, const Size
   if (target.metric) add_named(mesh, request, *target.metric);
   if (const std::optional<double> volume = size.target.max_volume) {
     // The largest cells have about twice the mean volume.
-    const double most = std::cbrt(*volume / (2 * unit_cell_volume));
+    const double most = cube_root(*volume / (2 * unit_cell_volume));
     request.range = {std::min(request.range.least, most), std::min(request.range.most, most)};
-  } else if (!size.limits_edges() && request.given.empty() && request.expressions.empty()) {
+  }
+  if (!size.limits_edges() && request.given.empty() && request.expressions.empty()) {
     request.given.sizes = own_sizes(mesh);
   }
   return request;
 }
 
-/// The metric at the vertices that are not removed.
-Buffer<Tensor> tensors_left(DeviceMesh& mesh, const MetricView& metric) {
+Buffer<Index> vertices_left(DeviceMesh& mesh) {
   const Span<const Index> fates = mesh.vertex_attributes[Label::fate].view();
-  const Buffer<Index> listed =
-      select(mesh.device, "metric", mesh.points.size(),
-             [=] DEVICE(Index i) { return fates.empty() || fates[i] != fate::removed; });
-  const Span<const Index> left = listed.view();
-  return tabulate<Tensor>(mesh.device, "metric", left.size(),
-                          [=] DEVICE(Index i) { return metric.frame_at(left[i]).tensor(); });
-}
-
-/// Compacts the mesh.
-GivenMetric freeze(DeviceMesh& mesh, const MetricView& metric) {
-  Buffer<Tensor> listed = tensors_left(mesh, metric);
-  compact(mesh);
-  if (!metric.frames.empty()) return {{}, std::move(listed)};
-  const Span<const Tensor> tensors = listed.view();
-  return {tabulate<double>(mesh.device, "metric", tensors.size(),
-                           [=] DEVICE(Index i) { return 1 / sqrt(tensors[i].xx); })};
+  return select(mesh.device, "metric", mesh.points.size(),
+                [=] DEVICE(Index i) { return fates.empty() || fates[i] != fate::removed; });
 }
 
 }  // namespace
@@ -87,39 +69,24 @@ AdaptResult adapt(DeviceMesh& mesh, Claims& claims, const AdaptTarget& target,
   Device& device = mesh.device;
   const Device::Phase phase(device, "assess");
   const BorrowedTarget borrowed(mesh, target.size);
-  MetricRequest request = request_of(mesh, target, borrowed.request());
   Constraints constraints(mesh, options.pins, borrow_pins(mesh, options.pins).view());
   Step step(mesh, claims, options.step);
-  Sweeping sweeping{step,
-                    mesh,
-                    claims,
-                    constraints,
-                    options.max_cells.value_or(~size_t{0}),
-                    target.size.max_volume};
-
-  if (const std::optional<double> gradation = target.bounds.gradation) {
-    // An expression can be graded only on a mesh that resolves it.
-    if (target.size.size || !request.size.points.empty() || !request.expressions.empty()) {
-      Metric ungraded(mesh, request);
-      sweep_until_fit(sweeping, ungraded);
-      request.given = freeze(mesh, ungraded.view());
-    }
-    request.given.grade(mesh, request.range, *gradation);
-  }
-
   AdaptResult result;
   {
-    Metric metric(mesh, request);
-    sweep_until_fit(sweeping, metric);
+    Metric metric(mesh, request_of(mesh, target, borrowed.request()));
+    const Sweeps sweeps = sweep_until_fit(
+        {step, mesh, claims, constraints, metric},
+        {options.max_cells.value_or(~size_t{0}), target.size.max_volume, target.bounds.gradation});
+    result.sweeps = sweeps.count;
+    result.reached_max_cells = sweeps.reached_max_cells;
+    metric.forget_field();
     result.fit = measure_fit(mesh, metric.view());
     if (options.record_metric) {
       result.metrics =
-          publish(device, entries_of(device, tensors_left(mesh, metric.view()).view()), 6);
+          publish(device, gather(device, metric.tensors().view(), vertices_left(mesh).view()));
       result.qualities = publish(device, qualities_in(device, metric.view()));
     }
   }
-  result.sweeps = sweeping.sweeps;
-  result.reached_max_cells = sweeping.reached_max_cells;
   static_cast<StepResult&>(result) = step.finish();
   return result;
 }

@@ -65,7 +65,7 @@ void flip_and_smooth(Step& step, DeviceMesh& mesh, Constraints& constraints, Mea
 void collapse_short_edges(Step& step, DeviceMesh& mesh, Constraints& constraints, Measure& measure,
                           double min_quality) {
   Worklist worklist = begin_work(mesh, constraints, measure);
-  Collapsing collapsing(worklist, measure, {min_quality});
+  Collapsing collapsing(worklist, measure, CollapseRule::coarsening(min_quality, min_quality));
   step.run(collapsing);
 }
 

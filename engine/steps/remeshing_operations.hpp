@@ -11,8 +11,9 @@ namespace tetrefine::BACKEND {
 
 /// How thoroughly an operation works. The default goes on until nothing is left to do.
 struct Effort {
-  /// It stops when a round has fewer candidates than this share of the most that one had.
-  double tail = 0;
+  /// For a part of a sweep. It takes the best candidates first, and leaves the last few to the
+  /// next.
+  bool is_brisk = false;
   Index max_rounds = no_index;
   /// Of cells that are no gaps.
   size_t max_cells = ~size_t{0};
@@ -38,10 +39,9 @@ class Remeshing : public Operation {
     if (candidates_.empty()) return std::nullopt;
     const size_t waiting = candidates_.size() * parts();
     most_waiting_ = std::max(most_waiting_, waiting);
-    is_dwindling_ =
-        static_cast<double>(waiting) < effort_.tail * static_cast<double>(most_waiting_);
+    is_dwindling_ = effort_.is_brisk && 20 * waiting < most_waiting_;
     Buckets buckets = list_buckets(work_.mesh.device, work_.mesh.view(), candidates_.view());
-    buckets.are_dear = effort_.tail > 0;
+    buckets.are_dear = effort_.is_brisk;
     return Proposal{std::move(buckets), waiting};
   }
 
@@ -107,7 +107,7 @@ class Collapsing final : public Remeshing<Collapse> {
       : Remeshing(work, effort),
         gauge_(gauge),
         rule_(rule),
-        share_{effort.tail > 0 && !rule.mends ? 8U : 1U} {
+        share_{effort.is_brisk && !rule.mends() ? 8U : 1U} {
     list(all_cells());
   }
 
@@ -122,7 +122,7 @@ class Collapsing final : public Remeshing<Collapse> {
 
   void make(BucketsView buckets, Span<const Index> winners) override {
     list({make_collapses(work_.mesh, buckets, winners, won(winners).view()).view()});
-    if (effort_.tail == 0) return;
+    if (!effort_.is_brisk) return;
     // A candidate that loses was tried in vain, so where they crowd, a round tries only a share.
     const double success =
         static_cast<double>(winners.size()) / static_cast<double>(buckets.size());
@@ -133,8 +133,8 @@ class Collapsing final : public Remeshing<Collapse> {
   [[nodiscard]] size_t parts() const override { return share_.parts; }
 
   void list(const CellSet& cells) {
-    if (rule_.mends) {
-      work_.list_poor_cells(gauge_.view(), cells, rule_.min_quality, rule_.purpose);
+    if (rule_.mends()) {
+      work_.list_poor_cells(gauge_.view(), cells, rule_.quality, rule_.purpose);
     } else {
       work_.list_short_edges(gauge_.view(), cells);
     }

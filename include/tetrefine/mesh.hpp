@@ -91,9 +91,7 @@ class Mesh {
   /// for, and the cells are well shaped in its metric. Round fixed vertices that are close to other
   /// fixed things, the size falls as far as good cells need.
   /// @throws InvalidExpression; InvalidInput if the mesh is of second order, or naming a place
-  /// where
-  ///         the target is no metric; TooLarge as soon as it is clear that the result would not
-  ///         fit.
+  ///         where the target is no metric; TooLarge as soon as it is clear that it would not fit.
   AdaptResult adapt(const AdaptTarget& target = {}, const AdaptOptions& options = {});
 
   /// Merges each of `MeshCheck::coincident_vertices` with the vertex that it lies at, and joins

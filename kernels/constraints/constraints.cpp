@@ -156,7 +156,8 @@ void flag_rims_of_loads(DeviceMesh& mesh, Span<Index> flags) {
       const Simplex corners = cells[cell].vertices;
       if (loads.are_at_all(corners)) return;
       for (const Index vertex : corners.values) {
-        if (loads.are_at(vertex)) raise_flags(flags[vertex], vertex_flag::fixed);
+        if (loads.are_at(vertex))
+          raise_flags(flags[vertex], vertex_flag::fixed | vertex_flag::examined);
       }
     });
   }
@@ -201,7 +202,7 @@ Constraints::Constraints(DeviceMesh& mesh, const Pins& pins, Span<const Byte> ma
   if (pins.where) where_.emplace(mesh, *pins.where, Domain::vertices);
 }
 
-void Constraints::flag_vertices() {
+void Constraints::flag_new_vertices() {
   const Span<Index> flags = flags_.column.span();
   // A star that had too many cells may have fewer now.
   for_each(mesh_.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
@@ -211,8 +212,13 @@ void Constraints::flag_vertices() {
   flag_surfaces(mesh_, flags);
   flag_corners_and_pinches(mesh_.device, view(), flags);
   flag_stored(mesh_.device, mesh_.tagged_points, flags, vertex_flag::fixed);
-  flag_rims_of_loads(mesh_, flags);
   flag_pins(mesh_, view(), pins_, flags);
+}
+
+void Constraints::flag_vertices() {
+  const Span<Index> flags = flags_.column.span();
+  flag_new_vertices();
+  flag_rims_of_loads(mesh_, flags);
   if (where_ && pins_.where) flag_where(mesh_, *where_, *pins_.where, flags);
 }
 

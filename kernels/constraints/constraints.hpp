@@ -29,6 +29,9 @@ class Constraints {
   /// anything begins with this. The mesh must have no gaps.
   void flag_vertices();
 
+  /// The same, but a condition or a load holds none that it did not hold before.
+  void flag_new_vertices();
+
   /// Then finds the surface triangles on which two ridges meet at so small an angle that no size
   /// gives good cells there.
   void flag_wedges();

@@ -11,7 +11,7 @@
 namespace tetrefine::BACKEND {
 
 /// Where a field of vertices is not 0. Its density tells that in its last
-/// column: a new vertex is loaded if all its sources are, which leaves it exactly their 1.
+/// column: a new vertex is loaded if all its sources are, which leaves it their 1 but for rounding.
 class Loads {
  public:
   explicit Loads(const DeviceField& field)
@@ -20,7 +20,7 @@ class Loads {
         is_density_(field.is_density) {}
 
   [[nodiscard]] DEVICE bool are_at(Index vertex) const {
-    if (is_density_) return values_[vertex * width_ + width_ - 1] == 1;
+    if (is_density_) return values_[vertex * width_ + width_ - 1] > 1 - 0x1p-30;
     bool found = false;
     for (size_t k = 0; k < width_; ++k) found = found || values_[vertex * width_ + k] != 0;
     return found;

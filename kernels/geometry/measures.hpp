@@ -6,8 +6,8 @@
 
 namespace tetrefine::BACKEND {
 
-/// The cube root of a value from 0 to about 1, by Newton's method: the libraries' own differ.
-DEVICE inline double cube_root(double value) {
+/// The cube root of a finite value of 0 or more, by Newton's method: the libraries' own differ.
+HOST_DEVICE inline double cube_root(double value) {
   if (!(value >= 0x1p-1000)) return 0;
   // A third of the exponent is within 6% of the root, and each step squares the error.
   auto root = bits_as<double>(bits_as<Word>(value) / 3 + (Word{682} << 52));

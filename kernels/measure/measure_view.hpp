@@ -20,7 +20,9 @@ inline constexpr double clearance = 1 - 0x1p-30;
 
 inline constexpr double root_of_432 = 20.784609690826528;
 
-[[nodiscard]] inline double shape_of_quality(double quality) { return quality * sqrt(quality); }
+[[nodiscard]] HOST_DEVICE inline double shape_of_quality(double quality) {
+  return quality * sqrt(quality);
+}
 
 /// A number that looks random, for choices that must be even in space and ignore the numbering.
 DEVICE inline std::uint32_t scrambled_position(const Point& point) {

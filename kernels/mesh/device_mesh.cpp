@@ -78,9 +78,7 @@ void DeviceMesh::change_vertices(VertexChange change) {
   if (change.rows.size() == 0) return;
   points.resize(points.size() + change.appended_count());
   change.apply_to(device, vertex_attributes);
-  if (!journal) return;
-  if (change.resampling) return journal->vertex_changes.back().take_rows(device, change);
-  journal->vertex_changes.push_back(std::move(change));
+  if (journal) journal->note(device, std::move(change));
 }
 
 void start_journal(DeviceMesh& mesh) {

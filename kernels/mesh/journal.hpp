@@ -26,18 +26,16 @@ struct VertexChange {
   Buffer<Index> moved;
   /// In place of rows: the vertices that are left, ascending.
   Buffer<Index> kept;
-  /// The journal keeps no change that has this, but writes its rows into its last entry. That one
-  /// `replaces_all`: it has a row for every vertex, in terms of those before the entry.
+  /// For `Journal::note`.
   std::optional<Resampling> resampling;
+  /// Whether it has a row for every vertex, in terms of those before it.
   bool replaces_all = false;
 
   [[nodiscard]] size_t appended_count() const {
-    return resampling ? resampling->appended : moved.empty() ? rows.size() : 0;
+    return resampling ? resampling->appended : moved.empty() && !replaces_all ? rows.size() : 0;
   }
 
   void apply_to(Device& device, Attributes& vertices) const;
-  /// For the entry that `replaces_all`. It must have room.
-  void take_rows(Device& device, const VertexChange& resampled);
 };
 
 /// Where the cells of a mesh are.
@@ -65,6 +63,12 @@ struct Journal {
   std::vector<Buffer<double>> old_values;
   /// Whether the caller has asked for the means to remap other values.
   bool records_cell_weights = false;
+
+  /// Adds an entry that `replaces_all`. Until another is added, it takes in the changes that have a
+  /// `resampling`, so however often a vertex moves, it has one row.
+  void begin_resampling(Device& device, size_t vertex_count);
+  void make_room_to_resample(size_t vertex_count);
+  void note(Device& device, VertexChange change);
 
   /// So that a round which has begun to change the mesh cannot fail to note it.
   void make_room() {

@@ -3,8 +3,8 @@
 #include "kernels/check/connections.hpp"
 #include "kernels/constraints/constraints.hpp"
 #include "kernels/round/settle.hpp"
+#include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
-#include "kernels/search/simplex_tree.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -15,51 +15,126 @@ DEVICE Point inside_of(const MeshView& mesh, const Place& place) {
   return place.position + 0x1p-8 * (centroid(mesh.tetrahedron(place.cell)) - place.position);
 }
 
-/// Goes towards a point as far as the boundary allows, and returns whether it got there. Rounding
-/// may leave the point just outside of the cell, which does the weights no harm.
-DEVICE bool approach(const MeshView& mesh, const Point& point, Index& index) {
+/// Goes towards a point as far as the boundary allows, and returns whether it got there.
+DEVICE OUT_OF_LINE bool approach(const MeshView& mesh, Point point, Index& index) {
   constexpr int longest_walk = 256;
+  LastAttempt attempt;
   for (int steps = 0; steps < longest_walk; ++steps) {
     const Cell cell = mesh.cells[index];
-    const Sides sides(mesh.tetrahedron(cell.vertices), point);
-    bool is_inside = true;
-    double deepest = -sides.error();
-    HalfFace exit = no_index;
-    UNROLL
-    for (int face = 0; face < 4; ++face) {
-      is_inside = is_inside && sides.values[face] >= -sides.error();
-      if (sides.values[face] < deepest && cell.neighbours[face] != no_index) {
-        deepest = sides.values[face];
-        exit = cell.neighbours[face];
-      }
-    }
-    if (exit == no_index) return is_inside;
-    index = cell_of(exit);
+    const WalkStep step = step_towards(attempt, cell, mesh.tetrahedron(cell.vertices), -1, point);
+    if (step.exit == no_index) return step.is_inside;
+    index = cell_of(step.exit);
   }
   return false;
 }
 
-/// A place on a surface takes nothing from the corners that are off it.
-DEVICE Four<double> weights_in(const Tetrahedron& tet, const Place& place,
-                               const Flatness& flatness) {
-  LastAttempt attempt;
-  Four<double> weights = barycentric(attempt, tet, place.position);
-  const double six_volumes = estimate_orientation(tet).value;
-  const int heaviest =
-      weights.find(std::max(std::max(weights[0], weights[1]), std::max(weights[2], weights[3])));
-  double total = 0;
-  for (int k = 0; k < 4; ++k) {
-    bool counts = weights[k] > 0;
-    if (counts && place.is_on_surface && k != heaviest) {
-      const Point across = normal(face_of(tet, k));
-      counts = weights[k] * six_volumes >
-               flatness.tolerance(across, six_volumes / length(across)) * length(across);
-    }
-    if (!counts) weights.set(k, 0);
-    total += weights[k];
+struct FaceNearby {
+  int face = 0;
+  Point offset{infinity, 0, 0};
+};
+
+DEVICE OUT_OF_LINE FaceNearby nearest_face_of(Tetrahedron tet, Point point) {
+  FaceNearby nearest;
+  NO_UNROLL
+  for (int face = 0; face < 4; ++face) {
+    const Point offset = offset_to_triangle(face_of(tet, face), point);
+    if (length(offset) < length(nearest.offset)) nearest = {face, offset};
   }
-  return {weights[0] / total, weights[1] / total, weights[2] / total, weights[3] / total};
+  return nearest;
 }
+
+/// The weights of the nearest point of a cell's surface, and of one of its edges if that is near
+/// too.
+DEVICE OUT_OF_LINE Four<double> weights_on_face(Tetrahedron tet, int face, Point point,
+                                                double tolerance) {
+  const Triangle t = face_of(tet, face);
+  const NearestSide nearest(t, point);
+  const double to_side = length(nearest.offset);
+  if (to_side > tolerance && to_side > length(offset_to_triangle(t, point))) {
+    // The cell itself may be too flat to tell where on the face the point is.
+    const Point apex = t.a - (longest_edge_length(tet) / length(normal(t))) * normal(t);
+    LastAttempt attempt;
+    return barycentric(attempt, tet.with(face, apex), point).with(face, 0);
+  }
+  const int from = face_corner(face, nearest.side);
+  const int to = face_corner(face, (nearest.side + 1) % 3);
+  const double along = fraction_along(tet[from], tet[to], point);
+  return Four<double>{}.with(from, 1 - along).with(to, along);
+}
+
+/// A place in terms of one cell. On a surface it takes nothing from the corners that are off it.
+struct Weighing {
+  Four<double> weights;
+  /// Whether the cell holds the place, but for rounding.
+  bool is_near = true;
+
+  DEVICE Weighing(const Tetrahedron& tet, const Place& place, const Flatness& flatness) {
+    LastAttempt attempt;
+    weights = barycentric(attempt, tet, place.position);
+    const bool is_inside = weights[0] >= 0 && weights[1] >= 0 && weights[2] >= 0 && weights[3] >= 0;
+    if (is_inside && (!place.is_on_surface || weights.contains(1))) return;
+    const auto [face, offset] = nearest_face_of(tet, place.position);
+    const double tolerance = flatness.tolerance(offset, longest_edge_length(tet));
+    is_near = is_inside || length(offset) <= tolerance;
+    if (is_inside && length(offset) > tolerance) return;
+    weights = weights_on_face(tet, face, place.position, flatness.least);
+    double total = 0;
+    for (double& weight : weights.values) total += weight = weight > 0 ? weight : 0;
+    for (double& weight : weights.values) weight /= total;
+  }
+};
+
+/// Finds the anchors of some places.
+struct AnchorSearch {
+  MeshView mesh;
+  MeshView start;
+  Flatness flatness;
+  Span<Index> cells;
+  Span<Index> sources;
+  Span<double> weights;
+
+  /// Anchors place `i` in its cell so far. Returns whether that holds it.
+  DEVICE OUT_OF_LINE bool anchor(const Place& place, Index i) const {
+    const Simplex corners = start.cells[cells[i]].vertices;
+    const Weighing found(start.tetrahedron(corners), place, flatness);
+    for (int k = 0; k < 4; ++k) {
+      sources[4 * size_t{i} + k] = corners[k];
+      weights[4 * size_t{i} + k] = found.weights[k];
+    }
+    return found.is_near;
+  }
+
+  /// From a cell that holds the point beside the place.
+  [[nodiscard]] DEVICE bool anchor_nearby(const Place& place, Index i) const {
+    if (anchor(place, i)) return true;
+    approach(start, place.position, cells[i]);
+    return anchor(place, i);
+  }
+
+  [[nodiscard]] DEVICE bool walk_from(Index cell, const Place& place, Index i) const {
+    cells[i] = cell;
+    return approach(start, inside_of(mesh, place), cells[i]) && anchor_nearby(place, i);
+  }
+
+  template <class IsEligible>
+  DEVICE void search(const BoxTreeView& tree, const Place& place, Index i,
+                     IsEligible is_eligible) const {
+    NO_UNROLL
+    for (int tries = 0; tries < 2; ++tries) {
+      const Point point = tries == 0 ? inside_of(mesh, place) : place.position;
+      const auto squared_distance_to = [&](Index cell) {
+        if (!is_eligible(cell)) return +infinity;
+        if (contains(start.tetrahedron(cell), point)) return 0.0;
+        const Point offset = nearest_face_of(start.tetrahedron(cell), point).offset;
+        return dot(offset, offset);
+      };
+      const double reach = longest_edge_length(mesh.tetrahedron(place.cell));
+      const Nearest nearest = tree.nearest(point, 0x1p-12 * reach * reach, squared_distance_to);
+      if (nearest.item != no_index) cells[i] = nearest.item;
+      if (anchor_nearby(place, i)) return;
+    }
+  }
+};
 
 Buffer<Index> first_cells_of_vertices(DeviceMesh& mesh) {
   Buffer<Index> result = all_ones<Index>(mesh.device, mesh.points.size());
@@ -71,99 +146,91 @@ Buffer<Index> first_cells_of_vertices(DeviceMesh& mesh) {
   return result;
 }
 
-VertexRows rows_in_place(Device& device, size_t count) {
-  return {4,
-          tabulate<Index>(device, "background", 4 * count,
-                          [=] DEVICE(Index i) { return i % 4 == 0 ? i / 4 : no_index; }),
-          tabulate<double>(device, "background", 4 * count,
-                           [=] DEVICE(Index i) { return i % 4 == 0 ? 1.0 : 0.0; })};
+Anchors room_for_anchors(Device& device, size_t count) {
+  Anchors anchors{{device, count}};
+  anchors.rows.width = 4;
+  anchors.rows.sources = {device, 4 * count};
+  anchors.rows.weights = {device, 4 * count};
+  return anchors;
 }
 
-Buffer<Index> walk_to_places(Device& device, const MeshView& mesh, const MeshView& start,
-                             Span<const Index> known, Span<const Place> places, Span<Index> cells) {
-  return select(device, "locate", places.size(), [=] DEVICE(Index i) {
-    Index cell = known[places[i].vertex];
-    const bool is_found = approach(start, inside_of(mesh, places[i]), cell);
-    cells[i] = cell;
-    return !is_found;
-  });
-}
-
-void take_nearest_cells(Device& device, const MeshView& mesh, const MeshView& start,
-                        const BoxTreeView& tree, Span<const Index> pieces, Span<const Place> places,
-                        Span<const Index> lost, Span<Index> cells) {
-  for_each(device, "locate", lost.size(), [=] DEVICE(Index k) {
-    const Point point = inside_of(mesh, places[lost[k]]);
-    Index& found = cells[lost[k]];
-    const auto squared_distance_to = [&](Index cell) {
-      if (pieces[cell] != pieces[found]) return +infinity;
-      return squared_distance_to_simplex(start.points, start.cells[cell].vertices, point);
-    };
-    found = tree.nearest(point, infinity, squared_distance_to).item;
-  });
+Buffer<Index> pieces_of_ancestors(DeviceMesh& mesh) {
+  const Buffer<Index> found = find_pieces(mesh.device, mesh.cells.view());
+  const Span<const Index> pieces = found.view();
+  const Span<const Index> ancestors = mesh.starting_cells();
+  const auto last = reduce<Tally>(mesh.device, "background", ancestors.size(),
+                                  [=] DEVICE(Index cell) { return Tally::of(ancestors[cell]); });
+  Buffer<Index> result(mesh.device, static_cast<size_t>(last.max) + 1);
+  const Span<Index> table = result.span();
+  for_each(mesh.device, "background", pieces.size(),
+           [=] DEVICE(Index cell) { atomic_store(table[ancestors[cell]], pieces[cell]); });
+  return result;
 }
 
 }  // namespace
 
 Background::Background(DeviceMesh& mesh)
     : mesh_(mesh),
-      start_(settled_copy(mesh)),
+      start_(copy_of(mesh)),
       flatness_(flatness_of(mesh)),
-      cells_(first_cells_of_vertices(mesh)) {
-  mesh.journal->vertex_changes.push_back(
-      {.rows = rows_in_place(mesh.device, mesh.points.size()), .replaces_all = true});
-}
-
-void Background::search_tree(Span<const Place> places, Span<const Index> lost, Span<Index> cells) {
-  Device& device = mesh_.device;
-  if (!tree_) {
-    pieces_ = find_pieces(device, start_.cells.view());
-    tree_ = build_cell_tree(device, start_.view(), sequence(device, start_.cells.size()));
-  }
-  take_nearest_cells(device, mesh_.view(), start_.view(), tree_->view, pieces_.view(), places, lost,
-                     cells);
-}
+      cells_(first_cells_of_vertices(mesh)) {}
 
 Anchors Background::locate(Span<const Place> places) {
   Device& device = mesh_.device;
   const size_t count = places.size();
-  Anchors anchors{{device, count}, {4, {device, 4 * count}, {device, 4 * count}}};
-  const Span<Index> cells = anchors.cells.span();
-  const MeshView start = start_.view();
-  const Buffer<Index> lost =
-      walk_to_places(device, mesh_.view(), start, cells_.view(), places, cells);
-  if (!lost.empty()) search_tree(places, lost.view(), cells);
+  Anchors anchors = room_for_anchors(device, count);
+  const AnchorSearch search{mesh_.view(),
+                            start_.view(),
+                            flatness_,
+                            anchors.cells.span(),
+                            anchors.rows.sources.span(),
+                            anchors.rows.weights.span()};
+  const Span<const Index> known = cells_.view();
+  const Buffer<Index> listed = select(device, "locate", count, [=] DEVICE(Index i) {
+    return !search.walk_from(known[places[i].vertex], places[i], i);
+  });
+  if (listed.empty()) return anchors;
 
-  const Span<Index> sources = anchors.rows.sources.span();
-  const Span<double> weights = anchors.rows.weights.span();
-  const Flatness flatness = flatness_;
-  for_each(device, "locate", count, [=] DEVICE(Index i) {
-    const Place place = places[i];
-    if (place.is_on_surface) approach(start, place.position, cells[i]);
-    const Simplex corners = start.cells[cells[i]].vertices;
-    const Four<double> its = weights_in(start.tetrahedron(corners), place, flatness);
-    for (int k = 0; k < 4; ++k) {
-      sources[4 * size_t{i} + k] = corners[k];
-      weights[4 * size_t{i} + k] = its[k];
-    }
+  if (!tree_) {
+    pieces_ = pieces_of_ancestors(start_);
+    tree_ = build_cell_tree(device, start_.view(), sequence(device, start_.cells.size()));
+  }
+  const BoxTreeView tree = tree_->view;
+  const Span<const Index> pieces = pieces_.view();
+  const Span<const Index> ancestors = mesh_.starting_cells();
+  const Span<const Index> old_ancestors = start_.starting_cells();
+  const Span<const Index> lost = listed.view();
+  for_each(device, "locate", lost.size(), [=] DEVICE(Index k) {
+    const Place place = places[lost[k]];
+    // Bodies may touch or overlap.
+    search.search(tree, place, lost[k], [&](Index cell) {
+      return pieces[old_ancestors[cell]] == pieces[ancestors[place.cell]];
+    });
   });
   return anchors;
 }
 
-VertexChange Background::change(Buffer<Index> vertices, Anchors anchors, size_t appended) {
-  const size_t count = mesh_.points.size() + appended;
-  mesh_.reserve_with_slack(count, mesh_.cells.size());
+Anchors Background::locate_vertices() {
+  Anchors anchors = room_for_anchors(mesh_.device, cells_.size());
+  const AnchorSearch search{mesh_.view(),
+                            start_.view(),
+                            flatness_,
+                            anchors.cells.span(),
+                            anchors.rows.sources.span(),
+                            anchors.rows.weights.span()};
+  const Span<const Index> known = cells_.view();
+  for_each(mesh_.device, "locate", known.size(), [=] DEVICE(Index vertex) {
+    search.cells[vertex] = known[vertex];
+    if (known[vertex] != no_index)
+      search.anchor({search.mesh.points[vertex], vertex, no_index, true}, vertex);
+  });
+  return anchors;
+}
+
+void Background::follow(Span<const Index> vertices, Span<const Index> cells, size_t count) {
   cells_.reserve(mesh_.points.capacity());
   cells_.resize(count);
-  VertexRows& all = mesh_.journal->vertex_changes.back().rows;
-  all.sources.reserve(4 * mesh_.points.capacity());
-  all.weights.reserve(4 * mesh_.points.capacity());
-  scatter(mesh_.device, anchors.cells.view(), vertices.view(), cells_.span());
-  Resampling values{start_.vertex_attributes.interpolated(anchors.rows), start_.points.size(),
-                    appended};
-  return {.rows = std::move(anchors.rows),
-          .moved = std::move(vertices),
-          .resampling = std::move(values)};
+  scatter(mesh_.device, cells, vertices, cells_.span());
 }
 
 }  // namespace tetrefine::BACKEND

@@ -1,7 +1,7 @@
 #pragma once
 
-// The mesh as an adaptation found it. A vertex that is made or moved takes its fields and its
-// metric from there, so that they do not blur or drift however often it changes.
+// A mesh as it was. A vertex that is made or moved takes its fields and its metric from such a
+// copy, so that they do not blur or drift however often it changes.
 
 #include <optional>
 
@@ -26,31 +26,29 @@ struct Anchors {
   VertexRows rows;
 };
 
-/// While it lives, the mesh's vertices must keep their numbers, and change only through `change`.
+/// While it lives, the mesh's vertices must keep their numbers.
 class Background {
  public:
-  /// The mesh must be compact, and have a journal.
+  /// The mesh must have no gaps.
   explicit Background(DeviceMesh& mesh);
 
   [[nodiscard]] DeviceMesh& mesh() { return start_; }
-  [[nodiscard]] const Flatness& flatness() const { return flatness_; }
 
   [[nodiscard]] Anchors locate(Span<const Place> places);
-  /// The anchors of the mesh's vertices. An unused one has no cell.
-  [[nodiscard]] Span<const Index> cells() const { return cells_.view(); }
-  [[nodiscard]] RowsView rows() const { return mesh_.journal->vertex_changes.back().rows.view(); }
+  /// Those of the mesh's vertices. An unused one has no cell.
+  [[nodiscard]] Anchors locate_vertices();
 
-  /// For the commit that puts `vertices` there. Those past the mesh's last are appended.
-  [[nodiscard]] VertexChange change(Buffer<Index> vertices, Anchors anchors, size_t appended);
+  /// Notes the cells of vertices that are about to be made or moved, which makes them `count`.
+  void follow(Span<const Index> vertices, Span<const Index> cells, size_t count);
 
  private:
-  void search_tree(Span<const Place> places, Span<const Index> lost, Span<Index> cells);
-
   DeviceMesh& mesh_;
   DeviceMesh start_;
   Flatness flatness_;
+  /// For each vertex of the mesh.
   Buffer<Index> cells_;
-  /// Both are made when a walk is first lost.
+  /// These are made when a walk is first lost. The pieces are by `DeviceMesh::starting_cells`,
+  /// which both meshes know.
   std::optional<BoxTree> tree_;
   Buffer<Index> pieces_;
 };

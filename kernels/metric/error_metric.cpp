@@ -7,7 +7,9 @@
 #include "kernels/device/words.hpp"
 #include "kernels/expression/elementary.hpp"
 #include "kernels/metric/fit.hpp"
+#include "kernels/metric/gradation.hpp"
 #include "kernels/metric/hessian.hpp"
+#include "kernels/metric/size_range.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "kernels/query/edges.hpp"
 #include "tetrefine/errors.hpp"
@@ -29,7 +31,8 @@ struct VertexForecast {
 };
 
 VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
-  constexpr double cells_a_vertex = 5.6;
+  // A smooth metric takes 1.9. That of a real field is rough, and takes a tenth more.
+  constexpr double vertices_a_volume = 2.1;
   // Two equilateral triangles.
   constexpr double area_a_vertex = 0.866;
   const MeshView view = mesh.view();
@@ -44,8 +47,7 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
     const Tetrahedron tet = view.tetrahedron(v);
     const double density =
         mean_density({densities[v[0]], densities[v[1]], densities[v[2]], densities[v[3]]});
-    VertexForecast forecast{estimate_orientation(tet).value / 6 * density /
-                            (cells_a_vertex * unit_cell_volume)};
+    VertexForecast forecast{estimate_orientation(tet).value / 6 * density * vertices_a_volume};
     for (int face = 0; face < 4; ++face) {
       if (view.cells[cell].neighbours[face] != no_index) continue;
       const Triangle t = face_of(tet, face);
@@ -54,7 +56,7 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
         const Frame frame = Frame::of(metrics[v[face_corner(face, k)]]);
         product *= frame.is_valid() ? length(cross(frame(t.b - t.a), frame(t.c - t.a))) / 2 : 0;
       }
-      forecast.on_boundary += elementary::cbrt(product) / (2 * area_a_vertex);
+      forecast.on_boundary += cube_root(product) / (2 * area_a_vertex);
     }
     return forecast;
   });
@@ -152,7 +154,7 @@ void refuse_missing_values(DeviceMesh& mesh, const VertexValues& field) {
 
 }  // namespace
 
-Buffer<double> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& fields,
+Buffer<Tensor> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& fields,
                             const ErrorMetricOptions& options) {
   if (!mesh.edge_nodes.empty()) throw InvalidInput("a second-order mesh cannot be adapted");
   const double vertices = options.vertices.value_or(static_cast<double>(mesh.points.size()));
@@ -161,7 +163,9 @@ Buffer<double> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& f
         {"", "vertices",
          " is " + in_words(vertices) + ", but must be from 4 to " + std::to_string(max_mesh_size)});
   }
-  const SizeRange range = range_of(mesh, options.bounds);
+  SizeRange range = range_of(mesh, options.bounds);
+  // Longer edges would not fit into the mesh, so the forecast would count on too few vertices.
+  range.most = range(length(bounding_box(mesh).extent()) / 2);
   for (const VertexValues& field : fields) refuse_missing_values(mesh, field);
   Device& device = mesh.device;
   const Partition neighbours = neighbours_by_vertex(mesh);
@@ -173,12 +177,12 @@ Buffer<double> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& f
   double scale = scale_for(forecast_vertices(mesh, optimal.view()), vertices);
   for (int turn = 0; turn < 12; ++turn) {
     metrics = scaled_within(device, optimal.view(), scale, range);
-    grade(mesh, neighbours, options.bounds.gradation.value_or(default_gradation), metrics);
+    grade(mesh, neighbours, options.bounds.gradation.value_or(default_gradation), metrics.span());
     const double correction = scale_for(forecast_vertices(mesh, metrics.view()), vertices);
     if (std::abs(correction - 1) < 0.02) break;
     scale *= correction;
   }
-  return entries_of(device, metrics.view());
+  return metrics;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,7 +2,9 @@
 
 #include <vector>
 
-#include "kernels/metric/gradation.hpp"
+#include "kernels/geometry/tensor.hpp"
+#include "kernels/mesh/device_mesh.hpp"
+#include "tetrefine/adapt.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -12,8 +14,8 @@ struct VertexValues {
   size_t width;
 };
 
-/// See `Mesh::error_metric`. The result has six entries a vertex.
-[[nodiscard]] Buffer<double> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& fields,
+/// See `Mesh::error_metric`.
+[[nodiscard]] Buffer<Tensor> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& fields,
                                           const ErrorMetricOptions& options);
 
 }  // namespace tetrefine::BACKEND

@@ -3,10 +3,8 @@
 #include <functional>
 
 #include "kernels/device/words.hpp"
-#include "kernels/expression/elementary.hpp"
 #include "kernels/measure/size_function.hpp"
 #include "kernels/metric/metric_view.hpp"
-#include "kernels/query/edges.hpp"
 #include "kernels/query/vertex_stars.hpp"
 #include "tetrefine/errors.hpp"
 
@@ -90,25 +88,6 @@ void GivenMetric::add(DeviceMesh& mesh, Span<const double> values, size_t width,
   take_finer(mesh.device, tensors, checked_tensors(mesh, values, width, name));
 }
 
-void GivenMetric::grade(DeviceMesh& mesh, const SizeRange& range, double gradation) {
-  const Span<const double> given_sizes = sizes.view();
-  const Span<const Tensor> given = tensors.view();
-  Buffer<Tensor> whole =
-      tabulate<Tensor>(mesh.device, "grade", mesh.points.size(), [=] DEVICE(Index i) {
-        const double size = given_sizes.empty() ? range.most : range(given_sizes[i]);
-        return given.empty() ? Tensor::isotropic(1 / (size * size))
-                             : SizeRange{range.least, size}(given[i]);
-      });
-  BACKEND::grade(mesh, neighbours_by_vertex(mesh), gradation, whole);
-  if (!given.empty()) {
-    *this = {{}, std::move(whole)};
-    return;
-  }
-  const Span<const Tensor> graded = whole.view();
-  sizes = tabulate<double>(mesh.device, "grade", graded.size(),
-                           [=] DEVICE(Index i) { return 1 / sqrt(graded[i].xx); });
-}
-
 Buffer<double> own_sizes(DeviceMesh& mesh) {
   const Partition stars = cells_by_vertex(mesh);
   const Span<const Index> cells = stars.items.view();
@@ -126,8 +105,7 @@ Buffer<double> own_sizes(DeviceMesh& mesh) {
     const double count = offsets[vertex + 1] - offsets[vertex];
     // A grid's edges are up to this much longer than those of regular cells of the same volume.
     constexpr double grid_excess = 1.12;
-    return std::min(lengths / count,
-                    grid_excess * elementary::cbrt(volumes / count / unit_cell_volume));
+    return std::min(lengths / count, grid_excess * cube_root(volumes / count / unit_cell_volume));
   });
 }
 

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "kernels/metric/gradation.hpp"
+#include "kernels/geometry/tensor.hpp"
+#include "kernels/mesh/device_mesh.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -16,8 +17,6 @@ struct GivenMetric {
   /// Intersects it with values that have 1, 6 or 9 components.
   /// @throws InvalidInput naming a vertex where they are no metric.
   void add(DeviceMesh& mesh, Span<const double> values, size_t width, const std::string& name);
-
-  void grade(DeviceMesh& mesh, const SizeRange& range, double gradation);
 };
 
 /// For each vertex, the mean edge of its cells; or if they are thin, about the size that would give

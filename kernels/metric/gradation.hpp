@@ -1,43 +1,13 @@
 #pragma once
 
-// Metrics at the vertices of a mesh, and their bounds.
-
 #include "kernels/geometry/tensor.hpp"
 #include "kernels/mesh/device_mesh.hpp"
 #include "kernels/parallel/partition.hpp"
-#include "tetrefine/adapt.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// The lengths that a metric may ask for.
-struct SizeRange {
-  double least = 0;
-  double most = infinity;
-
-  DEVICE double operator()(double size) const { return std::max(least, std::min(most, size)); }
-  DEVICE Tensor operator()(const Tensor& metric) const {
-    const double low = 1 / (most * most);
-    const double high = 1 / (least * least);
-    if (is_coarser(Tensor::isotropic(low), metric) &&
-        (least == 0 || is_coarser(metric, Tensor::isotropic(high))))
-      return metric;
-    return Eigensystem(metric).with(
-        [&](double value) { return std::min(high, std::max(low, value)); });
-  }
-};
-
-/// No size is above twice the width of the mesh, which keeps all their products in range.
-/// @throws InvalidInput if the bounds make no sense.
-[[nodiscard]] SizeRange range_of(DeviceMesh& mesh, const SizeBounds& bounds);
-
-/// Makes the metrics finer until none asks for lengths over `gradation` times those of a unit away.
-void grade(DeviceMesh& mesh, const Partition& neighbours, double gradation,
-           Buffer<Tensor>& metrics);
-
-/// Six doubles for each.
-[[nodiscard]] inline Buffer<double> entries_of(Device& device, Span<const Tensor> tensors) {
-  return copy_of<double>(device,
-                         {reinterpret_cast<const double*>(tensors.data()), 6 * tensors.size()});
-}
+/// Makes the metrics at the vertices finer, until none asks for lengths over `gradation` times
+/// those of a unit away.
+void grade(DeviceMesh& mesh, const Partition& neighbours, double gradation, Span<Tensor> metrics);
 
 }  // namespace tetrefine::BACKEND

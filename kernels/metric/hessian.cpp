@@ -53,9 +53,10 @@ Buffer<Tensor> HessianRecovery::operator()(const double* values, size_t stride) 
   Device& device = mesh_.device;
   const Stars stars{mesh_.view(), stars_.items.view(), stars_.offsets.view()};
   const size_t count = mesh_.points.size();
-  const bool are_floats = find_first(device, "hessian", count, [=] DEVICE(Index i) {
-                            return static_cast<float>(values[i * stride]) != values[i * stride];
-                          }) == no_index;
+  const bool are_floats =
+      find_first(device, "hessian", count, [=] DEVICE(Index i) {
+        return fabs(static_cast<float>(values[i * stride]) - values[i * stride]) > 0;
+      }) == no_index;
   const double epsilon = are_floats ? 0x1p-23 : 0x1p-48;
 
   const Buffer<Point> first = tabulate<Point>(device, "hessian", count, [=] DEVICE(Index vertex) {

@@ -1,5 +1,8 @@
 #include "kernels/metric/metric.hpp"
 
+#include "kernels/metric/gradation.hpp"
+#include "kernels/query/edges.hpp"
+
 namespace tetrefine::BACKEND {
 namespace {
 
@@ -17,25 +20,47 @@ void store_frames(Device& device, Span<const Index> vertices, Span<const Frame> 
   });
 }
 
+GivenMetric as_given(Device& device, Buffer<Tensor> tensors, bool is_isotropic) {
+  if (!is_isotropic) return {{}, std::move(tensors)};
+  const Span<const Tensor> all = tensors.view();
+  return {tabulate<double>(device, "metric", all.size(),
+                           [=] DEVICE(Index i) { return 1 / sqrt(all[i].xx); })};
+}
+
 }  // namespace
 
 Arrivals Arrivals::gathered(Device& device, Span<const Index> chosen) const {
   Arrivals result;
   result.positions = gather(device, positions.view(), chosen);
   result.anchors.cells = gather(device, anchors.cells.view(), chosen);
-  result.anchors.rows = {4, gather_rows(device, anchors.rows.sources.view(), chosen),
-                         gather_rows(device, anchors.rows.weights.view(), chosen)};
+  result.anchors.rows.width = 4;
+  result.anchors.rows.sources = gather_rows(device, anchors.rows.sources.view(), chosen);
+  result.anchors.rows.weights = gather_rows(device, anchors.rows.weights.view(), chosen);
+  if (!graded_cells.empty()) result.graded_cells = gather(device, graded_cells.view(), chosen);
   result.frames = gather(device, frames.view(), chosen);
   return result;
 }
 
-Metric::Metric(DeviceMesh& mesh, const MetricRequest& request)
-    : mesh_(mesh),
-      background_(mesh),
-      field_(background_.mesh(), request),
-      scales_(mesh.device, 0),
-      frames_(mesh.device, 0) {
+Metric::Metric(DeviceMesh& mesh, MetricRequest request)
+    : mesh_(mesh), input_(std::in_place, mesh), scales_(mesh.device, 0), frames_(mesh.device, 0) {
+  field_.emplace(input_->mesh(), std::move(request));
   refresh();
+  mesh.journal->begin_resampling(mesh.device, mesh.points.size());
+}
+
+Buffer<Tensor> Metric::tensors() const {
+  const MetricView metric = view();
+  return tabulate<Tensor>(mesh_.device, "metric", scales_.size(),
+                          [=] DEVICE(Index i) { return metric.frame_at(i).tensor(); });
+}
+
+void Metric::grade(double gradation) {
+  static const SizeTarget no_target;
+  Buffer<Tensor> graded = tensors();
+  BACKEND::grade(mesh_, neighbours_by_vertex(mesh_), gradation, graded.span());
+  MetricRequest request{{no_target}, {}, {}, {field_->range().least, any_size}};
+  request.given = as_given(mesh_.device, std::move(graded), frames_.empty());
+  field_.emplace(graded_on_.emplace(mesh_).mesh(), std::move(request));
 }
 
 MetricView Metric::view() const {
@@ -46,7 +71,7 @@ Buffer<Index> Metric::refresh() {
   Device& device = mesh_.device;
   const size_t count = mesh_.points.size();
   const Buffer<Frame> found =
-      field_.at(mesh_.points.view(), background_.cells(), background_.rows());
+      field_->at(mesh_.points.view(), (graded_on_ ? *graded_on_ : *input_).locate_vertices());
   const Span<const Frame> frames = found.view();
   const MetricView old = view();
   Buffer<Index> changed = select(device, "metric", old.scales.size(), [=] DEVICE(Index i) {
@@ -56,27 +81,42 @@ Buffer<Index> Metric::refresh() {
   return changed;
 }
 
+void Metric::forget_field() {
+  field_.reset();
+  graded_on_.reset();
+  input_.reset();
+}
+
 Arrivals Metric::prepare(Span<const Place> places) {
   Arrivals arrivals;
   arrivals.positions = tabulate<Point>(mesh_.device, "metric", places.size(),
                                        [=] DEVICE(Index i) { return places[i].position; });
-  arrivals.anchors = background_.locate(places);
-  arrivals.frames = field_.at(arrivals.positions.view(), arrivals.anchors.cells.view(),
-                              arrivals.anchors.rows.view());
+  arrivals.anchors = input_->locate(places);
+  Anchors in_graded = graded_on_ ? graded_on_->locate(places) : Anchors();
+  arrivals.frames =
+      field_->at(arrivals.positions.view(), graded_on_ ? in_graded : arrivals.anchors);
+  arrivals.graded_cells = std::move(in_graded.cells);
   return arrivals;
 }
 
 VertexChange Metric::admit(Buffer<Index> vertices, Arrivals arrivals, size_t appended) {
-  VertexChange change =
-      background_.change(std::move(vertices), std::move(arrivals.anchors), appended);
-  store(change.moved.view(), arrivals.frames.view(), mesh_.points.size() + appended);
-  return change;
+  const size_t count = mesh_.points.size() + appended;
+  mesh_.reserve_with_slack(count, mesh_.cells.size());
+  mesh_.journal->make_room_to_resample(mesh_.points.capacity());
+  input_->follow(vertices.view(), arrivals.anchors.cells.view(), count);
+  if (graded_on_) graded_on_->follow(vertices.view(), arrivals.graded_cells.view(), count);
+  store(vertices.view(), arrivals.frames.view(), count);
+  const Attributes& old = input_->mesh().vertex_attributes;
+  Resampling values{old.interpolated(arrivals.anchors.rows), old.count(), appended};
+  return {.rows = std::move(arrivals.anchors.rows),
+          .moved = std::move(vertices),
+          .resampling = std::move(values)};
 }
 
 void Metric::store(Span<const Index> vertices, Span<const Frame> frames, size_t count) {
   scales_.reserve(mesh_.points.capacity());
   scales_.resize(count);
-  if (!field_.is_isotropic()) {
+  if (!field_->is_isotropic()) {
     frames_.reserve(mesh_.points.capacity());
     frames_.resize(count);
   }

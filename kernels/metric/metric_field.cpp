@@ -71,10 +71,12 @@ Buffer<SizeSource> find_hidden_zones(Device& device, const SizeFunction& size, d
   }
   const Span<const SizeSurvey::Sample> seeds = survey.seeds();
   const Buffer<Index> listed = select(device, "sizes", seeds.size(), [=] DEVICE(Index i) {
-    bool is_hidden = true;
-    for (const Index vertex : size.mesh.cells[seeds[i].cell].vertices.values)
-      is_hidden =
-          is_hidden && 4 * std::max(seeds[i].size, least) < size.at_corner(vertex, seeds[i].cell);
+    const SizeSource seed{seeds[i].position, std::max(seeds[i].size, least)};
+    bool is_hidden = false;
+    for (const Index vertex : size.mesh.cells[seeds[i].cell].vertices.values) {
+      is_hidden = is_hidden || seed.is_too_steep_towards(size.mesh.points[vertex],
+                                                         size.at_corner(vertex, seeds[i].cell));
+    }
     return is_hidden;
   });
   const Span<const Index> hidden = listed.view();
@@ -85,7 +87,7 @@ Buffer<SizeSource> find_hidden_zones(Device& device, const SizeFunction& size, d
 
 }  // namespace
 
-MetricField::MetricField(DeviceMesh& background, const MetricRequest& request)
+MetricField::MetricField(DeviceMesh& background, MetricRequest request)
     : background_(background),
       sources_(background.device),
       range_(request.range),
@@ -97,33 +99,27 @@ MetricField::MetricField(DeviceMesh& background, const MetricRequest& request)
   for (const std::string& text : request.expressions)
     views.push_back(formulas_.emplace_back(background, text, Domain::vertices).view());
   if (!views.empty()) components_ = {background.device, views};
-  if (!measure_.can_dip()) return;
-  const Buffer<SizeSource> zones = find_hidden_zones(background.device, size_, range_.least);
-  sources_.change(zones);
-  hidden_zones_ = zones.size();
+  if (measure_.can_dip()) sources_.add(find_hidden_zones(background.device, size_, range_.least));
 }
 
-bool MetricField::add_small_features(const ConstraintsView& constraints, const MetricView& metric) {
+bool MetricField::add_sources(const ConstraintsView& constraints, const MetricView& metric) {
+  Device& device = background_.device;
   // Smaller cells would be at the mercy of the coordinates' rounding.
   const double least = std::max(range_.least, 0x1p12 * constraints.flatness.least);
-  const Buffer<SizeSource> found =
-      find_small_features(background_.device, constraints, metric, least);
-  if (!found.empty()) sources_.change(found);
-  return !found.empty();
+  const bool has_features =
+      stretch == 1 && sources_.add(find_small_features(device, constraints, metric, least));
+  const bool may_be_steep = is_isotropic() && !is_given();
+  return (may_be_steep && sources_.add(find_steep_places(device, metric, stretch))) || has_features;
 }
 
-bool MetricField::forget_hidden_zones() {
-  if (hidden_zones_ == 0) return false;
-  sources_.change({}, std::exchange(hidden_zones_, 0));
-  return true;
-}
-
-Buffer<Frame> MetricField::at(Span<const Point> points, Span<const Index> cells, RowsView rows) {
+Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) {
   Device& device = background_.device;
+  const Span<const Index> cells = anchors.cells.view();
+  const RowsView rows = anchors.rows.view();
   Buffer<Frame> result(device, points.size());
   const Span<Frame> frames = result.span();
   const SizeFunction size = size_;
-  const SizeSourcesView near = sources_.view();
+  const SizeSourcesView near = sources_.view(stretch);
   const SizeRange range = range_;
   const bool depends_on_cell = measure_.depends_on_cell();
   const double scale = 1 / stretch;
@@ -178,8 +174,10 @@ Buffer<Frame> MetricField::at(Span<const Point> points, Span<const Index> cells,
       const Tensor given = Eigensystem(mean).with([](double x) { return elementary::exp(x); });
       metric = components.empty() ? given : intersection(metric, given);
     }
-    frames[i] = Frame::of((scale * scale) * SizeRange{range.least, scale / frames[i].xx}(metric));
-    return false;
+    const Frame frame =
+        Frame::of((scale * scale) * SizeRange{range.least, scale / frames[i].xx}(metric));
+    frames[i] = frame.is_valid() ? frame : bits_as<Frame>(metric);
+    return !frame.is_valid();
   });
   if (bad_tensor == no_index) return result;
   throw InvalidInput("the metric at " + place_of(bad_tensor) + " " +

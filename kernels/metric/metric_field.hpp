@@ -5,6 +5,7 @@
 #include "kernels/measure/measure.hpp"
 #include "kernels/metric/background.hpp"
 #include "kernels/metric/given_metric.hpp"
+#include "kernels/metric/size_range.hpp"
 #include "kernels/metric/size_sources.hpp"
 
 namespace tetrefine::BACKEND {
@@ -22,22 +23,25 @@ struct MetricRequest {
 /// The metric that a request asks for, anywhere in the background.
 class MetricField {
  public:
-  /// Both must outlive this.
+  /// The mesh, and what the request refers to, must outlive this.
   /// @throws InvalidExpression
-  MetricField(DeviceMesh& background, const MetricRequest& request);
+  MetricField(DeviceMesh& background, MetricRequest request);
 
   [[nodiscard]] bool is_isotropic() const { return logarithms_.empty() && components_.empty(); }
 
   /// At points that have these anchors. One with no cell gets any metric.
   /// @throws InvalidInput naming a point where there is no valid one.
-  [[nodiscard]] Buffer<Frame> at(Span<const Point> points, Span<const Index> cells, RowsView rows);
+  [[nodiscard]] Buffer<Frame> at(Span<const Point> points, const Anchors& anchors);
 
-  /// These two return whether the field has changed.
-  bool add_small_features(const ConstraintsView& constraints, const MetricView& metric);
-  /// At first the size is also low round fine zones that lie between the background's vertices, so
-  /// that refinement finds them.
-  bool forget_hidden_zones();
-  [[nodiscard]] bool has_hidden_zones() const { return hidden_zones_ > 0; }
+  /// Whether all of it is known at the background's vertices.
+  [[nodiscard]] bool is_given() const {
+    return size_.formula.program.empty() && size_.points.empty() && components_.empty();
+  }
+  [[nodiscard]] const SizeRange& range() const { return range_; }
+
+  /// Lowers the size where an expression is too steep to follow, and unless it is stretched, round
+  /// small features. Returns whether that has changed the field.
+  bool add_sources(const ConstraintsView& constraints, const MetricView& metric);
 
   /// A factor for all lengths.
   double stretch = 1;
@@ -45,8 +49,6 @@ class MetricField {
  private:
   DeviceMesh& background_;
   SizeSources sources_;
-  /// They are the first sources.
-  size_t hidden_zones_ = 0;
   SizeRange range_;
   SizeRequest size_request_;
   Measure measure_;

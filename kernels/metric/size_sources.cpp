@@ -37,8 +37,9 @@ DEVICE double size_for(const ConstraintsView& constraints, Index vertex, double 
 
 }  // namespace
 
-void SizeSources::change(const Buffer<SizeSource>& added, size_t dropped) {
-  const Span<const SizeSource> kept = sources_.view().subspan(dropped, sources_.size() - dropped);
+bool SizeSources::add(const Buffer<SizeSource>& added) {
+  if (added.empty()) return false;
+  const Span<const SizeSource> kept = sources_.view();
   const Span<const SizeSource> more = added.view();
   sources_ = tabulate<SizeSource>(
       device_, "sources", kept.size() + more.size(),
@@ -49,6 +50,7 @@ void SizeSources::change(const Buffer<SizeSource>& added, size_t dropped) {
            }).min;
   tree_ = build_box_tree(device_, sequence(device_, all.size()),
                          [=] DEVICE(Index i) -> Box { return box_of(all[i].position); });
+  return true;
 }
 
 Buffer<SizeSource> find_small_features(Device& device, const ConstraintsView& constraints,
@@ -73,6 +75,28 @@ Buffer<SizeSource> find_small_features(Device& device, const ConstraintsView& co
   return tabulate<SizeSource>(device, "features", vertices.size(), [=] DEVICE(Index i) {
     return SizeSource{metric.points[vertices[i]],
                       std::max(size_for(constraints, vertices[i], nearest[vertices[i]]), least)};
+  });
+}
+
+Buffer<SizeSource> find_steep_places(Device& device, const MetricView& metric, double stretch) {
+  const auto source_at = [=] DEVICE(Index vertex) -> SizeSource {
+    return {metric.points[vertex], 1 / metric.scales[vertex]};
+  };
+  Buffer<Byte> flags = zeros<Byte>(device, metric.points.size());
+  const Span<Byte> is_steep = flags.span();
+  for_each(device, "features", metric.cells.size(), [=] DEVICE(Index cell) {
+    const Simplex vertices = metric.cells[cell].vertices;
+    const Index finest = metric.densest_of(vertices);
+    for (const Index other : vertices.values) {
+      if (source_at(finest).is_too_steep_towards(metric.points[other], 1 / metric.scales[other]))
+        atomic_store(is_steep[finest], 1);
+    }
+  });
+  const Buffer<Index> listed = flagged_positions(device, is_steep);
+  const Span<const Index> vertices = listed.view();
+  return tabulate<SizeSource>(device, "features", vertices.size(), [=] DEVICE(Index i) {
+    const SizeSource found = source_at(vertices[i]);
+    return SizeSource{found.position, found.size / stretch};
   });
 }
 

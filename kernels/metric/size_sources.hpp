@@ -11,15 +11,20 @@ namespace tetrefine::BACKEND {
 struct SizeSource {
   Point position;
   double size;
+
+  /// Whether the size rises so fast to that at another point, that a cell round this one could meet
+  /// it at all its corners.
+  [[nodiscard]] DEVICE bool is_too_steep_towards(const Point& point, double its_size) const {
+    return its_size > 1.5 * size + 1.2 * distance(position, point);
+  }
 };
 
 struct SizeSourcesView {
-  /// How fast the size grows away from a source. Cells stay good up to about this.
-  static constexpr double slope = 0.7;
-
   Span<const SizeSource> sources;
   BoxTreeView tree;
   double least = 0;
+  /// How fast the size grows away from a source.
+  double slope = 0;
 
   /// The size at a point, where the target asks for `size`.
   [[nodiscard]] DEVICE double lower(const Point& point, double size) const {
@@ -43,9 +48,13 @@ class SizeSources {
  public:
   explicit SizeSources(Device& device) : device_(device), sources_(device, 0) {}
 
-  /// Adds some, and drops so many of the first.
-  void change(const Buffer<SizeSource>& added, size_t dropped = 0);
-  [[nodiscard]] SizeSourcesView view() const { return {sources_.view(), tree_.view, least_}; }
+  /// Returns whether there were any.
+  bool add(const Buffer<SizeSource>& added);
+  /// For sizes that are then multiplied by `stretch`.
+  [[nodiscard]] SizeSourcesView view(double stretch) const {
+    // Cells stay good up to about this slope.
+    return {sources_.view(), tree_.view, least_, 0.7 / stretch};
+  }
 
  private:
   Device& device_;
@@ -59,5 +68,10 @@ class SizeSources {
 [[nodiscard]] Buffer<SizeSource> find_small_features(Device& device,
                                                      const ConstraintsView& constraints,
                                                      const MetricView& metric, double least);
+
+/// The vertices from which a size rises too steeply along an edge, with their sizes before
+/// `stretch`.
+[[nodiscard]] Buffer<SizeSource> find_steep_places(Device& device, const MetricView& metric,
+                                                   double stretch);
 
 }  // namespace tetrefine::BACKEND

@@ -47,7 +47,7 @@ void settle(DeviceMesh& mesh) {
   mesh.needs_remapping = false;
 }
 
-DeviceMesh settled_copy(DeviceMesh& mesh) {
+DeviceMesh copy_of(DeviceMesh& mesh) {
   const EdgeNodes& nodes = mesh.edge_nodes;
   EdgeNodes edge_nodes;
   if (!nodes.empty()) {
@@ -73,6 +73,11 @@ DeviceMesh settled_copy(DeviceMesh& mesh) {
                   .first_inserted = mesh.first_inserted,
                   .magnification = mesh.magnification,
                   .revision = mesh.revision};
+  return copy;
+}
+
+DeviceMesh settled_copy(DeviceMesh& mesh) {
+  DeviceMesh copy = copy_of(mesh);
   settle(copy);
   if (mesh.needs_remapping) remap_fields(copy, *mesh.journal);
   return copy;

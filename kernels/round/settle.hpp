@@ -19,6 +19,8 @@ void compact(DeviceMesh& mesh);
 /// the cells' values. If either throws, it can be called again.
 void settle(DeviceMesh& mesh);
 
+/// It has no journal.
+[[nodiscard]] DeviceMesh copy_of(DeviceMesh& mesh);
 /// For reading a mesh in the middle of a step.
 [[nodiscard]] DeviceMesh settled_copy(DeviceMesh& mesh);
 

@@ -1,9 +1,11 @@
 // The steps that replace cells.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "engine/job/common/errors.hpp"
+#include "engine/job/common/words.hpp"
 #include "engine/job/steps/steps.hpp"
 
 namespace tetrefine::job {
@@ -66,6 +68,14 @@ Matrix metric_of_errors(const Mesh& mesh, const Adaptation& asked) {
   return mesh.joint_error_metric(fields, {asked.vertices, asked.isotropic, asked.bounds});
 }
 
+void warn_if_over_vertices(const Workspace& workspace) {
+  const std::size_t vertices = workspace.mesh.vertex_count();
+  if (static_cast<double>(vertices) < 1.5 * workspace.job.adapt->vertices.value_or(HUGE_VAL))
+    return;
+  workspace.job.on_warning({"the mesh has " + counted(vertices, "vertex") + ", far over ",
+                            "vertices", ": its surfaces, pins or other sizes need more"});
+}
+
 /// A stretched target is missed everywhere, and a largest volume where cells cannot be split.
 void note_shortfall(Workspace& workspace, bool reached_max_cells) {
   std::vector<Index> cells(reached_max_cells ? workspace.mesh.cell_count() : 0);
@@ -94,6 +104,7 @@ void adapt(Workspace& workspace) {
   workspace.report.adaptation = {result.fit, result.sweeps};
   renumber_receipts(workspace.report, result.transfer);
   note_shortfall(workspace, result.reached_max_cells);
+  warn_if_over_vertices(workspace);
   if (!job.diagnostics) return;
   workspace.diagnostics = {{{.name = "metric", .width = 6, .values = result.metrics.to_host()}},
                            {{.name = "metric_quality", .values = result.qualities.to_host()}}};

@@ -6,6 +6,9 @@
 namespace tetrefine::BACKEND {
 namespace {
 
+/// An edge up to this long stays, rather than leave more poor cells at a wedge.
+constexpr double longest_at_wedge = 3;
+
 /// A cell's `Attempts`: which edge to try, and the leading bits of the length of its longest.
 struct LongEdge {
   static constexpr int none = 7;
@@ -118,7 +121,8 @@ DEVICE EdgeSplit try_edge(const ConstraintsView& constraints, const MetricView& 
   const Point middle = middle_of(metric, edge[0], edge[1]);
   LastAttempt attempt;
   const SplitTrial trial = try_split(attempt, mesh, cell, edge, middle, 0);
-  const bool may_stay = own.length() > longest_unit_edge * 0.99 && own.length() < 3;
+  // A cell that is too large is listed with the level 0.
+  const bool may_stay = own.level() > 0 && own.length() < longest_at_wedge;
   if (!trial.is_valid() ||
       (may_stay && adds_poor_cells_at_wedge(constraints, metric, trial.split, middle)))
     return {};

@@ -10,7 +10,7 @@
 namespace tetrefine::BACKEND {
 
 /// Under this shape, which is a quality of 0.54, the worst cell comes before the rest.
-inline constexpr double fair_shape = 0.4;
+inline constexpr double guarded_shape = 0.4;
 
 struct Energy {
   double value = 0;
@@ -99,7 +99,7 @@ class StarEnergy {
   [[nodiscard]] DEVICE Term of_shape(double shape) const {
     const double inverse = 1 / std::max(shape, +least_new_shape);
     const double mild = inverse * inverse;
-    const double ratio = (fair_shape * fair_shape) * mild;
+    const double ratio = (guarded_shape * guarded_shape) * mild;
     const double steep = mild * (ratio * ratio * ratio);
     return {mild + steep, -2 * mild - 8 * steep, 4 * mild + 64 * steep};
   }
@@ -132,6 +132,7 @@ class StarEnergy {
     const Point gradient =
         metric_.frames.empty() ? in_cell : own.inverse_transposed(cell.frame.transposed(in_cell));
     const Term term = of_shape(shape);
+    // The logarithm of a regular cell's shape bends by 9 to 12 times `bend`, by direction.
     return {Energy::of_cell(term.value, shape), -term.first * gradient,
             (term.second - term.first) * Tensor::outer(gradient) +
                 Tensor::isotropic(-10 * term.first * bend)};

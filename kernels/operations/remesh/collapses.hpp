@@ -18,17 +18,19 @@ struct Collapse {
 };
 
 struct CollapseRule {
-  /// No collapse leaves a worse cell, unless its cells had one.
-  double min_quality;
-  /// Instead it is for the cells under that, must leave better ones, and may take edges twice as
-  /// long.
-  bool mends = false;
-  /// In its place beside fixed vertices, where moves can mend less.
-  double min_quality_at_fixed = min_quality;
+  Purpose purpose;
+  double quality;
+  double quality_at_fixed;
 
-  double min_shape_at_fixed = shape_of_quality(min_quality_at_fixed);
-  double min_shape = shape_of_quality(min_quality);
-  Purpose purpose = mends ? Purpose::mend : Purpose::collapse;
+  /// Along short edges. None leaves a cell under `least`, or beside a fixed vertex under
+  /// `least_at_fixed`, unless its cells had a worse one.
+  [[nodiscard]] static CollapseRule coarsening(double least, double least_at_fixed) {
+    return {Purpose::collapse, least, least_at_fixed};
+  }
+  /// At the cells under `aim`, along any edge that is not too long. Each must leave better cells.
+  [[nodiscard]] static CollapseRule mending(double aim) { return {Purpose::mend, aim, aim}; }
+
+  [[nodiscard]] HOST_DEVICE bool mends() const { return purpose == Purpose::mend; }
 };
 
 /// For each listed vertex, the collapse along a short edge that leaves the best cells. The gauge is

@@ -7,6 +7,9 @@
 namespace tetrefine::BACKEND {
 namespace {
 
+/// A smaller gain is not worth a vertex.
+constexpr double mending_gain = 1.05;
+
 /// One team's search for the best collapse of a vertex.
 template <class Gauge>
 struct CollapseSearch {
@@ -71,18 +74,15 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
                   [&](Index k) { return cell_of(star[k]); });
   const CollapseSearch<Gauge> search{team, mesh, measure, star, link};
   const double present = search.least_shape_now();
-  double to_beat =
-      rule.mends
-          ? shape_to_beat(present, 1.05)
-          : shape_to_beat(std::min(search.has_fixed_neighbour(constraints) ? rule.min_shape_at_fixed
-                                                                           : rule.min_shape,
-                                   present),
-                          1);
+  const double floor = shape_of_quality(
+      search.has_fixed_neighbour(constraints) ? rule.quality_at_fixed : rule.quality);
+  double to_beat = rule.mends() ? shape_to_beat(present, mending_gain)
+                                : shape_to_beat(std::min(floor, present), 1);
   for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
     const Index own = first + team.lane;
     const bool is_offered =
         own < link.neighbour_count() &&
-        measure.shortness(seed.vertex, link.neighbour(own)) < (rule.mends ? 2 : 1) &&
+        measure.shortness(seed.vertex, link.neighbour(own)) < (rule.mends() ? 2 : 1) &&
         surface.may_slide_towards(link.neighbour(own));
     for (unsigned left = team.ballot(is_offered); left != 0; left &= left - 1) {
       const Index into = link.neighbour(first + lowest_bit(left));

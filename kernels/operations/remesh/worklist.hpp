@@ -11,7 +11,7 @@
 namespace tetrefine::BACKEND {
 
 /// For a cell, one bit for each of its edges and then each of its faces that is worth a flip; or
-/// for each corner that is worth a collapse.
+/// for each corner that is worth a collapse. Splits keep a `LongEdge` in it.
 using Attempts = std::uint16_t;
 inline constexpr Attempts all_flips = 0x3FF;
 /// The cell is of interest, whether or not anything is left to try.
