@@ -123,6 +123,12 @@ TEST_P(OutOfMemory, RemeshingStopsAtAFinishedRound) {
   });
 }
 
+TEST_P(OutOfMemory, AdaptationStopsAtAFinishedRound) {
+  expect_a_finished_round(context(), with_fields(single_cell()), [](Mesh& mesh, auto& step) {
+    mesh.adapt({.metric = "4;4;9;0;0;0"}, {.step = step});
+  });
+}
+
 TEST_P(OutOfMemory, FieldsOfEveryKindFollowAFinishedRound) {
   MeshData before = with_fields(single_cell());
   before.vertex_numbers = {2, 4, 6, 8};

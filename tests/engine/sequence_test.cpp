@@ -63,9 +63,12 @@ class Adventure {
 
   /// One of these in three mixes several operations.
   std::vector<Step> next_calls(const MeshData& mesh) {
-    std::vector<Step> calls{next_step(mesh)};
+    const auto any_step = [&] {
+      return mixing_.below(8) == 0 ? next_adaptation() : next_step(mesh);
+    };
+    std::vector<Step> calls{any_step()};
     for (size_t more = mixing_.below(3) == 0 ? 1 + mixing_.below(3) : 0; more > 0; --more) {
-      calls.push_back(next_step(mesh));
+      calls.push_back(any_step());
     }
     return calls;
   }
@@ -99,6 +102,20 @@ class Adventure {
   }
 
  private:
+  Step next_adaptation() {
+    const auto size = [&] { return number(scale_ * (0.2 + random_())); };
+    AdaptTarget target;
+    const size_t kind = random_.below(3);
+    if (kind == 1) target.size.size = size();
+    if (kind == 2) target.metric = "";
+    for (int axis = 0; kind == 2 && axis < 3; ++axis)
+      *target.metric += size() + (axis < 2 ? "^-2;" : "^-2 * 9; 0; 0; 0");
+    if (random_.below(3) == 0) target.bounds.gradation = 1.2 + random_();
+    return [=, stay = random_.below(2) == 0](Mesh& m) {
+      return m.adapt(target, {.max_cells = cell_budget, .pins = {.inserted = stay}});
+    };
+  }
+
   static std::string number(double value) {
     std::array<char, 32> text{};
     std::snprintf(text.data(), text.size(), "%.17g", value);
