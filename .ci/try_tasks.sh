@@ -26,7 +26,7 @@ expect() {
 try_demo() {
   rm -rf build/demo
   ./run demo
-  ls build/demo/{ground.pvd,ground.vtu,nodes.csv}
+  ls build/demo/{insertion.pvd,ground.vtu,nodes.csv}
 }
 
 try_pictures() {

@@ -65,9 +65,10 @@ def check_series(path: Path, report: dict[str, Any]) -> None:
 
 
 def check_run(folder: Path, name: str) -> None:
-    """Checks NAME.vtu and NAME.pvd against NAME.json, and exits at the first difference."""
+    """Checks NAME.vtu and any NAME.pvd against NAME.json, and exits at the first difference."""
     report = json.loads((folder / f"{name}.json").read_text())
     result = folder / f"{name}.vtu"
     check_result(str(result), fetch(simple.OpenDataFile(str(result))), report)
-    check_series(folder / f"{name}.pvd", report)
-    print(f"{name}: ParaView finds {report['cells']:,} cells and {len(report['rounds'])} rounds")
+    if (series := folder / f"{name}.pvd").exists():
+        check_series(series, report)
+    print(f"{name}: ParaView finds {report['cells']:,} cells")

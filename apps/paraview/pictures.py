@@ -4,6 +4,8 @@ usage: pvpython pictures.py DEMO_FOLDER PICTURE_FOLDER
 """
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,28 +49,31 @@ def winners(series: Any, radius: float) -> Any:
     return balls
 
 
-def before_and_after(series: Any, section: Any, camera: Camera) -> list[Panel]:
+def before_and_after(
+    series: Any, result: Any, section_of: Callable[[Any], Any], camera: Camera
+) -> list[Panel]:
     panels = []
-    for word, time in (("Before", 0), ("After", series.TimestepValues[-1])):
-        panel = Panel(camera, time)
-        panel.show_cells(section, QUALITY)
-        panel.show_title(f"{word}: {fetch(series, time).GetNumberOfCells():,} cells")
+    for word, source in (("Before", series), ("After", result)):
+        cells = simple.ExtractCellsByType(Input=source, CellTypes=["Tetrahedron"])
+        panel = Panel(camera, 0)
+        panel.show_cells(section_of(cells), QUALITY)
+        panel.show_title(f"{word}: {fetch(cells).GetNumberOfCells():,} cells")
         panels.append(panel)
     panels[-1].show_legend(QUALITY)
     return panels
 
 
-def draw_housing(series: Any) -> list[Panel]:
-    section = cut_away(series, corner=(0, -100, -10), lengths=(100, 97, 110))
+def draw_housing(series: Any, result: Any) -> list[Panel]:
+    section_of = partial(cut_away, corner=(0, -100, -10), lengths=(100, 97, 110))
     camera = Camera(focus=(5, 0, 37), offset=(176, -294, 150), size=(800, 560))
-    return before_and_after(series, section, camera)
+    return before_and_after(series, result, section_of, camera)
 
 
-def draw_ground(series: Any) -> list[Panel]:
+def draw_ground(series: Any, result: Any) -> list[Panel]:
     # Along the middle line of electrodes, which passes the borehole.
-    section = cut(series, origin=(512_042, 5_712_138, 0), normal=(0.075, -1, 0))
+    section_of = partial(cut, origin=(512_042, 5_712_138, 0), normal=(0.075, -1, 0))
     camera = Camera(focus=(512_205, 5_712_200, 205), offset=(270, -830, 600), size=(800, 560))
-    return before_and_after(series, section, camera)
+    return before_and_after(series, result, section_of, camera)
 
 
 def draw_rounds(series: Any) -> list[Panel]:
@@ -89,16 +94,17 @@ def main() -> None:
     if len(sys.argv) != 3:
         raise SystemExit(__doc__)
     demo, pictures = (Path(argument) for argument in sys.argv[1:])
-    for name in ("ground", "housing"):
+    for name in ("insertion", "ground", "housing"):
         check_run(demo, name)
 
-    for picture, name, draw in (
-        ("housing", "housing", draw_housing),
-        ("ground", "ground", draw_ground),
-        ("rounds", "housing", draw_rounds),
-    ):
-        series = simple.OpenDataFile(str(demo / f"{name}.pvd"))
-        save_side_by_side(draw(series), pictures / f"{picture}.png")
+    def source(name: str) -> Any:
+        return simple.OpenDataFile(str(demo / name))
+
+    housing = draw_housing(source("housing.pvd"), source("housing.vtu"))
+    save_side_by_side(housing, pictures / "housing.png")
+    ground = draw_ground(source("insertion.pvd"), source("ground.vtu"))
+    save_side_by_side(ground, pictures / "ground.png")
+    save_side_by_side(draw_rounds(source("housing.pvd")), pictures / "rounds.png")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ struct SizeRange {
   double least = 0;
   double most = infinity;
 
-  DEVICE double operator()(double size) const { return std::max(least, std::min(most, size)); }
+  HOST_DEVICE double operator()(double size) const { return std::max(least, std::min(most, size)); }
   DEVICE Tensor operator()(const Tensor& metric) const {
     const double low = 1 / (most * most);
     const double high = 1 / (least * least);

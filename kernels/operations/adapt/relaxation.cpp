@@ -64,7 +64,7 @@ DEVICE Relaxation try_relaxation(const Team& team, const ConstraintsView& constr
 
   const bool slides = surface.lies_on() != LiesOn::region;
   const Energy bar{slope.energy.value - least_gain,
-                   shape_to_beat(std::min(slope.energy.least_shape, guarded_shape), 1 - 0x1p-20),
+                   shape_to_beat(std::min(slope.energy.least_shape, +guarded_shape), 1 - 0x1p-20),
                    slope.energy.poor_cells};
   Energy best = bar;
   Point position = from;
