@@ -54,12 +54,14 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
   /// Apart from the constructor, so that nothing can fail once the mesh gives up its journal.
   void take(DeviceMesh& mesh) {
     if (mesh.journal->records_cell_weights && !mesh.journal->only_splits_cells)
-      new_cells_ = shapes_of(mesh);
+      new_cells_ = copy_shapes(mesh);
     device().synchronize();
     journal_ = *std::exchange(mesh.journal, std::nullopt);
     parents_->buffer() = std::move(mesh.cell_attributes[Label::parent]);
     journal_.old_values.clear();
-    if (!new_cells_) journal_.old_cells.reset();
+    if (new_cells_) return;
+    journal_.old_cells.reset();
+    journal_.old_pieces = {};
   }
 
   [[nodiscard]] Matrix vertex_values(const MatrixView& old_values) const override {
@@ -104,7 +106,7 @@ class ResidentTransfer final : public OnDevice<detail::TransferBackend> {
            "is run with ",
            "record_cell_weights", ""});
     }
-    remap(device(), *journal_.old_cells, *new_cells_, parents_->buffer().view(),
+    remap(device(), journal_, *new_cells_, parents_->buffer().view(),
           {{std::get<DeviceField::Reals>(from.values).data(),
             std::get<DeviceField::Reals>(to.values).data(), from.width}});
   }

@@ -3,6 +3,7 @@
 #include "kernels/check/connections.hpp"
 #include "kernels/geometry/clipping.hpp"
 #include "kernels/geometry/predicates.hpp"
+#include "kernels/parallel/team.hpp"
 #include "kernels/search/box_tree.hpp"
 
 namespace tetrefine::BACKEND {
@@ -10,15 +11,16 @@ namespace {
 
 struct ShapesView {
   Span<const Point> points;
-  Span<const Simplex> corners;
-  Span<const Index> pieces;
+  const Simplex* corners;
+  size_t stride;
 
   explicit ShapesView(const CellShapes& shapes)
-      : points(shapes.points.view()),
-        corners(shapes.corners.view()),
-        pieces(shapes.pieces.view()) {}
+      : points(shapes.points), corners(shapes.corners), stride(shapes.stride) {}
 
-  DEVICE Tetrahedron operator[](Index cell) const { return corners_at(points, corners[cell]); }
+  DEVICE Tetrahedron operator[](Index cell) const {
+    const Simplex v = corners[cell * stride];
+    return {points[v[0]], points[v[1]], points[v[2]], points[v[3]]};
+  }
 };
 
 /// Coordinates in which one cell is of about unit size, so that no volume underflows.
@@ -52,9 +54,30 @@ DEVICE double blended(double mean, double value, double part) {
   return (value > mean ? result > value : result < value) ? value : result;
 }
 
+/// Drops the other items from a team's list.
+template <class Keep>
+DEVICE void keep_if(const Team& team, Index* items, Index& count, Keep keep) {
+  const Index listed = count;
+  count = 0;
+  team.sync();
+  for (Index first = 0; first < listed; first += Team::size) {
+    const Index item = first + team.lane < listed ? items[first + team.lane] : no_index;
+    const bool is_kept = item != no_index && keep(item);
+    const Index position = append_position(team, is_kept, count);
+    team.sync();
+    if (is_kept) items[position] = item;
+  }
+  team.sync();
+}
+
 struct Overlaps {
+  static constexpr Index batch = 512;
+  /// The batch, and a share for each lane.
+  using Needs = TeamNeeds<batch + 64, 128>;
+
   ShapesView old_cells;
   ShapesView new_cells;
+  Span<const Index> old_pieces;
   Span<const RemappedColumn> columns;
 
   /// Adds an old cell to a new one's mean, which is over the volume `total` so far.
@@ -68,35 +91,43 @@ struct Overlaps {
   }
 
   /// The cell has its parent's values so far, and keeps them if it is too flat to share any volume.
-  DEVICE void average(const BoxTreeView& tree, Index cell, Index parent) const {
+  DEVICE void average(const Team& team, const BoxTreeView& tree, Index cell, Index parent) const {
     const Box box = box_of(new_cells[cell]);
     const CellFrame frame(box);
     const Tetrahedron own = frame(new_cells[cell]);
     const Clipper clipper(own);
-    // Cells are set aside and clipped together, so that a warp's threads do that at the same time.
-    constexpr int batch = 128;
-    Index near[batch];
-    int count = 0;
+    // Cells are set aside, so that the lanes test and clip them at the same time.
+    Index* near = team.scratch;
+    auto* shares = reinterpret_cast<double*>(team.scratch + batch);
+    Index count = 0;
     double total = 0;
     const auto take_in_batch = [&] {
-      int kept = 0;
-      for (int i = 0; i < count; ++i) {
-        if (!Clipper(frame(old_cells[near[i]])).shuts_out(own)) near[kept++] = near[i];
-      }
-      for (int i = 0; i < kept; ++i) {
-        const Tetrahedron tet = frame(old_cells[near[i]]);
-        take_in(cell, near[i], clipper.share_of(tet) * estimate_orientation(tet).value, total);
+      team.sync();
+      for (Index k = team.lane; k < count; k += Team::size) near[k] = tree.items[near[k]];
+      keep_if(team, near, count, [&](Index old) {
+        return old_pieces[old] == old_pieces[parent] && !clipper.shuts_out(frame(old_cells[old]));
+      });
+      keep_if(team, near, count,
+              [&](Index old) { return !Clipper(frame(old_cells[old])).shuts_out(own); });
+      for (Index first = 0; first < count; first += Team::size) {
+        if (first + team.lane < count) {
+          const Tetrahedron tet = frame(old_cells[near[first + team.lane]]);
+          shares[team.lane] = clipper.share_of(tet) * estimate_orientation(tet).value;
+        }
+        team.sync();
+        for (Index k = 0; team.lane == 0 && k < Team::size && first + k < count; ++k)
+          take_in(cell, near[first + k], shares[k], total);
+        team.sync();
       }
       count = 0;
     };
-    tree.search(box, [&](Index old) {
-      if (old_cells.pieces[old] == old_cells.pieces[parent] &&
-          !clipper.shuts_out(frame(old_cells[old])))
-        near[count++] = old;
-      if (count == batch) take_in_batch();
-      return true;
+    tree.search(team, box, [&](Index first, Index run) {
+      for (Index k = team.lane; k < run; k += Team::size) near[count + k] = first + k;
+      count += run;
+      if (count + 4 > batch) take_in_batch();
     });
     take_in_batch();
+    if (team.lane != 0) return;
     for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
       double& mean = column.to[cell * column.width + k];
       const double inherited = column.from[parent * column.width + k];
@@ -114,18 +145,27 @@ bool is_remapped(const DeviceField& field) {
 
 }  // namespace
 
-CellShapes shapes_of(DeviceMesh& mesh) {
-  const Span<const Cell> cells = mesh.cells.view();
-  return {mesh.points.clone(),
-          tabulate<Simplex>(mesh.device, "remap", cells.size(),
-                            [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; })};
+CellShapes shapes_in(const DeviceMesh& mesh) {
+  return {mesh.points.view(), &mesh.cells.data()->vertices, sizeof(Cell) / sizeof(Simplex),
+          mesh.cells.size()};
 }
 
-void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_cells,
+CellShapes copy_shapes(const DeviceMesh& mesh) {
+  const Span<const Cell> cells = mesh.cells.view();
+  const auto copy = std::make_shared<std::pair<Buffer<Point>, Buffer<Simplex>>>();
+  copy->first = mesh.points.clone();
+  copy->second = tabulate<Simplex>(mesh.device, "remap", cells.size(),
+                                   [=] DEVICE(Index i) -> Simplex { return cells[i].vertices; });
+  return {copy->first.view(), copy->second.data(), 1, cells.size(), copy};
+}
+
+void remap(Device& device, const Journal& journal, const CellShapes& new_cells,
            Span<const Index> parents, const std::vector<RemappedColumn>& columns) {
+  const CellShapes& old_cells = *journal.old_cells;
   const Buffer<RemappedColumn> uploaded(device, columns);
-  const Overlaps overlaps{ShapesView(old_cells), ShapesView(new_cells), uploaded.view()};
-  Buffer<Byte> old_flags = all_ones<Byte>(device, old_cells.corners.size());
+  const Overlaps overlaps{ShapesView(old_cells), ShapesView(new_cells), journal.old_pieces.view(),
+                          uploaded.view()};
+  Buffer<Byte> old_flags = all_ones<Byte>(device, old_cells.count);
   const Span<Byte> is_gone = old_flags.span();
   const Buffer<Index> listed = select(device, "remap", parents.size(), [=] DEVICE(Index cell) {
     const Index parent = parents[cell];
@@ -142,8 +182,10 @@ void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_ce
                      [=] DEVICE(Index old) -> Box { return box_of(overlaps.old_cells[old]); });
   const BoxTreeView tree = gone.view;
   const Span<const Index> changed = listed.view();
-  for_each(device, "remap", changed.size(),
-           [=] DEVICE(Index i) { overlaps.average(tree, changed[i], parents[changed[i]]); });
+  for_each_team<Overlaps::Needs>(device, "remap", changed.size(),
+                                 [=] DEVICE(const Team& team, Index i) {
+                                   overlaps.average(team, tree, changed[i], parents[changed[i]]);
+                                 });
 }
 
 void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
@@ -157,8 +199,8 @@ void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
     }
   }
   if (!records_cell_weights && journal.old_values.empty()) return;
-  journal.old_cells = shapes_of(mesh);
-  journal.old_cells->pieces =
+  journal.old_cells = copy_shapes(mesh);
+  journal.old_pieces =
       find_pieces(mesh.device, mesh.cells.view(), mesh.cell_attributes[Label::tag].view());
   journal.records_cell_weights = records_cell_weights;
 }
@@ -171,8 +213,7 @@ void remap_fields(DeviceMesh& mesh, const Journal& journal) {
     columns.push_back({journal.old_values[i].data(),
                        std::get<DeviceField::Reals>(field.values).data(), field.width});
   }
-  remap(mesh.device, *journal.old_cells, shapes_of(mesh),
-        mesh.cell_attributes[Label::parent].view(), columns);
+  remap(mesh.device, journal, shapes_in(mesh), mesh.cell_attributes[Label::parent].view(), columns);
 }
 
 }  // namespace tetrefine::BACKEND

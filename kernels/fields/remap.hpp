@@ -16,10 +16,12 @@ struct RemappedColumn {
 };
 
 /// For a mesh with no gaps.
-[[nodiscard]] CellShapes shapes_of(DeviceMesh& mesh);
+/// The first holds until the mesh next changes.
+[[nodiscard]] CellShapes shapes_in(const DeviceMesh& mesh);
+[[nodiscard]] CellShapes copy_shapes(const DeviceMesh& mesh);
 
 /// A value that is not finite has no integral to keep, and passes from parent to child instead.
-void remap(Device& device, const CellShapes& old_cells, const CellShapes& new_cells,
+void remap(Device& device, const Journal& journal, const CellShapes& new_cells,
            Span<const Index> parents, const std::vector<RemappedColumn>& columns);
 
 /// Notes in the journal what remapping will need, before a step that may do more than split cells.

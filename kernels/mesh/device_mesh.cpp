@@ -74,7 +74,7 @@ Span<Point> DeviceMesh::room_for_vertices(size_t count) {
   return {points.data() + points.size(), count};
 }
 
-void DeviceMesh::change_vertices(VertexChange change) {
+void DeviceMesh::change_vertices(VertexChange&& change) {
   if (change.rows.size() == 0) return;
   points.resize(points.size() + change.appended_count());
   change.apply_to(device, vertex_attributes);

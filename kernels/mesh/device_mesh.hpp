@@ -87,7 +87,7 @@ struct DeviceMesh {
   [[nodiscard]] Span<Point> room_for_vertices(size_t count);
   /// Appends the vertices that have been written there, or takes note of some that move, and
   /// interpolates their fields.
-  void change_vertices(VertexChange change);
+  void change_vertices(VertexChange&& change);
 };
 
 /// Makes the mesh keep a journal, and each cell its parent, from now on.

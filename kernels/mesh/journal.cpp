@@ -36,7 +36,7 @@ void Journal::make_room_to_resample(size_t vertex_count) {
   rows.weights.reserve(rows.width * vertex_count);
 }
 
-void Journal::note(Device& device, VertexChange change) {
+void Journal::note(Device& device, VertexChange&& change) {
   if (!change.resampling) return vertex_changes.push_back(std::move(change));
   VertexRows& rows = vertex_changes.back().rows;
   const size_t width = rows.width;

@@ -3,6 +3,7 @@
 // What a step has done to the mesh's values, so that the same can be done to the caller's. It holds
 // a row for each vertex that was made or moved, and nothing for what the rounds did to cells.
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -40,10 +41,13 @@ struct VertexChange {
 
 /// Where the cells of a mesh are.
 struct CellShapes {
-  Buffer<Point> points;
-  Buffer<Simplex> corners;
-  /// For old cells: the first one that each is joined to within its tag. Bodies may overlap.
-  Buffer<Index> pieces;
+  Span<const Point> points;
+  /// Those of one cell, and `stride` further on those of the next.
+  const Simplex* corners = nullptr;
+  size_t stride = 1;
+  size_t count = 0;
+  /// It keeps them in memory. Null if they are the present mesh's own.
+  std::shared_ptr<const void> owner;
 };
 
 struct Journal {
@@ -59,6 +63,8 @@ struct Journal {
   bool only_splits_cells = true;
   /// Otherwise real values are remapped from the cells that the step began with.
   std::optional<CellShapes> old_cells;
+  /// For each of those, the first that it is joined to within its tag. Bodies may overlap.
+  Buffer<Index> old_pieces;
   /// The mesh's own values on those, for each of its cell fields. Empty if it needs no remapping.
   std::vector<Buffer<double>> old_values;
   /// Whether the caller has asked for the means to remap other values.
@@ -68,7 +74,8 @@ struct Journal {
   /// `resampling`, so however often a vertex moves, it has one row.
   void begin_resampling(Device& device, size_t vertex_count);
   void make_room_to_resample(size_t vertex_count);
-  void note(Device& device, VertexChange change);
+  /// Either way, the change's buffers stay where they are while both live.
+  void note(Device& device, VertexChange&& change);
 
   /// So that a round which has begun to change the mesh cannot fail to note it.
   void make_room() {

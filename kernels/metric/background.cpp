@@ -2,6 +2,7 @@
 
 #include "kernels/check/connections.hpp"
 #include "kernels/constraints/constraints.hpp"
+#include "kernels/fields/remap.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
@@ -171,16 +172,22 @@ Buffer<Index> pieces_of_ancestors(DeviceMesh& mesh) {
 
 Background::Background(DeviceMesh& mesh)
     : mesh_(mesh),
-      start_(copy_of(mesh)),
+      start_(std::make_shared<DeviceMesh>(copy_of(mesh))),
       flatness_(flatness_of(mesh)),
       cells_(first_cells_of_vertices(mesh)) {}
+
+CellShapes Background::shapes() const {
+  CellShapes result = shapes_in(*start_);
+  result.owner = start_;
+  return result;
+}
 
 Anchors Background::locate(Span<const Place> places) {
   Device& device = mesh_.device;
   const size_t count = places.size();
   Anchors anchors = room_for_anchors(device, count);
   const AnchorSearch search{mesh_.view(),
-                            start_.view(),
+                            start_->view(),
                             flatness_,
                             anchors.cells.span(),
                             anchors.rows.sources.span(),
@@ -192,13 +199,13 @@ Anchors Background::locate(Span<const Place> places) {
   if (listed.empty()) return anchors;
 
   if (!tree_) {
-    pieces_ = pieces_of_ancestors(start_);
-    tree_ = build_cell_tree(device, start_.view(), sequence(device, start_.cells.size()));
+    pieces_ = pieces_of_ancestors(*start_);
+    tree_ = build_cell_tree(device, start_->view(), sequence(device, start_->cells.size()));
   }
   const BoxTreeView tree = tree_->view;
   const Span<const Index> pieces = pieces_.view();
   const Span<const Index> ancestors = mesh_.starting_cells();
-  const Span<const Index> old_ancestors = start_.starting_cells();
+  const Span<const Index> old_ancestors = start_->starting_cells();
   const Span<const Index> lost = listed.view();
   for_each(device, "locate", lost.size(), [=] DEVICE(Index k) {
     const Place place = places[lost[k]];
@@ -213,7 +220,7 @@ Anchors Background::locate(Span<const Place> places) {
 Anchors Background::locate_vertices() {
   Anchors anchors = room_for_anchors(mesh_.device, cells_.size());
   const AnchorSearch search{mesh_.view(),
-                            start_.view(),
+                            start_->view(),
                             flatness_,
                             anchors.cells.span(),
                             anchors.rows.sources.span(),

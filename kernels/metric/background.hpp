@@ -32,7 +32,9 @@ class Background {
   /// The mesh must have no gaps.
   explicit Background(DeviceMesh& mesh);
 
-  [[nodiscard]] DeviceMesh& mesh() { return start_; }
+  [[nodiscard]] DeviceMesh& mesh() { return *start_; }
+  /// Its cells, which stay in memory while the result does.
+  [[nodiscard]] CellShapes shapes() const;
 
   [[nodiscard]] Anchors locate(Span<const Place> places);
   /// Those of the mesh's vertices. An unused one has no cell.
@@ -43,7 +45,7 @@ class Background {
 
  private:
   DeviceMesh& mesh_;
-  DeviceMesh start_;
+  std::shared_ptr<DeviceMesh> start_;
   Flatness flatness_;
   /// For each vertex of the mesh.
   Buffer<Index> cells_;

@@ -1,5 +1,6 @@
 #include "kernels/metric/metric.hpp"
 
+#include "kernels/fields/remap.hpp"
 #include "kernels/metric/gradation.hpp"
 #include "kernels/query/edges.hpp"
 
@@ -42,10 +43,19 @@ Arrivals Arrivals::gathered(Device& device, Span<const Index> chosen) const {
 }
 
 Metric::Metric(DeviceMesh& mesh, MetricRequest request)
-    : mesh_(mesh), input_(std::in_place, mesh), scales_(mesh.device, 0), frames_(mesh.device, 0) {
+    : mesh_(mesh), scales_(mesh.device, 0), frames_(mesh.device, 0) {
+  // A buffer that moves is held twice, so that is done before the copy takes its memory.
+  mesh.reserve_with_slack(mesh.points.size() + 1, mesh.cells.size());
+  Journal& journal = *mesh.journal;
+  journal.begin_resampling(mesh.device, mesh.points.size());
+  journal.make_room_to_resample(mesh.points.capacity());
+  input_.emplace(mesh);
+  // Remapping needs no second copy of the same cells.
+  is_input_shared_ = journal.old_cells && journal.old_revision == mesh.revision;
+  if (is_input_shared_) journal.old_cells = input_->shapes();
   field_.emplace(input_->mesh(), std::move(request));
+  if (!field_->depends_on_cell()) input_->mesh().cell_attributes.fields().clear();
   refresh();
-  mesh.journal->begin_resampling(mesh.device, mesh.points.size());
 }
 
 Buffer<Tensor> Metric::tensors() const {
@@ -84,6 +94,7 @@ Buffer<Index> Metric::refresh() {
 void Metric::forget_field() {
   field_.reset();
   graded_on_.reset();
+  if (is_input_shared_) mesh_.journal->old_cells = copy_shapes(input_->mesh());
   input_.reset();
 }
 

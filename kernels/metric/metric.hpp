@@ -45,6 +45,7 @@ class Metric {
 
   DeviceMesh& mesh_;
   std::optional<Background> input_;
+  bool is_input_shared_ = false;
   std::optional<Background> graded_on_;
   std::optional<MetricField> field_;
   Buffer<double> scales_;

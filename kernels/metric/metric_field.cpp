@@ -121,7 +121,7 @@ Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) 
   const SizeFunction size = size_;
   const SizeSourcesView near = sources_.view(stretch);
   const SizeRange range = range_;
-  const bool depends_on_cell = measure_.depends_on_cell();
+  const bool by_cell = measure_.depends_on_cell();
   const double scale = 1 / stretch;
   // A size that is no valid one is left for the message.
   const Index bad_size = find_first(device, "sizes", points.size(), [=] DEVICE(Index i) {
@@ -129,7 +129,7 @@ Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) 
     if (cells[i] == no_index) return false;
     const Anchor at(points[i], cells[i], rows, i);
     double value = size.exactly_between(at.site, at.vertices, at.weights, at.nearest);
-    if (depends_on_cell && at.weights.contains(0) && is_valid_size(value)) {
+    if (by_cell && at.weights.contains(0) && is_valid_size(value)) {
       const double least = least_size_round(size, at);
       if (!(least >= value)) value = least;
     }

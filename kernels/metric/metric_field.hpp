@@ -37,6 +37,9 @@ class MetricField {
   [[nodiscard]] bool is_given() const {
     return size_.formula.program.empty() && size_.points.empty() && components_.empty();
   }
+  [[nodiscard]] bool depends_on_cell() const {
+    return measure_.depends_on_cell() || std::ranges::any_of(formulas_, &Formula::uses_region);
+  }
   [[nodiscard]] const SizeRange& range() const { return range_; }
 
   /// Lowers the size where an expression is too steep to follow, and unless it is stretched, round

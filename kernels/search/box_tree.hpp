@@ -5,6 +5,7 @@
 #include "kernels/geometry/box.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/parallel/reduce.hpp"
+#include "kernels/parallel/team.hpp"
 #include "kernels/search/curve_order.hpp"
 
 namespace tetrefine::BACKEND {
@@ -50,6 +51,43 @@ struct BoxTreeView {
   DEVICE void search(const Box& box, Visit visit) const {
     descend([&](int level, Index node) { return boxes[level_starts[level] + node].meets(box); },
             visit);
+  }
+
+  /// Calls `visit(first, count)` on every lane, in order, for the runs of `items` that may meet a
+  /// box. A team that has the lanes for it goes down two levels at a time.
+  template <class Visit>
+  DEVICE void search(const Team& team, const Box& box, Visit visit) const {
+    constexpr int stride = Team::size >= 16 ? 2 : 1;
+    constexpr Index fan = 1U << (2 * stride);
+    const auto meeting = [&](int level, Index first) {
+      unsigned mask = 0;
+      for (Index k = team.lane; k - team.lane < fan; k += Team::size) {
+        const bool meets = k < fan && exists(level, first + k) &&
+                           boxes[level_starts[level] + first + k].meets(box);
+        mask |= team.ballot(meets) << (k - team.lane);
+      }
+      return mask;
+    };
+    const int top = top_level - top_level % stride;
+    std::array<unsigned, 18> pending;
+    pending[top] = meeting(top, 0);
+    Index first = 0;
+    for (int level = top; level <= top;) {
+      if (pending[level] == 0) {
+        level += stride;
+        first = first / (fan * fan) * fan;
+        continue;
+      }
+      const Index node = first + lowest_bit(pending[level]);
+      pending[level] &= pending[level] - 1;
+      if (level == 0) {
+        visit(4 * node, std::min<Index>(4, items.size() - 4 * node));
+      } else {
+        level -= stride;
+        first = node * fan;
+        pending[level] = meeting(level, first);
+      }
+    }
   }
 
   /// The item with the least `squared_distance_of(item)`, if that is at most `limit`. After trying

@@ -5,7 +5,7 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-VertexChange vertices_of_moves(Device& device, Span<const Move> won) {
+VertexChange vertices_of_moves(Device& device, Span<const Move> won, Span<Point> positions) {
   VertexRows rows{4, {device, 4 * won.size()}, {device, 4 * won.size()}};
   const Span<Index> sources = rows.sources.span();
   const Span<double> weights = rows.weights.span();
@@ -14,6 +14,7 @@ VertexChange vertices_of_moves(Device& device, Span<const Move> won) {
       sources[4 * size_t{i} + k] = won[i].carrier[k];
       weights[4 * size_t{i} + k] = won[i].weights[k];
     }
+    positions[i] = won[i].position;
     return won[i].seed.vertex;
   });
   return {std::move(rows), std::move(moved)};
@@ -60,23 +61,22 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Move> move
 Buffer<Index> move_vertices(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
                             Span<const Point> positions, VertexChange change) {
   Buffer<Index> cells = cells_of_moves(mesh, buckets, winners);
-  const Buffer<Index> moved = change.moved.clone();
-  StoredChange stored = move_stored(mesh, buckets, winners, moved.view(), positions);
+  const Span<const Index> moved = change.moved.view();
+  StoredChange stored = move_stored(mesh, buckets, winners, moved, positions);
   VertexEdit vertices{std::move(change)};
   commit(mesh,
          {{CellEdit::Kind::move, mesh.cells.size(), cells.view()},
           std::move(vertices),
           std::move(stored)},
-         [&] { scatter(mesh.device, positions, moved.view(), mesh.points.span()); });
+         [&] { scatter(mesh.device, positions, moved, mesh.points.span()); });
   return cells;
 }
 
 Buffer<Index> make_moves(DeviceMesh& mesh, BucketsView buckets, Span<const Index> winners,
                          Span<const Move> won) {
-  const Buffer<Point> positions = tabulate<Point>(mesh.device, "move vertices", won.size(),
-                                                  [=] DEVICE(Index i) { return won[i].position; });
+  Buffer<Point> positions(mesh.device, won.size());
   return move_vertices(mesh, buckets, winners, positions.view(),
-                       vertices_of_moves(mesh.device, won));
+                       vertices_of_moves(mesh.device, won, positions.span()));
 }
 
 }  // namespace tetrefine::BACKEND
