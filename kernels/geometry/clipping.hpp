@@ -2,126 +2,78 @@
 
 // How much of one tetrahedron lies in another.
 
-#include "kernels/device/bits.hpp"
+#include <array>
+
 #include "kernels/geometry/vector.hpp"
 
 namespace tetrefine::BACKEND {
 
-/// What planes have left of a tetrahedron. Each vertex has three neighbours, so a cut decides only
-/// which side each vertex is on, and rounding cannot spoil the links.
-class ClippedCell {
- public:
-  DEVICE ClippedCell() {
-    for (int k = 0; k < 4; ++k) {
-      vertices_[k].weights = Four<double>{}.with(k, 1);
-      for (int j = 0; j < 3; ++j) vertices_[k].links[j] = face_corner(k, j);
-    }
+/// A point, by its depths under some planes.
+template <int Planes>
+struct PlaneDepths {
+  std::array<double, Planes> values;
+
+  [[nodiscard]] DEVICE double last() const { return values[Planes - 1]; }
+  /// Under the other planes, a part of the way to another point.
+  [[nodiscard]] DEVICE PlaneDepths<Planes - 1> towards(const PlaneDepths& end, double part) const {
+    PlaneDepths<Planes - 1> result;
+    UNROLL
+    for (int k = 0; k < Planes - 1; ++k)
+      result.values[k] = (1 - part) * values[k] + part * end.values[k];
+    return result;
   }
-
-  /// Keeps the part under a plane, given by the depth of each corner. Returns whether there is any.
-  [[nodiscard]] DEVICE bool clip(const Four<double>& corner_depths) {
-    double depths[capacity / 2];
-    bool has_inner = false;
-    const int old_count = count_;
-    for (int i = 0; i < old_count; ++i) {
-      depths[i] = 0;
-      for (int k = 0; k < 4; ++k) depths[i] += vertices_[i].weights[k] * corner_depths[k];
-      has_inner = has_inner || depths[i] > 0;
-    }
-    if (!has_inner) return false;
-    for (int i = 0; i < old_count; ++i) {
-      for (int j = 0; j < 3 && depths[i] >= 0; ++j) {
-        const int other = vertices_[i].links[j];
-        if (depths[other] < 0) cut_edge(i, j, depths[i], depths[other]);
-      }
-    }
-    if (count_ == old_count) return true;
-    for (int i = old_count; i < count_; ++i) {
-      Edge edge{i, 0};
-      for (int steps = 0; end_of(edge) < old_count; edge = next_in_face(edge)) {
-        // Only a part that rounding has pinched to nothing can have a face that does not close.
-        if (++steps > old_count) return false;
-      }
-      vertices_[i].links[2] = end_of(edge);
-      vertices_[end_of(edge)].links[1] = i;
-    }
-    drop_outer(depths, old_count);
-    return true;
-  }
-
-  /// Of the tetrahedron's volume.
-  [[nodiscard]] DEVICE double share() const {
-    const auto offset = [&](int i) {
-      const Four<double>& to = vertices_[i].weights;
-      const Four<double>& from = vertices_[0].weights;
-      return Point{to[1] - from[1], to[2] - from[2], to[3] - from[3]};
-    };
-    // For each link, one bit a vertex.
-    Word seen[3] = {};
-    double sum = 0;
-    for (int i = 0; i < 3 * count_; ++i) {
-      // A fan of triangles covers the face of each edge that is not yet seen.
-      for (Edge edge{i / 3, i % 3}; (seen[edge.link] >> edge.from & 1) == 0;
-           edge = next_in_face(edge)) {
-        seen[edge.link] |= Word{1} << edge.from;
-        if (i < 3 || edge.from == i / 3 || end_of(edge) == i / 3) continue;
-        sum += dot(offset(i / 3), cross(offset(edge.from), offset(end_of(edge))));
-      }
-    }
-    return fabs(sum);
-  }
-
- private:
-  /// Four cuts leave 12 vertices. With rounding, each could double them.
-  static constexpr int capacity = 48 + 12;
-
-  struct Vertex {
-    Four<double> weights;
-    /// In one sense of turning.
-    Byte links[3];
-  };
-
-  struct Edge {
-    int from;
-    int link;
-  };
-
-  [[nodiscard]] DEVICE int end_of(Edge edge) const { return vertices_[edge.from].links[edge.link]; }
-
-  [[nodiscard]] DEVICE Edge next_in_face(Edge edge) const {
-    const Byte* links = vertices_[end_of(edge)].links;
-    return {end_of(edge), links[0] == edge.from ? 1 : links[1] == edge.from ? 2 : 0};
-  }
-
-  /// Ends an edge at a new vertex in the plane.
-  DEVICE void cut_edge(int from, int link, double inner_depth, double outer_depth) {
-    const Vertex& inner = vertices_[from];
-    const Vertex& outer = vertices_[inner.links[link]];
-    const double scale = 1 / (inner_depth - outer_depth);
-    Vertex& made = vertices_[count_];
-    for (int k = 0; k < 4; ++k) {
-      made.weights.set(k,
-                       scale * (inner_depth * outer.weights[k] - outer_depth * inner.weights[k]));
-    }
-    made.links[0] = from;
-    vertices_[from].links[link] = count_++;
-  }
-
-  DEVICE void drop_outer(const double* depths, int old_count) {
-    Byte places[capacity];
-    int kept = 0;
-    for (int i = 0; i < count_; ++i) {
-      if (i >= old_count || depths[i] >= 0) vertices_[places[i] = kept++] = vertices_[i];
-    }
-    count_ = kept;
-    for (int i = 0; i < count_; ++i) {
-      for (Byte& link : vertices_[i].links) link = places[link];
-    }
-  }
-
-  Vertex vertices_[capacity];
-  int count_ = 4;
+  [[nodiscard]] DEVICE PlaneDepths<Planes - 1> others() const { return towards(*this, 0); }
 };
+
+/// The share of a tetrahedron that is under all the planes. The last one leaves a tetrahedron or a
+/// prism, which is three: any four in a row of its six corners. All this fits in registers.
+template <int Planes>
+DEVICE double share_under(PlaneDepths<Planes> a, PlaneDepths<Planes> b, PlaneDepths<Planes> c,
+                          PlaneDepths<Planes> d) {
+  const auto order = [](PlaneDepths<Planes>& first, PlaneDepths<Planes>& second) {
+    const PlaneDepths<Planes> lower = first.last() < second.last() ? first : second;
+    first = first.last() < second.last() ? second : first;
+    second = lower;
+  };
+  order(a, b), order(c, d), order(a, c), order(b, d), order(b, c);
+  if (!(a.last() > 0)) return 0;
+  const auto cut = [](const auto& inner, const auto& outer) {
+    return inner.last() / (inner.last() - outer.last());
+  };
+  std::array<PlaneDepths<Planes - 1>, 6> row{a.others(), b.others(), c.others(), d.others()};
+  std::array<double, 3> shares{1, 0, 0};
+  if (d.last() < 0) {
+    const double ad = cut(a, d);
+    if (c.last() > 0) {
+      const double bd = cut(b, d);
+      const double cd = cut(c, d);
+      row = {row[0], row[1], row[2], a.towards(d, ad), b.towards(d, bd), c.towards(d, cd)};
+      shares = {ad, (1 - ad) * bd, (1 - ad) * (1 - bd) * cd};
+    } else if (const double ac = cut(a, c); b.last() > 0) {
+      const double bc = cut(b, c);
+      const double bd = cut(b, d);
+      row = {row[0], a.towards(c, ac), a.towards(d, ad),
+             row[1], b.towards(c, bc), b.towards(d, bd)};
+      shares = {ac * ad, (1 - ac) * ad * bc, (1 - ad) * bc * bd};
+    } else {
+      const double ab = cut(a, b);
+      row = {row[0], a.towards(b, ab), a.towards(c, ac), a.towards(d, ad)};
+      shares = {ab * ac * ad, 0, 0};
+    }
+  }
+  if constexpr (Planes == 1) {
+    return shares[0] + shares[1] + shares[2];
+  } else {
+    double sum = 0;
+    NO_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if (shares[0] > 0) sum += shares[0] * share_under(row[0], row[1], row[2], row[3]);
+      row = {row[1], row[2], row[3], row[4], row[5]};
+      shares = {shares[1], shares[2]};
+    }
+    return sum;
+  }
+}
 
 /// The four half-spaces of a positive tetrahedron, which cut others down to their part inside it.
 class Clipper {
@@ -148,11 +100,11 @@ class Clipper {
 
   /// The share of a tetrahedron's volume that is inside.
   [[nodiscard]] DEVICE double share_of(const Tetrahedron& tet) const {
-    ClippedCell part;
-    for (const Plane& plane : planes_) {
-      if (!part.clip(plane.depths_of(tet))) return 0;
-    }
-    return part.share();
+    const auto depths_of = [&](const Point& point) -> PlaneDepths<4> {
+      return {planes_[0].depth_of(point), planes_[1].depth_of(point), planes_[2].depth_of(point),
+              planes_[3].depth_of(point)};
+    };
+    return share_under(depths_of(tet[0]), depths_of(tet[1]), depths_of(tet[2]), depths_of(tet[3]));
   }
 
  private:

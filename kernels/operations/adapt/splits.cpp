@@ -128,12 +128,10 @@ DEVICE EdgeSplit try_edge(const ConstraintsView& constraints, const MetricView& 
     return {};
   // Ridges go first, since nothing else can take them away.
   constexpr Index most_merit = (1 << merit_bits) - 1;
-  return {trial.split,
-          {middle, edge[0], cell, is_on_surface},
-          static_cast<float>(own.length()),
-          trial.split.bucket_size,
+  return {trial.split, static_cast<float>(own.length()), trial.split.bucket_size,
           is_on_surface && surface.is_ridge(constraints) ? most_merit
-                                                         : std::min(own.level(), most_merit - 1)};
+                                                         : std::min(own.level(), most_merit - 1),
+          is_on_surface};
 }
 
 Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
@@ -194,8 +192,13 @@ void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView
                  Span<const Index> winners, Span<const EdgeSplit> all) {
   DeviceMesh& mesh = worklist.mesh;
   Device& device = mesh.device;
-  const Buffer<Place> places = tabulate<Place>(
-      device, "splits", winners.size(), [=] DEVICE(Index i) { return all[winners[i]].place; });
+  const MetricView view = metric.view();
+  const Buffer<Place> places =
+      tabulate<Place>(device, "splits", winners.size(), [=] DEVICE(Index i) {
+        const EdgeSplit won = all[winners[i]];
+        const Simplex edge = won.split.support;
+        return Place{middle_of(view, edge[0], edge[1]), edge[0], won.split.cell, won.is_on_surface};
+      });
   const Buffer<Index> vertices = sequence(device, winners.size(), mesh.points.size());
   Arrivals arrivals = metric.prepare(places.view());
   device.copy(mesh.room_for_vertices(winners.size()).data(), arrivals.positions.data(),

@@ -11,11 +11,11 @@ namespace tetrefine::BACKEND {
 
 struct EdgeSplit {
   Split split;
-  Place place;
   /// Of the longest edge of its cell, in the metric.
   float length;
   Index bucket_size;
   Index merit;
+  bool is_on_surface;
 
   [[nodiscard]] DEVICE Index added_cells() const { return bucket_size; }
 };
