@@ -62,7 +62,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
                     [&] { return BACKEND::improve(mesh_, claims_, options); });
   }
   AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) override {
-    return run_step(options.step, Work::replaces,
+    return run_step(options.step, Work::adapts,
                     [&] { return BACKEND::adapt(mesh_, claims_, target, options); });
   }
   StepResult weld() override {

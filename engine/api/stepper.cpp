@@ -59,7 +59,8 @@ void Stepper::begin(Work work, bool records_cell_weights) {
   start_journal(mesh_);
   // A weld's elements are the old ones, so it needs no ledger.
   if (work != Work::welds) ledger_ = Ledger::open(mesh_);
-  if (work == Work::replaces) prepare_remapping(mesh_, records_cell_weights);
+  if (work == Work::replaces || work == Work::adapts)
+    prepare_remapping(mesh_, records_cell_weights, /*copies_cells=*/work == Work::replaces);
 }
 
 Buffer<Index> Stepper::begin_part() {

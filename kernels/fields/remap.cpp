@@ -188,7 +188,7 @@ void remap(Device& device, const Journal& journal, const CellShapes& new_cells,
                                  });
 }
 
-void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
+void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights, bool copies_cells) {
   Journal& journal = *mesh.journal;
   const std::vector<DeviceField>& fields = mesh.cell_attributes.fields();
   if (std::any_of(fields.begin(), fields.end(), is_remapped)) {
@@ -199,7 +199,7 @@ void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights) {
     }
   }
   if (!records_cell_weights && journal.old_values.empty()) return;
-  journal.old_cells = copy_shapes(mesh);
+  journal.old_cells = copies_cells ? copy_shapes(mesh) : CellShapes();
   journal.old_pieces =
       find_pieces(mesh.device, mesh.cells.view(), mesh.cell_attributes[Label::tag].view());
   journal.records_cell_weights = records_cell_weights;

@@ -25,7 +25,8 @@ void remap(Device& device, const Journal& journal, const CellShapes& new_cells,
            Span<const Index> parents, const std::vector<RemappedColumn>& columns);
 
 /// Notes in the journal what remapping will need, before a step that may do more than split cells.
-void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights);
+/// Unless it copies the cells, the step must set any `old_cells` before it changes the mesh.
+void prepare_remapping(DeviceMesh& mesh, bool records_cell_weights, bool copies_cells = true);
 
 /// Sets the mesh's own fields from the journal of its step.
 void remap_fields(DeviceMesh& mesh, const Journal& journal);

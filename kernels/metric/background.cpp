@@ -156,9 +156,10 @@ Anchors room_for_anchors(Device& device, size_t count) {
 }
 
 Buffer<Index> pieces_of_ancestors(DeviceMesh& mesh) {
-  const Buffer<Index> found = find_pieces(mesh.device, mesh.cells.view());
+  Buffer<Index> found = find_pieces(mesh.device, mesh.cells.view());
   const Span<const Index> pieces = found.view();
   const Span<const Index> ancestors = mesh.starting_cells();
+  if (ancestors.empty()) return found;
   const auto last = reduce<Tally>(mesh.device, "background", ancestors.size(),
                                   [=] DEVICE(Index cell) { return Tally::of(ancestors[cell]); });
   Buffer<Index> result(mesh.device, static_cast<size_t>(last.max) + 1);
@@ -211,7 +212,8 @@ Anchors Background::locate(Span<const Place> places) {
     const Place place = places[lost[k]];
     // Bodies may touch or overlap.
     search.search(tree, place, lost[k], [&](Index cell) {
-      return pieces[old_ancestors[cell]] == pieces[ancestors[place.cell]];
+      return pieces[old_ancestors.empty() ? cell : old_ancestors[cell]] ==
+             pieces[ancestors[place.cell]];
     });
   });
   return anchors;

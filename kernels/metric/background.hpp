@@ -50,7 +50,7 @@ class Background {
   /// For each vertex of the mesh.
   Buffer<Index> cells_;
   /// These are made when a walk is first lost. The pieces are by `DeviceMesh::starting_cells`,
-  /// which both meshes know.
+  /// which a copy without them has begun with.
   std::optional<BoxTree> tree_;
   Buffer<Index> pieces_;
 };
