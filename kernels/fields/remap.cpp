@@ -167,20 +167,22 @@ void remap(Device& device, const Journal& journal, const CellShapes& new_cells,
                           uploaded.view()};
   Buffer<Byte> old_flags = all_ones<Byte>(device, old_cells.count);
   const Span<Byte> is_gone = old_flags.span();
-  const Buffer<Index> listed = select(device, "remap", parents.size(), [=] DEVICE(Index cell) {
-    const Index parent = parents[cell];
-    for_each_value(overlaps.columns, [&](const RemappedColumn& column, size_t k) {
-      column.to[cell * column.width + k] = column.from[parent * column.width + k];
-    });
-    if (!(overlaps.new_cells[cell] == overlaps.old_cells[parent])) return true;
-    is_gone[parent] = 0;
-    return false;
-  });
+  const Buffer<Byte> is_new =
+      tabulate<Byte>(device, "remap", parents.size(), [=] DEVICE(Index cell) {
+        const Index parent = parents[cell];
+        for_each_value(overlaps.columns, [&](const RemappedColumn& column, size_t k) {
+          column.to[cell * column.width + k] = column.from[parent * column.width + k];
+        });
+        if (!(overlaps.new_cells[cell] == overlaps.old_cells[parent])) return true;
+        is_gone[parent] = 0;
+        return false;
+      });
 
   const BoxTree gone =
       build_box_tree(device, flagged_positions(device, is_gone),
                      [=] DEVICE(Index old) -> Box { return box_of(overlaps.old_cells[old]); });
   const BoxTreeView tree = gone.view;
+  const Buffer<Index> listed = flagged_positions(device, is_new.view());
   const Span<const Index> changed = listed.view();
   for_each_team<Overlaps::Needs>(device, "remap", changed.size(),
                                  [=] DEVICE(const Team& team, Index i) {
