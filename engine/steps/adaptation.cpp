@@ -87,6 +87,8 @@ AdaptResult adapt(DeviceMesh& mesh, Claims& claims, const AdaptTarget& target,
       result.qualities = publish(device, qualities_in(device, metric.view()));
     }
   }
+  // Remapping takes the most memory of all, and the next step makes these again.
+  claims = {};
   static_cast<StepResult&>(result) = step.finish();
   return result;
 }
