@@ -35,7 +35,7 @@ class Convergence {
 
  private:
   /// A figure has moved if it has changed by the first share, and fallen if by the second.
-  static constexpr double slightly = 0.01;
+  static constexpr double slightly = 0.02;
   static constexpr double clearly = 0.1;
 
   /// Hardly any vertex comes or goes; or as many do each time, to no effect.

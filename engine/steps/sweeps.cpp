@@ -8,8 +8,10 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// Flips work on the cells under the first quality, and the last moves on those under the second.
+/// The qualities under which cells are worked on: by flips, by the moves of a sweep, and by the
+/// last.
 constexpr double flip_aim = 0.7;
+constexpr double move_aim = 0.8;
 constexpr double polish_aim = 0.6;
 /// What a collapse must leave if its cells may not be mended later.
 constexpr double fair_quality = 0.45;
@@ -76,7 +78,7 @@ class Sweeper : Workpiece {
       longest_split = splitting.longest();
     }
     flip();
-    run(Relaxing(work_, metric, 1, 1));
+    run(Relaxing(work_, metric, move_aim, 1));
     mend(poor_quality);
     const size_t poor_cells = work_.listed_count();
     compact_elements(mesh);

@@ -23,14 +23,19 @@ class Link {
       cells_[k] = {vertex, base[0], base[1], base[2]};
     }
     team.sync();
+    ShortList known;
     for (Index next = 0; next < 3 * size; next += Team::size) {
       const Index item = next + team.lane;
       const Index end = item < 3 * size ? cells_[item / 3].values[1 + item % 3] : no_index;
-      bool is_known = end == no_index;
-      for (Index k = 0; k < neighbour_count_; ++k) is_known |= neighbours_[k] == end;
-      const bool is_new = team.is_first_with(end) && !is_known;
+      const bool is_unknown = end != no_index && known.is_new(end, neighbour_count_, [&](Index k) {
+        return neighbours_[k];
+      });
+      const bool is_new = team.is_first_with(end) && is_unknown;
       const Index position = append_position(team, is_new, neighbour_count_);
-      if (is_new) neighbours_[position] = end;
+      if (is_new) {
+        neighbours_[position] = end;
+        mesh.prefetch_point(end);
+      }
       team.sync();
     }
   }

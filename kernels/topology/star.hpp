@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/parallel/team.hpp"
 #include "kernels/topology/mesh_view.hpp"
+#include "kernels/topology/short_list.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -16,13 +16,19 @@ class Star {
   DEVICE Star(const Lanes& team, HalfFace* scratch, const MeshView& mesh, Index vertex, Index start)
       : vertex_(vertex), bases_(scratch) {
     const auto base_of = [&](Index cell) {
+      mesh.prefetch_neighbours(mesh.cells[cell]);
       return half_face(cell, mesh.cells[cell].vertices.find(vertex));
     };
+    ShortList known;
+    const auto cell_at = [&](Index k) { return cell_of(scratch[k]); };
+    known.is_new(start, 0, cell_at);
     if (team.lane == 0) scratch[0] = base_of(start);
     team.sync();
     for (Index next = 0; next < 3 * size_;) {
       const Index item = next + team.lane;
-      const Index cell = item < 3 * size_ ? new_cell_beyond(mesh, item) : no_index;
+      const HalfFace other = item < 3 * size_ ? beyond(mesh, item) : no_index;
+      const bool is_unknown = other != no_index && known.is_new(cell_of(other), size_, cell_at);
+      const Index cell = is_unknown ? cell_of(other) : no_index;
       next = std::min(next + Lanes::size, 3 * size_);
       const bool is_new = team.is_first_with(cell) && cell != no_index;
       const Index position = append_position(team, is_new, size_);
@@ -77,13 +83,10 @@ class Star {
 
  private:
   /// Item `3k + j` is the `j`th face of cell `k` that has the vertex.
-  [[nodiscard]] DEVICE Index new_cell_beyond(const MeshView& mesh, Index item) const {
+  [[nodiscard]] DEVICE HalfFace beyond(const MeshView& mesh, Index item) const {
     const HalfFace base = bases_[item / 3];
-    const HalfFace other = mesh.across(
+    return mesh.across(
         half_face(cell_of(base), face_corner(face_of(base), static_cast<int>(item % 3))));
-    bool is_known = other == no_index;
-    for (Index k = 0; k < size_; ++k) is_known |= cell_of(bases_[k]) == cell_of(other);
-    return is_known ? no_index : cell_of(other);
   }
 
   Index vertex_;

@@ -126,9 +126,14 @@ class StarEnergy {
 
   [[nodiscard]] DEVICE EnergySlope slope_of_cell(const MetricCell& cell, const Frame& own) const {
     const auto& [apex, a, b, c] = cell.tet.values;
-    const MeasuredCell seen{
-        {Point{}, cell.frame(a - apex), cell.frame(b - apex), cell.frame(c - apex)}};
-    const auto [shape, in_cell, bend] = seen.slope(1);
+    const Triangle base{cell.frame(a - apex), cell.frame(b - apex), cell.frame(c - apex)};
+    const Point outward = normal(base);
+    const Point sum = base.a + base.b + base.c;
+    const double six_volumes = dot(outward, base.a);
+    const double bend =
+        1 / (4 * (dot(base.a, base.a) + dot(base.b, base.b) + dot(base.c, base.c)) - dot(sum, sum));
+    const double shape = std::max(0.0, root_of_432 * six_volumes * bend * sqrt(bend));
+    const Point in_cell = (3 * bend) * sum - (1 / six_volumes) * outward;
     const Point gradient =
         metric_.frames.empty() ? in_cell : own.inverse_transposed(cell.frame.transposed(in_cell));
     const Term term = of_shape(shape);

@@ -114,7 +114,7 @@ void Worklist::list_poor_cells(const Gauge& measure, const CellSet& cells, doubl
     bool is_awake = false;
     for (const Index vertex : measure.cells[cell].vertices.values)
       is_awake = is_awake || state.is_awake(vertex, purpose);
-    const double shape = is_awake ? measure.cell(cell).shape() : 1;
+    const double shape = !is_awake ? 1 : aim < 1 ? measure.cell(cell).shape() : 0;
     shapes[cell] = static_cast<float>(shape);
     return is_awake && shape < least_shape && allowed.may_replace(cell) ? is_wanted | all_flips : 0;
   });
