@@ -67,7 +67,7 @@ class Relaxing final : public Operation {
   Index turns_;
   Buffer<Seed> seeds_;
   /// A vertex has about 14 neighbours, so most of such a share can move together.
-  VertexShare share_{12};
+  VertexShare share_{16};
   Relaxations found_;
 };
 

@@ -30,6 +30,10 @@ struct MetricCell {
   Tetrahedron tet;
   Frame frame;
 
+  /// With its first corner at the origin.
+  [[nodiscard]] DEVICE Tetrahedron in_frame() const {
+    return {Point{}, frame(tet[1] - tet[0]), frame(tet[2] - tet[0]), frame(tet[3] - tet[0])};
+  }
   /// As `MeasuredCell::shape`.
   [[nodiscard]] DEVICE double shape() const {
     const Estimate six_volumes = estimate_orientation(tet);

@@ -29,12 +29,6 @@ struct LongEdge {
   [[nodiscard]] DEVICE LongEdge given_up() const { return {static_cast<Attempts>(bits & ~7)}; }
 };
 
-/// The edge that is the longest in the cell's own frame, whatever its ends ask for.
-DEVICE int widest_edge(const MetricCell& cell) {
-  const auto& [a, b, c, d] = cell.tet.values;
-  return longest_edge({Point{}, cell.frame(b - a), cell.frame(c - a), cell.frame(d - a)});
-}
-
 DEVICE Attempts assess_edges(const ConstraintsView& constraints, const MetricView& metric,
                              Index cell) {
   const Simplex vertices = metric.cells[cell].vertices;
@@ -51,7 +45,7 @@ DEVICE Attempts assess_edges(const ConstraintsView& constraints, const MetricVie
   // An edge that passes close by a fine vertex seems short from its ends. Flips take it away,
   // unless it is a ridge.
   if (const MetricCell measured = metric.cell(vertices); measured.shape() < poor_shape) {
-    const int k = widest_edge(measured);
+    const int k = longest_edge(measured.in_frame());
     if (constraints.may_be_on_surface(vertices[edge_corner(k, 0)], vertices[edge_corner(k, 1)]))
       longest = k;
   }
@@ -151,7 +145,7 @@ void list_large_cells(Worklist& worklist, const MetricView& metric, double max_v
   worklist.list(CellSet::all(metric.cells.size()), [=] DEVICE(Index cell) -> Attempts {
     const MetricCell measured = metric.cell(cell);
     if (!MeasuredCell{measured.tet, max_volume}.is_too_large()) return 0;
-    return LongEdge::of(widest_edge(measured), 1).bits;
+    return LongEdge::of(longest_edge(measured.in_frame()), 1).bits;
   });
 }
 

@@ -19,15 +19,32 @@ DEVICE bool is_worse(Span<const float> shapes, Index other, Index cell) {
   return shapes[other] < shapes[cell] || (shapes[other] == shapes[cell] && other < cell);
 }
 
-/// Whether it is for a cell to try its edge, and the constraints allow it. Only a poor cell tries
-/// one with more cells than `largest`.
+/// An adaptation flips at so many cells that it tries only what is likely to help. Unless a cell is
+/// poor, that is to take away one of its longer edges, with few cells round it.
+constexpr int largest_likely_ring = 5;
+
+void keep_likely_flips(Device& device, const MetricView& metric, Span<const float> shapes,
+                       Span<const Index> cells, Span<Attempts> attempts) {
+  for_each(device, "try edges", cells.size(), [=] DEVICE(Index i) {
+    if (shapes[cells[i]] < poor_shape) return;
+    const Tetrahedron tet = metric.cell(cells[i]).in_frame();
+    const double mean = sum_of_squared_edges(tet) / 6;
+    unsigned likely = is_wanted;
+    UNROLL
+    for (int edge = 0; edge < 6; ++edge)
+      likely |= squared_edge_length(tet, edge) > mean ? 1U << edge : 0;
+    attempts[cells[i]] &= likely;
+  });
+}
+
+/// Whether it is for a cell to try its edge, which may have so many cells, and the constraints
+/// allow it.
 DEVICE bool may_remove(const ConstraintsView& constraints, Span<const float> shapes, Index cell,
                        int edge, int largest) {
   const Simplex ends = subsimplex(constraints.mesh.cells[cell].vertices, corners_of_edge(edge));
   int size = 0;
   const bool has_turn = visit_shell(constraints.mesh, cell, ends, [&](Index other, const Cell&) {
-    return ++size <= (shapes[cell] < poor_shape ? Ring::capacity : largest) &&
-           !is_worse(shapes, other, cell);
+    return ++size <= largest && !is_worse(shapes, other, cell);
   });
   if (!has_turn || !constraints.may_be_on_surface(ends[0], ends[1])) return has_turn;
   const Ring ring(constraints, cell, ends);
@@ -100,7 +117,7 @@ class FlipSearch {
 };
 
 template <class Gauge>
-Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure, int largest) {
+Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure) {
   Device& device = worklist.mesh.device;
   const ConstraintsView constraints = worklist.constraints.view();
   Buffer<Index> listed = worklist.cells_to_flip();
@@ -109,12 +126,16 @@ Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure, int largest) {
   const Span<const Index> cells = listed.view();
   const Span<Attempts> attempts = worklist.attempts();
   const Span<const float> shapes = worklist.shapes();
+  constexpr bool is_adapting = std::is_same_v<Gauge, MetricView>;
+  if constexpr (is_adapting) keep_likely_flips(device, measure, shapes, cells, attempts);
   // Few edges get as far as the costly triangulation, so those that do are brought together.
   const Buffer<Index> removable =
       select(device, "try edges", 6 * cells.size(), [=] DEVICE(Index i) {
         const int edge = static_cast<int>(i % 6);
-        return has_bit(attempts[cells[i / 6]], edge) &&
-               may_remove(constraints, shapes, cells[i / 6], edge, largest);
+        if (!has_bit(attempts[cells[i / 6]], edge)) return false;
+        const bool tries_all = !is_adapting || shapes[cells[i / 6]] < poor_shape;
+        return may_remove(constraints, shapes, cells[i / 6], edge,
+                          tries_all ? Ring::capacity : largest_likely_ring);
       });
   const Span<const Index> edges = removable.view();
   const Buffer<Offer> offered =
@@ -146,11 +167,10 @@ Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure, int largest) {
 }  // namespace
 
 Buffer<Flip> find_flips(Worklist& worklist, const MeasureView& measure) {
-  return best_flips(worklist, measure, Ring::capacity);
+  return best_flips(worklist, measure);
 }
 Buffer<Flip> find_flips(Worklist& worklist, const MetricView& metric) {
-  // Larger rings take most of the time, and make no better mesh.
-  return best_flips(worklist, metric, 5);
+  return best_flips(worklist, metric);
 }
 
 }  // namespace tetrefine::BACKEND
