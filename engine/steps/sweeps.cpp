@@ -45,7 +45,7 @@ class Sweeper : Workpiece {
   }
 
   void polish() {
-    for (const auto& [aim, turns] : {std::pair(1.0, 1U), std::pair(polish_aim, 3U)}) {
+    for (const auto& [aim, turns] : {std::pair(infinity, 1U), std::pair(polish_aim, 3U)}) {
       mend(fair_quality);
       flip();
       run(Relaxing(work_, metric, aim, turns));

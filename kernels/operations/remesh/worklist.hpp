@@ -55,7 +55,8 @@ class Worklist {
   /// The constraints must be up to date.
   Worklist(DeviceMesh& whole, Constraints& its_constraints);
 
-  /// These list anew those of the cells that are under a quality, or have a short edge.
+  /// These list anew those of the cells that are under a quality, or have a short edge. An aim
+  /// over 1 spares measuring them, and does not do for flips.
   template <class Gauge>
   void list_poor_cells(const Gauge& measure, const CellSet& cells, double aim, Purpose purpose);
   template <class Gauge>
@@ -114,7 +115,7 @@ void Worklist::list_poor_cells(const Gauge& measure, const CellSet& cells, doubl
     bool is_awake = false;
     for (const Index vertex : measure.cells[cell].vertices.values)
       is_awake = is_awake || state.is_awake(vertex, purpose);
-    const double shape = !is_awake ? 1 : aim < 1 ? measure.cell(cell).shape() : 0;
+    const double shape = !is_awake ? 1 : aim <= 1 ? measure.cell(cell).shape() : 0;
     shapes[cell] = static_cast<float>(shape);
     return is_awake && shape < least_shape && allowed.may_replace(cell) ? is_wanted | all_flips : 0;
   });
