@@ -38,6 +38,9 @@ class MeshBackend : public TakesTurns {
   virtual StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) = 0;
   virtual ImproveResult improve(const ImproveOptions& options) = 0;
   virtual AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) = 0;
+  virtual StepResult curve(const CurveOptions& options) = 0;
+  virtual StepResult cut(const std::string& expression, const CutOptions& options) = 0;
+  virtual StepResult set_order(int order) = 0;
   virtual StepResult weld() = 0;
   virtual Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) = 0;
   virtual Transfer recover_transfer() = 0;
@@ -46,6 +49,7 @@ class MeshBackend : public TakesTurns {
   virtual Array<std::uint8_t> mark_top(const ExpressionOrValues& values, double fraction) = 0;
   virtual Array<std::uint8_t> mark_bulk(const ExpressionOrValues& values, double fraction) = 0;
 
+  virtual int order() = 0;
   virtual MatrixView vertices() = 0;
   virtual MatrixView cells() = 0;
   virtual MatrixView neighbours() = 0;
@@ -64,10 +68,12 @@ class MeshBackend : public TakesTurns {
   virtual MeshStream stream() = 0;
   virtual Array<std::int32_t> cell_regions() = 0;
   virtual Array<double> cell_volumes() = 0;
+  virtual std::map<std::int32_t, double> region_volumes() = 0;
   virtual Array<double> cell_qualities() = 0;
   virtual SurfaceFaces surface_faces() = 0;
   virtual MeshStatistics statistics() = 0;
   virtual MeshCheck check() = 0;
+  virtual SurfaceFit surface_fit() = 0;
   virtual Array<Index> unmet_cells(const SizeTarget& target) = 0;
   virtual void check_expression(const std::string& text) = 0;
   virtual PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) = 0;

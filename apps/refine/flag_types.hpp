@@ -31,6 +31,7 @@ inline constexpr Numbers positive{"a finite number above 0", 0x1p-1074};
 inline constexpr Numbers over_one{"a finite number above 1", 1 + 0x1p-52};
 inline constexpr Numbers fraction{"a fraction from 0 to 1", 0, 1};
 inline constexpr Numbers quality{"a quality from 0 to 1", 0, 1};
+inline constexpr Numbers angle{"an angle from 0 to 90 degrees", 0, 90};
 inline constexpr Numbers level_count{"a whole number from 0 to 99", 0, 99, true};
 inline constexpr Numbers cell_count{"a whole number from 1 to 1e18", 1, 1e18, true};
 }  // namespace numbers
@@ -119,6 +120,23 @@ inline void add_shares(CLI::App& app, const std::string& flag, std::vector<Share
   };
   app.add_option_function<std::vector<std::string>>(flag, store, help)
       ->type_name("FIELD:F")
+      ->allow_extra_args(false);
+}
+
+inline void add_surfaces(CLI::App& app, const std::string& flag,
+                         std::vector<ImplicitSurface>& target, const std::string& help) {
+  const auto store = [=, &target](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      // The expression may hold such signs too.
+      const std::size_t sign = text.find('=');
+      if (sign == std::string::npos || sign == 0)
+        refuse(flag, text, "GROUP=EXPR, such as 'bore=x^2 + y^2 - 25'");
+      target.push_back(
+          {text.substr(0, text.find_last_not_of(' ', sign - 1) + 1), text.substr(sign + 1)});
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(flag, store, help)
+      ->type_name("GROUP=EXPR")
       ->allow_extra_args(false);
 }
 

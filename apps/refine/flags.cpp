@@ -23,6 +23,7 @@ distance("GROUP"); that of a mark also volume.
 Examples:
   refine ground.msh --insert electrodes.csv --adapt -o out.vtu
   refine flow.vtu --error-of mach --vertices 2e6 -o next.vtu
+  refine part.msh --size 2 --adapt --curved --order 2 -o fine.inp
   refine cloud.ply --delaunay -o hull.vtu
   refine part.vtu --mark-top error:0.1 -o next.vtu
   refine cube.vtu --size "0.01 + 0.2*abs(z - 0.5)" --adapt -o graded.vtu
@@ -51,6 +52,34 @@ void add_reading_flags(CLI::App& app, Job& job) {
   add_columns(app, "--columns", job.point_reading.columns,
               "The columns of a table of points that hold x, y and z,\n"
               "by name or by number from 1");
+}
+
+void add_surface_flags(CLI::App& app, Job& job) {
+  CurveOptions& curve = *job.curve;
+  app.option_defaults()->group("Curved surfaces and second order");
+  app.add_flag("--curved", curve.curved,
+               "Take surfaces as samples of smooth ones: new vertices land\n"
+               "on those, and remeshing may change their triangles");
+  add_number(app, "--feature-angle", "A", curve.feature_angle, numbers::angle,
+             "Keep edges sharp that bend by over A degrees (default: 40)")
+      ->needs("--curved");
+  add_number(app, "--tolerance", "D", curve.tolerance, numbers::positive,
+             "Leave no larger gap between a triangle and the surface\n"
+             "(default: 0.001 of the mesh's diagonal)");
+  add_surfaces(app, "--surface", curve.surfaces,
+               "That group's surface is where EXPR is 0; may repeat");
+  add_text(app, "--cut", "EXPR", job.cut,
+           "Make the place where EXPR is 0 an interface, in the groups\n"
+           "cut, cut_inside and cut_outside; may repeat");
+  add_choice(app, "--order", job.order, {{"1", 1}, {"2", 2}},
+             "The order of the output (default: the input's)");
+}
+
+bool asks_to_curve(const Job& job) {
+  if (job.curve->curved || !job.curve->surfaces.empty()) return true;
+  if (job.curve->tolerance && job.cut.empty())
+    throw InvalidJob("--tolerance requires --curved, --surface or --cut");
+  return job.curve->tolerance.has_value();
 }
 
 void add_insertion_flags(CLI::App& app, Job& job) {
@@ -183,6 +212,7 @@ void add_running_flags(CLI::App& app, Job& job) {
 std::string flag_of(std::string member) {
   const std::map<std::string, std::string> irregular{{"outputs", "-o"},
                                                      {"snap_distance", "--snap"},
+                                                     {"surfaces", "--surface"},
                                                      {"skip_outside", "--outside skip"},
                                                      {"pins.where", "--pin"},
                                                      {"pins.surfaces", "--pin-surfaces"},
@@ -201,8 +231,12 @@ std::optional<Job> parse_flags(int argc, const char* const* argv) {
   app.get_formatter()->column_width(38);
 
   // The steps' options are there for flags to bind to, and go again unless they are asked for.
-  Job job{.adapt = Adaptation(), .coarsen = CoarsenOptions(), .improve = ImproveOptions()};
+  Job job{.curve = CurveOptions{.curved = false},
+          .adapt = Adaptation(),
+          .coarsen = CoarsenOptions(),
+          .improve = ImproveOptions()};
   add_reading_flags(app, job);
+  add_surface_flags(app, job);
   add_insertion_flags(app, job);
   add_refinement_flags(app, job);
   add_adaptation_flags(app, *job.adapt);
@@ -218,6 +252,7 @@ std::optional<Job> parse_flags(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw InvalidJob(error.what());
   }
+  if (!asks_to_curve(job)) job.curve.reset();
   if (!asks_to_adapt(app, *job.adapt)) job.adapt.reset();
   if (!app["--coarsen"]->as<bool>()) job.coarsen.reset();
   if (!app["--improve"]->as<bool>()) job.improve.reset();

@@ -45,7 +45,9 @@ ExitStatus run_and_summarize(const Job& job) {
   const Report report = run_on_console(job);
   print_summary(job, report);
   for (const auto& shortfall : report.shortfalls) print_message("warning", describe(shortfall));
-  return report.shortfalls.empty() ? ExitStatus::done : ExitStatus::target_missed;
+  if (report.surface && report.surface->stranded_vertices > 0)
+    print_message("warning", describe_stranded(*report.surface));
+  return report.met_targets() ? ExitStatus::done : ExitStatus::target_missed;
 }
 
 ExitStatus run_command(int argc, const char* const* argv) {

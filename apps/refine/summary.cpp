@@ -127,6 +127,7 @@ std::string describe_fit(const MetricFit& fit) {
 
 std::string describe_effect(const Report::Step& step, const Report& report) {
   if (step.name == "adapt") return counted(report.adaptation->sweeps, "sweep");
+  if (step.name == "cut") return "an interface between two groups";
   if (step.name == "coarsen") return counted(*report.removed_vertices, "vertex") + " removed";
   if (step.name != "improve") {
     return "children for each parent: " + range_of_counts(step.children_per_parent);
@@ -173,6 +174,37 @@ std::string tabulate_regions(const Report& report) {
   return table;
 }
 
+std::string describe_surface(const Report& report) {
+  if (!report.surface) return {};
+  const Report::Surface& surface = *report.surface;
+  std::string text = labelled(
+      "surface",
+      std::isinf(surface.tolerance)
+          ? fmt::format("the input's own curved faces; the largest gap to them is {:.3g}",
+                        surface.largest_gap)
+          : fmt::format("{} and {}; the largest gap is {:.3g}, and the tolerance {:.3g}",
+                        counted(surface.patches, "patch"), counted(surface.ridges, "ridge"),
+                        surface.largest_gap, surface.tolerance));
+  const auto describe_change = [&](const std::string& part, double before, double after) {
+    text += labelled("", fmt::format("the volume of {} went from {:.7g} to {:.7g}, by {:+.3f}%",
+                                     part, before, after, 100 * (after / before - 1)));
+  };
+  // A cut makes new regions of the cells that were in none.
+  double unmatched = 0;
+  for (const auto& [tag, volume] : surface.volumes) {
+    const std::string name = printable(report.region_name(tag));
+    if (surface.volumes_before.contains(tag)) {
+      describe_change(name.empty() ? fmt::format("region {}", tag) : name,
+                      surface.volumes_before.at(tag), volume);
+    } else {
+      unmatched += volume;
+    }
+  }
+  if (unmatched > 0 && surface.volumes_before.contains(0))
+    describe_change("the cut's sides", surface.volumes_before.at(0), unmatched);
+  return text;
+}
+
 /// A line for each kind of finding of which there are any.
 std::vector<std::string> list_findings(const Report::Check& check) {
   std::vector<std::string> lines;
@@ -192,8 +224,9 @@ std::string describe_result(const Report& report) {
   const std::vector<std::string> findings = list_findings(report.check.value_or(Report::Check()));
   std::string text = labelled(
       "result",
-      fmt::format("a {}mesh of {} and {}, with boundary area {:.7g}",
-                  findings.empty() ? "valid " : "", counted(report.vertices, "vertex"),
+      fmt::format("a {}{}mesh of {} and {}, with boundary area {:.7g}",
+                  findings.empty() ? "valid " : "", report.order == 2 ? "second-order " : "",
+                  counted(report.vertices, "vertex"),
                   counted(report.statistics.whole.cells, "cell"), report.statistics.boundary_area));
   if (!report.check) return text;
   text += labelled("check", findings.empty() ? "one piece, and nothing amiss"
@@ -235,6 +268,13 @@ std::string suggest_adapting(const Job& job, const Report& report) {
                               counted(poor, "cell")));
 }
 
+std::string suggest_curving(const Report& report) {
+  if (!report.refined_facets) return {};
+  return labelled("hint",
+                  "the surface looks curved, but new vertices stayed on its facets; --curved "
+                  "follows the curve");
+}
+
 std::string describe_files(const Job& job) {
   std::vector<std::string> names(job.outputs.begin(), job.outputs.end());
   if (job.point_map) names.push_back(*job.point_map);
@@ -267,8 +307,16 @@ std::string summarize(const Job& job, const Report& report) {
   }
   text +=
       fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_qualities(report.statistics.whole));
-  return text + describe_result(report) + suggest_welding(report) + suggest_delaunay(job, report) +
-         suggest_adapting(job, report) + describe_files(job) + describe_cost(report);
+  return text + describe_surface(report) + describe_result(report) + suggest_welding(report) +
+         suggest_curving(report) + suggest_delaunay(job, report) + suggest_adapting(job, report) +
+         describe_files(job) + describe_cost(report);
+}
+
+std::string describe_stranded(const Report::Surface& surface) {
+  std::string text = counted(surface.stranded_vertices, "vertex") +
+                     " could not reach the surface without crushing a cell:";
+  for (const Point& place : surface.stranded_places) text += "\n" + job::spelled(place);
+  return text + job::and_more(surface.stranded_vertices);
 }
 
 std::string describe(const Report::Shortfall& shortfall) {

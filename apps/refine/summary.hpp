@@ -12,4 +12,6 @@ namespace tetrefine::app {
 /// How many cells miss the target, and why.
 [[nodiscard]] std::string describe(const Report::Shortfall& shortfall);
 
+[[nodiscard]] std::string describe_stranded(const Report::Surface& surface);
+
 }  // namespace tetrefine::app

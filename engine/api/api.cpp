@@ -157,6 +157,18 @@ ImproveResult Mesh::improve(const ImproveOptions& options) {
 AdaptResult Mesh::adapt(const AdaptTarget& target, const AdaptOptions& options) {
   return call(backend_, &MeshBackend::adapt, target, options);
 }
+StepResult Mesh::curve(const CurveOptions& options) {
+  return call(backend_, &MeshBackend::curve, options);
+}
+StepResult Mesh::cut(const std::string& expression, const CutOptions& options) {
+  return call(backend_, &MeshBackend::cut, expression, options);
+}
+StepResult Mesh::set_order(int order) { return call(backend_, &MeshBackend::set_order, order); }
+std::map<std::int32_t, double> Mesh::region_volumes() const {
+  return call(backend_, &MeshBackend::region_volumes);
+}
+int Mesh::order() const { return call(backend_, &MeshBackend::order); }
+SurfaceFit Mesh::surface_fit() const { return call(backend_, &MeshBackend::surface_fit); }
 StepResult Mesh::weld() { return call(backend_, &MeshBackend::weld); }
 Transfer Mesh::in_one_step(const std::function<void()>& calls, bool record_cell_weights) {
   return call(backend_, &MeshBackend::in_one_step, calls, record_cell_weights);

@@ -10,18 +10,44 @@
 #include "engine/exchange/queries.hpp"
 #include "engine/steps/adaptation.hpp"
 #include "engine/steps/bisection.hpp"
+#include "engine/steps/curving.hpp"
+#include "engine/steps/cutting.hpp"
 #include "engine/steps/insertion.hpp"
-#include "engine/steps/point_group.hpp"
+#include "engine/steps/new_groups.hpp"
 #include "engine/steps/refinement.hpp"
 #include "engine/steps/remeshing.hpp"
 #include "engine/steps/welding.hpp"
 #include "kernels/measure/marking.hpp"
 #include "kernels/metric/error_metric.hpp"
+#include "kernels/operations/curve/corner_work.hpp"
 #include "kernels/query/cell_statistics.hpp"
 #include "kernels/round/commit.hpp"
+#include "kernels/surface/recovery.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// These bring a step's result up to date once a second-order mesh has its nodes back.
+void renumber(Device& /*device*/, const Renumbering& /*renumbering*/, StepResult& /*result*/) {}
+
+void renumber(Device& device, const Renumbering& renumbering, InsertResult& result) {
+  const Span<const PointReceipt> old{result.receipts.data(), result.receipts.size()};
+  const Span<const Index> numbers = renumbering.new_numbers.view();
+  result.receipts =
+      publish(device, tabulate<PointReceipt>(device, "receipts", old.size(), [=] DEVICE(Index i) {
+                return PointReceipt{old[i].vertex == no_index ? no_index : numbers[old[i].vertex],
+                                    old[i].status, old[i].distance};
+              }));
+}
+
+void renumber(Device& device, const Renumbering& renumbering, AdaptResult& result) {
+  const MatrixView old = result.metrics;
+  if (old.rows == 0) return;
+  Buffer<double> metrics(device, renumbering.sources.size() * old.columns);
+  interpolate(device, renumbering.sources.view(),
+              Borrowed<double>(device, old, "the metric").view(), old.columns, metrics.span());
+  result.metrics = publish(device, std::move(metrics), old.columns);
+}
 
 class ResidentMesh final : public OnDevice<detail::MeshBackend> {
  public:
@@ -32,8 +58,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   InsertResult insert(const MatrixView& points, const InsertOptions& options) override {
     if (options.group && options.group->empty()) throw InvalidInput("a group needs a name");
-    return run_step(options.step, options.delaunay ? Work::replaces : Work::splits, [&] {
-      mesh_.first_inserted = mesh_.points.size();
+    return run_on_corners(options.step, options.delaunay ? Work::replaces : Work::splits, [&] {
       InsertResult result = insert_points(mesh_, claims_, points, options);
       if (options.group) {
         add_to_point_group(mesh_, {result.receipts.data(), result.receipts.size()}, *options.group);
@@ -54,16 +79,30 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
                     [&] { return BACKEND::refine_to_size(mesh_, claims_, target, options); });
   }
   StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) override {
-    return run_step(options.step, Work::replaces,
-                    [&] { return BACKEND::coarsen(mesh_, claims_, target, options); });
+    return run_on_corners(options.step, Work::replaces,
+                          [&] { return BACKEND::coarsen(mesh_, claims_, target, options); });
   }
   ImproveResult improve(const ImproveOptions& options) override {
-    return run_step(options.step, Work::replaces,
-                    [&] { return BACKEND::improve(mesh_, claims_, options); });
+    return run_on_corners(options.step, Work::replaces,
+                          [&] { return BACKEND::improve(mesh_, claims_, options); });
   }
   AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) override {
-    return run_step(options.step, Work::adapts,
-                    [&] { return BACKEND::adapt(mesh_, claims_, target, options); });
+    return run_on_corners(options.step, Work::adapts,
+                          [&] { return BACKEND::adapt(mesh_, claims_, target, options); });
+  }
+  StepResult curve(const CurveOptions& options) override {
+    changeable();
+    return run_step(options.step, Work::splits,
+                    [&] { return BACKEND::curve(mesh_, claims_, options); });
+  }
+  StepResult cut(const std::string& expression, const CutOptions& options) override {
+    changeable();
+    return run_step(options.step, Work::replaces,
+                    [&] { return BACKEND::cut(mesh_, claims_, expression, options); });
+  }
+  StepResult set_order(int order) override {
+    changeable();
+    return run_step({}, Work::keeps, [&] { return BACKEND::set_order(mesh_, order); });
   }
   StepResult weld() override {
     changeable();
@@ -84,6 +123,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     return mark(BACKEND::mark_bulk, values, fraction);
   }
 
+  int order() override { return readable().edge_nodes.empty() ? 1 : 2; }
   MatrixView vertices() override {
     const Buffer<Point>& points = readable().points;
     return {points.data(), points.size(), 3, own_location};
@@ -114,6 +154,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   void move_vertices(const MatrixView& positions) override {
     BACKEND::move_vertices(changeable(), positions);
     ++moves_;
+    recover_surface_anew(mesh_);
   }
 
   MeshData to_host() override { return download_mesh(readable(), host_part_); }
@@ -126,12 +167,16 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     return publish(device(), regions_of_cells(readable()));
   }
   Array<double> cell_volumes() override { return publish(device(), measure_volumes(readable())); }
+  std::map<std::int32_t, double> region_volumes() override {
+    return BACKEND::region_volumes(readable());
+  }
   Array<double> cell_qualities() override {
     return publish(device(), measure_qualities(readable()));
   }
   SurfaceFaces surface_faces() override { return BACKEND::surface_faces(readable()); }
   MeshStatistics statistics() override { return measure_mesh(readable()); }
   MeshCheck check() override { return check_mesh(readable()); }
+  SurfaceFit surface_fit() override { return BACKEND::surface_fit(readable()); }
   Array<Index> unmet_cells(const SizeTarget& target) override {
     DeviceMesh& mesh = stepper_.at_rest();
     const StepColumn<Index> starts(mesh.cell_attributes[Label::start],
@@ -188,6 +233,18 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   std::invoke_result_t<Run> run_step(const StepOptions& options, Work work, Run run) {
     stars_.reset();
     return stepper_.run(work, options.record_cell_weights, run);
+  }
+
+  template <class Run>
+  std::invoke_result_t<Run> run_on_corners(const StepOptions& options, Work work, Run run) {
+    return run_step(options, work, [&] {
+      if (mesh_.edge_nodes.empty()) return run();
+      CornerWork corners(mesh_);
+      auto result = run();
+      if (const std::optional<Renumbering> renumbering = corners.finish())
+        renumber(device(), *renumbering, result);
+      return result;
+    });
   }
 
   DeviceMesh& changeable() { return stepper_.changeable(); }

@@ -58,7 +58,7 @@ void Stepper::begin(Work work, bool records_cell_weights) {
   if (full_lists_) find_boundary_labels(mesh_);
   start_journal(mesh_);
   // A weld's elements are the old ones, so it needs no ledger.
-  if (work != Work::welds) ledger_ = Ledger::open(mesh_);
+  if (work != Work::welds) ledger_ = Ledger::open(mesh_, work == Work::keeps);
   if (work == Work::replaces || work == Work::adapts)
     prepare_remapping(mesh_, records_cell_weights, /*copies_cells=*/work == Work::replaces);
 }

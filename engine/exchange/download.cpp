@@ -64,7 +64,7 @@ MeshData download_mesh(const DeviceMesh& mesh, const MeshData& host_part) {
 }
 
 MeshData download_rest(const DeviceMesh& mesh, const MeshData& host_part) {
-  MeshData data{.order = host_part.order,
+  MeshData data{.order = mesh.edge_nodes.empty() ? 1 : 2,
                 .tags = mesh.tag_list.tags,
                 .groups = mesh.tag_list.groups,
                 .coordinate_epsilon = mesh.coordinate_epsilon,

@@ -12,7 +12,7 @@ namespace tetrefine::BACKEND {
 
 struct WholeMesh {
   DeviceMesh mesh;
-  /// What stays on the host: the numbers that were given, the order and the provenance.
+  /// What stays on the host: the numbers that were given, and the provenance.
   MeshData host_part;
 };
 

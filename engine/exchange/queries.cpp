@@ -5,6 +5,7 @@
 #include "engine/arrays/storage.hpp"
 #include "kernels/check/connections.hpp"
 #include "kernels/check/hanging.hpp"
+#include "kernels/check/jacobian_bounds.hpp"
 #include "kernels/check/overlap.hpp"
 #include "kernels/check/skin.hpp"
 #include "kernels/parallel/reduce.hpp"
@@ -127,6 +128,28 @@ KeyStatistics statistics_by_key(Device& device, const MatrixView& keys, const Ma
   return {publish(device, std::move(groups.keys)), publish(device, std::move(counts)),
           publish(device, std::move(sum), width),  publish(device, std::move(mean), width),
           publish(device, std::move(min), width),  publish(device, std::move(max), width)};
+}
+
+std::map<std::int32_t, double> region_volumes(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const std::vector<std::int32_t> regions =
+      view.tags.empty() ? std::vector{0} : mesh.tag_list.regions(3);
+  const Partition by_tag = partition_by_key(
+      device,
+      view.tags.empty() ? zeros<Index>(device, view.cells.size()) : copy_of(device, view.tags),
+      regions.size());
+  const Span<const Index> cells = by_tag.items.view();
+  const auto volume_of = [=] DEVICE(Index i) -> Tally {
+    return Tally::of(curved_volume(view, cells[i]));
+  };
+  const std::vector<Tally> sums =
+      reduce_buckets<Tally>(device, "volume", by_tag.offsets.view(), volume_of).to_host();
+  std::map<std::int32_t, double> volumes;
+  for (size_t tag = 0; tag < sums.size(); ++tag) {
+    if (sums[tag].count > 0) volumes[regions[tag]] += sums[tag].sum;
+  }
+  return volumes;
 }
 
 }  // namespace tetrefine::BACKEND

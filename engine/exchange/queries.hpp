@@ -28,4 +28,6 @@ enum class Gathering { sum, mean };
 [[nodiscard]] KeyStatistics statistics_by_key(Device& device, const MatrixView& keys,
                                               const MatrixView& values);
 
+[[nodiscard]] std::map<std::int32_t, double> region_volumes(DeviceMesh& mesh);
+
 }  // namespace tetrefine::BACKEND

@@ -4,6 +4,7 @@
 #include "engine/arrays/storage.hpp"
 #include "engine/exchange/fields.hpp"
 #include "engine/exchange/queries.hpp"
+#include "kernels/check/curved_cell.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/operations/place/query_points.hpp"
 #include "kernels/round/settle.hpp"
@@ -18,16 +19,6 @@ struct Locations {
   Buffer<Index> cells;
   Buffer<double> weights;
 };
-
-/// The weights on a face's corners that give its nearest point.
-DEVICE Point weights_of_nearest(const Triangle& triangle, const Point& point) {
-  const Point inside = weights_in_plane(triangle, point);
-  if (inside.x >= 0 && inside.y >= 0 && inside.z >= 0) return inside;
-  const int side = NearestSide(triangle, point).side;
-  const Tetrahedron corners{triangle.a, triangle.b, triangle.c, triangle.a};
-  const double t = fraction_along(corners[side], corners[side + 1], point);
-  return side == 0 ? Point{1 - t, t, 0} : side == 1 ? Point{0, 1 - t, t} : Point{t, 0, 1 - t};
-}
 
 void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& tolerances,
                       Span<const Point> points, Span<const Index> outside, Locations& found) {
@@ -87,13 +78,12 @@ VertexRows rows_at(DeviceMesh& mesh, Span<const Index> cells, Span<const double>
   const Span<Index> sources = rows.sources.span();
   const Span<double> shapes = rows.weights.span();
   for_each(mesh.device, "sample", cells.size(), [=] DEVICE(Index i) {
-    const double* w = &weights[4 * size_t{i}];
+    const Four<double> w{weights[4 * size_t{i}], weights[4 * size_t{i} + 1],
+                         weights[4 * size_t{i} + 2], weights[4 * size_t{i} + 3]};
     for (int k = 0; k < static_cast<int>(width); ++k) {
       const size_t entry = size_t{width} * i + k;
       sources[entry] = cells[i] == no_index ? no_index : view.node_of(cells[i], k);
-      shapes[entry] = width == 4 ? w[k]
-                      : k < 4    ? w[k] * (2 * w[k] - 1)
-                                 : 4 * w[edge_corner(k - 4, 0)] * w[edge_corner(k - 4, 1)];
+      shapes[entry] = width == 4 ? w[k] : quadratic_weight(w, k);
     }
   });
   return rows;

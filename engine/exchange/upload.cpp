@@ -172,7 +172,7 @@ void mark_inserted(DeviceMesh& mesh, const std::vector<Index>& inserted) {
 
 /// Returns what stays on the host. The items that have numbers there get their positions.
 MeshData keep_numbers(DeviceMesh& mesh, const MeshData& data) {
-  MeshData kept{.order = data.order, .provenance = data.provenance};
+  MeshData kept{.provenance = data.provenance};
   const auto keep = [&](const std::vector<std::int64_t>& numbers, int dimension,
                         std::int64_t& highest) {
     if (!numbers.empty()) {

@@ -65,7 +65,6 @@ Buffer<Index> vertices_left(DeviceMesh& mesh) {
 
 AdaptResult adapt(DeviceMesh& mesh, Claims& claims, const AdaptTarget& target,
                   const AdaptOptions& options) {
-  if (!mesh.edge_nodes.empty()) throw InvalidInput("a second-order mesh cannot be adapted");
   Device& device = mesh.device;
   const Device::Phase phase(device, "assess");
   const BorrowedTarget borrowed(mesh, target.size);

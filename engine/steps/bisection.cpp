@@ -1,5 +1,6 @@
 #include "engine/steps/bisection.hpp"
 
+#include "kernels/operations/curve/landing.hpp"
 #include "kernels/operations/refine/budget.hpp"
 #include "kernels/operations/refine/midpoints.hpp"
 #include "kernels/operations/refine/terminal_edges.hpp"
@@ -33,6 +34,7 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
   const MeshView mesh = mesh_.view();
   const MeasureView measure = goal_.measure(mesh);
   splits_ = {};
+  if (has_stranded_ && waits_for_stranded) return std::nullopt;
   Budget* const budget = goal_.budget();
   TerminalEdges found;
   do {
@@ -59,7 +61,9 @@ void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
   const Fracture done =
       fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices.view()},
                std::move(midpoints.edit));
-  request(goal_.affected_by({done.parents.view(), done.old_cell_count, mesh_.cells.size()}));
+  const CellSet children{done.parents.view(), done.old_cell_count, mesh_.cells.size()};
+  has_stranded_ = land(mesh_, {children}).stranded > 0;
+  request(goal_.affected_by(children));
 }
 
 Buffer<Index> Bisection::unmet_cells() {

@@ -15,8 +15,13 @@ class Bisection final : public Operation {
   void rewrite(BucketsView buckets, Span<const Index> winners) override;
 
   [[nodiscard]] bool reached_max_cells() const { return reached_max_cells_; }
+  /// Whether the last round left a vertex short of its surface.
+  [[nodiscard]] bool has_stranded() const { return has_stranded_; }
   /// The cells that still miss the goal. No round may follow.
   [[nodiscard]] Buffer<Index> unmet_cells();
+
+  /// Whether it then ends. Splitting on round such a vertex would leave it ever farther behind.
+  bool waits_for_stranded = false;
 
  private:
   /// Assesses the cells. Under a budget, only the most urgent are left wanted.
@@ -33,6 +38,7 @@ class Bisection final : public Operation {
   Buffer<Split> splits_;
   bool reached_max_cells_ = false;
   bool is_done_ = false;
+  bool has_stranded_ = false;
 };
 
 }  // namespace tetrefine::BACKEND

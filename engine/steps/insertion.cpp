@@ -3,11 +3,13 @@
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/cavity_insertion.hpp"
-#include "engine/steps/step.hpp"
+#include "engine/steps/curving.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
+#include "kernels/operations/curve/footings.hpp"
 #include "kernels/operations/insert/candidates.hpp"
 #include "kernels/operations/insert/relocation.hpp"
 #include "kernels/operations/place/placement.hpp"
+#include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -57,24 +59,17 @@ class FractureInsertion final : public Operation {
 /// Most points split one cell into four.
 size_t cells_for_fracture(size_t point_count) { return 3 * point_count + point_count / 128; }
 
-}  // namespace
-
-InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& points,
-                           const InsertOptions& options) {
+Receipts insert_into_facets(Step& step, DeviceMesh& mesh, Claims& claims, Span<const Point> given,
+                            const InsertOptions& options) {
   Device& device = mesh.device;
-  if (!mesh.edge_nodes.empty()) {
-    throw InvalidInput("points cannot be inserted into a second-order mesh");
-  }
-  const Borrowed<Point> given = borrow_points(mesh, points, options.snap_distance);
-  const size_t count = given.view().size();
+  const size_t count = given.size();
   const size_t added = options.delaunay ? cells_for_delaunay(count) : cells_for_fracture(count);
   mesh.try_to_reserve(mesh.points.size() + count, mesh.cells.size() + added);
   const Device::Phase locating(device, "locate");
-  const QueryPoints query(mesh, given.view(), options.snap_distance);
+  const QueryPoints query(mesh, given, options.snap_distance);
   PlacedPoints placed = place_points(mesh, query);
   // One on a face or an edge adds up to twice as many, and now is the cheapest time to move.
   mesh.try_to_reserve(0, mesh.cells.size() + 3 * (count + placed.doubtful.size()));
-  Step step(mesh, claims, options.step);
   for (const Stage pass : {Stage::surface_edge, Stage::surface_triangle, Stage::free}) {
     if (options.delaunay) {
       insert_by_cavities(mesh, claims, step, placed, pass);
@@ -87,9 +82,72 @@ InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& p
   const Device::Phase finishing(device, "finish");
   placed.point_to_origin = {};
   placed.origins = {};
-  note_inserted(device, placed.states.view(), fates_of(mesh));
-  Receipts receipts = write_receipts(mesh, query.view(), placed);
-  return {step.finish(), publish(device, std::move(receipts.receipts)), receipts.counts};
+  if (mesh.first_inserted) note_inserted(device, placed.states.view(), fates_of(mesh));
+  return write_receipts(mesh, query.view(), placed);
+}
+
+/// Returns the receipts of the points that have become vertices; the others have none.
+Buffer<PointReceipt> insert_footings(Step& step, DeviceMesh& mesh, Claims& claims,
+                                     Span<const Point> given, const InsertOptions& options) {
+  Device& device = mesh.device;
+  Buffer<PointReceipt> result = all_ones<PointReceipt>(device, given.size());
+  const Span<PointReceipt> receipts = result.span();
+  const Tolerances tolerances(bounding_box(mesh), 0x1p-1074, mesh.coordinate_epsilon,
+                              options.snap_distance);
+  for (const int dimension : {1, 2}) {
+    Buffer<Index> waiting = select(device, "footings", given.size(),
+                                   [=] DEVICE(Index i) { return receipts[i].vertex == no_index; });
+    while (!waiting.empty() && !step.is_cancelled()) {
+      const Buffer<Footing> found = find_footings(mesh, dimension, tolerances, given, waiting);
+      const Span<const Footing> footings = found.view();
+      if (footings.empty()) break;
+      const Buffer<Point> feet = tabulate<Point>(device, "footings", footings.size(),
+                                                 [=] DEVICE(Index i) { return footings[i].foot; });
+      const auto first_new = static_cast<Index>(mesh.points.size());
+      const Receipts inserted =
+          insert_into_facets(step, mesh, claims, feet.view(), {.delaunay = options.delaunay});
+      scale_points(device, mesh.points.span(), 1 / std::exchange(mesh.magnification, 1));
+      land_fully(
+          step, mesh,
+          take_footings(mesh, footings, inserted.receipts.view(), first_new, receipts).view());
+    }
+  }
+  return result;
+}
+
+Receipts insert_into_curved(Step& step, DeviceMesh& mesh, Claims& claims, Span<const Point> given,
+                            const InsertOptions& options) {
+  Device& device = mesh.device;
+  const Buffer<PointReceipt> on_surfaces = insert_footings(step, mesh, claims, given, options);
+  const Span<const PointReceipt> early = on_surfaces.view();
+  const Buffer<Index> listed = select(device, "footings", given.size(),
+                                      [=] DEVICE(Index i) { return early[i].vertex == no_index; });
+  mesh.first_inserted = mesh.points.size();
+  const Receipts others =
+      insert_into_facets(step, mesh, claims, gather(device, given, listed.view()).view(), options);
+  Buffer<PointReceipt> result = on_surfaces.clone();
+  const Span<PointReceipt> receipts = result.span();
+  scatter(device, others.receipts.view(), listed.view(), receipts);
+  settle(mesh);
+  land_fully(step, mesh);
+  const Span<const Point> points = mesh.points.view();
+  for_each(device, "receipts", given.size(), [=] DEVICE(Index i) {
+    if (receipts[i].vertex != no_index)
+      receipts[i].distance = distance(given[i], points[receipts[i].vertex]);
+  });
+  return count_statuses(device, std::move(result));
+}
+
+}  // namespace
+
+InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& points,
+                           const InsertOptions& options) {
+  const Borrowed<Point> given = borrow_points(mesh, points, options.snap_distance);
+  Step step(mesh, claims, options.step);
+  if (!mesh.lining) mesh.first_inserted = mesh.points.size();
+  Receipts receipts = (mesh.lining ? insert_into_curved : insert_into_facets)(
+      step, mesh, claims, given.view(), options);
+  return {step.finish(), publish(mesh.device, std::move(receipts.receipts)), receipts.counts};
 }
 
 }  // namespace tetrefine::BACKEND

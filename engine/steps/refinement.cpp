@@ -5,8 +5,10 @@
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/bisection.hpp"
+#include "engine/steps/curving.hpp"
 #include "kernels/operations/refine/uniform.hpp"
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -16,10 +18,14 @@ size_t cell_budget(const RefineOptions& options) { return options.max_cells.valu
 struct Shortfall {
   Buffer<Index> cells;
   bool reached_max_cells = false;
+  /// If so, no cells are listed.
+  bool has_paused = false;
 };
 
-Shortfall bisect(DeviceMesh& mesh, Claims& claims, Step& step, Goal& goal, size_t max_cells) {
+Shortfall bisect(DeviceMesh& mesh, Claims& claims, Step& step, Goal& goal, size_t max_cells,
+                 bool may_pause = false) {
   Bisection bisection(mesh, claims, goal, max_cells);
+  bisection.waits_for_stranded = may_pause;
   try {
     step.run(bisection);
   } catch (const TooLarge& error) {
@@ -27,17 +33,12 @@ Shortfall bisect(DeviceMesh& mesh, Claims& claims, Step& step, Goal& goal, size_
                        " cells, short of the target)",
                    error.bytes_needed());
   }
+  if (may_pause && bisection.has_stranded() && !step.is_cancelled()) return {.has_paused = true};
   return {bisection.unmet_cells(), bisection.reached_max_cells()};
 }
 
 RefineResult conclude(Device& device, Step& step, Shortfall shortfall) {
   return {step.finish(), publish(device, std::move(shortfall.cells)), shortfall.reached_max_cells};
-}
-
-RefineResult refine_towards(DeviceMesh& mesh, Claims& claims, Goal& goal,
-                            const RefineOptions& options) {
-  Step step(mesh, claims, options.step);
-  return conclude(mesh.device, step, bisect(mesh, claims, step, goal, cell_budget(options)));
 }
 
 /// Flags the ancestors of some cells.
@@ -51,6 +52,26 @@ Buffer<Index> descendants_of(DeviceMesh& mesh, Span<const Byte> flags) {
   const Span<const Index> parents = mesh.starting_cells();
   return select(mesh.device, "ancestors", parents.size(),
                 [=] DEVICE(Index cell) { return flags[parents[cell]] != 0; });
+}
+
+/// The same as `land_fully`, but the cells that it lists come through the flips.
+void land_and_keep_track(Step& step, DeviceMesh& mesh, size_t first_count, Shortfall& shortfall) {
+  if (!mesh.lining) return;
+  Buffer<Byte> fell_short = zeros<Byte>(mesh.device, first_count);
+  flag_ancestors(mesh, shortfall.cells.view(), fell_short.span());
+  if (land_fully(step, mesh)) shortfall.cells = descendants_of(mesh, fell_short.view());
+}
+
+/// Bisects the cells at the facets and ridge edges that are too far from the surface.
+void close_gaps(Step& step, DeviceMesh& mesh, Claims& claims, Measure& measure, size_t max_cells) {
+  for (size_t before = 0; mesh.lining && mesh.cells.size() != before && !step.is_cancelled();) {
+    const Buffer<Byte> marks = mark_cells_at_gaps(mesh);
+    if (marks.empty()) return;
+    before = mesh.cells.size();
+    if (bisect(mesh, claims, step, *marked_goal(mesh, marks.view()), max_cells).reached_max_cells)
+      return;
+    if (mesh.cells.size() != before) land_fully(step, mesh, measure);
+  }
 }
 
 }  // namespace
@@ -68,6 +89,8 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
   Shortfall shortfall{{mesh.device, 0}};
   Buffer<Byte> fell_short = zeros<Byte>(mesh.device, mesh.cells.size());
   bool any_fell_short = false;
+  const size_t first_count = mesh.cells.size();
+  land(mesh);
   for (int level = 0; level < levels; ++level) {
     const size_t parents = mesh.cells.size();
     if (step.is_cancelled() || shortfall.reached_max_cells) {
@@ -75,6 +98,7 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
       break;
     }
     if (8 * parents <= budget && split_all_cells(mesh)) {
+      land(mesh);
       step.record_round_of_all_cells(parents);
       shortfall.cells = {};
     } else {
@@ -83,6 +107,7 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
       flag_ancestors(mesh, shortfall.cells.view(), fell_short.span());
       any_fell_short = any_fell_short || !shortfall.cells.empty();
     }
+    land_and_keep_track(step, mesh, first_count, shortfall);
   }
   // An edge that was split only at a later level leaves its cells a level short.
   if (any_fell_short && shortfall.cells.empty())
@@ -94,14 +119,30 @@ RefineResult refine_marked(DeviceMesh& mesh, Claims& claims, const MatrixView& m
                            const RefineOptions& options) {
   const std::unique_ptr<Goal> goal = marked_goal(
       mesh, borrow_marks(mesh.device, marks, mesh.cells.size(), "cells", "the marks").view());
-  return refine_towards(mesh, claims, *goal, options);
+  const size_t first_count = mesh.cells.size();
+  Step step(mesh, claims, options.step);
+  land(mesh);
+  Shortfall shortfall = bisect(mesh, claims, step, *goal, cell_budget(options));
+  land_and_keep_track(step, mesh, first_count, shortfall);
+  return conclude(mesh.device, step, std::move(shortfall));
 }
 
 RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
                             const RefineOptions& options) {
   const BorrowedTarget borrowed(mesh, target);
   Measure measure(mesh, borrowed.request());
-  return refine_towards(mesh, claims, *size_goal(mesh, measure, cell_budget(options)), options);
+  const size_t budget = cell_budget(options);
+  Step step(mesh, claims, options.step);
+  land(mesh);
+  close_gaps(step, mesh, claims, measure, budget);
+  // Each pause costs a pass over the whole mesh.
+  constexpr int most_pauses = 32;
+  for (int pauses = 0;; ++pauses) {
+    Shortfall shortfall =
+        bisect(mesh, claims, step, *size_goal(mesh, measure, budget), budget, pauses < most_pauses);
+    if (!shortfall.has_paused) return conclude(mesh.device, step, std::move(shortfall));
+    land_fully(step, mesh, measure);
+  }
 }
 
 }  // namespace tetrefine::BACKEND

@@ -4,31 +4,10 @@
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/remeshing_operations.hpp"
 #include "kernels/device/words.hpp"
-#include "kernels/operations/remesh/moves.hpp"
 #include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
-
-/// Works on the cells that `Flipping` has listed.
-class Smoothing final : public Remeshing<Move> {
- public:
-  Smoothing(Worklist& work, Measure& measure, double aim)
-      : Remeshing(work, {}), measure_(measure), aim_(aim) {}
-
- private:
-  Buffer<Move> find() override { return find_moves(work_, measure_); }
-
-  void make(BucketsView buckets, Span<const Index> winners) override {
-    const Buffer<Move> moves = won(winners);
-    const Buffer<Index> cells = make_moves(work_.mesh, buckets, winners, moves.view());
-    note_moves(work_, measure_, moves.view());
-    work_.list_poor_cells(measure_.view(), {cells.view()}, aim_, Purpose::move);
-  }
-
-  Measure& measure_;
-  double aim_;
-};
 
 Worklist begin_work(DeviceMesh& mesh, Constraints& constraints, Measure& measure) {
   compact(mesh);
@@ -37,9 +16,7 @@ Worklist begin_work(DeviceMesh& mesh, Constraints& constraints, Measure& measure
   return {mesh, constraints};
 }
 
-void check_request(const DeviceMesh& mesh, const char* done, const char* name, double quality) {
-  if (!mesh.edge_nodes.empty())
-    throw InvalidInput(std::string("a second-order mesh cannot be ") + done);
+void check_quality(const char* name, double quality) {
   if (quality >= 0 && quality <= 1) return;
   throw InvalidInput(name + (" is " + in_words(quality)) + ", but must be from 0 to 1");
 }
@@ -70,7 +47,7 @@ void collapse_short_edges(Step& step, DeviceMesh& mesh, Constraints& constraints
 }
 
 ImproveResult improve(DeviceMesh& mesh, Claims& claims, const ImproveOptions& options) {
-  check_request(mesh, "improved", "the quality to aim at", options.quality);
+  check_quality("the quality to aim at", options.quality);
   const Device::Phase phase(mesh.device, "assess");
   const BorrowedTarget borrowed(mesh, options.size);
   Constraints constraints(mesh, options.pins, borrow_pins(mesh, options.pins).view());
@@ -83,7 +60,7 @@ ImproveResult improve(DeviceMesh& mesh, Claims& claims, const ImproveOptions& op
 
 StepResult coarsen(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
                    const CoarsenOptions& options) {
-  check_request(mesh, "coarsened", "the least quality", options.min_quality);
+  check_quality("the least quality", options.min_quality);
   const Device::Phase phase(mesh.device, "assess");
   const BorrowedTarget borrowed(mesh, target);
   Constraints constraints(mesh, options.pins, borrow_pins(mesh, options.pins).view());

@@ -1,10 +1,11 @@
 #pragma once
 
-// Flips and collapses as operations, by a `Measure` or a `Metric`.
+// Flips, moves and collapses as operations, by a `Measure` or a `Metric`.
 
 #include "engine/steps/step.hpp"
 #include "kernels/operations/remesh/collapses.hpp"
 #include "kernels/operations/remesh/flips.hpp"
+#include "kernels/operations/remesh/moves.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
 
 namespace tetrefine::BACKEND {
@@ -96,6 +97,26 @@ class Flipping final : public Remeshing<Flip> {
   }
 
   const Gauge& gauge_;
+  double aim_;
+};
+
+/// Works on the cells that `Flipping` has listed.
+class Smoothing final : public Remeshing<Move> {
+ public:
+  Smoothing(Worklist& work, Measure& measure, double aim, const Effort& effort = {})
+      : Remeshing(work, effort), measure_(measure), aim_(aim) {}
+
+ private:
+  Buffer<Move> find() override { return find_moves(work_, measure_); }
+
+  void make(BucketsView buckets, Span<const Index> winners) override {
+    const Buffer<Move> moves = won(winners);
+    const Buffer<Index> cells = make_moves(work_.mesh, buckets, winners, moves.view());
+    note_moves(work_, measure_, moves.view());
+    work_.list_poor_cells(measure_.view(), {cells.view()}, aim_, Purpose::move);
+  }
+
+  Measure& measure_;
   double aim_;
 };
 

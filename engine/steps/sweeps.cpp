@@ -3,6 +3,7 @@
 #include "engine/steps/adaptive_operations.hpp"
 #include "engine/steps/convergence.hpp"
 #include "kernels/metric/fit.hpp"
+#include "kernels/operations/curve/landing.hpp"
 #include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
@@ -49,6 +50,7 @@ class Sweeper : Workpiece {
       mend(fair_quality);
       flip();
       run(Relaxing(work_, metric, aim, turns));
+      land_vertices(/*retries=*/true);
     }
     compact_elements(mesh);
   }
@@ -79,6 +81,7 @@ class Sweeper : Workpiece {
     }
     flip();
     run(Relaxing(work_, metric, move_aim, 1));
+    land_vertices(/*retries=*/true);
     mend(poor_quality);
     const size_t poor_cells = work_.listed_count();
     compact_elements(mesh);
@@ -91,7 +94,7 @@ class Sweeper : Workpiece {
   bool revise_metric() {
     const Device::Phase phase(mesh.device, "assess");
     MetricField& field = metric.field();
-    const bool is_revised = field.add_sources(constraints.view(), metric.view());
+    const bool is_revised = field.add_sources(mesh, constraints.view(), metric.view());
     if (is_revised) work_.wake(metric.refresh().view());
 
     const CellForecast forecast = forecast_cells(mesh.device, metric.view());
@@ -128,9 +131,13 @@ class Sweeper : Workpiece {
     if (splitting.changes() > 0) {
       const Device::Phase phase(mesh.device, "assess");
       compact_elements(mesh);
+      land_vertices(/*retries=*/false);
       constraints.flag_new_vertices();
     }
     return splitting;
+  }
+  void land_vertices(bool retries) {
+    work_.wake(land(mesh, {CellSet::all(mesh.cells.size()), retries, {}, &metric}).moved.view());
   }
   void flip() { run(Flipping(work_, metric, flip_aim, {true, 8, max_cells_})); }
   void mend(double aim) { run(Collapsing(work_, metric, CollapseRule::mending(aim), {true})); }

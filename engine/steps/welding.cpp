@@ -11,6 +11,7 @@
 #include "kernels/parallel/partition.hpp"
 #include "kernels/query/node_lists.hpp"
 #include "kernels/round/settle.hpp"
+#include "kernels/surface/recovery.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -138,6 +139,8 @@ StepResult weld(DeviceMesh& mesh) {
 
   DeviceMesh welded = settled_copy(mesh);
   welded.journal.emplace();
+  welded.lining.reset();
+  welded.edge_nodes = {};
   weld_cells(welded, firsts);
   weld_stored(welded, welded.triangles, firsts);
   weld_stored(welded, welded.lines, firsts);
@@ -150,18 +153,12 @@ StepResult weld(DeviceMesh& mesh) {
   thin_full_lists(welded);
   find_boundary_labels(welded);
 
-  mesh.points = std::move(welded.points);
-  mesh.vertex_attributes = std::move(welded.vertex_attributes);
-  mesh.cells = std::move(welded.cells);
-  mesh.triangles = std::move(welded.triangles);
-  mesh.lines = std::move(welded.lines);
-  mesh.tagged_points = std::move(welded.tagged_points);
-  mesh.tag_list = std::move(welded.tag_list);
-  mesh.edge_nodes = std::move(welded.edge_nodes);
-  mesh.pinched_edges = std::move(welded.pinched_edges);
   mesh.journal->vertex_changes = std::move(welded.journal->vertex_changes);
+  welded.lining = std::move(mesh.lining);
+  replace_contents(mesh, std::move(welded));
   mesh.journal->stand_ins = std::move(places.firsts);
   ++mesh.revision;
+  recover_surface_anew(mesh);
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +15,7 @@
 #include "tetrefine/array.hpp"
 #include "tetrefine/check.hpp"
 #include "tetrefine/context.hpp"
+#include "tetrefine/curve.hpp"
 #include "tetrefine/insert.hpp"
 #include "tetrefine/mesh_arrays.hpp"
 #include "tetrefine/mesh_data.hpp"
@@ -32,6 +34,9 @@ class MeshBackend;
 ///
 /// Steps change it in place, and tags and fields follow. A step that is cancelled or throws leaves
 /// the valid mesh of its last finished round. Any other call that throws changes nothing.
+///
+/// `insert`, `coarsen`, `improve`, `adapt` and `cut` work on the corners of a second-order mesh,
+/// which is all that `on_round` sees, and then give it nodes again. If they throw, it is as it was.
 class Mesh {
  public:
   /// Copies the data, reorients the cells that are numbered the other way round, and links them.
@@ -59,8 +64,7 @@ class Mesh {
 
   /// Makes each point a vertex. Points that cannot be inserted are left out, and their receipts say
   /// why.
-  /// @throws InvalidInput, with the mesh unchanged, if a coordinate is not finite or the mesh is
-  ///         of second order.
+  /// @throws InvalidInput, with the mesh unchanged, if a coordinate is not finite.
   InsertResult insert(const MatrixView& points, const InsertOptions& options = {});
 
   /// Splits every cell into 8, `levels` times.
@@ -78,8 +82,7 @@ class Mesh {
   /// Collapses edges that are under half as long as the target asks for. It never changes the
   /// topology, nor makes an edge or a cell that `refine_to_size` would split. The vertices that
   /// are left keep their order.
-  /// @throws InvalidInput, with the mesh unchanged, as `refine_to_size` does, or if the mesh is of
-  ///         second order.
+  /// @throws InvalidInput, with the mesh unchanged, as `refine_to_size` does.
   StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options = {});
 
   /// Flips faces and edges and moves vertices, each time raising the least quality of the cells
@@ -90,18 +93,34 @@ class Mesh {
   /// Splits, collapses, flips and moves until the edges have about the length that the target asks
   /// for, and the cells are well shaped in its metric. Round fixed vertices that are close to other
   /// fixed things, the size falls as far as good cells need.
-  /// @throws InvalidExpression; InvalidInput if the mesh is of second order, or naming a place
-  ///         where the target is no metric; TooLarge as soon as it is clear that it would not fit.
+  /// @throws InvalidExpression; InvalidInput naming a place where the target is no metric; TooLarge
+  /// as soon as it is clear that it would not fit.
   AdaptResult adapt(const AdaptTarget& target = {}, const AdaptOptions& options = {});
+
+  /// From now on, the surfaces are samples of smooth ones, which it recovers from the mesh as it
+  /// is. Every step puts new vertices on those, and remeshing may change their triangles. Old
+  /// vertices move only onto `CurveOptions::surfaces` and by `CurveOptions::project`.
+  /// @throws InvalidExpression; InvalidInput, with the mesh unchanged, for an unknown group, or
+  ///         naming a vertex that is far from the surface which it was given.
+  StepResult curve(const CurveOptions& options = {});
+
+  /// Makes the place where an expression is 0 an interface, and the two sides groups. Vertices near
+  /// it move onto it, and other edges that cross it are split. Later steps keep to it.
+  /// @throws InvalidExpression; InvalidInput, with the mesh unchanged, if the expression is not
+  ///         finite at a vertex, or has the same sign at all of them.
+  StepResult cut(const std::string& expression, const CutOptions& options = {});
+
+  /// 2 gives each edge a node, which is on the surface where that is curved, and 1 drops the nodes.
+  StepResult set_order(int order);
 
   /// Merges each of `MeshCheck::coincident_vertices` with the vertex that it lies at, and joins
   /// the cells that then share a face. The vertices that are left keep their order.
   /// @throws InvalidMesh, with the mesh unchanged, if the result would not be valid.
   StepResult weld();
 
-  /// Makes one step of all those above, but `weld`, that `calls` runs on this mesh, and returns its
-  /// transfer; their own are empty. Between them the mesh may be read, but not otherwise changed.
-  /// See `StepOptions` for `record_cell_weights`.
+  /// Makes one step of all those from `insert` to `adapt` that `calls` runs on this mesh, and
+  /// returns its transfer; their own are empty. Between them the mesh may be read, but not
+  /// otherwise changed. See `StepOptions` for `record_cell_weights`.
   Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights = false);
 
   /// The transfer of the last step that changed the mesh and then threw. It is handed out once;
@@ -127,6 +146,8 @@ class Mesh {
 
   [[nodiscard]] std::size_t vertex_count() const;
   [[nodiscard]] std::size_t cell_count() const;
+  /// See `MeshData::order`.
+  [[nodiscard]] int order() const;
   /// Three doubles a vertex, with no gaps.
   [[nodiscard]] MatrixView vertices() const;
   /// Four corners a cell, as `Index`. The rows are `row_stride` apart.
@@ -154,7 +175,8 @@ class Mesh {
   /// Forgets which vertices were inserted, so that they may move and go like any other.
   void release_inserted();
 
-  /// Gives every vertex new coordinates. The fields stay with their vertices and cells.
+  /// Gives every vertex new coordinates. The fields stay with their vertices and cells. Curved
+  /// surfaces are recovered anew, and those that were given by an expression or a function too.
   /// @throws InvalidMesh if a cell would be flat or inverted.
   void move_vertices(const MatrixView& positions);
 
@@ -168,11 +190,14 @@ class Mesh {
   /// The `Tag::region` of each cell.
   [[nodiscard]] Array<std::int32_t> cell_regions() const;
   [[nodiscard]] Array<double> cell_volumes() const;
+  /// By `Tag::region`. Unlike the other volumes, these count the bulges of second-order cells.
+  [[nodiscard]] std::map<std::int32_t, double> region_volumes() const;
   /// See `CellStatistics::quality`.
   [[nodiscard]] Array<double> cell_qualities() const;
   [[nodiscard]] SurfaceFaces surface_faces() const;
   [[nodiscard]] MeshStatistics statistics() const;
   [[nodiscard]] MeshCheck check() const;
+  [[nodiscard]] SurfaceFit surface_fit() const;
   /// The cells that miss the target, ascending. It changes nothing, but views do not outlast it.
   /// @throws InvalidInput as `refine_to_size` does.
   [[nodiscard]] Array<Index> unmet_cells(const SizeTarget& target);

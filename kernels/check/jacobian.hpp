@@ -7,9 +7,6 @@ namespace tetrefine::BACKEND {
 
 /// The second-order cells whose Jacobian is negative somewhere, by more than rounding explains. It
 /// may touch 0, as it does by design at the tip of a quarter-point element.
-///
-/// The Jacobian is a cubic, which its Bezier coefficients bound, ever more tightly on smaller parts
-/// of the cell (Johnen, Remacle and Geuzaine, Geometrical validity of curvilinear finite elements).
 [[nodiscard]] std::optional<Defect> find_tangled(Device& device, const MeshView& mesh,
                                                  double coordinate_epsilon);
 

@@ -49,9 +49,14 @@ Buffer<Byte> flag_pinned_tags(DeviceMesh& mesh, const std::vector<std::int32_t>&
 }
 
 Buffer<Index> flag_marked(DeviceMesh& mesh, Span<const Byte> marks) {
-  return tabulate<Index>(
-      mesh.device, "flag vertices", mesh.points.size(),
-      [=] DEVICE(Index vertex) { return !marks.empty() && marks[vertex] != 0 ? +pinned_fast : 0; });
+  const Span<const Index> holders = mesh.vertex_attributes[Label::holds_node].view();
+  const Span<const Index> landings = mesh.vertex_attributes[Label::landing].view();
+  return tabulate<Index>(mesh.device, "flag vertices", mesh.points.size(), [=] DEVICE(Index i) {
+    const bool is_pinned =
+        (!marks.empty() && marks[i] != 0) || (!holders.empty() && holders[i] != 0);
+    const bool is_corner = !landings.empty() && landings[i] == landing::corner;
+    return (is_pinned ? +pinned_fast : 0) | (is_corner ? +vertex_flag::corner : 0);
+  });
 }
 
 /// All the threads of a kernel that meet at a vertex must raise the same flags.
@@ -119,7 +124,7 @@ void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints
     }
     const SurfaceStar surface(constraints, star);
     flags[vertex] |= vertex_flag::examined;
-    if (surface.lies_on() == LiesOn::corner)
+    if (surface.lies_on() == LiesOn::corner || constraints.is_corner(vertex))
       flags[vertex] |= vertex_flag::fixed | vertex_flag::corner;
     if (surface.is_folded()) flags[vertex] |= vertex_flag::frozen;
   });
@@ -246,8 +251,13 @@ void Constraints::flag_wedges() {
 }
 
 ConstraintsView Constraints::view() {
-  return {mesh_.view(), triangle_patches_.column.view(), line_patches_.column.view(),
-          pinned_tags_.view(), flatness_};
+  return {mesh_.view(),
+          triangle_patches_.column.view(),
+          line_patches_.column.view(),
+          pinned_tags_.view(),
+          flatness_,
+          mesh_.lining.has_value(),
+          mesh_.lining ? mesh_.lining->ridges.table.view() : SimplexTableView()};
 }
 
 }  // namespace tetrefine::BACKEND

@@ -55,6 +55,9 @@ struct ConstraintsView {
   /// For each tag, whether its cells stay as they are. Empty if none do.
   Span<const Byte> pinned_tags;
   Flatness flatness;
+  /// In a curved mesh a surface bends only at these. `misfit.hpp` judges its other changes.
+  bool is_curved = false;
+  SimplexTableView ridges;
 
   [[nodiscard]] DEVICE bool is_on_surface(Index vertex) const {
     return has(vertex, vertex_flag::on_surface);
@@ -94,8 +97,11 @@ struct ConstraintsView {
     if (line_of(a, b) != no_index || !mesh.pinched_edges.cells_round(edge_between(a, b)).empty())
       return false;
     if (count != 2) return count == 0;
+    const Tetrahedron quad = mesh.tetrahedron({a, b, c, d});
     return may_change_in_surface(a, b) && may_change_in_surface(c, d) &&
-           flatness.can_flip(mesh.tetrahedron({a, b, c, d})) && have_same_tags(faces[0], faces[1]);
+           (is_curved ? !ridges.contains(edge_between(a, b)) && keeps_side_up(quad)
+                      : flatness.can_flip(quad)) &&
+           have_same_tags(faces[0], faces[1]);
   }
   /// Whether an edge of a cell may come into a surface: it must be in no other.
   [[nodiscard]] DEVICE bool may_lay_bare(Index start, const Simplex& edge) const {

@@ -65,4 +65,21 @@ struct Flatness {
   }
 };
 
+/// In a curved surface: whether a triangle turns by under 60 degrees if its first corner goes to
+/// `target`. A needle faces no way in particular.
+DEVICE inline bool keeps_side_up(const Triangle& t, const Point& target) {
+  const Point old = normal(t);
+  const Point moved = normal({target, t.b, t.c});
+  const bool is_needle = 10 * length(old) < squared_distance(t.a, t.b) + squared_distance(t.a, t.c);
+  return dot(old, moved) > (is_needle ? 0 : 0.5 * length(old) * length(moved));
+}
+
+/// The same for a flip from the edge (a, b) to (c, d): the new triangles must not fold.
+DEVICE inline bool keeps_side_up(const Tetrahedron& quad) {
+  const auto& [a, b, c, d] = quad.values;
+  const Point first = normal({c, d, a});
+  const Point second = normal({d, c, b});
+  return dot(first, second) > 0.5 * length(first) * length(second);
+}
+
 }  // namespace tetrefine::BACKEND

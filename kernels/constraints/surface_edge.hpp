@@ -38,14 +38,24 @@ class SurfaceEdge {
   }
   /// Whether it is a stored line, or a surface bends, branches, ends or changes its tags there.
   [[nodiscard]] DEVICE bool is_ridge(const ConstraintsView& constraints) const {
-    if (count_ != 0 &&
-        (count_ != 2 || bends(constraints) || !constraints.have_same_tags(faces_[0], faces_[1])))
+    if (count_ == 2 && (constraints.is_curved ? constraints.ridges.contains(edge_between(a_, b_))
+                                              : bends(constraints)))
+      return true;
+    return is_border(constraints);
+  }
+  /// The same, whatever its shape.
+  [[nodiscard]] DEVICE bool is_border(const ConstraintsView& constraints) const {
+    if (count_ != 0 && (count_ != 2 || !constraints.have_same_tags(faces_[0], faces_[1])))
       return true;
     return constraints.line_of(a_, b_) != no_index;
   }
   /// Whether a surface folds back on itself there, as at the front of a crack.
   [[nodiscard]] DEVICE bool is_fold(const ConstraintsView& constraints) const {
     return count_ == 2 && bends(constraints) && constraints.flatness.is_flat(hinge(constraints));
+  }
+  /// The third corner of the only other face, or `no_index`.
+  [[nodiscard]] DEVICE Index tip_beyond(Index tip) const {
+    return count_ != 2 ? no_index : tips_[0] == tip ? tips_[1] : tips_[0];
   }
 
  private:

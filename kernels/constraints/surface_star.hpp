@@ -5,7 +5,8 @@
 
 namespace tetrefine::BACKEND {
 
-/// A vertex may go anywhere within what it lies on. A ridge must be straight, and a patch flat.
+/// A vertex may go anywhere within what it lies on. Unless the mesh is curved, a ridge must be
+/// straight, and a patch flat.
 enum class LiesOn { region, patch, ridge, corner };
 
 /// The surface faces and the ridges at a vertex.
@@ -49,7 +50,10 @@ class SurfaceStar {
                                          Index merged_into = no_index) const {
     for (int k = 0; k < size_; ++k) {
       if (faces_[k].has(merged_into)) continue;
-      if (!constraints.flatness.can_slide(constraints.mesh.triangle(face(k)), target)) return false;
+      const Triangle t = constraints.mesh.triangle(face(k));
+      if (!(constraints.is_curved ? keeps_side_up(t, target)
+                                  : constraints.flatness.can_slide(t, target)))
+        return false;
     }
     return true;
   }
@@ -122,8 +126,10 @@ class SurfaceStar {
 
   [[nodiscard]] DEVICE bool is_straight(const ConstraintsView& constraints) const {
     const Span<const Point> points = constraints.mesh.points;
-    return constraints.flatness.is_between(points[ridge_ends_[0]], points[vertex_],
-                                           points[ridge_ends_[1]]) &&
+    const bool is_smooth = constraints.ridges.contains(edge_between(vertex_, ridge_ends_[0])) &&
+                           constraints.ridges.contains(edge_between(vertex_, ridge_ends_[1]));
+    return (is_smooth || constraints.flatness.is_between(points[ridge_ends_[0]], points[vertex_],
+                                                         points[ridge_ends_[1]])) &&
            constraints.line_of(vertex_, ridge_ends_[0]) ==
                constraints.line_of(vertex_, ridge_ends_[1]);
   }

@@ -60,8 +60,9 @@ void for_each_boundary_label(DeviceMesh& mesh, Visit visit) {
 
 }  // namespace
 
-std::optional<Ledger> Ledger::open(DeviceMesh& mesh) {
+std::optional<Ledger> Ledger::open(DeviceMesh& mesh, bool keeps_cells) {
   Ledger ledger;
+  ledger.keeps_cells_ = keeps_cells;
   ledger.revision_ = mesh.revision;
   bool is_needed = has_kind(mesh.vertex_attributes, FieldKind::boundary_label);
   for (int dimension = of_vertices; dimension <= 3; ++dimension) {
@@ -102,7 +103,7 @@ void Ledger::note(DeviceMesh& mesh) {
         highest = std::max(highest, field.highest_id);
       }
       // No step changes a stored point.
-      if (field.kind == FieldKind::extensive && dimension != 0) {
+      if (field.kind == FieldKind::extensive && dimension != 0 && !keeps_cells_) {
         spreads_.push_back(spread_out(mesh, dimension, i));
       }
     }

@@ -16,7 +16,8 @@ namespace tetrefine::BACKEND {
 class Ledger {
  public:
   /// Nothing if the mesh needs none. The mesh must have a journal. If this throws, it is as it was.
-  [[nodiscard]] static std::optional<Ledger> open(DeviceMesh& mesh);
+  /// A step that keeps the cells sets the extensive fields itself.
+  [[nodiscard]] static std::optional<Ledger> open(DeviceMesh& mesh, bool keeps_cells = false);
 
   /// For the mesh after the step, or a copy from its middle, once settled. If it throws, it can be
   /// called again.
@@ -44,6 +45,7 @@ class Ledger {
   void tidy(DeviceMesh& mesh) const;
 
   Word revision_ = 0;
+  bool keeps_cells_ = false;
   std::array<Items, 5> before_;
   /// By whether they are on vertices, and by name: elements of all dimensions share their ids.
   std::map<std::pair<bool, std::string>, std::int64_t> highest_ids_;

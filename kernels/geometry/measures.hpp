@@ -19,6 +19,10 @@ DEVICE inline double volume(const Tetrahedron& tet) { return orientation(tet) / 
 
 DEVICE inline double area(const Triangle& triangle) { return length(normal(triangle)) / 2; }
 
+DEVICE inline double longest_side(const Triangle& t) {
+  return std::max(distance(t.a, t.b), std::max(distance(t.b, t.c), distance(t.c, t.a)));
+}
+
 DEVICE inline double squared_edge_length(const Tetrahedron& tet, int edge) {
   return squared_distance(tet[edge_corner(edge, 0)], tet[edge_corner(edge, 1)]);
 }

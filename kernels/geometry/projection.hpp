@@ -57,6 +57,16 @@ struct NearestSide {
   }
 };
 
+/// The weights on a triangle's corners that give its nearest point.
+DEVICE inline Point weights_of_nearest(const Triangle& triangle, const Point& point) {
+  const Point inside = weights_in_plane(triangle, point);
+  if (inside.x >= 0 && inside.y >= 0 && inside.z >= 0) return inside;
+  const int side = NearestSide(triangle, point).side;
+  const Tetrahedron corners{triangle.a, triangle.b, triangle.c, triangle.a};
+  const double t = fraction_along(corners[side], corners[side + 1], point);
+  return side == 0 ? Point{1 - t, t, 0} : side == 1 ? Point{0, 1 - t, t} : Point{t, 0, 1 - t};
+}
+
 DEVICE inline Point offset_to_triangle(const Triangle& t, const Point& point) {
   const Point weights = weights_in_plane(t, point);
   const Point to_side = NearestSide(t, point).offset;

@@ -43,6 +43,11 @@ HOST_DEVICE inline double length(const Point& a) {
   if (dot(a, a) < tiny_square) return 0x1p-600 * sqrt(dot(0x1p600 * a, 0x1p600 * a));
   return sqrt(dot(a, a));
 }
+/// 0 stays 0.
+HOST_DEVICE inline Point unit(const Point& a) {
+  const double size = length(a);
+  return size > 0 ? Point{a.x / size, a.y / size, a.z / size} : Point{};
+}
 HOST_DEVICE inline double squared_distance(const Point& a, const Point& b) {
   return dot(a - b, a - b);
 }

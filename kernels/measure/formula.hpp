@@ -106,6 +106,7 @@ class Formula {
 
   /// Whether it reads anything of a cell, so that each cell gives a vertex a value of its own.
   [[nodiscard]] bool uses_region() const { return reads_cells_; }
+  [[nodiscard]] bool reads_only_position() const { return !reads_cells_ && !reads_fields_; }
   /// Whether it can be lower inside a cell than at all its corners.
   [[nodiscard]] bool can_dip() const { return can_dip_; }
   /// It holds until the mesh is next rewritten.

@@ -50,7 +50,9 @@ enum class Label {
   /// The item's ancestor at the start of the current step. Those of vertices and stored elements
   /// count from 1, and are only kept for a `Ledger`.
   parent,
-  /// In a step of several calls, a cell's ancestor at the start of the current one.
+  /// In a step of several calls, a cell's ancestor at the start of the current one. For a vertex,
+  /// see
+  /// `CornerWork`.
   start,
   /// Whether a vertex was inserted, or has been removed.
   fate,
@@ -60,6 +62,10 @@ enum class Label {
   patch,
   /// What a vertex may do; see `ConstraintsView`.
   constraints,
+  /// Whether a vertex of a curved mesh is on its surface; see `Lining`.
+  landing,
+  /// Whether a vertex is an end of an edge whose node must stay; see `CornerWork`.
+  holds_node,
   /// The rest are the `History`.
   origin,
   round,

@@ -4,7 +4,7 @@
 
 #include "kernels/geometry/box.hpp"
 #include "kernels/mesh/journal.hpp"
-#include "kernels/mesh/stored_simplices.hpp"
+#include "kernels/mesh/lining.hpp"
 #include "kernels/mesh/tag_list.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/topology/mesh_view.hpp"
@@ -29,6 +29,8 @@ struct DeviceMesh {
   TagList tag_list;
 
   EdgeNodes edge_nodes;
+  /// Only if some surface is curved.
+  std::optional<Lining> lining;
 
   PinchedEdges pinched_edges;
   /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.
@@ -60,6 +62,14 @@ struct DeviceMesh {
   /// The points, lines or triangles.
   [[nodiscard]] StoredSimplices& stored(int dimension) {
     return dimension == 2 ? triangles : dimension == 1 ? lines : tagged_points;
+  }
+  /// The lists that rounds edit. Those at even positions hold triangles, and the others lines.
+  [[nodiscard]] size_t edited_list_count() const { return lining ? 4 : 2; }
+  [[nodiscard]] StoredSimplices& edited_list(size_t k) {
+    return k == 0   ? triangles
+           : k == 1 ? lines
+           : k == 2 ? lining.value().facets
+                    : lining.value().ridges;
   }
   /// Those of the elements of a dimension, or `of_vertices`.
   [[nodiscard]] Attributes& attributes(int dimension) {

@@ -61,6 +61,8 @@ struct Journal {
 
   /// While this holds, a cell's values are its parent's.
   bool only_splits_cells = true;
+  /// Changes that bend the mesh to its surfaces do not end that: values go with their cells.
+  bool is_bending = false;
   /// Otherwise real values are remapped from the cells that the step began with.
   std::optional<CellShapes> old_cells;
   /// For each of those, the first that it is joined to within its tag. Bodies may overlap.

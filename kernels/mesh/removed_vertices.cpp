@@ -33,9 +33,19 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   const Span<const Index> numbers = before.starts.view();
   Buffer<Point> points = gather(device, mesh.points.view(), kept.view());
   Attributes attributes = mesh.vertex_attributes.gathered(kept.view());
-  StoredSimplices triangles = renumber_stored(device, mesh.triangles, numbers);
-  StoredSimplices lines = renumber_stored(device, mesh.lines, numbers);
+  std::vector<StoredSimplices> lists;
+  for (size_t k = 0; k < mesh.edited_list_count(); ++k)
+    lists.push_back(renumber_stored(device, mesh.edited_list(k), numbers));
   StoredSimplices tagged_points = renumber_stored(device, mesh.tagged_points, numbers);
+  const EdgeNodesView nodes = mesh.edge_nodes.view();
+  EdgeNodes edge_nodes;
+  if (!nodes.empty()) {
+    const auto edge_at = [=] DEVICE(Index i) -> Simplex {
+      return renumbered(nodes.edges.keys[i], numbers);
+    };
+    edge_nodes.edges = {device, tabulate<Simplex>(device, "renumber", nodes.nodes.size(), edge_at)};
+    edge_nodes.nodes = gather(device, numbers, nodes.nodes);
+  }
   if (mesh.journal) mesh.journal->make_room();
 
   const Span<Cell> cells = mesh.cells.span();
@@ -44,9 +54,9 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   });
   mesh.points = std::move(points);
   mesh.vertex_attributes = std::move(attributes);
-  mesh.triangles = std::move(triangles);
-  mesh.lines = std::move(lines);
+  for (size_t k = 0; k < lists.size(); ++k) mesh.edited_list(k) = std::move(lists[k]);
   mesh.tagged_points = std::move(tagged_points);
+  mesh.edge_nodes = std::move(edge_nodes);
   if (mesh.journal) mesh.journal->vertex_changes.push_back({.kept = std::move(kept)});
   mesh.has_removed_vertices = false;
   mesh.pinched_edges_are_stale = true;

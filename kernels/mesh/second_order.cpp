@@ -74,7 +74,7 @@ Buffer<Index> vertex_to_split_edge(DeviceMesh& mesh) {
   return result;
 }
 
-/// The edges that end at a vertex that was a node.
+/// The edges that end at a vertex that was a node, or with no `origins` all.
 Buffer<Simplex> find_new_edges(DeviceMesh& mesh, Span<const Index> origins) {
   const Span<const Simplex> lines = mesh.lines.simplices.view();
   const Span<const Simplex> triangles = mesh.triangles.simplices.view();
@@ -89,7 +89,8 @@ Buffer<Simplex> find_new_edges(DeviceMesh& mesh, Span<const Index> origins) {
   };
   Buffer<Index> found = select(mesh.device, "new edges", all.size(), [=] DEVICE(Index i) {
     const Word edge = edge_at(i);
-    return origins[high_half(edge)] != no_index || origins[low_half(edge)] != no_index;
+    return origins.empty() || origins[high_half(edge)] != no_index ||
+           origins[low_half(edge)] != no_index;
   });
   const Span<const Index> places = found.view();
   Buffer<Word> keys = tabulate<Word>(mesh.device, "new edges", places.size(),
@@ -157,13 +158,6 @@ NewNodes place_nodes(DeviceMesh& mesh, Span<const Simplex> edges, Span<const Ind
   return {std::move(positions), std::move(rows)};
 }
 
-template <class T>
-Buffer<T> concatenated(Device& device, Span<const T> first, Span<const T> second) {
-  return tabulate<T>(device, "join", first.size() + second.size(), [=] DEVICE(Index i) {
-    return i < first.size() ? first[i] : second[i - first.size()];
-  });
-}
-
 void refuse_nodes(Device& device, Span<const Index> cell_nodes, Index a, Index b) {
   const Buffer<Index> cells =
       select(device, "validate", cell_nodes.size() / 10, [=] DEVICE(Index i) {
@@ -200,6 +194,8 @@ EdgeNodes collect_edge_nodes(Device& device, const std::array<Span<const Index>,
   if (clash != no_index) refuse_nodes(device, given[2], values.read(clash - 1), values.read(clash));
   return {{device, std::move(distinct.edges)}, std::move(distinct.values), {}};
 }
+
+Buffer<Simplex> list_element_edges(DeviceMesh& mesh) { return find_new_edges(mesh, {}); }
 
 void add_missing_edge_nodes(DeviceMesh& mesh) {
   if (mesh.edge_nodes.split_edges.empty()) return;

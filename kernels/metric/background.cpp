@@ -93,6 +93,8 @@ struct AnchorSearch {
   Span<Index> cells;
   Span<Index> sources;
   Span<double> weights;
+  /// Then a place may be well outside.
+  bool is_curved;
 
   /// Anchors place `i` in its cell so far. Returns whether that holds it.
   DEVICE OUT_OF_LINE bool anchor(const Place& place, Index i) const {
@@ -121,7 +123,7 @@ struct AnchorSearch {
   DEVICE void search(const BoxTreeView& tree, const Place& place, Index i,
                      IsEligible is_eligible) const {
     NO_UNROLL
-    for (int tries = 0; tries < 2; ++tries) {
+    for (int tries = is_curved ? 1 : 0; tries < 2; ++tries) {
       const Point point = tries == 0 ? inside_of(mesh, place) : place.position;
       const auto squared_distance_to = [&](Index cell) {
         if (!is_eligible(cell)) return +infinity;
@@ -130,7 +132,8 @@ struct AnchorSearch {
         return dot(offset, offset);
       };
       const double reach = longest_edge_length(mesh.tetrahedron(place.cell));
-      const Nearest nearest = tree.nearest(point, 0x1p-12 * reach * reach, squared_distance_to);
+      const Nearest nearest =
+          tree.nearest(point, is_curved ? infinity : 0x1p-12 * reach * reach, squared_distance_to);
       if (nearest.item != no_index) cells[i] = nearest.item;
       if (anchor_nearby(place, i)) return;
     }
@@ -192,7 +195,8 @@ Anchors Background::locate(Span<const Place> places) {
                             flatness_,
                             anchors.cells.span(),
                             anchors.rows.sources.span(),
-                            anchors.rows.weights.span()};
+                            anchors.rows.weights.span(),
+                            mesh_.lining.has_value()};
   const Span<const Index> known = cells_.view();
   const Buffer<Index> listed = select(device, "locate", count, [=] DEVICE(Index i) {
     return !search.walk_from(known[places[i].vertex], places[i], i);
@@ -226,7 +230,8 @@ Anchors Background::locate_vertices() {
                             flatness_,
                             anchors.cells.span(),
                             anchors.rows.sources.span(),
-                            anchors.rows.weights.span()};
+                            anchors.rows.weights.span(),
+                            mesh_.lining.has_value()};
   const Span<const Index> known = cells_.view();
   for_each(mesh_.device, "locate", known.size(), [=] DEVICE(Index vertex) {
     search.cells[vertex] = known[vertex];

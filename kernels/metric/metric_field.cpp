@@ -102,14 +102,17 @@ MetricField::MetricField(DeviceMesh& background, MetricRequest request)
   if (measure_.can_dip()) sources_.add(find_hidden_zones(background.device, size_, range_.least));
 }
 
-bool MetricField::add_sources(const ConstraintsView& constraints, const MetricView& metric) {
+bool MetricField::add_sources(DeviceMesh& mesh, const ConstraintsView& constraints,
+                              const MetricView& metric) {
   Device& device = background_.device;
   // Smaller cells would be at the mercy of the coordinates' rounding.
   const double least = std::max(range_.least, 0x1p12 * constraints.flatness.least);
   const bool has_features =
       stretch == 1 && sources_.add(find_small_features(device, constraints, metric, least));
+  const bool has_bends = stretch == 1 && sources_.add(find_tight_bends(mesh, metric, least));
   const bool may_be_steep = is_isotropic() && !is_given();
-  return (may_be_steep && sources_.add(find_steep_places(device, metric, stretch))) || has_features;
+  return (may_be_steep && sources_.add(find_steep_places(device, metric, stretch))) ||
+         has_features || has_bends;
 }
 
 Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) {

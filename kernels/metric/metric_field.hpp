@@ -43,8 +43,8 @@ class MetricField {
   [[nodiscard]] const SizeRange& range() const { return range_; }
 
   /// Lowers the size where an expression is too steep to follow, and unless it is stretched, round
-  /// small features. Returns whether that has changed the field.
-  bool add_sources(const ConstraintsView& constraints, const MetricView& metric);
+  /// small features and tight bends. Returns whether that has changed the field.
+  bool add_sources(DeviceMesh& mesh, const ConstraintsView& constraints, const MetricView& metric);
 
   /// A factor for all lengths.
   double stretch = 1;

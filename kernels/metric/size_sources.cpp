@@ -1,6 +1,7 @@
 #include "kernels/metric/size_sources.hpp"
 
 #include "kernels/constraints/surface_edge.hpp"
+#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -39,17 +40,15 @@ DEVICE double size_for(const ConstraintsView& constraints, Index vertex, double 
 
 bool SizeSources::add(const Buffer<SizeSource>& added) {
   if (added.empty()) return false;
-  const Span<const SizeSource> kept = sources_.view();
-  const Span<const SizeSource> more = added.view();
-  sources_ = tabulate<SizeSource>(
-      device_, "sources", kept.size() + more.size(),
-      [=] DEVICE(Index i) { return i < kept.size() ? kept[i] : more[i - kept.size()]; });
+  sources_ = concatenated(device_, sources_.view(), added.view());
   const Span<const SizeSource> all = sources_.view();
   least_ = reduce<Tally>(device_, "sources", all.size(), [=] DEVICE(Index i) {
              return Tally::of(all[i].size);
            }).min;
-  tree_ = build_box_tree(device_, sequence(device_, all.size()),
-                         [=] DEVICE(Index i) -> Box { return box_of(all[i].position); });
+  tree_ = build_box_tree(device_, sequence(device_, all.size()), [=] DEVICE(Index i) -> Box {
+    const Point reach{all[i].radius, all[i].radius, all[i].radius};
+    return {all[i].position - reach, all[i].position + reach};
+  });
   return true;
 }
 
@@ -76,6 +75,35 @@ Buffer<SizeSource> find_small_features(Device& device, const ConstraintsView& co
     return SizeSource{metric.points[vertices[i]],
                       std::max(size_for(constraints, vertices[i], nearest[vertices[i]]), least)};
   });
+}
+
+Buffer<SizeSource> find_tight_bends(DeviceMesh& mesh, const MetricView& metric, double least) {
+  const double tolerance = mesh.lining ? mesh.lining->surface->tolerance() : infinity;
+  if (tolerance == infinity) return {};
+  const LiningView lining = mesh.lining.value().view();
+  const Buffer<double> measured = measure_gaps(mesh);
+  const Span<const double> gaps = measured.view();
+  const auto source_for = [=] DEVICE(Index i) -> SizeSource {
+    if (!(4 * gaps[i] > tolerance)) return {};
+    const Simplex v = lining[i].with(2, lining[i][vertex_count_of(lining[i]) - 1]);
+    const int side = longest_edge(
+        {metric.points[v[0]], metric.points[v[1]], metric.points[v[2]], metric.points[v[2]]}, 7);
+    const Index a = v[edge_corner(side, 0)];
+    const Index b = v[edge_corner(side, 1)];
+    const double edge = distance(metric.points[a], metric.points[b]);
+    // A gap grows with the square of the length. A long facet is looked at again once it is split.
+    const double allowed = std::max(sqrt(tolerance / gaps[i]), 0.6);
+    const double size = std::max(allowed * edge / 1.5, least);
+    // With a margin, so that a place is found only once.
+    if (metric.length(a, b) * size / edge > (gaps[i] > tolerance ? 0.95 : 0.7)) return {};
+    return {(1.0 / 3) * (metric.points[v[0]] + metric.points[v[1]] + metric.points[v[2]]), size,
+            0.7 * edge};
+  };
+  const Buffer<Index> listed = select(mesh.device, "features", gaps.size(),
+                                      [=] DEVICE(Index i) { return source_for(i).size > 0; });
+  const Span<const Index> tight = listed.view();
+  return tabulate<SizeSource>(mesh.device, "features", tight.size(),
+                              [=] DEVICE(Index k) { return source_for(tight[k]); });
 }
 
 Buffer<SizeSource> find_steep_places(Device& device, const MetricView& metric, double stretch) {

@@ -3,6 +3,7 @@
 // Places round which the size must be lower than the target asks, for good cells to fit there.
 
 #include "kernels/constraints/constraints_view.hpp"
+#include "kernels/mesh/device_mesh.hpp"
 #include "kernels/metric/metric_view.hpp"
 #include "kernels/search/box_tree.hpp"
 
@@ -11,6 +12,8 @@ namespace tetrefine::BACKEND {
 struct SizeSource {
   Point position;
   double size;
+  /// The size holds up to this distance.
+  double radius = 0;
 
   /// Whether the size rises so fast to that at another point, that a cell round this one could meet
   /// it at all its corners.
@@ -29,7 +32,12 @@ struct SizeSourcesView {
   /// The size at a point, where the target asks for `size`.
   [[nodiscard]] DEVICE double lower(const Point& point, double size) const {
     if (sources.empty()) return size;
-    const auto squared = [&](Index i) { return squared_distance(sources[i].position, point); };
+    const auto squared = [&](Index i) {
+      const double whole = squared_distance(sources[i].position, point);
+      if (sources[i].radius == 0) return whole;
+      const double beyond = std::max(0.0, sqrt(whole) - sources[i].radius);
+      return beyond * beyond;
+    };
     double limit = 0;
     const auto consider = [&](Index i) {
       size = std::min(size, sources[i].size + slope * sqrt(squared(i)));
@@ -68,6 +76,11 @@ class SizeSources {
 [[nodiscard]] Buffer<SizeSource> find_small_features(Device& device,
                                                      const ConstraintsView& constraints,
                                                      const MetricView& metric, double least);
+
+/// The elements of a curved mesh's lining at which edges of the metric's length would leave a gap
+/// over the tolerance.
+[[nodiscard]] Buffer<SizeSource> find_tight_bends(DeviceMesh& mesh, const MetricView& metric,
+                                                  double least);
 
 /// The vertices from which a size rises too steeply along an edge, with their sizes before
 /// `stretch`.

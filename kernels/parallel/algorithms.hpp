@@ -40,6 +40,13 @@ template <class T>
 }
 
 template <class T>
+[[nodiscard]] Buffer<T> concatenated(Device& device, Span<const T> first, Span<const T> second) {
+  return tabulate<T>(device, "join", first.size() + second.size(), [=] DEVICE(Index i) {
+    return i < first.size() ? first[i] : second[i - first.size()];
+  });
+}
+
+template <class T>
 void scatter(Device& device, Span<const T> values, Span<const Index> positions, Span<T> to) {
   for_each(device, "scatter", positions.size(),
            [=] DEVICE(Index i) { to[positions[i]] = values[i]; });

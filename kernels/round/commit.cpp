@@ -53,7 +53,7 @@ void change_cells(DeviceMesh& mesh, const CellEdit& edit, std::optional<Attribut
   mesh.has_gaps = mesh.has_gaps || edit.kind == replace;
   mesh.known_gaps += edit.new_gaps;
   mesh.pinched_edges_are_stale = mesh.pinched_edges_are_stale || edit.kind != move;
-  if (!mesh.journal) return;
+  if (!mesh.journal || mesh.journal->is_bending) return;
   if (edit.kind == replace || edit.kind == move) mesh.journal->only_splits_cells = false;
   mesh.needs_remapping = !mesh.journal->only_splits_cells && !mesh.journal->old_values.empty();
 }
@@ -74,8 +74,8 @@ void commit(DeviceMesh& mesh, Edit edit, const std::function<void()>& write) {
   write();
   change_cells(mesh, edit.cells, prepared);
   record_vertex_history(mesh, edit.put_in, edit.buckets, edit.winners);
-  edit.stored.triangles.apply(mesh.device, mesh.triangles);
-  edit.stored.lines.apply(mesh.device, mesh.lines);
+  for (size_t k = 0; k < mesh.edited_list_count(); ++k)
+    edit.stored[k].apply(mesh.device, mesh.edited_list(k));
   // The round is whole without these, and if they fail, settling the mesh adds them.
   add_missing_edge_nodes(mesh);
 }

@@ -7,8 +7,7 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-bool has_strays(DeviceMesh& mesh, int dimension) {
-  StoredSimplices& stored = mesh.stored(dimension);
+bool has_strays(DeviceMesh& mesh, StoredSimplices& stored, int dimension) {
   if (!stored.has_strays) {
     const Buffer<Byte> flags = find_in_cells(mesh, stored, dimension + 1);
     const Span<const Byte> found = flags.view();
@@ -101,14 +100,16 @@ Offsets<Index> lay_out_appended(Device& device, Span<const StoredEdit> edits) {
 
 }  // namespace
 
-Buffer<Index> stored_on_pivots(DeviceMesh& mesh, int dimension, BucketsView buckets,
+Buffer<Index> stored_on_pivots(DeviceMesh& mesh, size_t list, BucketsView buckets,
                                Span<const Index> winners, SimplexTableView pivots) {
-  const StoredSimplices& stored = mesh.stored(dimension);
+  StoredSimplices& stored = mesh.edited_list(list);
+  const int dimension = list % 2 == 0 ? 2 : 1;
   const Span<const Simplex> simplices = stored.simplices.view();
   if (simplices.empty()) return {};
   // Searching a bucket takes about as many lookups as asking this many elements.
   constexpr size_t elements_a_bucket = 16;
-  if (!has_strays(mesh, dimension) && elements_a_bucket * winners.size() < simplices.size()) {
+  if (!has_strays(mesh, stored, dimension) &&
+      elements_a_bucket * winners.size() < simplices.size()) {
     return search_buckets(mesh.device, {mesh.cells.view(), buckets, winners, pivots.keys,
                                         stored.table.view(), dimension + 1});
   }

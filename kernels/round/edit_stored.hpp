@@ -3,6 +3,7 @@
 // What the winners of a round make of the stored triangles and lines. A winner changes only those
 // that contain its *pivot*: the vertex, edge or face that it splits, flips, moves or removes.
 
+#include <array>
 #include <optional>
 
 #include "kernels/mesh/device_mesh.hpp"
@@ -72,10 +73,8 @@ class ListChange {
   size_t count_ = 0;
 };
 
-struct StoredChange {
-  ListChange triangles;
-  ListChange lines;
-};
+/// One for each `DeviceMesh::edited_list`.
+using StoredChange = std::array<ListChange, 4>;
 
 /// Applies `edit_of(simplex)` to some elements of a list.
 template <class EditOf>
@@ -89,8 +88,8 @@ template <class EditOf>
   return {mesh, stored, elements, edits.view()};
 }
 
-/// The triangles or lines that contain a pivot, ascending. There is one pivot for each winner.
-[[nodiscard]] Buffer<Index> stored_on_pivots(DeviceMesh& mesh, int dimension, BucketsView buckets,
+/// The elements of an edited list that contain a pivot, ascending. Each winner has one pivot.
+[[nodiscard]] Buffer<Index> stored_on_pivots(DeviceMesh& mesh, size_t list, BucketsView buckets,
                                              Span<const Index> winners, SimplexTableView pivots);
 
 /// Applies `edit_of(simplex, pivots)` to each element that contains some `pivot_of(winner)`, whose
@@ -99,17 +98,19 @@ template <class PivotOf, class EditOf>
 [[nodiscard]] StoredChange edit_stored(DeviceMesh& mesh, BucketsView buckets,
                                        Span<const Index> winners, PivotOf pivot_of,
                                        EditOf edit_of) {
-  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty()) return {};
+  if (mesh.triangles.simplices.empty() && mesh.lines.simplices.empty() && !mesh.lining) return {};
   const SimplexTable table(mesh.device,
                            tabulate<Simplex>(mesh.device, "pivots", winners.size(), pivot_of));
   const SimplexTableView pivots = table.view();
   const auto edit = [=] DEVICE(const Simplex& simplex) -> StoredEdit {
     return edit_of(simplex, pivots);
   };
-  return {edit_list(mesh, mesh.triangles,
-                    stored_on_pivots(mesh, 2, buckets, winners, pivots).view(), edit),
-          edit_list(mesh, mesh.lines, stored_on_pivots(mesh, 1, buckets, winners, pivots).view(),
-                    edit)};
+  StoredChange change;
+  for (size_t k = 0; k < mesh.edited_list_count(); ++k) {
+    change[k] = edit_list(mesh, mesh.edited_list(k),
+                          stored_on_pivots(mesh, k, buckets, winners, pivots).view(), edit);
+  }
+  return change;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -23,13 +23,15 @@ void flag_inserted_vertices(DeviceMesh& mesh) {
 bool is_settled(const DeviceMesh& mesh) {
   return !mesh.has_gaps && !mesh.has_removed_vertices && !mesh.first_inserted &&
          mesh.magnification == 1 && mesh.edge_nodes.split_edges.empty() && !mesh.needs_remapping &&
-         mesh.triangles.is_in_order() && mesh.lines.is_in_order();
+         mesh.triangles.is_in_order() && mesh.lines.is_in_order() &&
+         (!mesh.lining || (mesh.lining->facets.is_in_order() && mesh.lining->ridges.is_in_order()));
 }
 
 void compact_elements(DeviceMesh& mesh) {
   close_gaps(mesh);
-  for (StoredSimplices* stored : {&mesh.triangles, &mesh.lines}) {
-    if (!stored->is_in_order()) *stored = stored->in_order(mesh.device);
+  for (size_t k = 0; k < mesh.edited_list_count(); ++k) {
+    StoredSimplices& list = mesh.edited_list(k);
+    if (!list.is_in_order()) list = list.in_order(mesh.device);
   }
 }
 
@@ -55,6 +57,12 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
                   nodes.nodes.clone(),
                   nodes.split_edges.clone()};
   }
+  std::optional<Lining> lining;
+  if (mesh.lining) {
+    StoredSimplices facets = mesh.lining->facets.in_order(mesh.device);
+    StoredSimplices ridges = mesh.lining->ridges.in_order(mesh.device);
+    lining = {std::move(facets), std::move(ridges), mesh.lining->surface};
+  }
   DeviceMesh copy{.device = mesh.device,
                   .points = mesh.points.clone(),
                   .vertex_attributes = mesh.vertex_attributes.repeated(1),
@@ -66,6 +74,7 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
                   .coordinate_epsilon = mesh.coordinate_epsilon,
                   .tag_list = mesh.tag_list,
                   .edge_nodes = std::move(edge_nodes),
+                  .lining = std::move(lining),
                   .pinched_edges = {mesh.pinched_edges.edges.clone(), {}},
                   .pinched_edges_are_stale = true,
                   .has_gaps = mesh.has_gaps,
@@ -74,6 +83,25 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
                   .magnification = mesh.magnification,
                   .revision = mesh.revision};
   return copy;
+}
+
+void replace_contents(DeviceMesh& mesh, DeviceMesh&& copy) {
+  mesh.points = std::move(copy.points);
+  mesh.vertex_attributes = std::move(copy.vertex_attributes);
+  mesh.cells = std::move(copy.cells);
+  mesh.cell_attributes = std::move(copy.cell_attributes);
+  mesh.triangles = std::move(copy.triangles);
+  mesh.lines = std::move(copy.lines);
+  mesh.tagged_points = std::move(copy.tagged_points);
+  mesh.tag_list = std::move(copy.tag_list);
+  mesh.edge_nodes = std::move(copy.edge_nodes);
+  mesh.lining = std::move(copy.lining);
+  mesh.pinched_edges = std::move(copy.pinched_edges);
+  mesh.pinched_edges_are_stale = copy.pinched_edges_are_stale;
+  mesh.has_gaps = mesh.has_removed_vertices = mesh.needs_remapping = false;
+  mesh.known_gaps = 0;
+  mesh.first_inserted.reset();
+  mesh.magnification = 1;
 }
 
 DeviceMesh settled_copy(DeviceMesh& mesh) {

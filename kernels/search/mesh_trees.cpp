@@ -23,24 +23,19 @@ BoxTree build_tree(Device& device, Buffer<Index> items, const ItemCorners& corne
                         [=] DEVICE(Index item) -> Box { return box_of(corners(item)); });
 }
 
-DEVICE Point unit_or_zero(const Point& vector) {
-  const double size = length(vector);
-  return size > 0 ? Point{vector.x / size, vector.y / size, vector.z / size} : Point{};
-}
-
 /// Along the longest edge, across the widest face, and across both.
 DEVICE Slabs slabs_along(const Tetrahedron& tet) {
   const int edge = longest_edge(tet);
-  const Point along = unit_or_zero(tet[edge_corner(edge, 1)] - tet[edge_corner(edge, 0)]);
+  const Point along = unit(tet[edge_corner(edge, 1)] - tet[edge_corner(edge, 0)]);
   Point widest{};
   for (int face = 0; face < 4; ++face) {
     const Point its = normal(face_of(tet, face));
     if (length(its) > length(widest)) widest = its;
   }
   // The normal of a needle is mostly rounding, and need not be across it.
-  const Point side = cross(along, unit_or_zero(widest));
+  const Point side = cross(along, unit(widest));
   if (length(side) < 0.1) return {{along, {}, {}}, {}};
-  return {{along, cross(unit_or_zero(side), along), unit_or_zero(side)}, {}};
+  return {{along, cross(unit(side), along), unit(side)}, {}};
 }
 
 /// Each node takes its axes from its middle item.

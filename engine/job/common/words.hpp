@@ -19,7 +19,7 @@ inline constexpr std::size_t most_named = 5;
 [[nodiscard]] inline std::string counted(std::size_t count, std::string_view noun) {
   const bool is_irregular = count != 1 && noun.ends_with("vertex");
   if (is_irregular) noun.remove_suffix(2);
-  const char* ending = is_irregular ? "ices" : count == 1 ? "" : "s";
+  const char* ending = is_irregular ? "ices" : count == 1 ? "" : noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, ending);
 }
 

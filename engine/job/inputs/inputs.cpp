@@ -35,16 +35,6 @@ void set_kinds(const Job& job, const FieldLists& lists) {
   }
 }
 
-void check_order(const Job& job, const MeshData& mesh) {
-  if (mesh.order == 1 || !(job.insert || remeshes(job))) return;
-  const char* refusal = job.insert    ? "points cannot be inserted into a second-order mesh"
-                        : job.adapt   ? "a second-order mesh cannot be adapted"
-                        : job.coarsen ? "a second-order mesh cannot be coarsened"
-                                      : "a second-order mesh cannot be improved";
-  throw InvalidInput(
-      {job.input.string() + ": " + refusal + "; ", "linear", " drops its mid-edge nodes"});
-}
-
 MeshData read_mesh(const Job& job) {
   job.on_progress("reading " + job.input.string());
   MeshData mesh = io::read_mesh(job.input, job.reading);
@@ -52,7 +42,6 @@ MeshData read_mesh(const Job& job) {
     job.on_warning(
         {"periodic sides may no longer match; ", "pins.surfaces", " keeps their triangles"});
   }
-  check_order(job, mesh);
   check_replacements(job, mesh.provenance);
   set_kinds(job, {&mesh.point_fields, &mesh.cells.fields, &mesh.triangles.fields,
                   &mesh.lines.fields, &mesh.points.fields});

@@ -88,6 +88,7 @@ void gather_result(const Job& job, const Mesh& mesh, Product& product) {
   job.on_progress("gathering the result");
   Report& report = product.report;
   report.vertices = mesh.vertex_count();
+  report.order = mesh.order();
   report.statistics = mesh.statistics();
   const bool needs_copy = job.diagnostics || job.point_map || !report.shortfalls.empty() ||
                           count_outputs(job, ".vtu") < job.outputs.size();

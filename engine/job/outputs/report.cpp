@@ -65,6 +65,21 @@ Json adaptation_to_json(const Report::Adaptation& adaptation) {
           {"mean_quality", fit.quality.mean()},       {"sweeps", adaptation.sweeps}};
 }
 
+Json surface_to_json(const Report::Surface& surface) {
+  const auto by_tag = [](const std::map<std::int32_t, double>& volumes) {
+    Json listed = Json::object();
+    for (const auto& [tag, volume] : volumes) listed[std::to_string(tag)] = volume;
+    return listed;
+  };
+  return {{"patches", surface.patches},
+          {"ridges", surface.ridges},
+          {"tolerance", surface.tolerance},
+          {"largest_gap", surface.largest_gap},
+          {"stranded_vertices", surface.stranded_vertices},
+          {"volumes_before", by_tag(surface.volumes_before)},
+          {"volumes", by_tag(surface.volumes)}};
+}
+
 Json steps_to_json(const std::vector<Report::Step>& records) {
   Json steps = Json::array();
   for (const Report::Step& step : records) {
@@ -115,7 +130,8 @@ std::string Report::json() const {
       {"backend", job::spelled(backend)},
       {"device", device},
       {"input", {{"file", input.file}, {"vertices", input.vertices}, {"cells", input.elements[3]}}},
-      {"vertices", vertices}};
+      {"vertices", vertices},
+      {"order", order}};
   all.update(figures_to_json(statistics.whole));
   all["boundary_area"] = statistics.boundary_area;
   all["regions"] = regions_to_json(*this);
@@ -131,6 +147,7 @@ std::string Report::json() const {
                           {"cells_under_aim", improvement->cells_under_aim}};
   }
   if (adaptation) all["adaptation"] = adaptation_to_json(*adaptation);
+  if (surface) all["surface"] = surface_to_json(*surface);
   all["unmet"] = Json::array();
   for (const Shortfall& shortfall : shortfalls) all["unmet"] += shortfall_to_json(shortfall);
   all["steps"] = steps_to_json(steps);

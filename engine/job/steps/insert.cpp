@@ -107,6 +107,14 @@ Report::Points summarize_points(const InsertResult& result) {
   return points;
 }
 
+void renumber_receipts(Report& report, const Transfer& transfer) {
+  if (!report.points) return;
+  const std::vector<Index> old_to_new = transfer.vertex_map().to_host();
+  for (PointReceipt& receipt : report.points->receipts) {
+    if (receipt.vertex != no_index) receipt.vertex = old_to_new[receipt.vertex];
+  }
+}
+
 void insert_points(Workspace& workspace) {
   const Job& job = workspace.job;
   const InsertResult result = workspace.run_step("insert", job.insertion, [&](const auto& options) {

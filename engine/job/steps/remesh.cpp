@@ -40,6 +40,7 @@ auto run_remeshing(Workspace& workspace, const std::string& name, const Options&
     options.step.record_cell_weights = std::ranges::any_of(shortfalls, is_inherited);
     return work(options);
   });
+  renumber_receipts(workspace.report, result.transfer);
   for (Report::Shortfall& shortfall : shortfalls) {
     shortfall.cells = is_inherited(shortfall)
                           ? heirs_of(shortfall.cells, result.transfer, cells_before)
@@ -47,14 +48,6 @@ auto run_remeshing(Workspace& workspace, const std::string& name, const Options&
   }
   std::erase_if(shortfalls, [](const auto& shortfall) { return shortfall.cells.empty(); });
   return result;
-}
-
-void renumber_receipts(Report& report, const Transfer& transfer) {
-  if (!report.points) return;
-  const std::vector<Index> old_to_new = transfer.vertex_map().to_host();
-  for (PointReceipt& receipt : report.points->receipts) {
-    if (receipt.vertex != no_index) receipt.vertex = old_to_new[receipt.vertex];
-  }
 }
 
 /// Empty if no field is named.
@@ -102,7 +95,6 @@ void adapt(Workspace& workspace) {
     return mesh.adapt({workspace.target(), job.adapt->metric, metrics, job.adapt->bounds}, options);
   });
   workspace.report.adaptation = {result.fit, result.sweeps};
-  renumber_receipts(workspace.report, result.transfer);
   note_shortfall(workspace, result.reached_max_cells);
   warn_if_over_vertices(workspace);
   if (!job.diagnostics) return;
@@ -117,12 +109,11 @@ void coarsen(Workspace& workspace) {
   if (!target.size && !target.max_volume && target.vertex_sizes.empty() && target.points.empty()) {
     return;
   }
-  const std::size_t vertices = mesh.vertex_count();
   const StepResult result =
       run_remeshing(workspace, "coarsen", *workspace.job.coarsen,
                     [&](const CoarsenOptions& options) { return mesh.coarsen(target, options); });
-  workspace.report.removed_vertices = vertices - mesh.vertex_count();
-  renumber_receipts(workspace.report, result.transfer);
+  workspace.report.removed_vertices =
+      std::ranges::count(result.transfer.vertex_map().to_host(), no_index);
 }
 
 void improve(Workspace& workspace) {

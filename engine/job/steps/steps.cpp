@@ -8,16 +8,21 @@ namespace tetrefine::job {
 
 std::vector<Step> steps_of(const Job& job) {
   std::vector<Step> steps;
+  if (job.curve) steps.push_back(curve);
+  if (job.order == 1) steps.push_back(set_order);
+  if (!job.cut.empty()) steps.push_back(cut);
   if (job.insert) steps.push_back(insert_points);
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
   if (job.adapt) {
     steps.push_back(adapt);
-    return steps;
+  } else {
+    if (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)))
+      steps.push_back(refine_to_size);
+    if (job.coarsen) steps.push_back(coarsen);
+    if (job.improve) steps.push_back(improve);
   }
-  if (has_target(job)) steps.push_back(refine_to_size);
-  if (job.coarsen) steps.push_back(coarsen);
-  if (job.improve) steps.push_back(improve);
+  if (job.order == 2) steps.push_back(set_order);
   return steps;
 }
 
@@ -26,7 +31,9 @@ void run_steps(Workspace workspace) {
   if (const auto& pin = workspace.job.pins.where) {
     blaming_option("pins.where", [&] { workspace.mesh.check_expression(*pin); });
   }
+  const SurfaceWatch surfaces(workspace);
   for (const Step step : steps_of(workspace.job)) step(workspace);
+  surfaces.report(workspace);
 }
 
 StepOptions announce_step(const Job& job, const std::string& name) {

@@ -44,6 +44,9 @@ struct Workspace {
 
 /// A step is a function here, and a line in `steps_of`.
 using Step = void (*)(Workspace&);
+void curve(Workspace& workspace);
+void cut(Workspace& workspace);
+void set_order(Workspace& workspace);
 void insert_points(Workspace& workspace);
 void refine_marked(Workspace& workspace);
 void refine_uniformly(Workspace& workspace);
@@ -65,6 +68,20 @@ void run_steps(Workspace workspace);
 [[nodiscard]] StepOptions announce_step(const Job& job, const std::string& name);
 
 [[nodiscard]] Report::Points summarize_points(const InsertResult& result);
+
+/// What is known of the surfaces before the steps, to hold against what they leave.
+class SurfaceWatch {
+ public:
+  explicit SurfaceWatch(const Workspace& workspace);
+  void report(const Workspace& workspace) const;
+
+ private:
+  std::map<std::int32_t, double> volumes_;
+  std::size_t gentle_bends_ = 0;
+};
+
+/// For a step that has renumbered the vertices.
+void renumber_receipts(Report& report, const Transfer& transfer);
 
 void warn_if_over_max_cells(const Workspace& workspace);
 

@@ -3,6 +3,7 @@
 #include "kernels/operations/adapt/star_energy.hpp"
 #include "kernels/operations/remesh/moves.hpp"
 #include "kernels/operations/remesh/sliding.hpp"
+#include "kernels/surface/changes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -93,7 +94,18 @@ DEVICE Relaxation try_relaxation(const Team& team, const ConstraintsView& constr
   return {{position, seed.vertex, seed.cell, slides}, bar, star.size()};
 }
 
-/// A tensor turns as its vertex moves, so only now can the move be judged.
+void project_places(DeviceMesh& mesh, Span<Place> places) {
+  Buffer<Slide> listed =
+      tabulate<Slide>(mesh.device, "project", places.size(), [=] DEVICE(Index i) {
+        return Slide{places[i].vertex, no_index, places[i].position};
+      });
+  project_slides(mesh, listed.span());
+  const Span<const Slide> slides = listed.view();
+  for_each(mesh.device, "project", places.size(),
+           [=] DEVICE(Index i) { places[i].position = slides[i].target; });
+}
+
+/// A tensor turns as its vertex moves, and a surface bends, so only now can the move be judged.
 void withdraw_misjudged(Worklist& worklist, const MetricView& metric, Span<const Relaxation> all,
                         Span<const Index> kept, Relaxations& found) {
   const MeshView mesh = worklist.mesh.view();
@@ -101,12 +113,16 @@ void withdraw_misjudged(Worklist& worklist, const MetricView& metric, Span<const
   const BucketsView buckets = found.buckets.view();
   const Span<BucketRange> ranges = found.buckets.ranges.span();
   const Span<const Frame> frames = found.arrivals.frames.view();
+  const Span<const Place> places = found.places.view();
   const auto judge = [=] DEVICE(const Team& team, Index i) {
     const Relaxation move = all[kept[i]];
+    if (frames.empty() && !move.place.is_on_surface) return;
     const Span<const Index> cells = buckets[i];
     const Link link(team, team.scratch, mesh, move.place.vertex, move.bucket_size,
                     [&](Index k) { return cells[k]; });
-    const Energy energy = StarEnergy(team, metric, link).at(move.place.position, frames[i]);
+    const Energy energy = StarEnergy(team, metric, link)
+                              .at(places[i].position,
+                                  frames.empty() ? metric.frame_at(move.place.vertex) : frames[i]);
     if (team.lane != 0 || passes(energy, move.bar)) return;
     ranges[i].size = 0;
     state.rest(move.place.vertex, Purpose::move);
@@ -158,9 +174,10 @@ Relaxations find_relaxations(Worklist& worklist, Metric& metric, Span<const Seed
                  move.bucket_size, 0};
     return move.place;
   });
-  if (view.frames.empty()) return found;
-  found.arrivals = metric.prepare(found.places.view());
-  withdraw_misjudged(worklist, view, all, kept, found);
+  if (constraints.is_curved) project_places(worklist.mesh, found.places.span());
+  if (!view.frames.empty()) found.arrivals = metric.prepare(found.places.view());
+  if (!view.frames.empty() || constraints.is_curved)
+    withdraw_misjudged(worklist, view, all, kept, found);
   return found;
 }
 

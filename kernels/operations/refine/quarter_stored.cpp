@@ -11,13 +11,18 @@ DEVICE Simplex side_of(const Simplex& simplex, int k) {
 }
 
 Buffer<Simplex> list_stored_edges(DeviceMesh& mesh) {
-  const Span<const Simplex> lines = mesh.lines.simplices.view();
-  const Span<const Simplex> triangles = mesh.triangles.simplices.view();
-  const size_t sides = 3 * triangles.size();
-  return tabulate<Simplex>(mesh.device, "stored edges", sides + lines.size(), [=] DEVICE(Index i) {
-    return i < sides ? side_of(triangles[i / 3], static_cast<int>(i % 3))
-                     : side_of(lines[i - sides], 0);
-  });
+  Buffer<Simplex> result(mesh.device, 0);
+  for (size_t k = 0; k < mesh.edited_list_count(); ++k) {
+    const Span<const Simplex> simplices = mesh.edited_list(k).simplices.view();
+    const Index sides = k % 2 == 0 ? 3 : 1;
+    const size_t first = result.size();
+    result.resize(first + sides * simplices.size());
+    const Span<Simplex> edges = result.span();
+    for_each(mesh.device, "stored edges", edges.size() - first, [=] DEVICE(Index i) {
+      edges[first + i] = side_of(simplices[i / sides], static_cast<int>(i % sides));
+    });
+  }
+  return result;
 }
 
 Buffer<Index> match_cell_edges(Device& device, SimplexTableView table, Span<const Simplex> edges) {
@@ -54,11 +59,13 @@ StoredChange StoredEdges::quarter(Span<const Index> vertices) const {
     };
     return {{corner(0), corner(1), corner(2), middles}, 4};
   };
-  const auto all_of = [&](const StoredSimplices& stored) {
-    return sequence(mesh_.device, stored.simplices.size());
-  };
-  return {edit_list(mesh_, mesh_.triangles, all_of(mesh_.triangles).view(), edit_of),
-          edit_list(mesh_, mesh_.lines, all_of(mesh_.lines).view(), edit_of)};
+  StoredChange change;
+  for (size_t k = 0; k < mesh_.edited_list_count(); ++k) {
+    StoredSimplices& list = mesh_.edited_list(k);
+    change[k] =
+        edit_list(mesh_, list, sequence(mesh_.device, list.simplices.size()).view(), edit_of);
+  }
+  return change;
 }
 
 }  // namespace tetrefine::BACKEND

@@ -2,6 +2,7 @@
 #include "kernels/metric/metric_view.hpp"
 #include "kernels/operations/remesh/collapses.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
+#include "kernels/surface/changes.hpp"
 #include "kernels/topology/link.hpp"
 
 namespace tetrefine::BACKEND {
@@ -98,6 +99,26 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
   return best;
 }
 
+void withdraw_misfits(Worklist& worklist, Span<Collapse> collapses, Purpose purpose) {
+  DeviceMesh& mesh = worklist.mesh;
+  const Span<const Point> points = mesh.points.view();
+  const Buffer<Slide> slides =
+      tabulate<Slide>(mesh.device, "misfit", collapses.size(), [=] DEVICE(Index i) {
+        const Collapse collapse = collapses[i];
+        return collapse.bucket_size == 0
+                   ? Slide{}
+                   : Slide{collapse.seed.vertex, collapse.into, points[collapse.into]};
+      });
+  const Buffer<Byte> found = find_misfits(mesh, slides.view());
+  const Span<const Byte> misfits = found.view();
+  const Wakefulness state = worklist.wakefulness();
+  for_each(mesh.device, "misfit", collapses.size(), [=] DEVICE(Index i) {
+    if (misfits[i] == 0) return;
+    collapses[i].bucket_size = 0;
+    state.rest(collapses[i].seed.vertex, purpose);
+  });
+}
+
 }  // namespace
 
 template <class Gauge>
@@ -118,6 +139,7 @@ Buffer<Collapse> find_collapses(Worklist& worklist, const Gauge& measure, const 
   };
   for_each_team<TeamNeeds<Star::capacity + Link::words, 80>>(device, "try collapses", seeds.size(),
                                                              attempt);
+  if (worklist.mesh.lining) withdraw_misfits(worklist, collapses, rule.purpose);
   return successful(device, attempts);
 }
 

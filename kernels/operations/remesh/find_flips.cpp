@@ -1,6 +1,7 @@
 #include "kernels/operations/remesh/flips.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/operations/remesh/ring.hpp"
+#include "kernels/surface/changes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -116,6 +117,20 @@ class FlipSearch {
   double floor_;
 };
 
+void withdraw_misfits(DeviceMesh& mesh, Span<Offer> offers) {
+  const Buffer<Simplex> quads =
+      tabulate<Simplex>(mesh.device, "misfit", offers.size(), [=] DEVICE(Index i) {
+        const Flip& flip = offers[i].flip;
+        return Simplex{flip.support[0], flip.support[1],
+                       offers[i].least > 0 ? flip.across[0] : no_index, flip.across[1]};
+      });
+  const Buffer<Byte> found = find_misfits(mesh, quads.view());
+  const Span<const Byte> misfits = found.view();
+  for_each(mesh.device, "misfit", offers.size(), [=] DEVICE(Index i) {
+    if (misfits[i] != 0) offers[i] = {};
+  });
+}
+
 template <class Gauge>
 Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure) {
   Device& device = worklist.mesh.device;
@@ -138,11 +153,12 @@ Buffer<Flip> best_flips(Worklist& worklist, const Gauge& measure) {
                           tries_all ? Ring::capacity : largest_likely_ring);
       });
   const Span<const Index> edges = removable.view();
-  const Buffer<Offer> offered =
+  Buffer<Offer> offered =
       tabulate<Offer>(device, "remove edges", edges.size(), [=] DEVICE(Index k) {
         return FlipSearch<Gauge>(constraints, measure, shapes, cells[edges[k] / 6])
             .remove(static_cast<int>(edges[k] % 6));
       });
+  if (worklist.mesh.lining) withdraw_misfits(worklist.mesh, offered.span());
   const Span<const Offer> offers = offered.view();
   return successful(
       device, tabulate<Flip>(device, "try flips", cells.size(), [=] DEVICE(Index i) {

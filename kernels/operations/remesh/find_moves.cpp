@@ -1,6 +1,7 @@
 #include "kernels/constraints/surface_star.hpp"
 #include "kernels/operations/remesh/best_position.hpp"
 #include "kernels/operations/remesh/moves.hpp"
+#include "kernels/surface/changes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -105,6 +106,34 @@ void withdraw_oversize(Worklist& worklist, Measure& sizes, Span<Move> moves) {
   });
 }
 
+/// The search stays on the facets. A move must be as good once it is on the surface.
+void project_moves(Worklist& worklist, const MeasureView& measure, Span<Move> moves) {
+  DeviceMesh& mesh = worklist.mesh;
+  const ConstraintsView constraints = worklist.constraints.view();
+  Buffer<Slide> listed = tabulate<Slide>(mesh.device, "project", moves.size(), [=] DEVICE(Index i) {
+    const bool slides = moves[i].bucket_size > 0 && constraints.is_on_surface(moves[i].seed.vertex);
+    return Slide{slides ? moves[i].seed.vertex : no_index, no_index, moves[i].position};
+  });
+  project_slides(mesh, listed.span());
+  const Span<const Slide> slides = listed.view();
+  const Buffer<Byte> found = find_misfits(mesh, slides);
+  const Span<const Byte> misfits = found.view();
+  const Wakefulness state = worklist.wakefulness();
+  for_each(mesh.device, "project", moves.size(), [=] DEVICE(Index i) {
+    if (slides[i].vertex == no_index) return;
+    Move& move = moves[i];
+    HalfFace scratch[Star::capacity];
+    const Star star(LoneThread{}, scratch, constraints.mesh, move.seed.vertex, move.seed.cell);
+    const double floor = shape_to_beat(
+        least_shape(LoneThread{}, measure, star, measure.points[move.seed.vertex]), move_gain);
+    move.position = slides[i].target;
+    if (misfits[i] == 0 && least_shape(LoneThread{}, measure, star, move.position, floor) > floor)
+      return;
+    move.bucket_size = 0;
+    state.rest(move.seed.vertex, Purpose::move);
+  });
+}
+
 }  // namespace
 
 Buffer<Move> find_moves(Worklist& worklist, Measure& sizes) {
@@ -123,6 +152,7 @@ Buffer<Move> find_moves(Worklist& worklist, Measure& sizes) {
     if (move.bucket_size == 0) state.rest(seeds[i].vertex, Purpose::move);
   };
   for_each_team<MoveNeeds>(device, "try moves", seeds.size(), attempt);
+  if (worklist.mesh.lining) project_moves(worklist, measure, moves);
   withdraw_oversize(worklist, sizes, moves);
   return successful(device, attempts);
 }

@@ -25,6 +25,12 @@ void Worklist::wake(Span<const Index> vertices) {
   for_each(mesh.device, "wake", vertices.size(), [=] DEVICE(Index i) { state.wake(vertices[i]); });
 }
 
+void Worklist::wake_only(Span<const Index> vertices) {
+  const Span<Byte> bits = wakefulness().bits;
+  mesh.device.fill_bytes(bits.data(), 0, bits.size());
+  wake(vertices);
+}
+
 size_t Worklist::listed_count() const {
   const Span<const Attempts> attempts = attempts_.view();
   return select(mesh.device, "list cells", attempts.size(),

@@ -80,6 +80,8 @@ class Worklist {
   /// New vertices are awake.
   [[nodiscard]] Wakefulness wakefulness();
   void wake(Span<const Index> vertices);
+  /// Puts all the others to rest.
+  void wake_only(Span<const Index> vertices);
   [[nodiscard]] size_t listed_count() const;
 
   DeviceMesh& mesh;

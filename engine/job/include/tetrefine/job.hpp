@@ -45,6 +45,13 @@ struct Job {
   bool release_inserted = false;
   bool weld = false;
 
+  /// Its `step` is replaced. With a tolerance and no step that remeshes, it bisects to that.
+  std::optional<CurveOptions> curve;
+  /// Expressions for `Mesh::cut`.
+  std::vector<std::string> cut;
+  /// Of the output. It is lowered before the steps, and raised after them.
+  std::optional<int> order;
+
   /// A file of points to make vertices.
   std::optional<std::filesystem::path> insert;
   InsertOptions insertion;

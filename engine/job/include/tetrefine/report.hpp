@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +70,20 @@ struct Report {
     std::size_t sweeps = 0;
   };
 
+  /// See `SurfaceFit`.
+  struct Surface {
+    std::size_t patches = 0;
+    std::size_t ridges = 0;
+    double tolerance = 0;
+    double largest_gap = 0;
+    std::size_t stranded_vertices = 0;
+    /// Of the first few.
+    std::vector<Point> stranded_places;
+    /// `Mesh::region_volumes`, before and after the steps.
+    std::map<std::int32_t, double> volumes_before;
+    std::map<std::int32_t, double> volumes;
+  };
+
   /// The cells that miss one step's target.
   struct Shortfall {
     std::string step;
@@ -105,13 +120,22 @@ struct Report {
   std::optional<std::size_t> removed_vertices;
   std::optional<Improvement> improvement;
   std::optional<Adaptation> adaptation;
+  /// If some surface is curved.
+  std::optional<Surface> surface;
+  /// Otherwise, whether the steps have refined facets that look like those of a curved one.
+  bool refined_facets = false;
   std::vector<Shortfall> shortfalls;
 
   std::size_t vertices = 0;
+  int order = 1;
   MeshStatistics statistics;
   Seconds seconds;
   std::size_t peak_bytes = 0;
 
+  /// Whether no cell misses its target, and no vertex its surface.
+  [[nodiscard]] bool met_targets() const {
+    return shortfalls.empty() && (!surface || surface->stranded_vertices == 0);
+  }
   /// Empty if the region has no name.
   [[nodiscard]] std::string region_name(std::int32_t region) const;
   /// With the keys of docs/command.md.

@@ -1,0 +1,60 @@
+// The steps that set the surfaces and the order, and what is told of the surfaces afterwards.
+
+#include <algorithm>
+
+#include "engine/job/common/errors.hpp"
+#include "engine/job/common/words.hpp"
+#include "engine/job/steps/steps.hpp"
+
+namespace tetrefine::job {
+
+void curve(Workspace& workspace) {
+  CurveOptions options = *workspace.job.curve;
+  options.step = announce_step(workspace.job, "curve");
+  const auto run = [&] { return workspace.mesh.curve(options); };
+  options.surfaces.empty() ? run() : blaming_option("surfaces", run);
+}
+
+void cut(Workspace& workspace) {
+  for (const std::string& expression : workspace.job.cut) {
+    const StepResult result =
+        workspace.run_step("cut", CutOptions(), [&](const CutOptions& options) {
+          return blaming_option("cut", [&] { return workspace.mesh.cut(expression, options); });
+        });
+    renumber_receipts(workspace.report, result.transfer);
+  }
+  workspace.report.input.groups = MeshStream(workspace.mesh).rest.groups;
+}
+
+void set_order(Workspace& workspace) { workspace.mesh.set_order(*workspace.job.order); }
+
+SurfaceWatch::SurfaceWatch(const Workspace& workspace) {
+  const Job& job = workspace.job;
+  const Mesh& mesh = workspace.mesh;
+  if (steps_of(job).empty()) return;
+  if (!job.curve && job.cut.empty() && mesh.order() == 1) {
+    gentle_bends_ = mesh.surface_fit().gentle_bends;
+    return;
+  }
+  volumes_ = mesh.region_volumes();
+}
+
+void SurfaceWatch::report(const Workspace& workspace) const {
+  // A few are a chamfer's, or a roof's.
+  constexpr std::size_t many_bends = 8;
+  const bool was_flat = volumes_.empty();
+  if (was_flat && gentle_bends_ < many_bends) return;
+  const SurfaceFit fit = workspace.mesh.surface_fit();
+  Report& report = workspace.report;
+  report.refined_facets = was_flat && fit.gentle_bends > gentle_bends_;
+  if (!fit.is_curved) return;
+  const std::vector<Index> stranded = fit.stranded_vertices.to_host();
+  report.surface = {fit.patches,     fit.ridges, fit.tolerance, fit.largest_gap,
+                    stranded.size(), {},         volumes_,      workspace.mesh.region_volumes()};
+  if (stranded.empty()) return;
+  const std::vector<Point> vertices = workspace.mesh.to_host().vertices;
+  for (std::size_t i = 0; i < std::min(stranded.size(), most_named); ++i)
+    report.surface->stranded_places.push_back(vertices[stranded[i]]);
+}
+
+}  // namespace tetrefine::job

@@ -1,0 +1,104 @@
+#include "engine/steps/cutting.hpp"
+
+#include "engine/steps/curving.hpp"
+#include "engine/steps/new_groups.hpp"
+#include "engine/steps/remeshing_operations.hpp"
+#include "kernels/operations/curve/corner_work.hpp"
+#include "kernels/operations/cut/level_set.hpp"
+#include "kernels/round/settle.hpp"
+#include "kernels/surface/recovery.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+class Snapping final : public Remeshing<Move> {
+ public:
+  Snapping(Worklist& work, LevelSet& level) : Remeshing(work, {}), level_(level) {}
+
+ private:
+  Buffer<Move> find() override { return level_.find_snaps(work_); }
+  void make(BucketsView buckets, Span<const Index> winners) override {
+    level_.make_snaps(buckets, winners, won(winners).view());
+  }
+
+  LevelSet& level_;
+};
+
+class Severing final : public Operation {
+ public:
+  Severing(DeviceMesh& mesh, Claims& claims, LevelSet& level)
+      : mesh_(mesh), claims_(claims), level_(level) {}
+
+  std::optional<Proposal> propose(Index /*round*/) override {
+    splits_ = level_.find_splits();
+    if (splits_.empty()) return std::nullopt;
+    return Proposal{list_buckets(mesh_.device, mesh_.view(), splits_.view()), splits_.size()};
+  }
+  void rewrite(BucketsView buckets, Span<const Index> winners) override {
+    level_.make_splits(claims_, buckets, winners, splits_.view());
+  }
+
+ private:
+  DeviceMesh& mesh_;
+  Claims& claims_;
+  LevelSet& level_;
+  Buffer<EdgeSplit> splits_;
+};
+
+/// Those of the negative side, the other side and the interface.
+std::array<std::string, 3> names_for(const DeviceMesh& mesh,
+                                     const std::optional<std::string>& given) {
+  if (given && given->empty()) throw InvalidInput("a cut needs a name");
+  for (int count = 1;; ++count) {
+    const std::string name = given.value_or(count == 1 ? "cut" : "cut" + std::to_string(count));
+    std::array names{name + "_inside", name + "_outside", name};
+    const auto taken = std::ranges::find_first_of(mesh.tag_list.groups, names, {}, &Group::name);
+    if (taken == mesh.tag_list.groups.end()) return names;
+    if (given) throw InvalidInput("the mesh has a group '" + taken->name + "' already");
+  }
+}
+
+/// Returns the expression that later steps can keep to, which is empty if it reads the mesh.
+std::string cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std::string& expression,
+                        const std::array<std::string, 3>& names) {
+  LevelSet level(mesh, expression);
+  {
+    const Pins pins;
+    Constraints constraints(mesh, pins, {});
+    constraints.flag_vertices();
+    Worklist work(mesh, constraints);
+    Snapping snapping(work, level);
+    step.run(snapping);
+  }
+  Severing severing(mesh, claims, level);
+  step.run(severing);
+  // Cell values are remapped within the regions as they were.
+  settle(mesh);
+  if (step.is_cancelled()) return {};
+  const Buffer<Byte> sides = level.sides_of_cells();
+  land(mesh);
+  add_to_groups_of_cut(mesh, sides.view(), names);
+  return level.reads_only_position() ? expression : "";
+}
+
+}  // namespace
+
+StepResult cut(DeviceMesh& mesh, Claims& claims, const std::string& expression,
+               const CutOptions& options) {
+  const std::array<std::string, 3> names = names_for(mesh, options.name);
+  SurfaceRequest request = request_of(mesh);
+  Step step(mesh, claims, options.step);
+  std::optional<CornerWork> corners;
+  if (!mesh.edge_nodes.empty()) corners.emplace(mesh);
+  request.cuts.push_back({names[2], cut_corners(step, mesh, claims, expression, names)});
+  if (corners) corners->finish();
+  corners.reset();
+  if (step.is_cancelled()) return step.finish();
+  // The old lining lacks the interface, so it must not outlast a failure.
+  forget_surface(mesh);
+  recover_surface(mesh, std::move(request));
+  land_fully(step, mesh);
+  return step.finish();
+}
+
+}  // namespace tetrefine::BACKEND

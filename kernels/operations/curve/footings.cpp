@@ -1,0 +1,175 @@
+#include "kernels/operations/curve/footings.hpp"
+
+#include "kernels/mesh/removed_vertices.hpp"
+#include "kernels/operations/curve/landing.hpp"
+#include "kernels/surface/misfit.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// No surface bulges by more than this share of a side.
+constexpr double highest_bulge = 0.3;
+
+struct FootingSearch {
+  MeshView mesh;
+  LiningView lining;
+  SimplexTableView ridges;
+  Tolerances tolerances;
+  /// Whether points were meant to be on a surface that is only an estimate.
+  bool trusts_points;
+  bool is_snap_given;
+
+  [[nodiscard]] DEVICE Triangle corners_of(Index element) const {
+    return piece_of(mesh, lining, element).corners;
+  }
+
+  [[nodiscard]] DEVICE Footing operator()(Index element, const Point& point,
+                                          const Touch& touch) const {
+    const Triangle t = corners_of(element);
+    const Point on_surface = point + touch.offset;
+    const Point to_facet = offset_to_triangle(t, point);
+    const double snap = tolerances.snap(longest_side(t));
+    const double bulge = length(offset_to_triangle(t, on_surface));
+    if (!(bulge > tolerances.floor() && bulge < highest_bulge * longest_side(t))) return {};
+    // An estimate is taken to be wrong by up to an eighth of what it adds to the facets.
+    const bool is_sample = trusts_points && !touch.is_exact && !is_snap_given;
+    const bool is_point = length(touch.offset) <= std::max(snap, is_sample ? bulge / 8 : 0) ||
+                          (trusts_points && length(to_facet) <= snap);
+    if (!is_point && dot(to_facet, touch.offset) > 0) return {};
+    const Point target = is_point && is_sample ? point : on_surface;
+    const double radius =
+        std::min(distance(t.a, target), std::min(distance(t.b, target), distance(t.c, target)));
+    const Point off_centre = target - (1.0 / 3) * (t.a + t.b + t.c);
+    return {0,
+            element,
+            static_cast<Index>(0x1p16 * length(off_centre) / longest_side(t)),
+            is_point,
+            foot_of(element, target),
+            {target, target - on_surface, radius, lining.part_of(element)}};
+  }
+
+ private:
+  /// Near a side it is on that, or the side would stay behind as a groove; but never on a ridge.
+  [[nodiscard]] DEVICE Point foot_of(Index element, const Point& target) const {
+    const Triangle t = corners_of(element);
+    const Simplex v = lining[element];
+    if (v[2] == no_index) return project_onto_segment(t.a, t.b, target);
+    const Point w = weights_of_nearest(t, target);
+    const int far = w.x <= w.y && w.x <= w.z ? 0 : w.y <= w.z ? 1 : 2;
+    const Index a = v[(far + 1) % 3];
+    const Index b = v[(far + 2) % 3];
+    if (coordinate(w, far) < 0.15 && !ridges.contains(edge_between(a, b)))
+      return project_onto_segment(mesh.points[a], mesh.points[b], target);
+    const Point foot = project_onto_triangle(t, target);
+    return foot + 0x1p-12 * ((1.0 / 3) * ((t.a - foot) + (t.b - foot) + (t.c - foot)));
+  }
+};
+
+/// For each of the listed points, the nearest of some elements, if it may bulge as far.
+Buffer<Index> nearest_elements(Device& device, const FootingSearch& search, Buffer<Index> elements,
+                               Span<const Point> points, Span<const Index> listed) {
+  const BoxTree built =
+      build_box_tree(device, std::move(elements), [=] DEVICE(Index element) -> Box {
+        const Triangle t = search.corners_of(element);
+        const double reach = highest_bulge * longest_side(t) + search.tolerances.snap(0);
+        const Box box = box_of(t.a, t.b, t.c);
+        return {box.low - Point{reach, reach, reach}, box.high + Point{reach, reach, reach}};
+      });
+  const BoxTreeView tree = built.view;
+  return tabulate<Index>(device, "footings", listed.size(), [=] DEVICE(Index i) {
+    const Point point = points[listed[i]];
+    Nearest best;
+    tree.search(box_of(point), [&](Index element) {
+      const Point offset = offset_to_triangle(search.corners_of(element), point);
+      if (dot(offset, offset) < best.squared_distance) best = {element, dot(offset, offset)};
+      return true;
+    });
+    return best.item;
+  });
+}
+
+}  // namespace
+
+Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances& tolerances,
+                              Span<const Point> points, Buffer<Index>& waiting) {
+  Device& device = mesh.device;
+  const Lining& lining = mesh.lining.value();
+  const FootingSearch search{mesh.view(),
+                             lining.view(),
+                             lining.ridges.table.view(),
+                             tolerances,
+                             lining.surface->request().asks_for_any(),
+                             tolerances.is_given()};
+  const size_t ridge_count = search.lining.ridges.size();
+  Buffer<Index> elements = dimension == 1
+                               ? sequence(device, ridge_count)
+                               : sequence(device, search.lining.facets.size(), ridge_count);
+  const Span<const Index> listed = waiting.view();
+  const Buffer<Index> found = nearest_elements(device, search, std::move(elements), points, listed);
+  const Span<const Index> nearest = found.view();
+  const Buffer<Index> close = select(device, "footings", listed.size(),
+                                     [=] DEVICE(Index i) { return nearest[i] != no_index; });
+  const Span<const Index> near = close.view();
+  const auto query_for = [=] DEVICE(Index k) -> Query {
+    return query_on(search.mesh, search.lining, nearest[near[k]], points[listed[near[k]]]);
+  };
+  const Buffer<Touch> projected =
+      lining.surface->project(tabulate<Query>(device, "footings", near.size(), query_for).view());
+  const Span<const Touch> touches = projected.view();
+
+  Buffer<Word> claims = all_ones<Word>(device, search.lining.size());
+  const Span<Word> best = claims.span();
+  const Span<const Facet> facets = lining.surface->reference().facets.view();
+  const bool has_caller = static_cast<bool>(lining.surface->request().options.project);
+  const Buffer<Footing> candidates =
+      tabulate<Footing>(device, "footings", near.size(), [=] DEVICE(Index k) {
+        const Index element = nearest[near[k]];
+        if (dimension == 2 && !has_caller &&
+            facets[search.lining.part_of(element)].shape == Shape::plane)
+          return Footing{};
+        Footing footing = search(element, points[listed[near[k]]], touches[k]);
+        if (footing.point == no_index) return footing;
+        footing.point = listed[near[k]];
+        atomic_min(best[element], pack(footing.rank, k));
+        return footing;
+      });
+  const Span<const Footing> all = candidates.view();
+  const auto wins = [=] DEVICE(Index k) -> bool {
+    return all[k].point != no_index && low_half(best[all[k].element]) == k;
+  };
+  const Buffer<Index> lost = select(device, "footings", all.size(), [=] DEVICE(Index k) {
+    return all[k].point != no_index && !wins(k);
+  });
+  const Span<const Index> losers = lost.view();
+  waiting = tabulate<Index>(device, "footings", losers.size(),
+                            [=] DEVICE(Index i) { return all[losers[i]].point; });
+  return gather(device, all, select(device, "footings", all.size(), wins).view());
+}
+
+Buffer<Point> take_footings(DeviceMesh& mesh, Span<const Footing> footings,
+                            Span<const PointReceipt> inserted, Index first_new,
+                            Span<PointReceipt> receipts) {
+  Device& device = mesh.device;
+  Buffer<Point> result = no_aims(device, mesh.points.size());
+  const Span<Point> aims = result.span();
+  const Span<Index> fates = fates_of(mesh);
+  const Buffer<Index> listed = select(device, "footings", footings.size(), [=] DEVICE(Index i) {
+    const PointReceipt receipt = inserted[i];
+    if (receipt.status > PointStatus::edge || receipt.vertex < first_new) return false;
+    aims[receipt.vertex] = footings[i].peg.position;
+    if (!footings[i].is_point) return false;
+    fates[receipt.vertex] = fate::inserted;
+    receipts[footings[i].point] = receipt;
+    return !(footings[i].peg.lift == Point{});
+  });
+  const Span<const Index> lifted = listed.view();
+  if (!lifted.empty()) {
+    mesh.lining.value().surface->add_pegs(
+        tabulate<Peg>(device, "footings", lifted.size(), [=] DEVICE(Index k) {
+          return footings[lifted[k]].peg;
+        }).span());
+  }
+  return result;
+}
+
+}  // namespace tetrefine::BACKEND

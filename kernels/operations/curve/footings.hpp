@@ -1,0 +1,39 @@
+#pragma once
+
+// Points to insert that lie on a curved surface, or between it and the facets. Each gets a vertex
+// on the facets, its *footing*, which then lands: at the point, or above it so that the mesh holds
+// it.
+
+#include "kernels/operations/insert/tolerances.hpp"
+#include "kernels/surface/surface.hpp"
+#include "tetrefine/insert.hpp"
+
+namespace tetrefine::BACKEND {
+
+struct Footing {
+  /// Among the given ones, or `no_index`.
+  Index point = no_index;
+  Index element = no_index;
+  /// The least is the most central in its element.
+  Index rank = 0;
+  /// If not, the point is still to be inserted.
+  bool is_point = false;
+  Point foot{};
+  /// Its position is where the vertex is to land.
+  Peg peg{};
+};
+
+/// For the ridge edges if `dimension` is 1, and else for the facets. The mesh must be settled. No
+/// element gets two, since thin triangles would fold as they land. The points that have to wait for
+/// that reason are left in `waiting`.
+[[nodiscard]] Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension,
+                                            const Tolerances& tolerances, Span<const Point> points,
+                                            Buffer<Index>& waiting);
+
+/// For footings that have been inserted, as the vertices from `first_new` on. Pegs the surface to
+/// them, writes the receipts of those that are points, and returns the aims to land at.
+[[nodiscard]] Buffer<Point> take_footings(DeviceMesh& mesh, Span<const Footing> footings,
+                                          Span<const PointReceipt> inserted, Index first_new,
+                                          Span<PointReceipt> receipts);
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,229 @@
+#include "kernels/operations/curve/landing.hpp"
+
+#include "kernels/check/jacobian_bounds.hpp"
+#include "kernels/mesh/gaps.hpp"
+#include "kernels/surface/misfit.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// After so many halvings of its way, a vertex stays.
+constexpr Index last_halving = 3;
+/// A cell may always get as poor as this shape, which is the quality 0.07.
+constexpr double tolerable_shape = 0.02;
+
+DEVICE bool has_aim(Span<const Point> aims, Index vertex) {
+  return vertex < aims.size() && aims[vertex].x == aims[vertex].x;
+}
+
+/// Of a second-order cell: a lower bound on its Jacobian, against that of a straight one.
+DEVICE OUT_OF_LINE double evenness(const MeshView& mesh, Simplex corners) {
+  const Tetrahedron tet = mesh.tetrahedron(corners);
+  const double size = largest_coordinate(box_of(tet).extent());
+  const double straight = estimate_orientation(tet).value / size / size / size;
+  return std::min(1.0, JacobianBounds(whole_cell(mesh, corners, size)).low / straight);
+}
+
+/// The vertices that are on their way, and where they have got to.
+struct Descent {
+  MeshView before;
+  MeshView trial;
+  MetricView metric;
+  Span<const Point> aims;
+  /// For each vertex, its position among the movers, or `no_index`.
+  Span<const Index> movers;
+  Span<const Index> halvings;
+  Span<const Index> landings;
+
+  /// Calls `visit(mover)` for those of a cell that have not given up.
+  template <class Visit>
+  DEVICE void for_each_mover(Index cell, Visit visit) const {
+    NO_UNROLL
+    for (int k = 0; k < static_cast<int>(before.nodes_per_cell()); ++k) {
+      const Index vertex = before.node_of(cell, k);
+      if (movers[vertex] != no_index && halvings[movers[vertex]] < last_halving) visit(vertex);
+    }
+  }
+
+  [[nodiscard]] DEVICE bool is_crushed(Index cell) const {
+    const double shape = shape_in(trial, cell);
+    if (shape >= tolerable_shape || is_as_it_was(cell)) return false;
+    bool is_first_try = false;
+    for_each_mover(cell, [&](Index vertex) {
+      is_first_try = is_first_try || landings[vertex] == landing::due;
+    });
+    return !(shape > 0 && shape >= (is_first_try ? 0.25 : 1) * shape_in(before, cell));
+  }
+
+ private:
+  [[nodiscard]] DEVICE double shape_in(const MeshView& mesh, Index cell) const {
+    const Simplex corners = mesh.cells[cell].vertices;
+    const Frame frame =
+        metric.frames.empty() ? Frame::isotropic(1) : metric.frames[metric.densest_of(corners)];
+    const double shape = MetricCell{mesh.tetrahedron(corners), frame}.shape();
+    return mesh.edge_nodes.empty() || shape == 0 ? shape : shape * evenness(mesh, corners);
+  }
+
+  /// Whether it is a cell of the input, whose nodes are all back in their places.
+  [[nodiscard]] DEVICE bool is_as_it_was(Index cell) const {
+    for (int k = 4; k < static_cast<int>(before.nodes_per_cell()); ++k) {
+      const Index node = before.node_of(cell, k);
+      if (node >= aims.size() || !(aims[node] == trial.points[node])) return false;
+    }
+    return !before.edge_nodes.empty();
+  }
+};
+
+struct Movers {
+  Buffer<Index> vertices;
+  Buffer<Point> targets;
+};
+
+/// Marks the others that are due as done, or as stranded.
+Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
+  const Buffer<Index> first_elements = first_elements_at_vertices(mesh);
+  const Span<const Index> elements = first_elements.view();
+  const Span<const Point> aims = task.aims;
+  const Index last_due = task.retries ? landing::stranded : landing::due;
+  const Buffer<Index> listed = select(device, "land", landings.size(), [=] DEVICE(Index vertex) {
+    return landings[vertex] <= last_due && (elements[vertex] != no_index || has_aim(aims, vertex));
+  });
+  const Span<const Index> due = listed.view();
+  if (due.empty()) return {};
+  const auto query_for = [=] DEVICE(Index i) -> Query {
+    if (has_aim(aims, due[i])) return {};
+    return query_on(view, lining, elements[due[i]], view.points[due[i]]);
+  };
+  const Buffer<Touch> found = mesh.lining.value().surface->project(
+      tabulate<Query>(device, "land", due.size(), query_for).view());
+  const Span<const Touch> touches = found.view();
+  const auto target_of = [=] DEVICE(Index i) -> Point {
+    return has_aim(aims, due[i]) ? aims[due[i]] : view.points[due[i]] + touches[i].offset;
+  };
+  const Buffer<Index> moving = select(device, "land", due.size(), [=] DEVICE(Index i) {
+    if (is_in_range(target_of(i)) && !(target_of(i) == view.points[due[i]])) return true;
+    landings[due[i]] = is_in_range(target_of(i)) ? +landing::done : +landing::stranded;
+    return false;
+  });
+  const Span<const Index> chosen = moving.view();
+  Movers movers{gather(device, due, chosen)};
+  movers.targets = tabulate<Point>(device, "land", chosen.size(),
+                                   [=] DEVICE(Index k) { return target_of(chosen[k]); });
+  return movers;
+}
+
+Buffer<Index> cells_of_movers(Device& device, const Descent& descent, const CellSet& cells) {
+  Buffer<Index> result = select(device, "land", cells.size(), [=] DEVICE(Index i) {
+    bool has_mover = false;
+    if (!is_gap(descent.before.cells[cells[i]]))
+      descent.for_each_mover(cells[i], [&](Index /*vertex*/) { has_mover = true; });
+    return has_mover;
+  });
+  const Span<Index> listed = result.span();
+  for_each(device, "land", listed.size(), [=] DEVICE(Index k) { listed[k] = cells[listed[k]]; });
+  return result;
+}
+
+/// Halves the ways of the vertices of crushed cells, until there are none.
+void back_off(Device& device, const Descent& descent, const Movers& movers, Span<const Index> cells,
+              Span<Point> trial, Span<Index> halvings) {
+  const Span<const Index> vertices = movers.vertices.view();
+  const Span<const Point> targets = movers.targets.view();
+  Buffer<Byte> flags = zeros<Byte>(device, vertices.size());
+  const Span<Byte> is_blocked = flags.span();
+  const auto blocks = [=] DEVICE(Index i) -> bool {
+    bool has_mover = false;
+    descent.for_each_mover(cells[i], [&](Index /*vertex*/) { has_mover = true; });
+    if (!has_mover || !descent.is_crushed(cells[i])) return false;
+    descent.for_each_mover(
+        cells[i], [&](Index vertex) { atomic_store(is_blocked[descent.movers[vertex]], 1); });
+    return true;
+  };
+  do {
+    for_each(device, "land", vertices.size(), [=] DEVICE(Index i) {
+      const Index count = halvings[i] += is_blocked[i];
+      const Point from = descent.before.points[vertices[i]];
+      trial[vertices[i]] = count == 0 ? targets[i]
+                           : count == last_halving
+                               ? from
+                               : from + (1.0 / (1 << count)) * (targets[i] - from);
+      is_blocked[i] = 0;
+    });
+  } while (find_first(device, "land", cells.size(), blocks) != no_index);
+}
+
+/// The vertices read their fields and their metric where they arrive.
+VertexChange admit(DeviceMesh& mesh, Metric& metric, const Descent& descent,
+                   Span<const Index> vertices, Span<const Index> cells) {
+  Device& device = mesh.device;
+  Buffer<Index> first_cells = all_ones<Index>(device, vertices.size());
+  const Span<Index> firsts = first_cells.span();
+  for_each(device, "land", cells.size(), [=] DEVICE(Index i) {
+    for (const Index vertex : descent.before.cells[cells[i]].vertices.values) {
+      if (descent.movers[vertex] != no_index) atomic_min(firsts[descent.movers[vertex]], cells[i]);
+    }
+  });
+  const Buffer<Place> places =
+      tabulate<Place>(device, "land", vertices.size(), [=] DEVICE(Index i) {
+        return Place{descent.trial.points[vertices[i]], vertices[i], firsts[i], true};
+      });
+  Arrivals arrivals = metric.prepare(places.view());
+  return metric.admit(copy_of(device, vertices), std::move(arrivals), 0);
+}
+
+}  // namespace
+
+Landed land(DeviceMesh& mesh, const LandingTask& task) {
+  if (!mesh.lining) return {};
+  Device& device = mesh.device;
+  const Device::Phase phase(device, "land");
+  Movers movers = find_movers(mesh, task);
+  const Span<const Index> vertices = movers.vertices.view();
+  if (vertices.empty()) return {};
+  Buffer<Point> positions = mesh.points.clone();
+  Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
+  scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());
+  Buffer<Index> counts = zeros<Index>(device, vertices.size());
+  Descent descent{mesh.view(),
+                  mesh.view(),
+                  task.metric != nullptr ? task.metric->view() : MetricView{},
+                  task.aims,
+                  vertex_to_mover.view(),
+                  counts.view(),
+                  mesh.vertex_attributes[Label::landing].view()};
+  descent.trial.points = positions.view();
+  const Buffer<Index> cells = cells_of_movers(device, descent, task.cells);
+  back_off(device, descent, movers, cells.view(), positions.span(), counts.span());
+
+  const Span<const Index> halvings = counts.view();
+  const size_t stranded = select(device, "land", halvings.size(), [=] DEVICE(Index i) {
+                            return halvings[i] > 0;
+                          }).size();
+  if (task.metric != nullptr)
+    mesh.change_vertices(admit(mesh, *task.metric, descent, vertices, cells.view()));
+  const Span<const Point> reached = positions.view();
+  const Span<Point> points = mesh.points.span();
+  const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
+  for_each(device, "land", vertices.size(), [=] DEVICE(Index i) {
+    points[vertices[i]] = reached[vertices[i]];
+    landings[vertices[i]] = halvings[i] == 0 ? +landing::done : +landing::stranded;
+  });
+  ++mesh.revision;
+  return {std::move(movers.vertices), stranded};
+}
+
+Buffer<Index> list_stranded(DeviceMesh& mesh) {
+  if (!mesh.lining) return {mesh.device, 0};
+  const Span<const Index> landings = mesh.vertex_attributes[Label::landing].view();
+  const Buffer<Index> first_elements = first_elements_at_vertices(mesh);
+  const Span<const Index> elements = first_elements.view();
+  return select(mesh.device, "land", landings.size(), [=] DEVICE(Index vertex) {
+    return landings[vertex] < landing::done && elements[vertex] != no_index;
+  });
+}
+
+}  // namespace tetrefine::BACKEND

@@ -1,0 +1,136 @@
+#include "kernels/surface/changes.hpp"
+
+#include "kernels/surface/misfit.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+/// One element of the lining, and what a candidate would make of it.
+struct Replacement {
+  Index candidate;
+  Index element;
+  Piece piece;
+};
+
+/// For each candidate the inverse of its worst misfit, so that threads can take the least.
+void note_worst(DeviceMesh& mesh, Span<const Replacement> all, const Buffer<Piece>& pieces,
+                Span<double> fits) {
+  const Buffer<double> measured = misfits_of(mesh, pieces.view());
+  const Span<const double> misfits = measured.view();
+  for_each(mesh.device, "misfit", all.size(),
+           [=] DEVICE(Index i) { atomic_min_length(fits[all[i].candidate], 1 / misfits[i]); });
+}
+
+Buffer<double> filled(Device& device, size_t count, double value) {
+  return tabulate<double>(device, "misfit", count, [=] DEVICE(Index /*i*/) { return value; });
+}
+
+/// `fits` holds what is known of each candidate so far.
+Buffer<Byte> judge(DeviceMesh& mesh, Span<const Replacement> all, Span<double> fits) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  note_worst(
+      mesh, all,
+      tabulate<Piece>(device, "misfit", all.size(), [=] DEVICE(Index i) { return all[i].piece; }),
+      fits);
+  Buffer<double> before = filled(device, fits.size(), 1);
+  const auto old_piece = [=] DEVICE(Index i) -> Piece {
+    return fits[all[i].candidate] < 1 ? piece_of(view, lining, all[i].element) : Piece{};
+  };
+  note_worst(mesh, all, tabulate<Piece>(device, "misfit", all.size(), old_piece), before.span());
+  const Span<const double> least = before.view();
+  return tabulate<Byte>(device, "misfit", fits.size(),
+                        [=] DEVICE(Index i) { return fits[i] < least[i] ? 1 : 0; });
+}
+
+Buffer<Replacement> replacements_of(DeviceMesh& mesh, Span<const Slide> slides) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  Buffer<Index> vertex_to_slide = all_ones<Index>(device, view.points.size());
+  const Span<Index> owners = vertex_to_slide.span();
+  for_each(device, "misfit", slides.size(), [=] DEVICE(Index i) {
+    if (slides[i].vertex != no_index) owners[slides[i].vertex] = i;
+  });
+  const Buffer<Index> listed = select(device, "misfit", 3 * lining.size(), [=] DEVICE(Index i) {
+    const Index vertex = lining[i / 3][static_cast<int>(i % 3)];
+    return vertex != no_index && owners[vertex] != no_index;
+  });
+  const Span<const Index> corners = listed.view();
+  return tabulate<Replacement>(device, "misfit", corners.size(), [=] DEVICE(Index k) {
+    const Index element = corners[k] / 3;
+    const auto corner = static_cast<int>(corners[k] % 3);
+    const Simplex vertices = lining[element];
+    Replacement replacement{owners[vertices[corner]], element};
+    const Slide slide = slides[replacement.candidate];
+    if (slide.into != no_index && vertices.contains(slide.into)) return replacement;
+    const Tetrahedron moved = corners_at(view.points, vertices).with(corner, slide.target);
+    replacement.piece = {{moved[0], moved[1], moved[vertex_count_of(vertices) - 1]},
+                         lining.part_of(element)};
+    return replacement;
+  });
+}
+
+}  // namespace
+
+void project_slides(DeviceMesh& mesh, Span<Slide> slides) {
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  const Buffer<Index> first_elements = first_elements_at_vertices(mesh);
+  const Span<const Index> elements = first_elements.view();
+  const auto query_for = [=] DEVICE(Index i) -> Query {
+    const Slide slide = slides[i];
+    if (slide.vertex == no_index || elements[slide.vertex] == no_index) return {};
+    return query_on(view, lining, elements[slide.vertex], slide.target);
+  };
+  const Buffer<Touch> found = mesh.lining.value().surface->project(
+      tabulate<Query>(mesh.device, "project", slides.size(), query_for).view());
+  const Span<const Touch> touches = found.view();
+  for_each(mesh.device, "project", slides.size(), [=] DEVICE(Index i) {
+    const Point target = slides[i].target + touches[i].offset;
+    slides[i].target = is_in_range(target) ? target : view.points[slides[i].vertex];
+  });
+}
+
+Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Slide> slides) {
+  Device& device = mesh.device;
+  const Buffer<Replacement> listed = replacements_of(mesh, slides);
+  const Span<const Replacement> all = listed.view();
+  // The samples of the new facets would miss a tip that is cut off, so the old place counts too.
+  Buffer<double> values = filled(device, slides.size(), infinity);
+  const Span<double> fits = values.span();
+  const Span<const Point> points = mesh.points.view();
+  for_each(device, "misfit", all.size(), [=] DEVICE(Index i) {
+    if (all[i].piece.part == no_index) return;
+    const Point old = points[slides[all[i].candidate].vertex];
+    atomic_min_length(fits[all[i].candidate],
+                      length(offset_to_triangle(all[i].piece.corners, old)));
+  });
+  const double tolerance = mesh.lining.value().surface->tolerance();
+  for_each(device, "misfit", fits.size(),
+           [=] DEVICE(Index i) { fits[i] = fits[i] < infinity ? tolerance / fits[i] : infinity; });
+  return judge(mesh, all, fits);
+}
+
+Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Simplex> flips) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  const Buffer<Index> listed = select(device, "misfit", flips.size(),
+                                      [=] DEVICE(Index i) { return flips[i][2] != no_index; });
+  const Span<const Index> chosen = listed.view();
+  const auto replace = [=] DEVICE(Index i) -> Replacement {
+    const Simplex quad = flips[chosen[i / 2]];
+    const auto end = static_cast<int>(i % 2);
+    const Index element = lining.find({quad[0], quad[1], quad[2 + end], no_index});
+    const Simplex old = lining[element];
+    return {chosen[i / 2],
+            element,
+            {view.triangle(old.with(old.find(quad[end]), quad[3 - end])), lining.part_of(element)}};
+  };
+  return judge(mesh, tabulate<Replacement>(device, "misfit", 2 * chosen.size(), replace).view(),
+               filled(device, flips.size(), infinity).span());
+}
+
+}  // namespace tetrefine::BACKEND

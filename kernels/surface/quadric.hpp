@@ -1,0 +1,74 @@
+#pragma once
+
+// Surfaces where a function is 0. Results are offsets from the point that was asked about, so that
+// a far origin costs no precision.
+
+#include "kernels/geometry/tensor.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// Where a point meets a surface.
+struct Touch {
+  /// From the point. It is not finite if the surface was not found.
+  Point offset{};
+  /// Of length 1.
+  Point normal{};
+  /// Whether the surface is known, rather than estimated from samples.
+  bool is_exact = true;
+};
+
+struct Level {
+  double value;
+  Point gradient;
+};
+
+/// By Newton's steps along the gradient of `level_at(offset)`, until they are under `precision`.
+template <class LevelAt>
+DEVICE Touch descend(LevelAt level_at, double precision) {
+  Touch touch;
+  NO_UNROLL
+  for (int steps = 0; steps < 16; ++steps) {
+    const auto [value, gradient] = level_at(touch.offset);
+    touch.normal = unit(gradient);
+    if (value == 0) return touch;
+    const double height = value / length(gradient);
+    touch.offset = touch.offset - height * touch.normal;
+    if (fabs(height) <= precision) return touch;
+  }
+  return {{infinity, 0, 0}};
+}
+
+/// slope . d + d' bend d = 0, where d is the offset from `origin`.
+struct Quadric {
+  Point origin{};
+  Point slope{};
+  Tensor bend{};
+  /// Of the part that it was fitted to.
+  double radius = 0;
+  /// From 0 where the samples are rough, to 1 where they are smooth.
+  double trust = 0;
+
+  [[nodiscard]] DEVICE Level level_at(const Point& d) const {
+    const Point bent = bend * d;
+    return {dot(slope + bent, d), slope + 2 * bent};
+  }
+  [[nodiscard]] DEVICE Point normal_at(const Point& point) const {
+    return unit(level_at(point - origin).gradient);
+  }
+  /// To first order. At the tip of a cone it is 0.
+  [[nodiscard]] DEVICE double distance_to(const Point& point) const {
+    const Level level = level_at(point - origin);
+    return fabs(level.value) / std::max(length(level.gradient), 0.1 * length(slope));
+  }
+  [[nodiscard]] DEVICE bool has_tip_at(const Point& point) const {
+    return length(level_at(point - origin).gradient) < 1e-3 * length(slope);
+  }
+
+  [[nodiscard]] DEVICE OUT_OF_LINE Touch touch(Point point) const {
+    const Point start = point - origin;
+    // The error after a step is about the square of its length.
+    return descend([&](const Point& offset) { return level_at(start + offset); }, 0x1p-28 * radius);
+  }
+};
+
+}  // namespace tetrefine::BACKEND

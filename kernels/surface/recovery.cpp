@@ -1,0 +1,211 @@
+#include "kernels/surface/recovery.hpp"
+
+#include <numbers>
+
+#include "kernels/constraints/constraints.hpp"
+#include "kernels/constraints/surface_edge.hpp"
+#include "kernels/device/words.hpp"
+#include "kernels/surface/ridges.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+constexpr double usual_feature_angle = 40;
+/// A hole of seven sides is round, but the head of a bolt is not.
+constexpr double feature_angle_of_exact_shapes = 58;
+
+double cosine_of(double degrees) { return std::cos(degrees * std::numbers::pi / 180); }
+
+Smoothness smoothness_of(const CurveOptions& options) {
+  return {options.curved, cosine_of(options.feature_angle.value_or(usual_feature_angle)),
+          cosine_of(options.feature_angle.value_or(feature_angle_of_exact_shapes))};
+}
+
+/// Gives the facets of a group their shape, and appends its expression to the programs.
+void assign(DeviceMesh& mesh, Span<const HalfFace> faces, const ImplicitSurface& given,
+            Reference& reference) {
+  const Selection members = select_group(mesh, given.group, SharedNumber::is_refused);
+  if (members[2].empty() && members[3].empty())
+    throw InvalidInput("the group '" + given.group +
+                       "' has no triangles and no cells, so it is no surface");
+  const auto program = static_cast<Index>(reference.programs.size());
+  const Shape shape = given.expression.empty() ? Shape::level : Shape::expression;
+  if (shape == Shape::expression)
+    reference.programs.emplace_back(mesh.device,
+                                    expression::compile(given.expression, {{"x"}, {"y"}, {"z"}}));
+  const MeshView view = mesh.view();
+  const Span<Facet> facets = reference.facets.span();
+  const Span<const Byte> of_triangles = members[2].view();
+  const Span<const Byte> of_cells = members[3].view();
+  for_each(mesh.device, "facets", facets.size(), [=] DEVICE(Index i) {
+    const auto is_inside = [&](HalfFace face) {
+      return face != no_index && of_cells[view.tag_of(cell_of(face))] != 0;
+    };
+    const bool is_member = of_triangles.empty()
+                               ? is_inside(faces[i]) != is_inside(view.across(faces[i]))
+                               : facets[i].tag != no_index && of_triangles[facets[i].tag] != 0;
+    if (!is_member) return;
+    facets[i].shape = shape;
+    facets[i].fits[0] = program;
+  });
+}
+
+Reference reference_of(DeviceMesh& mesh, Span<const HalfFace> faces,
+                       const SurfaceRequest& request) {
+  Device& device = mesh.device;
+  Reference reference;
+  reference.points = mesh.points.clone();
+  reference.facets = describe_facets(mesh, faces);
+  reference.quadrics = {device, 0};
+  reference.flatness = flatness_of(mesh);
+  reference.bends = measure_bends(device, mesh.view(), reference.view());
+  for (const auto* list : {&request.cuts, &request.options.surfaces}) {
+    for (const ImplicitSurface& given : *list) assign(mesh, faces, given, reference);
+  }
+  std::vector<Span<const expression::Instruction>> programs;
+  for (const auto& program : reference.programs) programs.push_back(program.view());
+  reference.expressions = {device, programs};
+  return reference;
+}
+
+template <class Element, class Simplices, class Parts>
+StoredSimplices listed(Device& device, Span<const Element> elements, Simplices Element::*simplex,
+                       Parts Element::*part) {
+  Attributes attributes(device, elements.size());
+  attributes[Label::tag] = tabulate<Index>(device, "lining", elements.size(),
+                                           [=] DEVICE(Index i) { return elements[i].*part; });
+  StoredSimplices list(device,
+                       tabulate<Simplex>(device, "lining", elements.size(),
+                                         [=] DEVICE(Index i) { return elements[i].*simplex; }),
+                       std::move(attributes));
+  list.has_strays = false;
+  return list;
+}
+
+/// Makes the nodes of the given surfaces due to land, unless those are too far away to be meant.
+void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, Span<Index> landings) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const ReferenceView reference = surface.reference().view();
+  const bool has_caller = static_cast<bool>(surface.request().options.project);
+  const bool is_straight = reference.bends.empty();
+  const Buffer<Index> listed =
+      select(device, "given surfaces", reference.facets.size(), [=] DEVICE(Index i) {
+        const Facet& facet = reference.facets[i];
+        const bool is_given = has_caller || facet.shape == Shape::expression;
+        for (int k = 0; k < 3; ++k) {
+          if (is_given && atomic_load(landings[facet.corners[k]]) != landing::corner)
+            atomic_store(landings[facet.corners[k]], landing::due);
+          if (!view.edge_nodes.empty() && (is_given || is_straight))
+            atomic_store(landings[view.edge_nodes.node_on(
+                             edge_between(facet.corners[k], facet.corners[(k + 1) % 3]))],
+                         landing::due);
+        }
+        return is_given;
+      });
+  const Span<const Index> given = listed.view();
+  const Buffer<Query> queries =
+      tabulate<Query>(device, "given surfaces", given.size(), [=] DEVICE(Index k) {
+        const Triangle t = reference.triangle(given[k]);
+        return Query{t.a, normal(t), reference.facets[given[k]].patch};
+      });
+  const Buffer<Touch> found = surface.project(queries.view());
+  const Span<const Touch> touches = found.view();
+  const Index far = find_first(device, "given surfaces", given.size(), [=] DEVICE(Index k) {
+    return !(length(touches[k].offset) <= longest_side(reference.triangle(given[k])));
+  });
+  if (far == no_index) return;
+  const Facet facet = surface.reference().facets.read(listed.read(far));
+  std::string name = "that the function projects it on";
+  Index program = 0;
+  for (const auto* list : {&surface.request().cuts, &surface.request().options.surfaces}) {
+    for (const auto& [group, text] : *list) {
+      if (!text.empty() && program++ == facet.fits[0] && facet.shape == Shape::expression)
+        name = "of '" + group + "', where " + text + " is 0";
+    }
+  }
+  throw InvalidInput("the vertex at " + in_words(queries.read(far).point) +
+                     " is farther than a triangle's size from the surface " + name);
+}
+
+}  // namespace
+
+SurfaceRequest request_of(const DeviceMesh& mesh) {
+  return mesh.lining ? mesh.lining->surface->request() : SurfaceRequest();
+}
+
+void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
+  Device& device = mesh.device;
+  const Device::Phase phase(device, "recover");
+  const Pins no_pins;
+  Constraints labels(mesh, no_pins, {});
+  const ConstraintsView constraints = labels.view();
+  const Buffer<HalfFace> faces = list_facets(device, constraints.mesh);
+  Reference reference = reference_of(mesh, faces.view(), request);
+  const Span<const Facet> facets = reference.facets.view();
+  const SimplexTable table(
+      device, tabulate<Simplex>(device, "facets", facets.size(),
+                                [=] DEVICE(Index i) { return sorted(facets[i].corners); }));
+  const Buffer<Joint> joints =
+      find_joints(mesh, constraints, reference.view(), faces.view(), table.view());
+  const Smoothness smoothness = smoothness_of(request.options);
+  find_shapes(device, reference, joints.view(), smoothness);
+  Ridges ridges = find_ridges(mesh, constraints, {reference.view(), joints.view()}, smoothness);
+  reference.arcs = std::move(ridges.arcs);
+
+  StoredSimplices facet_list = listed(device, facets, &Facet::corners, &Facet::patch);
+  StoredSimplices ridge_list = listed(device, reference.arcs.view(), &Arc::ends, &Arc::ridge);
+  const double tolerance =
+      request.asks_for_any()
+          ? request.options.tolerance.value_or(1e-3 * length(bounding_box(mesh).extent()))
+          : infinity;
+  request.options.step = {};
+  auto surface = std::make_shared<Surface>(device, std::move(request), std::move(reference),
+                                           mesh.tag_list.tags, tolerance);
+  check_given_surfaces(mesh, *surface, ridges.landings.span());
+  mesh.lining = {std::move(facet_list), std::move(ridge_list), std::move(surface)};
+  mesh.vertex_attributes[Label::landing] = std::move(ridges.landings);
+}
+
+void recover_surface_anew(DeviceMesh& mesh) {
+  SurfaceRequest request = request_of(mesh);
+  forget_surface(mesh);
+  if (request.asks_for_any()) recover_surface(mesh, std::move(request));
+}
+
+void forget_surface(DeviceMesh& mesh) {
+  mesh.lining.reset();
+  mesh.vertex_attributes[Label::landing] = {};
+}
+
+size_t count_gentle_bends(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  const auto patches_of = [&](const Attributes& stored) {
+    return stored[Label::tag].empty() ? zeros<Index>(device, stored.count())
+                                      : stored[Label::tag].clone();
+  };
+  const Buffer<Index> of_triangles = patches_of(mesh.triangles.attributes);
+  const Buffer<Index> of_lines = patches_of(mesh.lines.attributes);
+  const ConstraintsView constraints{mesh.view(), of_triangles.view(), of_lines.view()};
+  const Buffer<HalfFace> listed = list_facets(device, constraints.mesh);
+  const Span<const HalfFace> faces = listed.view();
+  const double sharp = cosine_of(usual_feature_angle);
+  // Less may be the rounding of a plane.
+  const double flat = cosine_of(0.5);
+  const Buffer<Index> sides = select(device, "bends", 3 * faces.size(), [=] DEVICE(Index i) {
+    const Simplex face = constraints.mesh.vertices_of(faces[i / 3]);
+    const auto corner = [&](Index k) { return face[static_cast<int>((i + k) % 3)]; };
+    const SurfaceEdge edge(constraints, cell_of(faces[i / 3]), corner(0), corner(1));
+    const Index tip = edge.tip_beyond(corner(2));
+    if (tip < corner(2) || edge.is_border(constraints)) return false;
+    const auto normal_with = [&](Index third) {
+      return unit(normal(constraints.mesh.triangle({corner(0), corner(1), third})));
+    };
+    const double cosine = -dot(normal_with(corner(2)), normal_with(tip));
+    return cosine > sharp && cosine < flat;
+  });
+  return sides.size();
+}
+
+}  // namespace tetrefine::BACKEND

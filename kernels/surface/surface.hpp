@@ -1,0 +1,78 @@
+#pragma once
+
+// Where the points of a curved mesh belong. It is recovered once, so it does not drift however
+// often the mesh changes.
+
+#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/search/box_tree.hpp"
+#include "kernels/surface/reference.hpp"
+#include "tetrefine/curve.hpp"
+
+namespace tetrefine::BACKEND {
+
+/// What the surfaces of a mesh have been asked to be.
+struct SurfaceRequest {
+  CurveOptions options{.curved = false};
+  /// The interfaces that `Mesh::cut` has made. One along a field has no expression.
+  std::vector<ImplicitSurface> cuts;
+
+  /// If not, a surface only keeps the faces of a second-order mesh.
+  [[nodiscard]] bool asks_for_any() const {
+    return options.curved || !options.surfaces.empty() || !cuts.empty();
+  }
+};
+
+/// A point that is to go onto a patch or a ridge.
+struct Query {
+  Point point;
+  /// About the way that the patch faces there, which tells the two sides of a thin part.
+  Point facing{};
+  /// `no_index` leaves it where it is.
+  SurfacePart part = no_index;
+};
+
+/// For a point on, or near, an element of the lining.
+DEVICE inline Query query_on(const MeshView& mesh, const LiningView& lining, Index element,
+                             const Point& point) {
+  const SurfacePart part = lining.part_of(element);
+  return {point, (part & ridge_bit) != 0 ? Point{} : normal(mesh.triangle(lining[element])), part};
+}
+
+/// Makes a surface go through one more point. That fades to nothing within the radius.
+struct Peg {
+  Point position;
+  Point lift;
+  double radius;
+  SurfacePart part;
+};
+
+class Surface {
+ public:
+  /// The tags are those that the facets refer to.
+  Surface(Device& device, SurfaceRequest request, Reference reference, std::vector<Tag> tags,
+          double tolerance);
+
+  [[nodiscard]] const SurfaceRequest& request() const { return request_; }
+  [[nodiscard]] const Reference& reference() const { return reference_; }
+  /// See `CurveOptions::tolerance`. It is infinite unless the request asks for any surface.
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+
+  /// An offset within rounding is exactly 0, and one within a plane along the axes stays in it.
+  [[nodiscard]] Buffer<Touch> project(Span<const Query> queries) const;
+
+  /// Their lifts are from the surface as it is, and are overwritten.
+  void add_pegs(Span<Peg> added);
+
+ private:
+  Device& device_;
+  SurfaceRequest request_;
+  Reference reference_;
+  std::vector<Tag> tags_;
+  double tolerance_;
+  BoxTree facet_tree_;
+  BoxTree arc_tree_;
+  Buffer<Peg> pegs_;
+  BoxTree peg_tree_;
+};
+
+}  // namespace tetrefine::BACKEND
