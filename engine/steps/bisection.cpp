@@ -62,7 +62,7 @@ void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
       fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices.view()},
                std::move(midpoints.edit));
   const CellSet children{done.parents.view(), done.old_cell_count, mesh_.cells.size()};
-  has_stranded_ = land(mesh_, {children}).stranded > 0;
+  has_stranded_ = land(mesh_, {children}) > 0;
   request(goal_.affected_by(children));
 }
 

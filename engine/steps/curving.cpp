@@ -100,7 +100,7 @@ StepResult set_order(DeviceMesh& mesh, int order) {
     if (!request_of(mesh).asks_for_any()) forget_surface(mesh);
   } else if (order == 2 && mesh.edge_nodes.empty()) {
     raise_order(mesh);
-    if (land(mesh).stranded > 0) land(mesh, {CellSet::all(mesh.cells.size()), true});
+    if (land(mesh) > 0) land(mesh, {CellSet::all(mesh.cells.size()), true});
   }
   return {};
 }

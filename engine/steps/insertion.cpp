@@ -94,11 +94,13 @@ Buffer<PointReceipt> insert_footings(Step& step, DeviceMesh& mesh, Claims& claim
   const Span<PointReceipt> receipts = result.span();
   const Tolerances tolerances(bounding_box(mesh), 0x1p-1074, mesh.coordinate_epsilon,
                               options.snap_distance);
+  const Buffer<Byte> on_lining = find_points_on_lining(mesh, tolerances, given);
   for (const int dimension : {1, 2}) {
     Buffer<Index> waiting = select(device, "footings", given.size(),
                                    [=] DEVICE(Index i) { return receipts[i].vertex == no_index; });
     while (!waiting.empty() && !step.is_cancelled()) {
-      const Buffer<Footing> found = find_footings(mesh, dimension, tolerances, given, waiting);
+      const Buffer<Footing> found =
+          find_footings(mesh, dimension, tolerances, given, on_lining.view(), waiting);
       const Span<const Footing> footings = found.view();
       if (footings.empty()) break;
       const Buffer<Point> feet = tabulate<Point>(device, "footings", footings.size(),

@@ -50,9 +50,10 @@ class Sweeper : Workpiece {
       mend(fair_quality);
       flip();
       run(Relaxing(work_, metric, aim, turns));
-      land_vertices(/*retries=*/true);
     }
     compact_elements(mesh);
+    // Those that an earlier step has left short of the surface.
+    land(mesh, {.cells = CellSet::all(mesh.cells.size()), .retries = true});
   }
 
   void split_large_cells(double max_volume) {
@@ -81,7 +82,6 @@ class Sweeper : Workpiece {
     }
     flip();
     run(Relaxing(work_, metric, move_aim, 1));
-    land_vertices(/*retries=*/true);
     mend(poor_quality);
     const size_t poor_cells = work_.listed_count();
     compact_elements(mesh);
@@ -131,13 +131,9 @@ class Sweeper : Workpiece {
     if (splitting.changes() > 0) {
       const Device::Phase phase(mesh.device, "assess");
       compact_elements(mesh);
-      land_vertices(/*retries=*/false);
       constraints.flag_new_vertices();
     }
     return splitting;
-  }
-  void land_vertices(bool retries) {
-    work_.wake(land(mesh, {CellSet::all(mesh.cells.size()), retries, {}, &metric}).moved.view());
   }
   void flip() { run(Flipping(work_, metric, flip_aim, {true, 8, max_cells_})); }
   void mend(double aim) { run(Collapsing(work_, metric, CollapseRule::mending(aim), {true})); }

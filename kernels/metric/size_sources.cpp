@@ -93,7 +93,7 @@ Buffer<SizeSource> find_tight_bends(DeviceMesh& mesh, const MetricView& metric, 
     const double edge = distance(metric.points[a], metric.points[b]);
     // A gap grows with the square of the length. A long facet is looked at again once it is split.
     const double allowed = std::max(sqrt(tolerance / gaps[i]), 0.6);
-    const double size = std::max(allowed * edge / 1.5, least);
+    const double size = std::max(allowed * edge / 1.5, std::max(least, 2 * tolerance));
     // With a margin, so that a place is found only once.
     if (metric.length(a, b) * size / edge > (gaps[i] > tolerance ? 0.95 : 0.7)) return {};
     return {(1.0 / 3) * (metric.points[v[0]] + metric.points[v[1]] + metric.points[v[2]]), size,

@@ -10,7 +10,38 @@ struct Replacement {
   Index candidate;
   Index element;
   Piece piece;
+  /// The end that all the candidate's new edges have, and the other ends of those in this element.
+  Simplex new_edges{no_index, no_index, no_index, no_index};
 };
+
+/// Across a groove, positive cells do not show that a new edge is there already, or that another
+/// candidate makes it too. Such a one fits not at all.
+void refuse_doubled_edges(DeviceMesh& mesh, Span<const Replacement> all, Span<double> fits) {
+  Device& device = mesh.device;
+  const auto edge_at = [=] DEVICE(Index i) -> Simplex {
+    const Simplex ends = all[i / 2].new_edges;
+    const Index end = ends[1 + static_cast<int>(i % 2)];
+    return end == no_index ? lone_vertex(no_index) : edge_between(ends[0], end);
+  };
+  const SimplexTable table(device, tabulate<Simplex>(device, "misfit", 2 * all.size(), edge_at));
+  const SimplexTableView edges = table.view();
+  Buffer<Byte> flags = zeros<Byte>(device, edges.keys.size());
+  const Span<Byte> is_there = flags.span();
+  const LiningView lining = mesh.lining.value().view();
+  for_each(device, "misfit", lining.size(), [=] DEVICE(Index element) {
+    const Simplex v = lining[element];
+    for (int k = 0; k < 3; ++k) {
+      const Index entry = edges.find(edge_between(v[k], v[(k + 1) % 3]));
+      if (entry != no_index) atomic_store(is_there[entry], 1);
+    }
+  });
+  for_each(device, "misfit", is_there.size(), [=] DEVICE(Index i) {
+    const Index first = edges.find(edges.keys[i]);
+    if (first != no_index &&
+        (is_there[first] != 0 || all[first / 2].candidate != all[i / 2].candidate))
+      atomic_min_length(fits[all[i / 2].candidate], 0);
+  });
+}
 
 /// For each candidate the inverse of its worst misfit, so that threads can take the least.
 void note_worst(DeviceMesh& mesh, Span<const Replacement> all, const Buffer<Piece>& pieces,
@@ -34,9 +65,11 @@ Buffer<Byte> judge(DeviceMesh& mesh, Span<const Replacement> all, Span<double> f
       mesh, all,
       tabulate<Piece>(device, "misfit", all.size(), [=] DEVICE(Index i) { return all[i].piece; }),
       fits);
+  refuse_doubled_edges(mesh, all, fits);
   Buffer<double> before = filled(device, fits.size(), 1);
   const auto old_piece = [=] DEVICE(Index i) -> Piece {
-    return fits[all[i].candidate] < 1 ? piece_of(view, lining, all[i].element) : Piece{};
+    const double fit = fits[all[i].candidate];
+    return fit > 0 && fit < 1 ? piece_of(view, lining, all[i].element) : Piece{};
   };
   note_worst(mesh, all, tabulate<Piece>(device, "misfit", all.size(), old_piece), before.span());
   const Span<const double> least = before.view();
@@ -68,6 +101,12 @@ Buffer<Replacement> replacements_of(DeviceMesh& mesh, Span<const Slide> slides) 
     const Tetrahedron moved = corners_at(view.points, vertices).with(corner, slide.target);
     replacement.piece = {{moved[0], moved[1], moved[vertex_count_of(vertices) - 1]},
                          lining.part_of(element)};
+    for (int side = 1; side <= 2 && slide.into != no_index; ++side) {
+      const Index end = vertices[(corner + side) % 3];
+      if (end == no_index || lining.find({slide.vertex, slide.into, end, no_index}) != no_index)
+        continue;
+      replacement.new_edges = replacement.new_edges.with(0, slide.into).with(side, end);
+    }
     return replacement;
   });
 }
@@ -82,7 +121,7 @@ void project_slides(DeviceMesh& mesh, Span<Slide> slides) {
   const auto query_for = [=] DEVICE(Index i) -> Query {
     const Slide slide = slides[i];
     if (slide.vertex == no_index || elements[slide.vertex] == no_index) return {};
-    return query_on(view, lining, elements[slide.vertex], slide.target);
+    return piece_of(view, lining, elements[slide.vertex]).query(slide.target);
   };
   const Buffer<Touch> found = mesh.lining.value().surface->project(
       tabulate<Query>(mesh.device, "project", slides.size(), query_for).view());
@@ -97,6 +136,7 @@ Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Slide> slides) {
   Device& device = mesh.device;
   const Buffer<Replacement> listed = replacements_of(mesh, slides);
   const Span<const Replacement> all = listed.view();
+  if (all.empty()) return zeros<Byte>(device, slides.size());
   // The samples of the new facets would miss a tip that is cut off, so the old place counts too.
   Buffer<double> values = filled(device, slides.size(), infinity);
   const Span<double> fits = values.span();
@@ -120,6 +160,7 @@ Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Simplex> flips) {
   const Buffer<Index> listed = select(device, "misfit", flips.size(),
                                       [=] DEVICE(Index i) { return flips[i][2] != no_index; });
   const Span<const Index> chosen = listed.view();
+  if (chosen.empty()) return zeros<Byte>(device, flips.size());
   const auto replace = [=] DEVICE(Index i) -> Replacement {
     const Simplex quad = flips[chosen[i / 2]];
     const auto end = static_cast<int>(i % 2);
@@ -127,7 +168,8 @@ Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Simplex> flips) {
     const Simplex old = lining[element];
     return {chosen[i / 2],
             element,
-            {view.triangle(old.with(old.find(quad[end]), quad[3 - end])), lining.part_of(element)}};
+            {view.triangle(old.with(old.find(quad[end]), quad[3 - end])), lining.part_of(element)},
+            edge_between(quad[2], quad[3])};
   };
   return judge(mesh, tabulate<Replacement>(device, "misfit", 2 * chosen.size(), replace).view(),
                filled(device, flips.size(), infinity).span());

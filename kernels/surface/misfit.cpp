@@ -15,9 +15,8 @@ DEVICE Point weights_of_sample(Index k, bool is_second_order) {
 
 DEVICE Query sample_of(const Piece& piece, Index k, const Point& weights) {
   const Triangle& t = piece.corners;
-  const bool is_needed = k == 0 || (piece.part & ridge_bit) == 0;
-  return {t.a + weights.y * (t.b - t.a) + weights.z * (t.c - t.a), normal(t),
-          is_needed ? piece.part : no_index};
+  if (k > 0 && (piece.part & ridge_bit) != 0) return {};
+  return piece.query(t.a + weights.y * (t.b - t.a) + weights.z * (t.c - t.a));
 }
 
 /// One that cannot be measured counts as none.

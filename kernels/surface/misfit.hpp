@@ -6,17 +6,12 @@
 
 namespace tetrefine::BACKEND {
 
-/// A facet, or with the last two corners alike a ridge edge.
-struct Piece {
-  Triangle corners;
-  /// `no_index` for none at all, which fits.
-  SurfacePart part = no_index;
-};
+/// A vertex that goes onto the surface may always leave a cell of this shape, the quality 0.07.
+inline constexpr double tolerable_shape = 0.02;
 
-DEVICE inline Piece piece_of(const MeshView& mesh, const LiningView& lining, Index element) {
-  const Simplex v = lining[element];
-  if (v[0] == no_index) return {};
-  return {mesh.triangle(v.with(2, v[2] == no_index ? v[1] : v[2])), lining.part_of(element)};
+/// Whether a cell gets too poor by that, from and to these shapes.
+DEVICE inline bool crushes(double before, double after) {
+  return !(after > 0 && after >= std::min(+tolerable_shape, before / 4));
 }
 
 /// For each piece, the greater of its gap in tolerances, and of its tilt against the surface in

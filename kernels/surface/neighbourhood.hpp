@@ -146,7 +146,7 @@ class Neighbourhood {
                         q.bend.zz * Tensor::outer(z) + (2 * q.bend.xy) * Tensor::outer(x, y) +
                         (2 * q.bend.yz) * Tensor::outer(y, z) +
                         (2 * q.bend.xz) * Tensor::outer(x, z);
-    return {origin_, q.slope.x * x + q.slope.y * y + z, (1 / radius_) * bend, radius_};
+    return {origin_, q.slope.x * x + q.slope.y * y + z, (1 / radius_) * bend, radius_, 0, z};
   }
 
   const ReferenceView& reference_;

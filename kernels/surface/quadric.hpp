@@ -17,6 +17,18 @@ struct Touch {
   bool is_exact = true;
 };
 
+/// The step onto the tangent planes of both, less a little, so that it is short if they are
+/// parallel.
+DEVICE inline Point step_onto_both(const Touch& a, const Touch& b, double damping) {
+  const double diagonal = 1 + damping;
+  const double cosine = dot(a.normal, b.normal);
+  const double to_a = dot(a.offset, a.normal);
+  const double to_b = dot(b.offset, b.normal);
+  return (1 / (diagonal * diagonal - cosine * cosine)) *
+         ((diagonal * to_a - cosine * to_b) * a.normal +
+          (diagonal * to_b - cosine * to_a) * b.normal);
+}
+
 struct Level {
   double value;
   Point gradient;
@@ -47,6 +59,8 @@ struct Quadric {
   double radius = 0;
   /// From 0 where the samples are rough, to 1 where they are smooth.
   double trust = 0;
+  /// The mean of the facets' at the origin, for where it is not trusted.
+  Point fan_normal{};
 
   [[nodiscard]] DEVICE Level level_at(const Point& d) const {
     const Point bent = bend * d;

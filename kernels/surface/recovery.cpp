@@ -5,6 +5,7 @@
 #include "kernels/constraints/constraints.hpp"
 #include "kernels/constraints/surface_edge.hpp"
 #include "kernels/device/words.hpp"
+#include "kernels/surface/bends.hpp"
 #include "kernels/surface/ridges.hpp"
 #include "tetrefine/errors.hpp"
 
@@ -69,27 +70,27 @@ Reference reference_of(DeviceMesh& mesh, Span<const HalfFace> faces,
   return reference;
 }
 
-template <class Element, class Simplices, class Parts>
-StoredSimplices listed(Device& device, Span<const Element> elements, Simplices Element::*simplex,
-                       Parts Element::*part) {
-  Attributes attributes(device, elements.size());
-  attributes[Label::tag] = tabulate<Index>(device, "lining", elements.size(),
-                                           [=] DEVICE(Index i) { return elements[i].*part; });
-  StoredSimplices list(device,
-                       tabulate<Simplex>(device, "lining", elements.size(),
-                                         [=] DEVICE(Index i) { return elements[i].*simplex; }),
-                       std::move(attributes));
+/// `element_at(i)` gives the vertices, with the part in their last place.
+template <class ElementAt>
+StoredSimplices list_of(Device& device, size_t count, ElementAt element_at) {
+  Attributes attributes(device, count);
+  attributes[Label::tag] =
+      tabulate<Index>(device, "lining", count, [=] DEVICE(Index i) { return element_at(i)[3]; });
+  Buffer<Simplex> simplices = tabulate<Simplex>(
+      device, "lining", count, [=] DEVICE(Index i) { return element_at(i).with(3, no_index); });
+  StoredSimplices list(device, std::move(simplices), std::move(attributes));
   list.has_strays = false;
   return list;
 }
 
 /// Makes the nodes of the given surfaces due to land, unless those are too far away to be meant.
-void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, Span<Index> landings) {
+/// So are the nodes of a second-order mesh that is straight.
+void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, bool is_straight,
+                          Span<Index> landings) {
   Device& device = mesh.device;
   const MeshView view = mesh.view();
   const ReferenceView reference = surface.reference().view();
   const bool has_caller = static_cast<bool>(surface.request().options.project);
-  const bool is_straight = reference.bends.empty();
   const Buffer<Index> listed =
       select(device, "given surfaces", reference.facets.size(), [=] DEVICE(Index i) {
         const Facet& facet = reference.facets[i];
@@ -108,7 +109,7 @@ void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, Span<Index> 
   const Buffer<Query> queries =
       tabulate<Query>(device, "given surfaces", given.size(), [=] DEVICE(Index k) {
         const Triangle t = reference.triangle(given[k]);
-        return Query{t.a, normal(t), reference.facets[given[k]].patch};
+        return Piece{t, reference.facets[given[k]].patch}.query(t.a);
       });
   const Buffer<Touch> found = surface.project(queries.view());
   const Span<const Touch> touches = found.view();
@@ -153,9 +154,16 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
   find_shapes(device, reference, joints.view(), smoothness);
   Ridges ridges = find_ridges(mesh, constraints, {reference.view(), joints.view()}, smoothness);
   reference.arcs = std::move(ridges.arcs);
+  const bool is_straight = reference.bends.empty();
+  if (is_straight && smoothness.is_curved) estimate_bends(device, reference, joints.view());
 
-  StoredSimplices facet_list = listed(device, facets, &Facet::corners, &Facet::patch);
-  StoredSimplices ridge_list = listed(device, reference.arcs.view(), &Arc::ends, &Arc::ridge);
+  const Span<const Arc> arcs = reference.arcs.view();
+  StoredSimplices facet_list = list_of(device, facets.size(), [=] DEVICE(Index i) -> Simplex {
+    return facets[i].corners.with(3, facets[i].patch);
+  });
+  StoredSimplices ridge_list = list_of(device, arcs.size(), [=] DEVICE(Index i) -> Simplex {
+    return arcs[i].ends.with(3, arcs[i].ridge);
+  });
   const double tolerance =
       request.asks_for_any()
           ? request.options.tolerance.value_or(1e-3 * length(bounding_box(mesh).extent()))
@@ -163,7 +171,7 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
   request.options.step = {};
   auto surface = std::make_shared<Surface>(device, std::move(request), std::move(reference),
                                            mesh.tag_list.tags, tolerance);
-  check_given_surfaces(mesh, *surface, ridges.landings.span());
+  check_given_surfaces(mesh, *surface, is_straight, ridges.landings.span());
   mesh.lining = {std::move(facet_list), std::move(ridge_list), std::move(surface)};
   mesh.vertex_attributes[Label::landing] = std::move(ridges.landings);
 }

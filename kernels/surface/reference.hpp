@@ -5,6 +5,7 @@
 #include "kernels/constraints/flatness.hpp"
 #include "kernels/expression/evaluate.hpp"
 #include "kernels/mesh/lining.hpp"
+#include "kernels/search/box_tree.hpp"
 #include "kernels/surface/quadric.hpp"
 
 namespace tetrefine::BACKEND {
@@ -14,9 +15,9 @@ enum class Shape : Byte {
   plane,
   /// A sphere, a cone or a cylinder that its vertices lie on exactly.
   natural,
-  /// The quadrics that were fitted at its corners, weighted so that the surface is continuous.
-  blend,
-  /// The face itself, with the bends of its nodes.
+  /// A second-order face, whose bends come from the quadrics that were fitted at its corners.
+  estimate,
+  /// The same, with the bends of its own nodes.
   own,
   /// The same, on the cut along a field.
   level,
@@ -27,15 +28,20 @@ struct Facet {
   Simplex corners;
   /// The quadric of each corner, or in the first place the expression.
   Index fits[3] = {};
+  /// Across each side, if that is in the same patch. Side `k` runs from corner `k` to the next.
+  Index neighbours[3] = {no_index, no_index, no_index};
   /// The lowest of its facets.
   SurfacePart patch = 0;
   /// That of its stored triangle, or `no_index`.
   Index tag = no_index;
   Shape shape = Shape::unknown;
-  /// Side `k` runs from corner `k` to the next.
   Byte ridge_sides = 0;
   /// If not, it faces as its neighbours do.
   bool may_face_either_way = false;
+
+  [[nodiscard]] DEVICE bool is_face() const {
+    return shape >= Shape::estimate && shape <= Shape::level;
+  }
 };
 
 /// A conic from one vertex of a ridge to the next.
@@ -67,6 +73,18 @@ struct ReferenceView {
   [[nodiscard]] DEVICE Point bend(Index facet, int side) const {
     return bends.empty() ? Point{} : bends[3 * size_t{facet} + side % 3];
   }
+  /// From the flat facet to its face, at the place with these weights.
+  [[nodiscard]] DEVICE Point bulge(Index facet, const Point& w) const {
+    return (4 * w.x * w.y) * bend(facet, 0) + (4 * w.y * w.z) * bend(facet, 1) +
+           (4 * w.z * w.x) * bend(facet, 2);
+  }
+  [[nodiscard]] DEVICE Box box_of_face(Index facet) const {
+    const Triangle t = triangle(facet);
+    const auto control = [&](int side, const Point& a, const Point& b) {
+      return 0.5 * (a + b) + 2 * bend(facet, side);
+    };
+    return box_of(t.a, t.b, t.c, control(0, t.a, t.b), control(1, t.b, t.c), control(2, t.c, t.a));
+  }
   /// What tells exact shapes, near an edge of this length. Files often have only eight digits.
   [[nodiscard]] DEVICE Flatness exactness(double edge) const {
     return {std::max(flatness.least, 1e-7 * edge), 2 * flatness.stored};
@@ -76,18 +94,13 @@ struct ReferenceView {
   [[nodiscard]] DEVICE OUT_OF_LINE Touch touch(Index index, Point point) const {
     const Facet facet = facets[index];
     const Triangle t = triangle(index);
-    Touch found;
-    if (facet.shape == Shape::natural) {
-      found = quadrics[facet.fits[0]].touch(point);
-    } else if (facet.shape == Shape::expression) {
+    const Point up = unit(normal(t));
+    Touch found{dot(t.a - point, up) * up, up};
+    if (facet.shape == Shape::natural) found = quadrics[facet.fits[0]].touch(point);
+    if (facet.shape == Shape::expression)
       found = touch_level_set(expressions[facet.fits[0]], point, longest_side(t));
-    } else if (facet.shape == Shape::blend) {
-      found = touch_blend(facet, t, point);
-    } else {
-      found = bends.empty() || facet.shape == Shape::plane ? touch_facet(facet, t, point)
-                                                           : touch_face(index, t, point);
-    }
-    if (dot(found.normal, normal(t)) < 0) found.normal = -1 * found.normal;
+    if (facet.is_face()) found = touch_faces(index, point);
+    if (dot(found.normal, up) < 0) found.normal = -1 * found.normal;
     return found;
   }
 
@@ -114,54 +127,61 @@ struct ReferenceView {
   }
 
  private:
-  [[nodiscard]] DEVICE Touch touch_facet(const Facet& facet, const Triangle& t,
-                                         const Point& point) const {
-    const Point n = unit(normal(t));
-    const Point w = weights_in_plane(t, point);
-    const unsigned beyond = (w.z < 0 ? 1U : 0U) | (w.x < 0 ? 2U : 0U) | (w.y < 0 ? 4U : 0U);
-    if (facet.shape == Shape::plane || beyond == 0 || (beyond & facet.ridge_sides) != 0)
-      return {dot(t.a - point, n) * n, n};
-    return {offset_to_triangle(t, point), n};
-  }
+  /// A place on a second-order face, as seen from a point.
+  struct FacePoint {
+    Point offset;
+    /// The derivatives towards its second and third corner.
+    Point to_b;
+    Point to_c;
+  };
 
-  [[nodiscard]] DEVICE Touch touch_blend(const Facet& facet, const Triangle& t,
-                                         const Point& point) const {
-    const Touch flat = touch_facet(facet, t, point);
-    const Point weights = weights_of_nearest(t, point);
-    Touch sum{flat.offset, flat.normal, false};
-    NO_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      const Quadric& quadric = quadrics[facet.fits[k]];
-      const double weight = coordinate(weights, k) * quadric.trust;
-      if (!(weight > 0)) continue;
-      const Touch its = quadric.touch(point);
-      if (!(length(its.offset) < infinity)) continue;
-      sum.offset = sum.offset + weight * (its.offset - flat.offset);
-      sum.normal = sum.normal + weight * (copysign(1.0, dot(its.normal, flat.normal)) * its.normal -
-                                          flat.normal);
-    }
-    sum.normal = unit(sum.normal);
-    return sum;
-  }
-
-  /// On a second-order face, by Gauss-Newton steps in its own coordinates.
-  [[nodiscard]] DEVICE Touch touch_face(Index facet, const Triangle& t, const Point& point) const {
+  [[nodiscard]] DEVICE FacePoint on_face(Index facet, const Point& w, const Point& point) const {
+    const Triangle t = triangle(facet);
     const Point ab = 4 * bend(facet, 0);
     const Point bc = 4 * bend(facet, 1);
     const Point ca = 4 * bend(facet, 2);
-    Point w = weights_in_plane(t, point);
+    return {(t.a - point) + w.y * (t.b - t.a) + w.z * (t.c - t.a) + bulge(facet, w),
+            t.b - t.a + (w.x - w.y) * ab + w.z * (bc - ca),
+            t.c - t.a + (w.x - w.z) * ca + w.y * (bc - ab)};
+  }
+
+  /// By Gauss-Newton steps in a face's own coordinates, and from face to face.
+  [[nodiscard]] DEVICE Touch touch_faces(Index facet, const Point& point) const {
+    Point w = weights_of_nearest(triangle(facet), point);
+    w = weights_of_nearest(triangle(facet), point - bulge(facet, w));
+    Index previous = no_index;
     Touch touch{.is_exact = false};
     NO_UNROLL
-    for (int turn = 0; turn < 8; ++turn) {
-      const Point offset = (t.a - point) + w.y * (t.b - t.a) + w.z * (t.c - t.a) +
-                           (w.x * w.y) * ab + (w.y * w.z) * bc + (w.z * w.x) * ca;
-      const Point to_b = t.b - t.a + (w.x - w.y) * ab + w.z * (bc - ca);
-      const Point to_c = t.c - t.a + (w.x - w.z) * ca + w.y * (bc - ab);
+    for (int turn = 0; turn < 16; ++turn) {
+      const auto [offset, to_b, to_c] = on_face(facet, w, point);
+      const Triangle tangent{offset - w.y * to_b - w.z * to_c,
+                             offset + (1 - w.y) * to_b - w.z * to_c,
+                             offset - w.y * to_b + (1 - w.z) * to_c};
+      const Point wanted = weights_in_plane(tangent, {});
+      const int side = wanted.z <= wanted.x && wanted.z <= wanted.y ? 0
+                       : wanted.x <= wanted.y                       ? 1
+                                                                    : 2;
+      const bool is_inside = coordinate(wanted, (side + 2) % 3) >= 0;
+      const Index next = is_inside ? no_index : facets[facet].neighbours[side];
+      const Point nearest = is_inside ? wanted : weights_of_nearest(tangent, {});
       touch.normal = unit(cross(to_b, to_c));
-      touch.offset = dot(offset, touch.normal) * touch.normal;
-      const Point step = weights_in_plane({offset, offset + to_b, offset + to_c}, {});
-      if (step.x + step.y + step.z < 0) break;
-      w = w + Point{step.x - 1, step.y, step.z};
+      // Over a crease within the patch, the nearest point is on that.
+      touch.offset = next == no_index ? dot(offset, touch.normal) * touch.normal : offset;
+      const double step = largest_coordinate(nearest - w);
+      w = nearest;
+      if (next != no_index && next != previous && step < 0.01) {
+        Point carried{};
+        for (int k = 0; k < 3; ++k) {
+          const unsigned at = facets[next].corners.matches(facets[facet].corners[k]);
+          carried = carried + coordinate(w, k) * Point{at == 1 ? 1.0 : 0.0, at == 2 ? 1.0 : 0.0,
+                                                       at == 4 ? 1.0 : 0.0};
+        }
+        previous = facet;
+        facet = next;
+        w = carried;
+      } else if (step < 0x1p-24) {
+        break;
+      }
     }
     return touch;
   }
@@ -185,6 +205,11 @@ struct ReferenceView {
     return descend(level_at, std::max(0x1p-34 * size, flatness.least));
   }
 };
+
+[[nodiscard]] inline BoxTree build_facet_tree(Device& device, const ReferenceView& reference) {
+  return build_box_tree(device, sequence(device, reference.facets.size()),
+                        [=] DEVICE(Index i) -> Box { return reference.box_of_face(i); });
+}
 
 struct Reference {
   Buffer<Point> points;

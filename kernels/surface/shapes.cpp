@@ -200,8 +200,12 @@ void join_patches(Device& device, const FacetGraph& graph, Span<Facet> facets,
   const Span<const Index> patches = patch_of_facet.view();
   for_each(device, "patches", facets.size(), [=] DEVICE(Index facet) {
     facets[facet].patch = patches[facet];
-    for (int k = 0; k < 3; ++k)
+    for (Index k = 0; k < 3; ++k) {
+      const Index other = graph.joints[3 * facet + k].other;
       facets[facet].ridge_sides |= is_joined[3 * facet + k] == 0 ? 1 << k : 0;
+      if (other != no_index && patches[other / 3] == patches[facet])
+        facets[facet].neighbours[k] = other / 3;
+    }
   });
 }
 
@@ -218,7 +222,7 @@ void find_shapes(Device& device, Reference& reference, Span<const Joint> joints,
     grow_naturals(device, {reference.view(), joints}, facets, cosine);
   }
   if (smoothness.is_curved && reference.bends.empty())
-    fit_fans(device, reference, joints, smoothness.estimated, Shape::blend);
+    fit_fans(device, reference, joints, smoothness.estimated, Shape::estimate);
   const ReferenceView view = reference.view();
   for_each(device, "patches", facets.size(), [=] DEVICE(Index facet) {
     if (facets[facet].shape != Shape::unknown) return;

@@ -12,47 +12,53 @@ struct FacetProbe {
 /// Finds the facet or the arc of its part that is nearest to a query.
 struct PartSearch {
   ReferenceView reference;
+  Span<const Box> facet_boxes;
   BoxTreeView facets;
   BoxTreeView arcs;
 
   [[nodiscard]] DEVICE Index nearest(const Query& query) const {
     const bool is_on_ridge = (query.part & ridge_bit) != 0;
-    // The nearest of all is mostly the one, and else it tells how far to look.
-    bool takes_any = true;
-    const auto squared = [&](Index i) {
-      const double away =
-          is_on_ridge ? squared_distance_to_arc(i, query) : squared_distance_to_facet(i, query);
-      return takes_any || part_of(is_on_ridge, i) == query.part ? away : infinity;
+    Index best = no_index;
+    double limit = 0;
+    const auto consider = [&](Index i) {
+      const bool is_eligible = is_on_ridge
+                                   ? reference.arcs[i].ridge == query.part
+                                   : facet_boxes[i].squared_distance_to(query.point) <= limit &&
+                                         reference.facets[i].patch == query.part;
+      const double away = !is_eligible  ? infinity
+                          : is_on_ridge ? squared_distance_to_arc(i, query)
+                                        : squared_distance_to_facet(i, query);
+      if (away < limit) best = i;
+      limit = std::min(limit, away);
+      return true;
     };
-    double limit = infinity;
+    // Nearly all points are close, and a short search is much the quicker.
     NO_UNROLL
-    for (;; takes_any = false) {
-      const Nearest found = (is_on_ridge ? arcs : facets).nearest(query.point, limit, squared);
-      if (found.item != no_index && part_of(is_on_ridge, found.item) == query.part)
-        return found.item;
-      if (!takes_any && limit == infinity) return no_index;
-      const double least = reference.flatness.least;
-      limit = 16 * (takes_any ? std::max(found.squared_distance, least * least) +
-                                    0x1p-10 * length(query.facing)
-                              : limit);
+    for (double reach = std::max(query.size / 16, reference.flatness.least);
+         best == no_index && reach < infinity; reach *= 8) {
+      limit = reach * reach;
+      (is_on_ridge ? arcs : facets).search(query.point, limit, consider);
     }
+    return best;
   }
 
  private:
-  [[nodiscard]] DEVICE SurfacePart part_of(bool is_arc, Index i) const {
-    return is_arc ? reference.arcs[i].ridge : reference.facets[i].patch;
-  }
   [[nodiscard]] DEVICE double squared_distance_to_arc(Index i, const Query& query) const {
     const Simplex ends = reference.arcs[i].ends;
     const Point offset =
         offset_to_segment(reference.points[ends[0]], reference.points[ends[1]], query.point);
     return dot(offset, offset);
   }
-  /// One that faces the other way counts as four times as far.
+  /// To about the nearest point of its face. One that faces the other way counts as four times as
+  /// far.
   [[nodiscard]] DEVICE OUT_OF_LINE double squared_distance_to_facet(Index i,
                                                                     const Query& query) const {
     const Triangle t = reference.triangle(i);
-    const Point offset = offset_to_triangle(t, query.point);
+    Point w = weights_of_nearest(t, query.point);
+    if (reference.facets[i].is_face())
+      w = weights_of_nearest(t, query.point - reference.bulge(i, w));
+    const Point offset =
+        (t.a - query.point) + w.y * (t.b - t.a) + w.z * (t.c - t.a) + reference.bulge(i, w);
     const bool is_behind =
         dot(normal(t), query.facing) < 0 && !reference.facets[i].may_face_either_way;
     return (is_behind ? 16 : 1) * dot(offset, offset);
@@ -106,18 +112,6 @@ struct Prober {
   }
 };
 
-/// The step onto the tangent planes of both. Estimates that are nearly parallel may not meet, so
-/// the step is damped for them.
-DEVICE Point step_onto_both(const Touch& a, const Touch& b) {
-  const double diagonal = a.is_exact && b.is_exact ? 1.001 : 1.2;
-  const double cosine = dot(a.normal, b.normal);
-  const double to_a = dot(a.offset, a.normal);
-  const double to_b = dot(b.offset, b.normal);
-  return (1 / (diagonal * diagonal - cosine * cosine)) *
-         ((diagonal * to_a - cosine * to_b) * a.normal +
-          (diagonal * to_b - cosine * to_a) * b.normal);
-}
-
 /// Without the components that would leave a plane along the axes.
 DEVICE Point within_plane(const ReferenceView& reference, Index facet, const Point& point,
                           Point offset) {
@@ -130,7 +124,7 @@ DEVICE Point within_plane(const ReferenceView& reference, Index facet, const Poi
   return offset;
 }
 
-/// From its arc, a point goes to where the shapes on both sides meet.
+/// From its arc, a point goes to where the shapes on both sides meet. Faces end in the arc anyway.
 void touch_ridges(const Prober& probe, Span<const Query> queries, Span<const Index> nearest,
                   Span<Touch> touches) {
   Device& device = probe.device;
@@ -142,31 +136,33 @@ void touch_ridges(const Prober& probe, Span<const Query> queries, Span<const Ind
   if (chosen.empty()) return;
   Buffer<FacetProbe> pairs(device, 2 * chosen.size());
   const Span<FacetProbe> probes = pairs.span();
+  const bool has_caller = static_cast<bool>(probe.project);
   const auto go_to = [=] DEVICE(Index k, const Point& offset) {
     const Index i = chosen[k];
     touches[i].offset = offset;
-    for (int side = 0; side < 2; ++side)
-      probes[2 * k + side] = {queries[i].point + offset, reference.arcs[nearest[i]].facets[side]};
+    for (int side = 0; side < 2; ++side) {
+      const Index facet = reference.arcs[nearest[i]].facets[side];
+      const bool is_face = facet != no_index && reference.facets[facet].is_face();
+      touches[i].is_exact = touches[i].is_exact && (has_caller || !is_face);
+      probes[2 * k + side] = {queries[i].point + offset, is_face && !has_caller ? no_index : facet};
+    }
   };
   for_each(device, "project", chosen.size(), [=] DEVICE(Index k) {
     go_to(k, reference.offset_to_arc(nearest[chosen[k]], queries[chosen[k]].point));
   });
-  const bool has_caller = static_cast<bool>(probe.project);
-  constexpr int turns = 5;
+  constexpr int turns = 4;
   for (int turn = 1; turn <= turns; ++turn) {
     const Buffer<Touch> found = probe(probes);
     const Span<const Touch> sides = found.view();
     for_each(device, "project", chosen.size(), [=] DEVICE(Index k) {
       const Index i = chosen[k];
-      Point offset = touches[i].offset + step_onto_both(sides[2 * k], sides[2 * k + 1]);
+      Point offset = touches[i].offset + step_onto_both(sides[2 * k], sides[2 * k + 1], 1e-3);
       for (Index side = 2 * k; side < 2 * k + 2 && turn == turns; ++side) {
         const Touch& its = sides[side];
-        if (its.is_exact)
-          offset = offset + dot(touches[i].offset + its.offset - offset, its.normal) * its.normal;
+        offset = offset + dot(touches[i].offset + its.offset - offset, its.normal) * its.normal;
       }
       for (Index side = 2 * k; side < 2 * k + 2 && !has_caller; ++side)
         offset = within_plane(reference, probes[side].facet, queries[i].point, offset);
-      touches[i].is_exact = sides[2 * k].is_exact && sides[2 * k + 1].is_exact;
       go_to(k, offset);
     });
   }
@@ -189,12 +185,9 @@ DEVICE Point lift_at(Span<const Peg> pegs, const BoxTreeView& tree, SurfacePart 
   return (1 / total) * sum;
 }
 
-BoxTree build_facet_tree(Device& device, const ReferenceView& reference) {
-  return build_box_tree(device, sequence(device, reference.facets.size()),
-                        [=] DEVICE(Index i) -> Box {
-                          const Triangle t = reference.triangle(i);
-                          return box_of(t.a, t.b, t.c);
-                        });
+Buffer<Box> boxes_of_facets(Device& device, const ReferenceView& reference) {
+  return tabulate<Box>(device, "tree boxes", reference.facets.size(),
+                       [=] DEVICE(Index i) { return reference.box_of_face(i); });
 }
 
 BoxTree build_arc_tree(Device& device, const ReferenceView& reference) {
@@ -214,6 +207,7 @@ Surface::Surface(Device& device, SurfaceRequest request, Reference reference, st
       reference_(std::move(reference)),
       tags_(std::move(tags)),
       tolerance_(tolerance),
+      facet_boxes_(boxes_of_facets(device, reference_.view())),
       facet_tree_(build_facet_tree(device, reference_.view())),
       arc_tree_(build_arc_tree(device, reference_.view())),
       pegs_(device, 0) {}
@@ -221,7 +215,7 @@ Surface::Surface(Device& device, SurfaceRequest request, Reference reference, st
 Buffer<Touch> Surface::project(Span<const Query> queries) const {
   const ReferenceView reference = reference_.view();
   const Prober probe{device_, reference, request_.options.project, tags_};
-  const PartSearch search{reference, facet_tree_.view, arc_tree_.view};
+  const PartSearch search{reference, facet_boxes_.view(), facet_tree_.view, arc_tree_.view};
   const bool has_caller = static_cast<bool>(probe.project);
   Buffer<Index> found(device_, queries.size());
   const Span<Index> nearest = found.span();

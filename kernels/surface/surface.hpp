@@ -24,18 +24,30 @@ struct SurfaceRequest {
 
 /// A point that is to go onto a patch or a ridge.
 struct Query {
-  Point point;
-  /// About the way that the patch faces there, which tells the two sides of a thin part.
-  Point facing{};
+  Point point{};
   /// `no_index` leaves it where it is.
   SurfacePart part = no_index;
+  /// Of the element that it comes from. The way that this faces tells the sides of a thin part.
+  double size = 0;
+  Point facing{};
 };
 
-/// For a point on, or near, an element of the lining.
-DEVICE inline Query query_on(const MeshView& mesh, const LiningView& lining, Index element,
-                             const Point& point) {
-  const SurfacePart part = lining.part_of(element);
-  return {point, (part & ridge_bit) != 0 ? Point{} : normal(mesh.triangle(lining[element])), part};
+/// A facet, or with the last two corners alike a ridge edge.
+struct Piece {
+  Triangle corners;
+  /// `no_index` for none at all, which fits.
+  SurfacePart part = no_index;
+
+  /// For a point on it, or near it.
+  [[nodiscard]] DEVICE Query query(const Point& point) const {
+    return {point, part, distance(corners.a, corners.b), normal(corners)};
+  }
+};
+
+DEVICE inline Piece piece_of(const MeshView& mesh, const LiningView& lining, Index element) {
+  const Simplex v = lining[element];
+  if (v[0] == no_index) return {};
+  return {mesh.triangle(v.with(2, v[2] == no_index ? v[1] : v[2])), lining.part_of(element)};
 }
 
 /// Makes a surface go through one more point. That fades to nothing within the radius.
@@ -69,6 +81,7 @@ class Surface {
   Reference reference_;
   std::vector<Tag> tags_;
   double tolerance_;
+  Buffer<Box> facet_boxes_;
   BoxTree facet_tree_;
   BoxTree arc_tree_;
   Buffer<Peg> pegs_;

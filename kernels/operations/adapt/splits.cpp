@@ -2,6 +2,7 @@
 
 #include "kernels/constraints/surface_edge.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
+#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -128,6 +129,74 @@ DEVICE EdgeSplit try_edge(const ConstraintsView& constraints, const MetricView& 
           is_on_surface};
 }
 
+/// Calls `visit(face)` for each surface face on the edge of a split, from each of its cells.
+template <class Visit>
+DEVICE void for_each_facet(const MeshView& mesh, const Split& split, Visit visit) {
+  visit_shell(mesh, split.cell, split.support, [&](Index index, const Cell& cell) {
+    for (Corners left = all_corners ^ corners_of(cell.vertices, split.support); left != 0;
+         left &= left - 1) {
+      const HalfFace face = half_face(index, lowest_bit(left));
+      if (mesh.is_surface(face)) visit(mesh.vertices_of(face));
+    }
+    return true;
+  });
+}
+
+/// From the middles of edges to the surface of a curved mesh.
+Buffer<Touch> project_middles(DeviceMesh& mesh, const MetricView& metric,
+                              Span<const EdgeSplit> splits) {
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  const SimplexTableView ridges = mesh.lining.value().ridges.table.view();
+  const auto query_for = [=] DEVICE(Index i) -> Query {
+    const Split split = splits[i].split;
+    if (!splits[i].is_on_surface) return {};
+    Index element = ridges.find(split.support);
+    for_each_facet(view, split,
+                   [&](const Simplex& face) { element = std::min(element, lining.find(face)); });
+    if (element == no_index) return {};
+    return piece_of(view, lining, element)
+        .query(middle_of(metric, split.support[0], split.support[1]));
+  };
+  return mesh.lining.value().surface->project(
+      tabulate<Query>(mesh.device, "project", splits.size(), query_for).view());
+}
+
+/// Whether the vertex of a split can be on the surface, which it must not fold.
+DEVICE bool can_land(const MeshView& mesh, const MetricView& metric, const Split& split,
+                     const Point& offset) {
+  const Point middle = middle_of(metric, split.support[0], split.support[1]);
+  bool can = visit_shell(mesh, split.cell, split.support, [&](Index /*index*/, const Cell& cell) {
+    const MetricCell old = metric.cell(cell.vertices);
+    const auto child = [&](int end, const Point& point) {
+      return MetricCell{old.tet.with(cell.vertices.find(split.support[end]), point), old.frame}
+          .shape();
+    };
+    return !crushes(child(0, middle), child(0, middle + offset)) &&
+           !crushes(child(1, middle), child(1, middle + offset));
+  });
+  for_each_facet(mesh, split, [&](const Simplex& face) {
+    const Point tip = mesh.points[face[lowest_bit(~corners_of(face, split.support))]];
+    for (int end = 0; end < 2; ++end)
+      can = can && keeps_side_up({middle, mesh.points[split.support[end]], tip}, middle + offset);
+  });
+  return can;
+}
+
+/// Such an edge waits for flips and moves.
+void withdraw_unlandable(Worklist& worklist, const MetricView& metric, Span<EdgeSplit> splits) {
+  const Buffer<Touch> found = project_middles(worklist.mesh, metric, splits);
+  const Span<const Touch> touches = found.view();
+  const MeshView mesh = worklist.mesh.view();
+  const Span<Attempts> attempts = worklist.attempts();
+  for_each(worklist.mesh.device, "try splits", splits.size(), [=] DEVICE(Index i) {
+    const Split split = splits[i].split;
+    if (touches[i].offset == Point{} || can_land(mesh, metric, split, touches[i].offset)) return;
+    splits[i].bucket_size = 0;
+    attempts[split.cell] = LongEdge{attempts[split.cell]}.given_up().bits;
+  });
+}
+
 Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
   return tabulate<Split>(device, "splits", splits.size(),
                          [=] DEVICE(Index i) { return splits[i].split; });
@@ -166,7 +235,9 @@ Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric, doub
     if (split.bucket_size == 0) attempts[cells[i]] = own.given_up().bits;
     return split;
   };
-  return successful(device, tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt));
+  Buffer<EdgeSplit> tried = tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt);
+  if (worklist.mesh.lining) withdraw_unlandable(worklist, metric, tried.span());
+  return successful(device, tried);
 }
 
 double longest_of(Device& device, Span<const EdgeSplit> splits) {
@@ -187,11 +258,17 @@ void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView
   DeviceMesh& mesh = worklist.mesh;
   Device& device = mesh.device;
   const MetricView view = metric.view();
+  const Buffer<Touch> found = mesh.lining
+                                  ? project_middles(mesh, view, gather(device, all, winners).view())
+                                  : Buffer<Touch>();
+  const Span<const Touch> touches = found.view();
   const Buffer<Place> places =
       tabulate<Place>(device, "splits", winners.size(), [=] DEVICE(Index i) {
         const EdgeSplit won = all[winners[i]];
         const Simplex edge = won.split.support;
-        return Place{middle_of(view, edge[0], edge[1]), edge[0], won.split.cell, won.is_on_surface};
+        const Point middle = middle_of(view, edge[0], edge[1]);
+        return Place{touches.empty() ? middle : middle + touches[i].offset, edge[0], won.split.cell,
+                     won.is_on_surface};
       });
   const Buffer<Index> vertices = sequence(device, winners.size(), mesh.points.size());
   Arrivals arrivals = metric.prepare(places.view());
@@ -201,6 +278,10 @@ void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView
   const size_t old_count = mesh.cells.size();
   fracture(mesh, claims, {splits_of(device, all).view(), buckets, winners, vertices.view()},
            std::move(edit));
+  const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
+  const Span<const Index> added = vertices.view();
+  for_each(device, "splits", touches.size(),
+           [=] DEVICE(Index i) { landings[added[i]] = landing::done; });
   worklist.list({{}, old_count, mesh.cells.size()}, [] DEVICE(Index /*cell*/) { return 0; });
 }
 

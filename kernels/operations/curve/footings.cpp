@@ -23,18 +23,20 @@ struct FootingSearch {
     return piece_of(mesh, lining, element).corners;
   }
 
-  [[nodiscard]] DEVICE Footing operator()(Index element, const Point& point,
-                                          const Touch& touch) const {
+  [[nodiscard]] DEVICE Footing operator()(Index element, const Point& point, const Touch& touch,
+                                          bool was_on_facets) const {
     const Triangle t = corners_of(element);
     const Point on_surface = point + touch.offset;
     const Point to_facet = offset_to_triangle(t, point);
     const double snap = tolerances.snap(longest_side(t));
     const double bulge = length(offset_to_triangle(t, on_surface));
-    if (!(bulge > tolerances.floor() && bulge < highest_bulge * longest_side(t))) return {};
+    const bool is_flat_here =
+        bulge <= tolerances.floor() && (!was_on_facets || length(to_facet) <= snap);
+    if (is_flat_here || !(bulge < longest_side(t))) return {};
     // An estimate is taken to be wrong by up to an eighth of what it adds to the facets.
     const bool is_sample = trusts_points && !touch.is_exact && !is_snap_given;
-    const bool is_point = length(touch.offset) <= std::max(snap, is_sample ? bulge / 8 : 0) ||
-                          (trusts_points && length(to_facet) <= snap);
+    const bool is_point =
+        length(touch.offset) <= std::max(snap, is_sample ? bulge / 8 : 0) || was_on_facets;
     if (!is_point && dot(to_facet, touch.offset) > 0) return {};
     const Point target = is_point && is_sample ? point : on_surface;
     const double radius =
@@ -65,9 +67,13 @@ struct FootingSearch {
   }
 };
 
-/// For each of the listed points, the nearest of some elements, if it may bulge as far.
-Buffer<Index> nearest_elements(Device& device, const FootingSearch& search, Buffer<Index> elements,
+/// For each of the listed points, the nearest element of a dimension, if it may bulge as far.
+Buffer<Index> nearest_elements(Device& device, const FootingSearch& search, int dimension,
                                Span<const Point> points, Span<const Index> listed) {
+  const size_t ridge_count = search.lining.ridges.size();
+  Buffer<Index> elements = dimension == 1
+                               ? sequence(device, ridge_count)
+                               : sequence(device, search.lining.facets.size(), ridge_count);
   const BoxTree built =
       build_box_tree(device, std::move(elements), [=] DEVICE(Index element) -> Box {
         const Triangle t = search.corners_of(element);
@@ -88,30 +94,52 @@ Buffer<Index> nearest_elements(Device& device, const FootingSearch& search, Buff
   });
 }
 
+FootingSearch search_in(DeviceMesh& mesh, const Tolerances& tolerances) {
+  const Lining& lining = mesh.lining.value();
+  return {mesh.view(),
+          lining.view(),
+          lining.ridges.table.view(),
+          tolerances,
+          lining.surface->request().asks_for_any(),
+          tolerances.is_given()};
+}
+
 }  // namespace
 
+Buffer<Byte> find_points_on_lining(DeviceMesh& mesh, const Tolerances& tolerances,
+                                   Span<const Point> points) {
+  Device& device = mesh.device;
+  const FootingSearch search = search_in(mesh, tolerances);
+  Buffer<Byte> result = zeros<Byte>(device, points.size());
+  const Span<Byte> flags = result.span();
+  for (int dimension = 1; dimension <= 2 && search.trusts_points; ++dimension) {
+    const Buffer<Index> found =
+        nearest_elements(device, search, dimension, points, sequence(device, points.size()).view());
+    const Span<const Index> nearest = found.view();
+    for_each(device, "footings", points.size(), [=] DEVICE(Index i) {
+      if (nearest[i] == no_index) return;
+      const Triangle t = search.corners_of(nearest[i]);
+      if (length(offset_to_triangle(t, points[i])) <= search.tolerances.snap(longest_side(t)))
+        flags[i] |= dimension;
+    });
+  }
+  return result;
+}
+
 Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances& tolerances,
-                              Span<const Point> points, Buffer<Index>& waiting) {
+                              Span<const Point> points, Span<const Byte> was_on_lining,
+                              Buffer<Index>& waiting) {
   Device& device = mesh.device;
   const Lining& lining = mesh.lining.value();
-  const FootingSearch search{mesh.view(),
-                             lining.view(),
-                             lining.ridges.table.view(),
-                             tolerances,
-                             lining.surface->request().asks_for_any(),
-                             tolerances.is_given()};
-  const size_t ridge_count = search.lining.ridges.size();
-  Buffer<Index> elements = dimension == 1
-                               ? sequence(device, ridge_count)
-                               : sequence(device, search.lining.facets.size(), ridge_count);
+  const FootingSearch search = search_in(mesh, tolerances);
   const Span<const Index> listed = waiting.view();
-  const Buffer<Index> found = nearest_elements(device, search, std::move(elements), points, listed);
+  const Buffer<Index> found = nearest_elements(device, search, dimension, points, listed);
   const Span<const Index> nearest = found.view();
   const Buffer<Index> close = select(device, "footings", listed.size(),
                                      [=] DEVICE(Index i) { return nearest[i] != no_index; });
   const Span<const Index> near = close.view();
   const auto query_for = [=] DEVICE(Index k) -> Query {
-    return query_on(search.mesh, search.lining, nearest[near[k]], points[listed[near[k]]]);
+    return piece_of(search.mesh, search.lining, nearest[near[k]]).query(points[listed[near[k]]]);
   };
   const Buffer<Touch> projected =
       lining.surface->project(tabulate<Query>(device, "footings", near.size(), query_for).view());
@@ -127,9 +155,11 @@ Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances&
         if (dimension == 2 && !has_caller &&
             facets[search.lining.part_of(element)].shape == Shape::plane)
           return Footing{};
-        Footing footing = search(element, points[listed[near[k]]], touches[k]);
+        const Index point = listed[near[k]];
+        Footing footing =
+            search(element, points[point], touches[k], (was_on_lining[point] & dimension) != 0);
         if (footing.point == no_index) return footing;
-        footing.point = listed[near[k]];
+        footing.point = point;
         atomic_min(best[element], pack(footing.rank, k));
         return footing;
       });

@@ -23,12 +23,17 @@ struct Footing {
   Peg peg{};
 };
 
+/// For each point, bit 1 if it is on a ridge edge, and bit 2 if on a facet. It is then meant to be
+/// on the surface, wherever the facets go as other points land.
+[[nodiscard]] Buffer<Byte> find_points_on_lining(DeviceMesh& mesh, const Tolerances& tolerances,
+                                                 Span<const Point> points);
+
 /// For the ridge edges if `dimension` is 1, and else for the facets. The mesh must be settled. No
 /// element gets two, since thin triangles would fold as they land. The points that have to wait for
 /// that reason are left in `waiting`.
 [[nodiscard]] Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension,
                                             const Tolerances& tolerances, Span<const Point> points,
-                                            Buffer<Index>& waiting);
+                                            Span<const Byte> was_on_lining, Buffer<Index>& waiting);
 
 /// For footings that have been inserted, as the vertices from `first_new` on. Pegs the surface to
 /// them, writes the receipts of those that are points, and returns the aims to land at.

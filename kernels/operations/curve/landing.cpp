@@ -1,6 +1,7 @@
 #include "kernels/operations/curve/landing.hpp"
 
 #include "kernels/check/jacobian_bounds.hpp"
+#include "kernels/measure/measure_view.hpp"
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/surface/misfit.hpp"
 
@@ -9,8 +10,6 @@ namespace {
 
 /// After so many halvings of its way, a vertex stays.
 constexpr Index last_halving = 3;
-/// A cell may always get as poor as this shape, which is the quality 0.07.
-constexpr double tolerable_shape = 0.02;
 
 DEVICE bool has_aim(Span<const Point> aims, Index vertex) {
   return vertex < aims.size() && aims[vertex].x == aims[vertex].x;
@@ -28,7 +27,6 @@ DEVICE OUT_OF_LINE double evenness(const MeshView& mesh, Simplex corners) {
 struct Descent {
   MeshView before;
   MeshView trial;
-  MetricView metric;
   Span<const Point> aims;
   /// For each vertex, its position among the movers, or `no_index`.
   Span<const Index> movers;
@@ -46,21 +44,31 @@ struct Descent {
   }
 
   [[nodiscard]] DEVICE bool is_crushed(Index cell) const {
+    if (folds_surface(cell)) return true;
     const double shape = shape_in(trial, cell);
     if (shape >= tolerable_shape || is_as_it_was(cell)) return false;
     bool is_first_try = false;
     for_each_mover(cell, [&](Index vertex) {
       is_first_try = is_first_try || landings[vertex] == landing::due;
     });
-    return !(shape > 0 && shape >= (is_first_try ? 0.25 : 1) * shape_in(before, cell));
+    return crushes(shape_in(before, cell) * (is_first_try ? 1 : 4), shape);
   }
 
  private:
+  /// A facet can fold over into the void, where no cell would show it.
+  [[nodiscard]] DEVICE bool folds_surface(Index cell) const {
+    for (int k = 0; k < 4; ++k) {
+      const Simplex face = before.vertices_of(half_face(cell, k));
+      if (before.across(half_face(cell, k)) == no_index &&
+          !(dot(normal(before.triangle(face)), normal(trial.triangle(face))) > 0))
+        return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] DEVICE double shape_in(const MeshView& mesh, Index cell) const {
     const Simplex corners = mesh.cells[cell].vertices;
-    const Frame frame =
-        metric.frames.empty() ? Frame::isotropic(1) : metric.frames[metric.densest_of(corners)];
-    const double shape = MetricCell{mesh.tetrahedron(corners), frame}.shape();
+    const double shape = MeasuredCell{mesh.tetrahedron(corners)}.shape();
     return mesh.edge_nodes.empty() || shape == 0 ? shape : shape * evenness(mesh, corners);
   }
 
@@ -96,7 +104,7 @@ Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
   if (due.empty()) return {};
   const auto query_for = [=] DEVICE(Index i) -> Query {
     if (has_aim(aims, due[i])) return {};
-    return query_on(view, lining, elements[due[i]], view.points[due[i]]);
+    return piece_of(view, lining, elements[due[i]]).query(view.points[due[i]]);
   };
   const Buffer<Touch> found = mesh.lining.value().surface->project(
       tabulate<Query>(device, "land", due.size(), query_for).view());
@@ -156,45 +164,23 @@ void back_off(Device& device, const Descent& descent, const Movers& movers, Span
   } while (find_first(device, "land", cells.size(), blocks) != no_index);
 }
 
-/// The vertices read their fields and their metric where they arrive.
-VertexChange admit(DeviceMesh& mesh, Metric& metric, const Descent& descent,
-                   Span<const Index> vertices, Span<const Index> cells) {
-  Device& device = mesh.device;
-  Buffer<Index> first_cells = all_ones<Index>(device, vertices.size());
-  const Span<Index> firsts = first_cells.span();
-  for_each(device, "land", cells.size(), [=] DEVICE(Index i) {
-    for (const Index vertex : descent.before.cells[cells[i]].vertices.values) {
-      if (descent.movers[vertex] != no_index) atomic_min(firsts[descent.movers[vertex]], cells[i]);
-    }
-  });
-  const Buffer<Place> places =
-      tabulate<Place>(device, "land", vertices.size(), [=] DEVICE(Index i) {
-        return Place{descent.trial.points[vertices[i]], vertices[i], firsts[i], true};
-      });
-  Arrivals arrivals = metric.prepare(places.view());
-  return metric.admit(copy_of(device, vertices), std::move(arrivals), 0);
-}
-
 }  // namespace
 
-Landed land(DeviceMesh& mesh, const LandingTask& task) {
-  if (!mesh.lining) return {};
+size_t land(DeviceMesh& mesh, const LandingTask& task) {
+  if (!mesh.lining) return 0;
   Device& device = mesh.device;
   const Device::Phase phase(device, "land");
   Movers movers = find_movers(mesh, task);
   const Span<const Index> vertices = movers.vertices.view();
-  if (vertices.empty()) return {};
+  if (vertices.empty()) return 0;
   Buffer<Point> positions = mesh.points.clone();
   Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
   scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());
   Buffer<Index> counts = zeros<Index>(device, vertices.size());
-  Descent descent{mesh.view(),
-                  mesh.view(),
-                  task.metric != nullptr ? task.metric->view() : MetricView{},
-                  task.aims,
-                  vertex_to_mover.view(),
-                  counts.view(),
-                  mesh.vertex_attributes[Label::landing].view()};
+  Descent descent{mesh.view(),   mesh.view(),
+
+                  task.aims,     vertex_to_mover.view(),
+                  counts.view(), mesh.vertex_attributes[Label::landing].view()};
   descent.trial.points = positions.view();
   const Buffer<Index> cells = cells_of_movers(device, descent, task.cells);
   back_off(device, descent, movers, cells.view(), positions.span(), counts.span());
@@ -203,8 +189,6 @@ Landed land(DeviceMesh& mesh, const LandingTask& task) {
   const size_t stranded = select(device, "land", halvings.size(), [=] DEVICE(Index i) {
                             return halvings[i] > 0;
                           }).size();
-  if (task.metric != nullptr)
-    mesh.change_vertices(admit(mesh, *task.metric, descent, vertices, cells.view()));
   const Span<const Point> reached = positions.view();
   const Span<Point> points = mesh.points.span();
   const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
@@ -213,7 +197,7 @@ Landed land(DeviceMesh& mesh, const LandingTask& task) {
     landings[vertices[i]] = halvings[i] == 0 ? +landing::done : +landing::stranded;
   });
   ++mesh.revision;
-  return {std::move(movers.vertices), stranded};
+  return stranded;
 }
 
 Buffer<Index> list_stranded(DeviceMesh& mesh) {

@@ -3,7 +3,8 @@
 // Rounds make their vertices on the facets. In a curved mesh these then *land*: all go to the
 // surface at once, and those whose cells would be crushed go only a part of the way.
 
-#include "kernels/metric/metric.hpp"
+#include "kernels/mesh/device_mesh.hpp"
+#include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -14,19 +15,11 @@ struct LandingTask {
   bool retries = false;
   /// For the first so many vertices: where each is to go in place of its projection, or NaN.
   Span<const Point> aims;
-  /// If there is one, it judges the cells, and gives the vertices their fields and sizes anew.
-  Metric* metric = nullptr;
 };
 
-struct Landed {
-  Buffer<Index> moved;
-  /// Of those that tried.
-  size_t stranded = 0;
-};
-
-/// It does nothing to a mesh that is not curved.
-Landed land(DeviceMesh& mesh, const LandingTask& task);
-inline Landed land(DeviceMesh& mesh) { return land(mesh, {CellSet::all(mesh.cells.size())}); }
+/// Returns how many of those that tried are stranded. It does nothing to a mesh that is not curved.
+size_t land(DeviceMesh& mesh, const LandingTask& task);
+inline size_t land(DeviceMesh& mesh) { return land(mesh, {CellSet::all(mesh.cells.size())}); }
 
 /// Those on the lining that are stranded or due.
 [[nodiscard]] Buffer<Index> list_stranded(DeviceMesh& mesh);
