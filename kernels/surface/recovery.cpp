@@ -77,7 +77,7 @@ StoredSimplices list_of(Device& device, size_t count, ElementAt element_at) {
   attributes[Label::tag] =
       tabulate<Index>(device, "lining", count, [=] DEVICE(Index i) { return element_at(i)[3]; });
   Buffer<Simplex> simplices = tabulate<Simplex>(
-      device, "lining", count, [=] DEVICE(Index i) { return element_at(i).with(3, no_index); });
+      device, "lining", count, [=] DEVICE(Index i) { return element_at(i).with(3, +no_index); });
   StoredSimplices list(device, std::move(simplices), std::move(attributes));
   list.has_strays = false;
   return list;
