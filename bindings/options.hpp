@@ -9,6 +9,7 @@
 
 #include <tuple>
 
+#include "mesh_input.hpp"
 #include "tetrefine/tetrefine.hpp"
 
 #define OPTION_AS(name, ...) \
@@ -28,10 +29,11 @@ void for_each_option(ContextOptions& options, const auto& visit) {
   FLAGGED_OPTION(gpu);
 }
 
-void for_each_option(MeshArrays& options, const auto& visit) {
+void for_each_option(MeshInput& options, const auto& visit) {
   OPTION(cell_regions);
   OPTION(triangles);
   OPTION(triangle_regions);
+  OPTION(triangle_entities);
   OPTION(lines);
   OPTION(line_regions);
 }
@@ -108,6 +110,20 @@ void for_each_option(AdaptOptions& options, const auto& visit) {
   OPTION(max_cells);
   OPTION(record_metric);
   OPTION(pins);
+  for_each_option(options.step, visit);
+}
+
+void for_each_option(CurveOptions& options, const auto& visit) {
+  OPTION_AS(curved, false, c.not_curved);
+  FLAGGED_OPTION(feature_angle);
+  OPTION(tolerance);
+  OPTION_AS(surfaces, c.surfaces, c.surface_count);
+  OPTION_AS(project, c.project, c.project_data);
+  for_each_option(options.step, visit);
+}
+
+void for_each_option(CutOptions& options, const auto& visit) {
+  OPTION(name);
   for_each_option(options.step, visit);
 }
 

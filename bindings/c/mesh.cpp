@@ -3,6 +3,7 @@
 #include <iterator>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "../point_groups.hpp"
 #include "calls.hpp"
@@ -36,10 +37,10 @@ tetrefine_status tetrefine_mesh_create(const tetrefine_context* context, tetrefi
                                        tetrefine_view cells, const tetrefine_mesh_tags* tags,
                                        tetrefine_mesh** mesh) {
   return produce(mesh, [&] {
-    auto arrays = read_options<MeshArrays>(read_struct(tags, "tags"), "tags");
+    auto arrays = read_options<bindings::MeshInput>(read_struct(tags, "tags"), "tags");
     arrays.vertices = read_view(vertices, "vertices");
     arrays.cells = read_view(cells, "cells");
-    return Mesh(engine_of(context), arrays);
+    return bindings::make_mesh(engine_of(context), arrays);
   });
 }
 
@@ -98,6 +99,16 @@ tetrefine_status tetrefine_mesh_move_vertices(tetrefine_mesh* mesh, tetrefine_vi
   return guarded([&] { engine_of(mesh).move_vertices(read_view(positions, "positions")); });
 }
 
+// --- Second order ---
+
+tetrefine_status tetrefine_mesh_order(const tetrefine_mesh* mesh, int32_t* order) {
+  return guarded([&] { *required(order, "order") = engine_of(mesh).order(); });
+}
+
+tetrefine_status tetrefine_mesh_cell_nodes(const tetrefine_mesh* mesh, tetrefine_array** nodes) {
+  return produce(nodes, [&] { return bindings::cell_nodes(engine_of(mesh)); });
+}
+
 // --- Inserted points ---
 
 tetrefine_status tetrefine_mesh_inserted_vertices(const tetrefine_mesh* mesh,
@@ -136,6 +147,21 @@ tetrefine_status tetrefine_mesh_cell_volumes(const tetrefine_mesh* mesh,
 tetrefine_status tetrefine_mesh_cell_qualities(const tetrefine_mesh* mesh,
                                                tetrefine_array** qualities) {
   return produce(qualities, [&] { return engine_of(mesh).cell_qualities(); });
+}
+
+tetrefine_status tetrefine_mesh_region_volumes(const tetrefine_mesh* mesh,
+                                               tetrefine_array** regions,
+                                               tetrefine_array** volumes) {
+  return produce_arrays({regions, volumes}, [&] {
+    const Mesh& engine = engine_of(mesh);
+    std::vector<int32_t> numbers;
+    std::vector<double> sums;
+    for (const auto& [region, volume] : engine.region_volumes()) {
+      numbers.push_back(region);
+      sums.push_back(volume);
+    }
+    return arrays_of(engine.context().copy(numbers), engine.context().copy(sums));
+  });
 }
 
 tetrefine_status tetrefine_mesh_surface_faces(const tetrefine_mesh* mesh,
@@ -180,6 +206,24 @@ tetrefine_status tetrefine_mesh_check(const tetrefine_mesh* mesh, int64_t* piece
                           return arrays_of(found.coincident_vertices, found.unused_vertices,
                                            found.hanging_vertices, found.overlapping_cells);
                         });
+}
+
+tetrefine_status tetrefine_mesh_surface_fit(const tetrefine_mesh* mesh,
+                                            tetrefine_surface_figures* figures,
+                                            tetrefine_array** stranded_vertices) {
+  return produce_arrays({stranded_vertices}, [&] {
+    const SurfaceFit fit = engine_of(mesh).surface_fit();
+    if (figures) {
+      write_struct({.is_curved = fit.is_curved,
+                    .patches = static_cast<int64_t>(fit.patches),
+                    .ridges = static_cast<int64_t>(fit.ridges),
+                    .tolerance = fit.tolerance,
+                    .largest_gap = fit.largest_gap,
+                    .gentle_bends = static_cast<int64_t>(fit.gentle_bends)},
+                   figures, "figures");
+    }
+    return arrays_of(fit.stranded_vertices);
+  });
 }
 
 tetrefine_status tetrefine_mesh_sum_at_vertices(const tetrefine_mesh* mesh,

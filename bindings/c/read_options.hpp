@@ -3,6 +3,7 @@
 // C's structs of options, read by the tables of ../options.hpp.
 
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -33,7 +34,8 @@ void assign(Option& option, Value value, const std::string& name) {
   }
 }
 
-// One for each way in which C gives an option: alone, with a flag, as a view, or with a count.
+// One for each way in which C gives an option: alone, with a flag, as a view, with a count, or with
+// its data.
 
 template <class Value>
 void read_option(auto& option, const std::string& name, Value value) {
@@ -57,6 +59,28 @@ inline void read_option(std::vector<std::int32_t>& option, const std::string& na
   if (read_count(count, "pins.region_count") == 0) return;
   required(regions, name);
   option.assign(regions, regions + count);
+}
+
+inline void read_option(std::vector<ImplicitSurface>& option, const std::string& name,
+                        const tetrefine_implicit_surface* surfaces, std::int64_t count) {
+  if (surfaces && count == 0) throw InvalidInput("`" + name + "` is set without `surface_count`");
+  for (std::size_t i = 0; i < read_count(count, "options.surface_count"); ++i) {
+    const auto& [group, expression] = required(surfaces, name)[i];
+    const std::string entry = name + "[" + std::to_string(i) + "].";
+    option.push_back(
+        {required(group, entry + "group"), required(expression, entry + "expression")});
+  }
+}
+
+inline void read_option(decltype(CurveOptions::project)& option, const std::string& /*name*/,
+                        tetrefine_project project, void* data) {
+  if (!project) return;
+  option = [=](const SurfacePoints& batch) {
+    const std::int32_t status =
+        project(std::ssize(batch.points), reinterpret_cast<double*>(batch.points.data()),
+                batch.groups.data(), batch.entities.data(), data);
+    if (status != 0) throw Error("`project` failed, and returned " + std::to_string(status));
+  };
 }
 
 template <class Options, class Struct>

@@ -29,7 +29,7 @@ template <class Options>
 Options step_options(const tetrefine_step_options* from) {
   const tetrefine_step_options given = read_struct(from, "options");
   refuse_others(Options(), given, CloudOptions(), InsertOptions(), RefineOptions(),
-                CoarsenOptions(), ImproveOptions(), AdaptOptions());
+                CoarsenOptions(), ImproveOptions(), AdaptOptions(), CurveOptions(), CutOptions());
   auto options = read_options<Options>(given, "options");
   if (!given.on_round) return options;
   options.step.on_round = [given](const Progress& now) {
@@ -138,6 +138,24 @@ tetrefine_status tetrefine_mesh_adapt(tetrefine_mesh* mesh, const tetrefine_adap
   return run_step(step, [&] {
     return engine_of(mesh).adapt(adapt_target(target), step_options<AdaptOptions>(options));
   });
+}
+
+tetrefine_status tetrefine_mesh_curve(tetrefine_mesh* mesh, const tetrefine_step_options* options,
+                                      tetrefine_step** step) {
+  return run_step(step, [&] { return engine_of(mesh).curve(step_options<CurveOptions>(options)); });
+}
+
+tetrefine_status tetrefine_mesh_cut(tetrefine_mesh* mesh, const char* expression,
+                                    const tetrefine_step_options* options, tetrefine_step** step) {
+  return run_step(step, [&] {
+    return engine_of(mesh).cut(required(expression, "expression"),
+                               step_options<CutOptions>(options));
+  });
+}
+
+tetrefine_status tetrefine_mesh_set_order(tetrefine_mesh* mesh, int32_t order,
+                                          tetrefine_step** step) {
+  return run_step(step, [&] { return engine_of(mesh).set_order(order); });
 }
 
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step) {

@@ -41,6 +41,7 @@ int is_linear(tetrefine_view values, tetrefine_view points);
 
 void test_adapt(void);
 void test_context(void);
+void test_curved(void);
 void test_errors(void);
 void test_meaning(void);
 void test_mesh(void);

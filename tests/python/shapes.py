@@ -49,3 +49,22 @@ def layers(n):
     """A stiffness for each cell of `kuhn(n)`: soft under z = 0.25, and steel above."""
     vertices, cells = kuhn(n)
     return np.where(vertices[cells, 2].mean(axis=1) < 0.25, 1e6, 2.1e11)
+
+
+def onto_sphere(points):
+    return points / np.linalg.norm(points, axis=-1, keepdims=True)
+
+
+def ball():
+    """The unit ball, as a fan round vertex 0. Triangles 7 cover it."""
+    vertices, cells = kuhn(4)
+    faces = cells[:, list(itertools.combinations(range(4), 3))].reshape(-1, 3)
+    outer = faces[(abs(vertices[faces].mean(axis=1) - 0.5) == 0.5).any(axis=1)]
+    used, triangles = np.unique(outer, return_inverse=True)
+    triangles = 1 + triangles.reshape(-1, 3)
+    return {
+        "vertices": np.vstack([[0, 0, 0], onto_sphere(vertices[used] - 0.5)]),
+        "cells": np.insert(triangles, 0, 0, axis=1),
+        "triangles": triangles,
+        "triangle_regions": np.full(len(triangles), 7),
+    }

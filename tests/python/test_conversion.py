@@ -55,14 +55,24 @@ def test_what_is_left_out_is_named():
     assert mesh.field_names("cells") == ["flux"]
 
 
+def test_second_order_passes_both_ways():
+    mesh = tetrefine.Mesh(**tagged_cube())
+    mesh.set_order(2)
+    grid, source = tetrefine.to_pyvista(mesh), tetrefine.to_meshio(mesh)
+    assert grid.volume == pytest.approx(1)
+    assert [block.type for block in source.cells] == ["tetra10", "triangle6", "line3"]
+    for twin in (tetrefine.from_pyvista(grid), tetrefine.from_meshio(source)):
+        np.testing.assert_equal(twin.to_numpy(), mesh.to_numpy())
+
+
 def test_what_cannot_be_kept_is_refused():
     vertices, cells = kuhn(2)
     with pytest.raises(tetrefine.InvalidInput, match=r"HEXAHEDRON|VOXEL"):
         tetrefine.from_pyvista(pyvista.ImageData(dimensions=(2, 2, 2)))
     with pytest.raises(tetrefine.InvalidInput, match="no tetrahedra"):
         tetrefine.from_pyvista(pyvista.Sphere())
-    with pytest.raises(tetrefine.InvalidInput, match="tetra10"):
-        tetrefine.from_meshio(meshio.Mesh(vertices, [("tetra10", [range(10)])]))
+    with pytest.raises(tetrefine.InvalidInput, match="type tetra, but"):
+        tetrefine.from_meshio(meshio.Mesh(vertices, [("tetra10", [range(10)]), ("tetra", cells)]))
     source = meshio.Mesh(vertices, [("tetra", cells)], cell_data={"part": [np.full(48, 0.5)]})
     with pytest.raises(tetrefine.InvalidInput, match="whole numbers"):
         tetrefine.from_meshio(source, region="part")

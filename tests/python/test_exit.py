@@ -14,7 +14,7 @@ points = np.random.default_rng(0).random((300, 3))
 mesh = tetrefine.delaunay(points, context=context)
 started = threading.Semaphore(0)
 
-def spin(progress):
+def spin(*_):
     started.release()
     while True:
         pass
@@ -45,6 +45,8 @@ JOBS = {
         "(started.release(), copy.copy(mesh).refine_to_size(max_volume=1e-7, max_cells=1e7))"
     ),
     "in a callback": "mesh.refine_uniformly(on_round=spin)",
+    "in project": "mesh.curve(project=spin)",
+    "projecting": "(mesh.curve(project=lambda points, *_: points), mesh.surface_fit())",
     "reading": "mesh.vertices()",
     "failing": "mesh.mark_where('typo')",
 }

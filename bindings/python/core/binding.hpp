@@ -6,10 +6,12 @@
 // a context whose step is itself waiting for the GIL, to call back.
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -23,6 +25,18 @@ namespace tetrefine::python {
 namespace nb = nanobind;
 
 using WithoutGil = nb::call_guard<GilReleased>;
+
+template <class T, class... Others>
+concept AnyOf = (std::is_same_v<T, Others> || ...);
+
+/// Needs the GIL.
+inline nb::object call_back(nb::handle callback, const auto&... arguments) {
+  const nb::tuple packed = nb::make_tuple(arguments...);
+  PyObject* answer = nullptr;
+  call_python([&] { answer = PyObject_CallObject(callback.ptr(), packed.ptr()); });
+  if (!answer) throw nb::python_error();
+  return nb::steal(answer);
+}
 
 /// An object of the engine that Python owns.
 template <class T>

@@ -8,10 +8,12 @@ namespace tetrefine::python {
 namespace {
 
 std::atomic<int> threads_in_engine = 0;
+/// Python's own record of it is gone while it exits.
+thread_local PyThreadState* released_thread = nullptr;
 
 PyThreadState* release_gil() {
   ++threads_in_engine;
-  return PyEval_SaveThread();
+  return released_thread = PyEval_SaveThread();
 }
 
 void take_gil(PyThreadState* thread) {
@@ -28,7 +30,7 @@ void sleep_for_good() {
 GilReleased::GilReleased() : thread_(release_gil()) {}
 GilReleased::~GilReleased() { take_gil(thread_); }
 
-GilRetaken::GilRetaken(PyThreadState* thread) { take_gil(thread); }
+GilRetaken::GilRetaken() { take_gil(released_thread); }
 GilRetaken::~GilRetaken() { release_gil(); }
 
 void wait_for_daemon_threads() {

@@ -41,7 +41,7 @@ class GilReleased {
 /// Undoes the thread's `GilReleased` for a while.
 class GilRetaken {
  public:
-  explicit GilRetaken(PyThreadState* thread);
+  GilRetaken();
   GilRetaken(const GilRetaken&) = delete;
   GilRetaken& operator=(const GilRetaken&) = delete;
   ~GilRetaken();

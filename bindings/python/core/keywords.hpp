@@ -2,8 +2,11 @@
 
 // Python's keywords, read by the tables of ../../options.hpp.
 
+#include <cstring>
+#include <span>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "../../options.hpp"
 #include "binding.hpp"
@@ -23,12 +26,35 @@ void for_each_keyword(auto& options, const auto& visit, const std::string& prefi
   });
 }
 
+bool read_keyword(nb::handle given, auto& option) { return nb::try_cast(given, option); }
+
+inline bool read_keyword(nb::handle given, std::vector<ImplicitSurface>& option) {
+  for (const nb::handle pair : given) {
+    option.push_back({nb::cast<std::string>(pair[0]), nb::cast<std::string>(pair[1])});
+  }
+  return true;
+}
+
+/// Borrows the `Curving` of _curving.py, which the mesh keeps alive.
+inline bool read_keyword(nb::handle given, decltype(CurveOptions::project)& option) {
+  if (given.is_none()) return true;
+  option = [given](const SurfacePoints& batch) {
+    const GilRetaken held;
+    const auto copy = [](auto span) { return nb::bytearray(span.data(), span.size_bytes()); };
+    const auto moved = nb::cast<nb::bytes>(
+        call_back(given, copy(batch.points), copy(batch.groups), copy(batch.entities)));
+    if (moved.size() != batch.points.size_bytes()) throw Error("the points are not all there");
+    std::memcpy(batch.points.data(), moved.data(), moved.size());
+  };
+  return true;
+}
+
 /// Needs the GIL. The result's views hold as long as the keywords.
 template <class Options>
 Options read_options(Keywords keywords) {
   Options options;
   for_each_keyword(options, [&]<class T>(const char* name, T& option) {
-    if (!keywords.contains(name) || nb::try_cast(keywords[name], option)) return;
+    if (!keywords.contains(name) || read_keyword(keywords[name], option)) return;
     const std::string message = std::string(name) + " must be " +
                                 nb::detail::make_caster<T>::Name.text + ", not " +
                                 nb::inst_name(keywords[name]).c_str();
@@ -37,11 +63,13 @@ Options read_options(Keywords keywords) {
   return options;
 }
 
-/// By keyword. That of an array is None.
+/// By keyword. That of an array, a function or the surfaces is None.
 nb::dict defaults_of(auto... options) {
   nb::dict defaults;
   const auto add = [&]<class T>(const char* name, const T& option) {
-    defaults[name] = std::is_same_v<T, MatrixView> ? nb::none() : nb::cast(option);
+    constexpr bool is_none =
+        AnyOf<T, MatrixView, decltype(CurveOptions::project), std::vector<ImplicitSurface>>;
+    defaults[name] = is_none ? nb::none() : nb::cast(option);
   };
   (for_each_keyword(options, add), ...);
   return defaults;

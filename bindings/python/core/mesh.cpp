@@ -9,11 +9,11 @@ namespace {
 
 Held<Mesh> make_mesh(const Held<Context>& context, const MatrixView& vertices,
                      const MatrixView& cells, Keywords tags) {
-  auto arrays = read_options<MeshArrays>(tags);
+  auto arrays = read_options<bindings::MeshInput>(tags);
   arrays.vertices = vertices;
   arrays.cells = cells;
   const GilReleased released;
-  return Held(Mesh(*context, arrays));
+  return Held(bindings::make_mesh(*context, arrays));
 }
 
 Held<Mesh> from_host(const Held<Context>& context, const decltype(hand_over(MeshData()))& host) {
@@ -31,8 +31,10 @@ Block error_metric(const Held<Mesh>& mesh, const MatrixView& values, Keywords ke
 void bind_arrays(Class<Mesh>& mesh) {
   mesh.def("vertex_count", &Mesh::vertex_count);
   mesh.def("cell_count", &Mesh::cell_count);
+  mesh.def("order", &Mesh::order);
   mesh.def("vertices", &Mesh::vertices);
   mesh.def("cells", &Mesh::cells);
+  mesh.def("cell_nodes", bindings::cell_nodes);
   mesh.def("neighbours", &Mesh::neighbours);
   mesh.def("cell_regions", &Mesh::cell_regions);
   mesh.def("cell_volumes", &Mesh::cell_volumes);
@@ -76,6 +78,8 @@ void bind_queries(Class<Mesh>& mesh) {
   mesh.def<MatrixView, MatrixView>("mean_at_vertices", &Mesh::mean_at_vertices);
   mesh.type.def("error_metric", error_metric);
   mesh.def("statistics", &Mesh::statistics);
+  mesh.def("region_volumes", &Mesh::region_volumes);
+  mesh.def("surface_fit", &Mesh::surface_fit);
   mesh.def("check", &Mesh::check);
   mesh.def("validate", &Mesh::validate);
   mesh.def("start_history", &Mesh::start_history);

@@ -29,6 +29,10 @@ inline auto parts(MeshCheck& s) {
   return std::tie(s.pieces, s.coincident_vertices, s.unused_vertices, s.hanging_vertices,
                   s.overlapping_cells);
 }
+inline auto parts(SurfaceFit& s) {
+  return std::tie(s.is_curved, s.patches, s.ridges, s.tolerance, s.largest_gap, s.gentle_bends,
+                  s.stranded_vertices);
+}
 inline auto parts(History& s) {
   return std::tie(s.cell_parent, s.cell_round, s.vertex_round, s.vertex_bucket_size);
 }
@@ -51,11 +55,9 @@ inline auto parts(Provenance& s) {
 inline auto parts(MeshData& s) {
   return std::tie(s.vertices, s.vertex_numbers, s.point_fields, s.tags, s.groups,
                   s.coordinate_epsilon, s.inserted_vertices, s.provenance, s.points, s.lines,
-                  s.triangles, s.cells);
+                  s.triangles, s.cells, s.order);
 }
 
-template <class T, class... Others>
-concept AnyOf = (std::is_same_v<T, Others> || ...);
 template <class T>
 concept Record = requires(T& record) {
   parts(record);

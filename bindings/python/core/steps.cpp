@@ -15,24 +15,18 @@ using bindings::AnyResult;
 using StepRef = const Held<AnyResult>&;
 using MeshRef = const Held<Mesh>&;
 
-/// Calls `callback`, which Python keeps alive, or if it is None only looks out for Ctrl-C. The
-/// step must run on the thread that makes this.
+/// Calls `callback`, which Python keeps alive, or if it is None only looks out for Ctrl-C.
 std::function<bool(const Progress&)> round_watcher(nb::handle callback) {
   using Clock = std::chrono::steady_clock;
   // While another thread computes, it takes 5 ms to get the GIL: far longer than a round may.
   constexpr std::chrono::milliseconds between_looks(50);
-  PyThreadState* const thread = PyThreadState_Get();
   return [=, last_look = Clock::now()](const Progress& progress) mutable {
     if (callback.is_none() && Clock::now() < last_look + between_looks) return true;
-    const GilRetaken held(thread);
+    const GilRetaken held;
     last_look = Clock::now();
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     if (callback.is_none()) return true;
-    const nb::tuple arguments = nb::make_tuple(progress.rounds, progress.cells, progress.waiting);
-    PyObject* answer = nullptr;
-    call_python([&] { answer = PyObject_CallObject(callback.ptr(), arguments.ptr()); });
-    if (!answer) throw nb::python_error();
-    return nb::cast<bool>(nb::steal(answer));
+    return nb::cast<bool>(call_back(callback, progress.rounds, progress.cells, progress.waiting));
   };
 }
 
@@ -91,6 +85,16 @@ void adapt(StepRef step, MeshRef mesh, Keywords keywords) {
   run(step, &Mesh::adapt, mesh, target, step_options<AdaptOptions>(keywords));
 }
 
+void curve(StepRef step, MeshRef mesh, Keywords keywords) {
+  run(step, &Mesh::curve, mesh, step_options<CurveOptions>(keywords));
+}
+
+void cut(StepRef step, MeshRef mesh, const std::string& expression, Keywords keywords) {
+  run(step, &Mesh::cut, mesh, expression, step_options<CutOptions>(keywords));
+}
+
+void set_order(StepRef step, MeshRef mesh, int order) { run(step, &Mesh::set_order, mesh, order); }
+
 void bind_transfer(nb::module_& module) {
   Class<Transfer> transfer{{module, "Transfer"}};
   transfer.def<MatrixView>("vertex_values", &Transfer::vertex_values);
@@ -111,6 +115,8 @@ void bind_defaults(nb::module_& module) {
   defaults["CoarsenOptions"] = defaults_of(SizeTarget(), CoarsenOptions());
   defaults["ImproveOptions"] = defaults_of(SizeTarget(), ImproveOptions());
   defaults["AdaptOptions"] = defaults_of(SizeTarget(), AdaptTarget(), AdaptOptions());
+  defaults["CurveOptions"] = defaults_of(CurveOptions());
+  defaults["CutOptions"] = defaults_of(CutOptions());
   defaults["ErrorMetricOptions"] = defaults_of(ErrorMetricOptions());
   module.attr("defaults") = defaults;
 }
@@ -134,6 +140,9 @@ void bind_steps(nb::module_& module) {
       .def("coarsen", coarsen)
       .def("improve", improve)
       .def("adapt", adapt)
+      .def("curve", curve)
+      .def("cut", cut)
+      .def("set_order", set_order)
       .def("weld", [](StepRef self, MeshRef mesh) { run(self, &Mesh::weld, mesh); });
   step.def("is_finished", &AnyResult::is_finished);
   step.def("cancelled", &AnyResult::cancelled);

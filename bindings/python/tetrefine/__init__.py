@@ -34,6 +34,7 @@ from tetrefine._records import (
     RoundStatistics,
     Summary,
     SurfaceFaces,
+    SurfaceFit,
 )
 from tetrefine._resident import PointLocations
 from tetrefine._steps import AdaptResult, ImproveResult, InsertResult, RefineResult, StepResult
@@ -71,6 +72,7 @@ __all__ = [
     "StepResult",
     "Summary",
     "SurfaceFaces",
+    "SurfaceFit",
     "TooLarge",
     "Transfer",
     "delaunay",

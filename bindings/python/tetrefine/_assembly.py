@@ -34,7 +34,7 @@ def assemble(grid: Grid, choices: Choices, lost: list[str]) -> Mesh:
     grid = _without_ghosts(grid)
     elements = [_joined(grid.blocks, dimension) for dimension in range(4)]
     _, lines, triangles, cells = elements
-    if not len(cells.corners):
+    if not len(cells.nodes):
         raise InvalidInput("the mesh has no tetrahedra")
     region = choices.region or next((name for name in _REGION_NAMES if name in cells.data), None)
     if region is not None and region not in cells.data:
@@ -54,11 +54,11 @@ def assemble(grid: Grid, choices: Choices, lost: list[str]) -> Mesh:
     )
     mesh = Mesh(
         grid.points,
-        cells.corners,
+        cells.nodes,
         cell_regions=_regions(cells, region),
-        triangles=triangles.corners,
+        triangles=triangles.nodes,
         triangle_regions=_regions(triangles, region),
-        lines=lines.corners,
+        lines=lines.nodes,
         line_regions=_regions(lines, region),
         context=choices.context,
     )
@@ -77,12 +77,12 @@ def _without_ghosts(grid: Grid) -> Grid:
     blocks = []
     for block in grid.blocks:
         is_own = (block.data[_GHOSTS].ravel().astype(int) & _GHOST_CELL) == 0
-        is_kept[block.corners[~is_own]] = False
-        blocks.append(Elements(block.dimension, block.corners[is_own], _rows(block.data, is_own)))
+        is_kept[block.nodes[~is_own]] = False
+        blocks.append(Elements(block.dimension, block.nodes[is_own], _rows(block.data, is_own)))
     for block in blocks:
-        is_kept[block.corners] = True
+        is_kept[block.nodes] = True
     old_to_new = np.cumsum(is_kept) - 1
-    blocks = [block._replace(corners=old_to_new[block.corners]) for block in blocks]
+    blocks = [block._replace(nodes=old_to_new[block.nodes]) for block in blocks]
     return Grid(grid.points[is_kept], _rows(grid.point_data, is_kept), blocks, grid.annotations)
 
 
@@ -95,7 +95,7 @@ def _joined(blocks: list[Elements], dimension: int) -> Elements:
     if not blocks:
         return Elements(dimension, np.empty((0, dimension + 1), np.int64), {})
     data = {name: np.concatenate([block.data[name] for block in blocks]) for name in blocks[0].data}
-    return Elements(dimension, np.concatenate([block.corners for block in blocks]), data)
+    return Elements(dimension, np.concatenate([block.nodes for block in blocks]), data)
 
 
 def _regions(elements: Elements, name: str | None) -> NDArray[Any] | None:
@@ -132,11 +132,11 @@ def _add_the_rest(
     inserted = np.flatnonzero(grid.point_data.get(INSERTED, []))
     has_node_numbers = _has_numbers(grid.point_data, NODE_NUMBERS, lost)
     has_element_numbers = _has_numbers(cells.data, ELEMENT_NUMBERS, lost)
-    if not any((len(points.corners), groups, len(inserted), has_node_numbers, has_element_numbers)):
+    if not any((len(points.nodes), groups, len(inserted), has_node_numbers, has_element_numbers)):
         return
 
     host = mesh._to_host()._replace(groups=groups, inserted_vertices=inserted.astype(np.uint32))
-    vertices = vertex_list(mesh._exchange, points.corners, "the vertex cells", mesh.vertex_count)
+    vertices = vertex_list(mesh._exchange, points.nodes, "the vertex cells", mesh.vertex_count)
     regions = _regions(points, region)
     host.store_points(vertices, np.zeros(len(vertices), int) if regions is None else regions)
     if has_node_numbers:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from tetrefine._annotations import ANNOTATIONS, OWN_PREFIX, Annotations
 from tetrefine._assembly import Choices, assemble
 from tetrefine._context import Context
-from tetrefine._grid import SHAPES, Arrays, Elements, Grid, grid_of, refuse_other_shapes
+from tetrefine._grid import SHAPES, Arrays, Elements, Grid, grid_of, order_of
+from tetrefine._host import node_count
 from tetrefine._kinds import Domain
 from tetrefine._mesh import Mesh
 
-#: By dimension.
-_VTK_TYPES = (1, 3, 5, 10)
+#: By order and dimension.
+_VTK_TYPES = {1: (1, 3, 5, 10), 2: (1, 21, 22, 24)}
 
 
 class ConversionWarning(UserWarning):
@@ -35,10 +36,10 @@ def from_meshio(
 
     The fields get the kinds that they would in a file, except those that the three lists name.
     """
-    refuse_other_shapes(block.type for block in source.cells)
+    order = order_of({block.type for block in source.cells})
     blocks = [
         Elements(
-            SHAPES.index(block.type),
+            SHAPES[order].index(block.type),
             np.asarray(block.data),
             {name: np.asarray(data[i]) for name, data in source.cell_data.items()},
         )
@@ -68,21 +69,22 @@ def from_pyvista(
     import pyvista
 
     given = source.cast_to_unstructured_grid()
-    shapes = dict(zip(_VTK_TYPES, SHAPES, strict=True))
+    shapes = {_VTK_TYPES[order][i]: SHAPES[order][i] for order in SHAPES for i in range(4)}
     types, connectivity = np.asarray(given.celltypes), np.asarray(given.cell_connectivity)
     numbers = np.unique(types).tolist()
-    refuse_other_shapes(shapes.get(number, pyvista.CellType(number).name) for number in numbers)
+    order = order_of({shapes.get(number, pyvista.CellType(number).name) for number in numbers})
 
-    dimensions = np.searchsorted(_VTK_TYPES, types)
-    dimension_of_corner = np.repeat(dimensions, dimensions + 1)
+    dimensions = np.searchsorted(_VTK_TYPES[order], types)
+    widths = np.array([node_count(dimension, order) for dimension in range(4)])
+    dimension_of_node = np.repeat(dimensions, widths[dimensions])
     cell_data = _arrays(given.cell_data)
     blocks = [
         Elements(
             dimension,
-            connectivity[dimension_of_corner == dimension].reshape(-1, dimension + 1),
+            connectivity[dimension_of_node == dimension].reshape(-1, widths[dimension]),
             {name: values[dimensions == dimension] for name, values in cell_data.items()},
         )
-        for dimension in map(_VTK_TYPES.index, numbers)
+        for dimension in map(_VTK_TYPES[order].index, numbers)
     ]
     lost: list[str] = []
     annotations = _annotations(source.field_data, lost)
@@ -101,7 +103,7 @@ def to_meshio(mesh: Mesh, *, region: str = "region") -> Any:
     blocks, codes = grid.blocks, grid.annotations.codes()
     return meshio.Mesh(
         grid.points,
-        [(SHAPES[block.dimension], block.corners) for block in blocks],
+        [(SHAPES[mesh.order][block.dimension], block.nodes) for block in blocks],
         point_data=grid.point_data,
         cell_data={name: [block.data[name] for block in blocks] for name in blocks[0].data},
         # Several of meshio's writers take field data for the names of regions.
@@ -115,8 +117,11 @@ def to_pyvista(mesh: Mesh, *, region: str = "region") -> Any:
 
     grid = grid_of(mesh, region)
     blocks = grid.blocks
-    counted = [np.insert(each.corners, 0, each.dimension + 1, axis=1).ravel() for each in blocks]
-    types = [np.full(len(each.corners), _VTK_TYPES[each.dimension], np.uint8) for each in blocks]
+    counted = [np.insert(each.nodes, 0, each.nodes.shape[1], axis=1).ravel() for each in blocks]
+    types = [
+        np.full(len(each.nodes), _VTK_TYPES[mesh.order][each.dimension], np.uint8)
+        for each in blocks
+    ]
     result = pyvista.UnstructuredGrid(np.concatenate(counted), np.concatenate(types), grid.points)
     for name, values in grid.point_data.items():
         _add_array(result.point_data, name, values)

@@ -1,6 +1,5 @@
 """What the meshes of PyVista and meshio have in common, and a `Mesh` in that form."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,13 +14,16 @@ from tetrefine._mesh import Mesh
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-#: meshio's names for the elements of each dimension.
-SHAPES = ("vertex", "line", "triangle", "tetra")
+#: meshio's names for the elements, by order and dimension.
+SHAPES = {
+    1: ("vertex", "line", "triangle", "tetra"),
+    2: ("vertex", "line3", "triangle6", "tetra10"),
+}
 
 
 class Elements(NamedTuple):
     dimension: int
-    corners: NDArray[Any]
+    nodes: NDArray[Any]
     data: Arrays
 
 
@@ -33,12 +35,14 @@ class Grid:
     annotations: Annotations
 
 
-def refuse_other_shapes(shapes: Iterable[str]) -> None:
-    if others := sorted(set(shapes) - set(SHAPES)):
+def order_of(shapes: set[str]) -> int:
+    order = 2 if "tetra10" in shapes else 1
+    if others := sorted(shapes - set(SHAPES[order])):
         raise InvalidInput(
-            f"the mesh has cells of type {', '.join(others)}, but only first-order tetrahedra, "
-            "triangles, lines and vertices can be kept"
+            f"the mesh has cells of type {', '.join(others)}, but only tetrahedra, triangles, "
+            "lines and vertices can be kept, all of first order or all of second"
         )
+    return order
 
 
 def grid_of(mesh: Mesh, region: str) -> Grid:
@@ -95,7 +99,7 @@ def _own_point_data(host: HostMesh) -> Arrays:
 
 def _blocks_of(host: HostMesh, region: str) -> list[Elements]:
     blocks = [
-        Elements(dimension, host.corners(dimension), {region: host.regions(dimension)})
+        Elements(dimension, host.nodes(dimension), {region: host.regions(dimension)})
         for dimension in (3, 2, 1, 0)
         if len(host.elements[dimension].nodes)
     ]
@@ -103,14 +107,14 @@ def _blocks_of(host: HostMesh, region: str) -> list[Elements]:
     if any(map(len, numbers)):
         dtype = _in_type(np.concatenate(numbers), "int32").dtype
         for block, known in zip(blocks, numbers, strict=True):
-            missing = len(block.corners) - len(known)
+            missing = len(block.nodes) - len(known)
             block.data[ELEMENT_NUMBERS] = np.pad(known, (0, missing)).astype(dtype)
     return blocks
 
 
 def _spread(blocks: list[Elements], name: str, values: NDArray[Any], counts_on: bool) -> None:
     """Gives the tetrahedra's values to their block, and blanks or further ids to the others."""
-    sizes = [len(block.corners) for block in blocks]
+    sizes = [len(block.nodes) for block in blocks]
     blanks = sum(sizes[1:])
     if counts_on:
         ids = values.astype(np.int64)

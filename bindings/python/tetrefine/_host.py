@@ -1,5 +1,6 @@
 """The engine's `MeshData`: all that a mesh holds, as flat NumPy arrays."""
 
+import math
 from collections.abc import Callable
 from enum import Enum
 from typing import Any, NamedTuple
@@ -11,6 +12,10 @@ from tetrefine import _core
 from tetrefine._errors import InvalidInput
 from tetrefine._exchange import Exchange
 from tetrefine._libraries import NUMPY, Array
+
+
+def node_count(dimension: int, order: int) -> int:
+    return math.comb(dimension + order, order)
 
 
 class HostField(NamedTuple):
@@ -42,15 +47,23 @@ class HostMesh(NamedTuple):
     provenance: list[int]
     #: By dimension.
     elements: list[HostElements]
+    order: int = 1
 
-    def corners(self, dimension: int) -> NDArray[np.int64]:
-        return self.elements[dimension].nodes.astype(np.int64).reshape(-1, dimension + 1)
+    def nodes(self, dimension: int) -> NDArray[np.int64]:
+        width = node_count(dimension, self.order)
+        return self.elements[dimension].nodes.astype(np.int64).reshape(-1, width)
 
     def regions(self, dimension: int) -> NDArray[np.int32]:
+        return self._by_tag(dimension, [min(groups, default=0) for groups, _ in self.tags])
+
+    def entities(self, dimension: int) -> NDArray[np.int32]:
+        return self._by_tag(dimension, [entity for _, entity in self.tags])
+
+    def _by_tag(self, dimension: int, numbers: list[int]) -> NDArray[np.int32]:
         nodes, tags, *_ = self.elements[dimension]
         if not len(tags):
-            return np.zeros(len(nodes) // (dimension + 1), np.int32)
-        return np.array([min(groups, default=0) for groups, _ in self.tags], np.int32)[tags]
+            return np.zeros(len(nodes) // node_count(dimension, self.order), np.int32)
+        return np.array(numbers, np.int32)[tags]
 
     def store_points(self, vertices: NDArray[np.uint32], regions: NDArray[Any]) -> None:
         """For a mesh that has none."""
@@ -78,18 +91,22 @@ def _converted(part: Any, leaf: type, convert: Callable[[Any], Any]) -> Any:
 
 
 def download(exchange: Exchange, mesh: _core.Mesh) -> HostMesh:
-    parts = _converted(mesh.to_host(), _core.Block, lambda b: exchange.fetch(b, NUMPY, b.dtype))
+    *parts, order = _converted(
+        mesh.to_host(), _core.Block, lambda b: exchange.fetch(b, NUMPY, b.dtype)
+    )
     elements = [
         HostElements(nodes, tags, numbers, [HostField(*field) for field in fields])
         for nodes, tags, numbers, fields in parts[-4:]
     ]
-    host = HostMesh._make([*parts[:-4], elements])
+    host = HostMesh._make([*parts[:-4], elements, order])
     return host._replace(point_fields=[HostField(*field) for field in host.point_fields])
 
 
 def upload(exchange: Exchange, host: HostMesh) -> _core.Mesh:
-    *parts, elements = _converted(host, np.ndarray, lambda array: exchange.lend(array, "the mesh"))
-    return exchange.own(_core.Mesh.from_host(exchange.core, parts + elements))
+    *parts, elements, order = _converted(
+        host, np.ndarray, lambda array: exchange.lend(array, "the mesh")
+    )
+    return exchange.own(_core.Mesh.from_host(exchange.core, [*parts, *elements, order]))
 
 
 def vertex_list(exchange: Exchange, given: Array, name: str, count: int) -> NDArray[np.uint32]:

@@ -17,10 +17,13 @@ from tetrefine._options import (
     AdaptOptions,
     CloudOptions,
     CoarsenOptions,
+    CurveOptions,
+    CutOptions,
     ImproveOptions,
     InsertOptions,
     RefineOptions,
     SizeOptions,
+    SurfaceOptions,
     for_core,
     require_target,
     takes,
@@ -41,12 +44,15 @@ class Mesh(ResidentMesh):
     The arrays are copied. Without a `context` the mesh gets its own, on their GPU if any of them is
     on one. `triangles` and `lines` are faces and edges that keep their shape and their region.
     The fields are plain, except those that `materials`, `blend` and `extensive` name.
+    A second-order mesh has ten nodes a cell, as in `cell_nodes`, six a triangle and three a line.
+    `triangle_entities` numbers the CAD face of each triangle, for the `project` of `curve`.
 
     Steps change the mesh in place, and regions and fields follow. A step that is cancelled or
     raises leaves the valid mesh of its last finished round. Any other call that raises changes
     nothing.
 
-    `copy`, `deepcopy` and `pickle` give a mesh of its own, without the history of rounds.
+    `copy`, `deepcopy` and `pickle` give a mesh of its own, without the history of rounds. It
+    recovers curved surfaces anew, with the keywords of `curve` but not the expressions of `cut`.
     """
 
     _failed_step: StepResult | None = None
@@ -59,6 +65,7 @@ class Mesh(ResidentMesh):
         cell_regions: Array = None,
         triangles: Array = None,
         triangle_regions: Array = None,
+        triangle_entities: Array = None,
         lines: Array = None,
         line_regions: Array = None,
         inserted_vertices: Array = None,
@@ -75,6 +82,7 @@ class Mesh(ResidentMesh):
             "cell_regions": cell_regions,
             "triangles": triangles,
             "triangle_regions": triangle_regions,
+            "triangle_entities": triangle_entities,
             "lines": lines,
             "line_regions": line_regions,
         }
@@ -212,6 +220,49 @@ class Mesh(ResidentMesh):
         """
         with self._step(AdaptResult) as step:
             step._core.adapt(self._core, for_core(AdaptOptions, options, step._origin, size))
+            return step
+
+    @takes(CurveOptions)
+    def curve(self, **options: Unpack[CurveOptions]) -> StepResult:
+        """From now on the surfaces are samples of smooth ones, and steps put new vertices on those.
+
+        Triangles that meet at more than `feature_angle` degrees have a ridge between them.
+        Remeshing and sizes leave gaps up to `tolerance`. `surfaces` maps groups, by name or number,
+        to an expression that is 0 on them. If `curved` is false, all others keep their shape.
+
+        `project(points, groups, entities)` gets NumPy arrays of its own, and returns the points,
+        of shape (n, 3), each moved to the nearest one on its patch or left alone. The mesh keeps it
+        for later calls, out of which its exceptions come. It must not change the mesh.
+        """
+        with self._step(StepResult) as step:
+            keywords = for_core(CurveOptions, options, step._origin)
+            kept = {
+                name: keywords[name] for name in options if name in SurfaceOptions.__annotations__
+            }
+            before = self._curving.options
+            try:
+                self._curving.options = kept | {"surfaces": dict(kept.get("surfaces", ()))}
+                self._curve(step._core, keywords)
+            finally:
+                if not step._core.is_finished():
+                    self._curving.options = before
+            return step
+
+    @takes(CutOptions)
+    def cut(self, expression: str, **options: Unpack[CutOptions]) -> StepResult:
+        """Makes the place where an expression is 0 an interface, which later steps keep to.
+
+        It becomes the group `name`, by default the first of cut, cut2, ... that is free. The cells
+        where the expression is negative go into NAME_inside, and the others into NAME_outside.
+        """
+        with self._step(StepResult) as step:
+            step._core.cut(self._core, expression, for_core(CutOptions, options, step._origin))
+            return step
+
+    def set_order(self, order: int) -> StepResult:
+        """2 gives each edge a node, on the surface where that is curved, and 1 drops the nodes."""
+        with self._step(StepResult) as step:
+            step._core.set_order(self._core, order)
             return step
 
     def weld(self) -> StepResult:

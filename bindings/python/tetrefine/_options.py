@@ -8,6 +8,9 @@ from inspect import Parameter, signature
 from numbers import Real
 from typing import Any, Literal, TypedDict, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from tetrefine import _core
 from tetrefine._errors import InvalidInput, choice, not_negative
 from tetrefine._libraries import Array
@@ -15,6 +18,7 @@ from tetrefine._records import Progress
 from tetrefine._transfer import Origin
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+Project = Callable[[NDArray[np.float64], NDArray[np.int32], NDArray[np.int32]], ArrayLike]
 
 #: The first two are no members of those structs. The weights are recorded unlike in C++, so that a
 #: transfer takes any array without being told before the step.
@@ -87,6 +91,22 @@ class AdaptOptions(SizeTarget, SizeBounds, Pins, StepOptions, total=False):
     record_metric: bool
 
 
+class SurfaceOptions(TypedDict, total=False):
+    curved: bool
+    feature_angle: float | None
+    tolerance: float | None
+    surfaces: Mapping[str, str] | Mapping[int, str] | Mapping[str | int, str] | None
+    project: Project | None
+
+
+class CurveOptions(SurfaceOptions, StepOptions):
+    pass
+
+
+class CutOptions(StepOptions, total=False):
+    name: str | None
+
+
 class ErrorMetricOptions(SizeBounds, total=False):
     vertices: float | None
     isotropic: bool
@@ -137,6 +157,10 @@ def for_core(
             keywords |= _expression_or_array(value, origin, name, "pin_where", "pin_vertices")
         elif name == "pin_regions":
             keywords[name] = _region_numbers(value)
+        elif name == "surfaces":
+            keywords[name] = _surfaces({} if value is None else value)
+        elif name == "project" and not (value is None or callable(value)):
+            raise TypeError("project must be callable")
         elif name == "on_round":
             keywords[name] = _round_callback(value)
         elif hint is Array:
@@ -192,6 +216,12 @@ def _region_numbers(regions: Iterable[int]) -> list[int]:
         if not -(2**31) <= number < 2**31:
             raise InvalidInput(f"pin_regions holds {number}, but regions are 32-bit numbers")
     return numbers
+
+
+def _surfaces(surfaces: object) -> list[tuple[str, str]]:
+    if isinstance(surfaces, Mapping) and all(isinstance(text, str) for text in surfaces.values()):
+        return [(str(group), text) for group, text in surfaces.items()]
+    raise TypeError(f"surfaces must map groups to expressions, not be {surfaces!r}")
 
 
 def _round_callback(on_round: object) -> Callable[[int, int, int], bool] | None:

@@ -100,6 +100,23 @@ class SurfaceFaces:
 
 
 @dataclass(frozen=True, eq=False)
+class SurfaceFit:
+    """How well a mesh follows its surfaces."""
+
+    #: If none is, only `gentle_bends` is filled in.
+    is_curved: bool
+    patches: int
+    ridges: int
+    tolerance: float
+    #: Measured at four points of each triangle.
+    largest_gap: float
+    #: The edges at which a surface bends so gently that it may be a curved one's facets.
+    gentle_bends: int
+    #: Those that are short of their surface, since going on would crush a cell. Ascending.
+    stranded_vertices: Array
+
+
+@dataclass(frozen=True, eq=False)
 class MeshCheck:
     """What a valid mesh may have, by design as in a contact model, or by mistake. Lists ascend."""
 
@@ -146,7 +163,12 @@ class KernelTime:
     seconds: float
 
 
-class MeshArrays(TypedDict):
+class _Entities(TypedDict, total=False):
+    #: Only if some triangle has one.
+    triangle_entities: NDArray[Any]
+
+
+class MeshArrays(_Entities):
     """A mesh's arrays on the host. `Mesh(**arrays)` makes them resident again."""
 
     vertices: NDArray[Any]

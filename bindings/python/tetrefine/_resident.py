@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 
 from tetrefine import _core
 from tetrefine._context import Context
+from tetrefine._curving import Curving
 from tetrefine._errors import choice
 from tetrefine._exchange import Form, ResidentResult
 from tetrefine._host import HostField, HostMesh, download, upload
 from tetrefine._kinds import Domain, FieldKind
 from tetrefine._libraries import NUMPY, Array, Library, library_of
-from tetrefine._options import ErrorMetricOptions, for_core, takes
+from tetrefine._options import CurveOptions, ErrorMetricOptions, for_core, takes
 from tetrefine._records import (
     CellStatistics,
     History,
@@ -25,6 +27,7 @@ from tetrefine._records import (
     MeshStatistics,
     Summary,
     SurfaceFaces,
+    SurfaceFit,
 )
 from tetrefine._transfer import Origin
 
@@ -58,17 +61,29 @@ class ResidentMesh:
         self._core = self._exchange.own(core)
         self._library = library
         self._field_forms: dict[tuple[Domain, str], Form] = {}
+        self._curving = Curving()
 
     def __getstate__(self) -> dict[str, Any]:
         """What `copy`, `deepcopy` and `pickle` all make a mesh of its own from."""
         with self._exchange.lock:
             state = vars(self) | {"_core": self._to_host(), "_field_forms": {**self._field_forms}}
+            state["_curving"] = copy(self._curving.options)
         return {name: state[name] for name in state if name not in ("_exchange", "_failed_step")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._exchange = self._context._exchange
         self._load(state["_core"])
+        self._curving = Curving()
+        if (options := state.get("_curving")) is not None:
+            # This leaves `project` uncalled: the vertices are in place, and what it belongs to may
+            # be only half unpickled.
+            self._curve(_core.Step.make(), for_core(CurveOptions, options, self._origin()))
+            self._curving.options = options
+
+    def _curve(self, step: _core.Step, keywords: dict[str, Any]) -> None:
+        hook = None if keywords.get("project") is None else self._curving
+        step.curve(self._core, keywords | {"project": hook})
 
     def _to_host(self) -> HostMesh:
         return download(self._exchange, self._core)
@@ -87,6 +102,11 @@ class ResidentMesh:
     @property
     def cell_count(self) -> int:
         return self._core.cell_count()
+
+    @property
+    def order(self) -> int:
+        """1, or 2 if every edge has a node. The nodes are among the vertices."""
+        return self._core.order()
 
     def _row_count(self, domain: Domain) -> int:
         return self.vertex_count if domain == "vertices" else self.cell_count
@@ -108,8 +128,12 @@ class ResidentMesh:
         return self._fetch(self._core.vertices)
 
     def cells(self) -> Array:
-        """Four vertices a cell."""
+        """Four corners a cell."""
         return self._fetch(self._core.cells)
+
+    def cell_nodes(self) -> Array:
+        """The same, and at second order then the nodes on the edges 01, 12, 02, 03, 13 and 23."""
+        return self._fetch(self._core.cell_nodes)
 
     def neighbours(self) -> Array:
         """For the face opposite each corner, the same face as `4 * cell + corner`, or -1."""
@@ -140,18 +164,21 @@ class ResidentMesh:
         """The mesh's arrays on the host, with its triangles, lines and fields."""
         with self._exchange.lock:
             host = self._to_host()
-            return MeshArrays(
+            arrays = MeshArrays(
                 vertices=host.vertices,
-                cells=host.corners(3),
+                cells=host.nodes(3),
                 cell_regions=host.regions(3),
-                triangles=host.corners(2),
+                triangles=host.nodes(2),
                 triangle_regions=host.regions(2),
-                lines=host.corners(1),
+                lines=host.nodes(1),
                 line_regions=host.regions(1),
                 inserted_vertices=host.inserted_vertices.astype(np.int64),
                 point_fields=self._shaped("vertices", host.point_fields),
                 cell_fields=self._shaped("cells", host.elements[3].fields),
             )
+        if (entities := host.entities(2)).any():
+            arrays["triangle_entities"] = entities
+        return arrays
 
     def release_inserted(self) -> None:
         """Forgets which vertices were inserted, so that those in no group may move and go."""
@@ -291,6 +318,15 @@ class ResidentMesh:
         whole, regions, boundary_area = self._core.statistics()
         by_region = {region: _cell_statistics(figures) for region, figures in regions}
         return MeshStatistics(_cell_statistics(whole), by_region, boundary_area)
+
+    def region_volumes(self) -> dict[int, float]:
+        """Unlike the other volumes, these count the bulges of second-order cells."""
+        return self._core.region_volumes()
+
+    def surface_fit(self) -> SurfaceFit:
+        with self._exchange.lock:
+            fit = self._core.surface_fit()
+        return SurfaceFit(*fit[:6], self._exchange.fetch(fit[6], self._library))
 
     def check(self) -> MeshCheck:
         """Finds pieces, coincident, unused and hanging vertices, and overlap."""

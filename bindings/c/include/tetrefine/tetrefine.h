@@ -197,6 +197,8 @@ typedef struct tetrefine_mesh_tags {
   tetrefine_view triangle_regions;
   tetrefine_view lines;
   tetrefine_view line_regions;
+  /// For each triangle, the number of the CAD face that it lies on, which `project` is told.
+  tetrefine_view triangle_entities;
 } tetrefine_mesh_tags;
 
 typedef struct tetrefine_mesh_figures {
@@ -214,6 +216,8 @@ typedef struct tetrefine_mesh_figures {
 } tetrefine_mesh_figures;
 
 /// Copies three coordinates a vertex and four vertices a cell, which count from 0.
+/// A second-order mesh has ten a cell, six a triangle and three a line: the corners, then the nodes
+/// on the edges 01, 12, 02, 03, 13 and 23.
 tetrefine_status tetrefine_mesh_create(const tetrefine_context* context, tetrefine_view vertices,
                                        tetrefine_view cells, const tetrefine_mesh_tags* tags,
                                        tetrefine_mesh** mesh);
@@ -241,6 +245,11 @@ tetrefine_status tetrefine_mesh_remove_field(tetrefine_mesh* mesh, tetrefine_dom
 /// Fails with TETREFINE_INVALID_MESH, and moves nothing, if a cell would be flat or inverted.
 tetrefine_status tetrefine_mesh_move_vertices(tetrefine_mesh* mesh, tetrefine_view positions);
 
+/// 1, or 2 if every edge has a node. The nodes are among the vertices.
+tetrefine_status tetrefine_mesh_order(const tetrefine_mesh* mesh, int32_t* order);
+/// Four or ten `uint32_t` a cell, as `tetrefine_mesh_create` takes them.
+tetrefine_status tetrefine_mesh_cell_nodes(const tetrefine_mesh* mesh, tetrefine_array** nodes);
+
 /// The vertices that stand for inserted points, as ascending `uint32_t`.
 tetrefine_status tetrefine_mesh_inserted_vertices(const tetrefine_mesh* mesh,
                                                   tetrefine_array** vertices);
@@ -255,6 +264,11 @@ tetrefine_status tetrefine_mesh_cell_regions(const tetrefine_mesh* mesh, tetrefi
 tetrefine_status tetrefine_mesh_cell_volumes(const tetrefine_mesh* mesh, tetrefine_array** volumes);
 tetrefine_status tetrefine_mesh_cell_qualities(const tetrefine_mesh* mesh,
                                                tetrefine_array** qualities);
+/// The regions as ascending `int32_t`, and a double for each. Either may be null. Unlike the other
+/// volumes, these count the bulges of second-order cells.
+tetrefine_status tetrefine_mesh_region_volumes(const tetrefine_mesh* mesh,
+                                               tetrefine_array** regions,
+                                               tetrefine_array** volumes);
 /// The faces on the boundary, between regions or stored as triangles. Any result may be null: three
 /// vertices a face, its two sides as `4 * cell + opposite corner`, and the triangle's region or 0.
 tetrefine_status tetrefine_mesh_surface_faces(const tetrefine_mesh* mesh,
@@ -271,6 +285,26 @@ tetrefine_status tetrefine_mesh_check(const tetrefine_mesh* mesh, int64_t* piece
                                       tetrefine_array** unused_vertices,
                                       tetrefine_array** hanging_vertices,
                                       tetrefine_array** overlapping_cells);
+
+/// How well a mesh follows its surfaces.
+typedef struct tetrefine_surface_figures {
+  size_t struct_size;
+  /// If none is, only `gentle_bends` is filled in.
+  int64_t is_curved;
+  int64_t patches;
+  int64_t ridges;
+  double tolerance;
+  /// Measured at four points of each triangle.
+  double largest_gap;
+  /// The edges at which a surface bends so gently that it may be a curved one's facets.
+  int64_t gentle_bends;
+} tetrefine_surface_figures;
+
+/// Either result may be null. Stranded vertices, as ascending `uint32_t`, are short of their
+/// surface, since going on would crush a cell.
+tetrefine_status tetrefine_mesh_surface_fit(const tetrefine_mesh* mesh,
+                                            tetrefine_surface_figures* figures,
+                                            tetrefine_array** stranded_vertices);
 
 /// For each vertex and column, the sum or the mean over the vertex's cells, taken in a fixed order.
 /// `cell_weights` may be none.
@@ -368,6 +402,19 @@ typedef struct tetrefine_pins {
   int32_t unpin_inserted;
 } tetrefine_pins;
 
+/// A surface that lies where an expression of x, y and z is 0.
+typedef struct tetrefine_implicit_surface {
+  /// The name or number of a group of triangles, or of cells, which stands for their outer faces.
+  const char* group;
+  const char* expression;
+} tetrefine_implicit_surface;
+
+/// Moves each of `count` points, of three coordinates, to the nearest one on its patch, or leaves
+/// it. `groups` and `entities` are those of the patch's triangles, or 0. All are on the host, and
+/// hold until it returns. Anything but 0 fails the call it is in, with TETREFINE_OTHER_ERROR.
+typedef int32_t (*tetrefine_project)(int64_t count, double* points, const int32_t* groups,
+                                     const int32_t* entities, void* project_data);
+
 /// A step refuses a member that is set but is not for it.
 typedef struct tetrefine_step_options {
   size_t struct_size;
@@ -401,6 +448,22 @@ typedef struct tetrefine_step_options {
   const char* group;
   /// For adapting: keep what `tetrefine_step_metric` gives. Its width leaves no padding.
   int64_t record_metric;
+  /// For curving, if `has_feature_angle`: triangles that meet at more degrees have a ridge between.
+  double feature_angle;
+  int32_t has_feature_angle;
+  /// For curving: only `surfaces` are curved, and the rest keep their shape.
+  int32_t not_curved;
+  /// For curving: the largest gap that remeshing and sizes leave between triangle and surface.
+  double tolerance;
+  /// For curving. They are copied.
+  const tetrefine_implicit_surface* surfaces;
+  int64_t surface_count;
+  /// For curving. Later calls on the mesh call it too, on their own thread. So `project_data` must
+  /// hold until the mesh is destroyed, or a later `tetrefine_mesh_curve` has succeeded.
+  tetrefine_project project;
+  void* project_data;
+  /// For cutting: that of the interface. The sides are the groups NAME_inside and NAME_outside.
+  const char* name;
 } tetrefine_step_options;
 
 /// How fine the mesh is to be. All the parts that are given must hold.
@@ -468,6 +531,15 @@ tetrefine_status tetrefine_mesh_improve(tetrefine_mesh* mesh, const tetrefine_si
 /// If that is null, or has no size or metric, the mesh keeps its own local size.
 tetrefine_status tetrefine_mesh_adapt(tetrefine_mesh* mesh, const tetrefine_adapt_target* target,
                                       const tetrefine_step_options* options, tetrefine_step** step);
+/// From now on the surfaces are samples of smooth ones, and every step puts new vertices on those.
+tetrefine_status tetrefine_mesh_curve(tetrefine_mesh* mesh, const tetrefine_step_options* options,
+                                      tetrefine_step** step);
+/// Makes the place where an expression is 0 an interface. It is negative on the inside.
+tetrefine_status tetrefine_mesh_cut(tetrefine_mesh* mesh, const char* expression,
+                                    const tetrefine_step_options* options, tetrefine_step** step);
+/// 2 gives each edge a node, which is on the surface where that is curved, and 1 drops the nodes.
+tetrefine_status tetrefine_mesh_set_order(tetrefine_mesh* mesh, int32_t order,
+                                          tetrefine_step** step);
 /// Merges coincident vertices, and joins the cells that then share a face.
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step);
 /// After a step has failed, one that carries values through the rounds it finished. Call it once.
