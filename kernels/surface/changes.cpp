@@ -141,11 +141,12 @@ Buffer<Byte> find_misfits(DeviceMesh& mesh, Span<const Slide> slides) {
   Buffer<double> values = filled(device, slides.size(), infinity);
   const Span<double> fits = values.span();
   const Span<const Point> points = mesh.points.view();
+  const LastingGap lasting(mesh);
   for_each(device, "misfit", all.size(), [=] DEVICE(Index i) {
     if (all[i].piece.part == no_index) return;
     const Point old = points[slides[all[i].candidate].vertex];
     atomic_min_length(fits[all[i].candidate],
-                      length(offset_to_triangle(all[i].piece.corners, old)));
+                      lasting(all[i].piece, length(offset_to_triangle(all[i].piece.corners, old))));
   });
   const double tolerance = mesh.lining.value().surface->tolerance();
   for_each(device, "misfit", fits.size(),

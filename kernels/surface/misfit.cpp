@@ -40,8 +40,9 @@ Buffer<double> misfits_of(DeviceMesh& mesh, Span<const Piece> pieces) {
   const Span<const Touch> touches = found.view();
   const Span<const Facet> facets = surface.reference().facets.view();
   const double tolerance = surface.tolerance();
+  const LastingGap lasting(mesh);
   return tabulate<double>(mesh.device, "misfit", pieces.size(), [=] DEVICE(Index i) {
-    const double gap = gap_of(touches, i) / tolerance;
+    const double gap = lasting(pieces[i], gap_of(touches, i)) / tolerance;
     if ((pieces[i].part & ridge_bit) != 0) return gap;
     const double cosine = dot(unit(normal(pieces[i].corners)), touches[4 * size_t{i} + 3].normal);
     // About 37 degrees.
@@ -75,8 +76,10 @@ Buffer<double> measure_gaps(DeviceMesh& mesh) {
   const Buffer<Touch> found = mesh.lining.value().surface->project(
       tabulate<Query>(mesh.device, "gaps", 4 * lining.size(), sample).view());
   const Span<const Touch> touches = found.view();
-  return tabulate<double>(mesh.device, "gaps", lining.size(),
-                          [=] DEVICE(Index i) { return gap_of(touches, i); });
+  const LastingGap lasting(mesh);
+  return tabulate<double>(mesh.device, "gaps", lining.size(), [=] DEVICE(Index i) {
+    return lasting(piece_of(view, lining, i), gap_of(touches, i));
+  });
 }
 
 Buffer<Byte> mark_cells_at_gaps(DeviceMesh& mesh) {

@@ -14,6 +14,18 @@ DEVICE inline bool crushes(double before, double after) {
   return !(after > 0 && after >= std::min(+tolerable_shape, before / 4));
 }
 
+/// While a step works on the corners of a second-order mesh, its facets are flat, but their nodes
+/// will close most of the gaps.
+struct LastingGap {
+  bool will_bend;
+
+  explicit LastingGap(const DeviceMesh& mesh)
+      : will_bend(!mesh.vertex_attributes[Label::holds_node].empty()) {}
+  [[nodiscard]] DEVICE double operator()(const Piece& piece, double gap) const {
+    return will_bend && gap > 0 ? gap * std::min(1.0, gap / longest_side(piece.corners)) : gap;
+  }
+};
+
 /// For each piece, the greater of its gap in tolerances, and of its tilt against the surface in
 /// what is allowed. So it fits up to 1.
 [[nodiscard]] Buffer<double> misfits_of(DeviceMesh& mesh, Span<const Piece> pieces);

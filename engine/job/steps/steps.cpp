@@ -15,6 +15,8 @@ std::vector<Step> steps_of(const Job& job) {
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
   if (job.adapt) {
+    // Faces that bend meet the tolerance with far fewer cells.
+    if (job.order == 2 && (job.curve || !job.cut.empty())) steps.push_back(set_order);
     steps.push_back(adapt);
   } else {
     if (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)))
