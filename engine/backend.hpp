@@ -40,7 +40,7 @@ class MeshBackend : public TakesTurns {
   virtual AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) = 0;
   virtual StepResult curve(const CurveOptions& options) = 0;
   virtual StepResult cut(const std::string& expression, const CutOptions& options) = 0;
-  virtual StepResult set_order(int order) = 0;
+  virtual StepResult set_order(int order, const RefineOptions& options) = 0;
   virtual StepResult weld() = 0;
   virtual Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) = 0;
   virtual Transfer recover_transfer() = 0;

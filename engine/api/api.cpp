@@ -163,7 +163,9 @@ StepResult Mesh::curve(const CurveOptions& options) {
 StepResult Mesh::cut(const std::string& expression, const CutOptions& options) {
   return call(backend_, &MeshBackend::cut, expression, options);
 }
-StepResult Mesh::set_order(int order) { return call(backend_, &MeshBackend::set_order, order); }
+StepResult Mesh::set_order(int order, const RefineOptions& options) {
+  return call(backend_, &MeshBackend::set_order, order, options);
+}
 std::map<std::int32_t, double> Mesh::region_volumes() const {
   return call(backend_, &MeshBackend::region_volumes);
 }

@@ -100,9 +100,10 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
     return run_step(options.step, Work::replaces,
                     [&] { return BACKEND::cut(mesh_, claims_, expression, options); });
   }
-  StepResult set_order(int order) override {
-    changeable();
-    return run_step({}, Work::keeps, [&] { return BACKEND::set_order(mesh_, order); });
+  StepResult set_order(int order, const RefineOptions& options) override {
+    const bool may_split = changeable().lining && order == 2;
+    return run_step(options.step, may_split ? Work::splits : Work::keeps,
+                    [&] { return BACKEND::set_order(mesh_, claims_, order, options); });
   }
   StepResult weld() override {
     changeable();

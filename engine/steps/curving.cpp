@@ -1,8 +1,10 @@
 #include "engine/steps/curving.hpp"
 
 #include "engine/arrays/storage.hpp"
+#include "engine/steps/bisection.hpp"
 #include "engine/steps/remeshing_operations.hpp"
 #include "kernels/device/words.hpp"
+#include "kernels/operations/curve/ears.hpp"
 #include "kernels/operations/curve/order.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/surface/misfit.hpp"
@@ -23,15 +25,23 @@ struct Bending {
 
 /// Returns whether it has changed anything. It takes few rounds, so that it stays near them.
 bool make_way_for(Span<const Index> vertices, Step& step, DeviceMesh& mesh,
-                  Constraints& constraints, Measure& measure) {
+                  Constraints& constraints, Measure& measure, size_t max_cells) {
   constexpr double aim = 0.5;
-  constexpr Effort effort{.max_rounds = 4};
+  const Effort effort{.max_rounds = 4, .max_cells = max_cells};
   Worklist work(mesh, constraints);
   work.wake_only(vertices);
   Flipping flipping(work, measure, aim, effort);
   Smoothing smoothing(work, measure, aim, effort);
   const size_t rounds = step.run(flipping);
   return rounds + step.run(smoothing) > 0;
+}
+
+void split_ears(Step& step, DeviceMesh& mesh, Claims& claims, size_t max_cells) {
+  Buffer<Simplex> edges = list_edges_across_ears(mesh);
+  if (edges.empty()) return;
+  const std::unique_ptr<Goal> goal = edge_goal(mesh, {mesh.device, std::move(edges)});
+  Bisection bisection(mesh, claims, *goal, max_cells);
+  step.run(bisection);
 }
 
 void check(const CurveOptions& options) {
@@ -50,13 +60,17 @@ void check(const CurveOptions& options) {
 
 }  // namespace
 
-bool land_fully(Step& step, DeviceMesh& mesh, Measure& measure, Span<const Point> aims) {
+bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task) {
   if (!mesh.lining) return false;
   compact_elements(mesh);
-  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = aims});
+  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = task.aims});
   Buffer<Index> stranded = list_stranded(mesh);
   if (stranded.empty()) return false;
   const Bending bending(mesh.journal.value());
+  const SizeTarget no_target;
+  const SizeRequest no_request{no_target};
+  std::optional<Measure> plain;
+  Measure& measure = task.measure != nullptr ? *task.measure : plain.emplace(mesh, no_request);
   const Pins pins;
   std::optional<Constraints> constraints;
   bool has_changed = false;
@@ -64,23 +78,16 @@ bool land_fully(Step& step, DeviceMesh& mesh, Measure& measure, Span<const Point
   for (int failures = 0; failures < 2 && !stranded.empty() && !step.is_cancelled();) {
     if (mesh.edge_nodes.empty()) {
       if (!constraints) constraints.emplace(mesh, pins, Span<const Byte>()).flag_vertices();
-      has_changed = make_way_for(stranded.view(), step, mesh, *constraints, measure) || has_changed;
+      has_changed |=
+          make_way_for(stranded.view(), step, mesh, *constraints, measure, task.max_cells);
       compact_elements(mesh);
     }
-    land(mesh, {CellSet::all(mesh.cells.size()), true, aims});
+    land(mesh, {CellSet::all(mesh.cells.size()), true, task.aims});
     const size_t before = stranded.size();
     stranded = list_stranded(mesh);
     if (10 * stranded.size() > 9 * before) ++failures;
   }
   return has_changed;
-}
-
-bool land_fully(Step& step, DeviceMesh& mesh, Span<const Point> aims) {
-  if (!mesh.lining) return false;
-  const SizeTarget no_target;
-  const SizeRequest request{no_target};
-  Measure measure(mesh, request);
-  return land_fully(step, mesh, measure, aims);
 }
 
 StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options) {
@@ -92,17 +99,19 @@ StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options) 
   return step.finish();
 }
 
-StepResult set_order(DeviceMesh& mesh, int order) {
+StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOptions& options) {
   if (order != 1 && order != 2)
     throw InvalidInput({"", "order", " is " + std::to_string(order) + ", but must be 1 or 2"});
+  Step step(mesh, claims, options.step);
   if (order == 1 && !mesh.edge_nodes.empty()) {
     lower_order(mesh);
     if (!request_of(mesh).asks_for_any()) forget_surface(mesh);
   } else if (order == 2 && mesh.edge_nodes.empty()) {
+    if (mesh.lining) split_ears(step, mesh, claims, options.max_cells.value_or(~size_t{0}));
     raise_order(mesh);
     if (land(mesh) > 0) land(mesh, {CellSet::all(mesh.cells.size()), true});
   }
-  return {};
+  return step.finish();
 }
 
 SurfaceFit surface_fit(DeviceMesh& mesh) {

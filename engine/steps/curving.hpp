@@ -7,16 +7,23 @@
 
 namespace tetrefine::BACKEND {
 
+struct FullLanding {
+  /// That of the step, if it has one.
+  Measure* measure = nullptr;
+  size_t max_cells = ~size_t{0};
+  /// See `LandingTask`.
+  Span<const Point> aims;
+};
+
 /// Lands the vertices that are due. Round those that are stranded it flips and moves, and they try
 /// again, for as long as that helps. The values of cells go with them.
 ///
-/// No step's constraints may be in use, nor another measure than this one. Returns whether it has
-/// flipped or moved anything.
-bool land_fully(Step& step, DeviceMesh& mesh, Measure& measure, Span<const Point> aims = {});
-bool land_fully(Step& step, DeviceMesh& mesh, Span<const Point> aims = {});
+/// No step's constraints may be in use. Returns whether it has flipped or moved anything.
+bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task = {});
 
 [[nodiscard]] StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options);
-[[nodiscard]] StepResult set_order(DeviceMesh& mesh, int order);
+[[nodiscard]] StepResult set_order(DeviceMesh& mesh, Claims& claims, int order,
+                                   const RefineOptions& options);
 [[nodiscard]] SurfaceFit surface_fit(DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

@@ -111,7 +111,8 @@ Buffer<PointReceipt> insert_footings(Step& step, DeviceMesh& mesh, Claims& claim
       scale_points(device, mesh.points.span(), 1 / std::exchange(mesh.magnification, 1));
       land_fully(
           step, mesh,
-          take_footings(mesh, footings, inserted.receipts.view(), first_new, receipts).view());
+          {.aims = take_footings(mesh, footings, inserted.receipts.view(), first_new, receipts)
+                       .view()});
     }
   }
   return result;

@@ -55,11 +55,13 @@ Buffer<Index> descendants_of(DeviceMesh& mesh, Span<const Byte> flags) {
 }
 
 /// The same as `land_fully`, but the cells that it lists come through the flips.
-void land_and_keep_track(Step& step, DeviceMesh& mesh, size_t first_count, Shortfall& shortfall) {
+void land_and_keep_track(Step& step, DeviceMesh& mesh, size_t first_count, size_t max_cells,
+                         Shortfall& shortfall) {
   if (!mesh.lining) return;
   Buffer<Byte> fell_short = zeros<Byte>(mesh.device, first_count);
   flag_ancestors(mesh, shortfall.cells.view(), fell_short.span());
-  if (land_fully(step, mesh)) shortfall.cells = descendants_of(mesh, fell_short.view());
+  if (land_fully(step, mesh, {.max_cells = max_cells}))
+    shortfall.cells = descendants_of(mesh, fell_short.view());
 }
 
 /// Bisects the cells at the facets and ridge edges that are too far from the surface.
@@ -70,7 +72,7 @@ void close_gaps(Step& step, DeviceMesh& mesh, Claims& claims, Measure& measure, 
     before = mesh.cells.size();
     if (bisect(mesh, claims, step, *marked_goal(mesh, marks.view()), max_cells).reached_max_cells)
       return;
-    if (mesh.cells.size() != before) land_fully(step, mesh, measure);
+    if (mesh.cells.size() != before) land_fully(step, mesh, {&measure, max_cells});
   }
 }
 
@@ -103,11 +105,11 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
       shortfall.cells = {};
     } else {
       // Edge by edge, it can leave out those that cannot be split or do not fit.
-      shortfall = bisect(mesh, claims, step, *every_edge_goal(mesh), budget);
+      shortfall = bisect(mesh, claims, step, *edge_goal(mesh), budget);
       flag_ancestors(mesh, shortfall.cells.view(), fell_short.span());
       any_fell_short = any_fell_short || !shortfall.cells.empty();
     }
-    land_and_keep_track(step, mesh, first_count, shortfall);
+    land_and_keep_track(step, mesh, first_count, budget, shortfall);
   }
   // An edge that was split only at a later level leaves its cells a level short.
   if (any_fell_short && shortfall.cells.empty())
@@ -123,7 +125,7 @@ RefineResult refine_marked(DeviceMesh& mesh, Claims& claims, const MatrixView& m
   Step step(mesh, claims, options.step);
   land(mesh);
   Shortfall shortfall = bisect(mesh, claims, step, *goal, cell_budget(options));
-  land_and_keep_track(step, mesh, first_count, shortfall);
+  land_and_keep_track(step, mesh, first_count, cell_budget(options), shortfall);
   return conclude(mesh.device, step, std::move(shortfall));
 }
 
@@ -141,7 +143,7 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
     Shortfall shortfall =
         bisect(mesh, claims, step, *size_goal(mesh, measure, budget), budget, pauses < most_pauses);
     if (!shortfall.has_paused) return conclude(mesh.device, step, std::move(shortfall));
-    land_fully(step, mesh, measure);
+    land_fully(step, mesh, {&measure, budget});
   }
 }
 

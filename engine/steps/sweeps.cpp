@@ -5,6 +5,7 @@
 #include "kernels/metric/fit.hpp"
 #include "kernels/operations/curve/landing.hpp"
 #include "kernels/round/settle.hpp"
+#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -52,16 +53,16 @@ class Sweeper : Workpiece {
       run(Relaxing(work_, metric, aim, turns));
     }
     compact_elements(mesh);
+    if (mesh.lining && will_bend(mesh)) {
+      split_all([&] { list_ears(work_); });
+      run(Relaxing(work_, metric, polish_aim, 3));
+    }
     // Those that an earlier step has left short of the surface.
     land(mesh, {.cells = CellSet::all(mesh.cells.size()), .retries = true});
   }
 
   void split_large_cells(double max_volume) {
-    const bool was_held_back = was_held_back_;
-    do {
-      list_large_cells(work_, metric.view(), max_volume);
-    } while (split().changes() > 0);
-    was_held_back_ = was_held_back_ || was_held_back;
+    split_all([&] { list_large_cells(work_, metric.view(), max_volume); });
   }
 
  private:
@@ -134,6 +135,13 @@ class Sweeper : Workpiece {
       constraints.flag_new_vertices();
     }
     return splitting;
+  }
+  void split_all(const std::function<void()>& list) {
+    const bool was_held_back = was_held_back_;
+    do {
+      list();
+    } while (split().changes() > 0);
+    was_held_back_ = was_held_back_ || was_held_back;
   }
   void flip() { run(Flipping(work_, metric, flip_aim, {true, 8, max_cells_})); }
   void mend(double aim) { run(Collapsing(work_, metric, CollapseRule::mending(aim), {true})); }

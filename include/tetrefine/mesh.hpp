@@ -111,7 +111,9 @@ class Mesh {
   StepResult cut(const std::string& expression, const CutOptions& options = {});
 
   /// 2 gives each edge a node, which is on the surface where that is curved, and 1 drops the nodes.
-  StepResult set_order(int order);
+  /// A cell with two faces on one curved patch is halved first, since it would be flat between
+  /// them.
+  StepResult set_order(int order, const RefineOptions& options = {});
 
   /// Merges each of `MeshCheck::coincident_vertices` with the vertex that it lies at, and joins
   /// the cells that then share a face. The vertices that are left keep their order.

@@ -14,15 +14,18 @@ DEVICE inline bool crushes(double before, double after) {
   return !(after > 0 && after >= std::min(+tolerable_shape, before / 4));
 }
 
-/// While a step works on the corners of a second-order mesh, its facets are flat, but their nodes
-/// will close most of the gaps.
-struct LastingGap {
-  bool will_bend;
+/// Whether a step is working on the corners of a second-order mesh.
+[[nodiscard]] inline bool will_bend(const DeviceMesh& mesh) {
+  return !mesh.vertex_attributes[Label::holds_node].empty();
+}
 
-  explicit LastingGap(const DeviceMesh& mesh)
-      : will_bend(!mesh.vertex_attributes[Label::holds_node].empty()) {}
+/// What is left of the gap of a flat piece, once it has its nodes.
+struct LastingGap {
+  bool bends;
+
+  explicit LastingGap(const DeviceMesh& mesh) : bends(will_bend(mesh)) {}
   [[nodiscard]] DEVICE double operator()(const Piece& piece, double gap) const {
-    return will_bend && gap > 0 ? gap * std::min(1.0, gap / longest_side(piece.corners)) : gap;
+    return bends && gap > 0 ? gap * std::min(1.0, gap / longest_side(piece.corners)) : gap;
   }
 };
 

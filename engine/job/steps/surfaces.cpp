@@ -26,7 +26,12 @@ void cut(Workspace& workspace) {
   workspace.report.input.groups = MeshStream(workspace.mesh).rest.groups;
 }
 
-void set_order(Workspace& workspace) { workspace.mesh.set_order(*workspace.job.order); }
+void set_order(Workspace& workspace) {
+  const Job& job = workspace.job;
+  const StepResult result =
+      workspace.mesh.set_order(*job.order, {job.refinement.max_cells, announce_step(job, "order")});
+  renumber_receipts(workspace.report, result.transfer);
+}
 
 SurfaceWatch::SurfaceWatch(const Workspace& workspace) {
   const Job& job = workspace.job;

@@ -1,6 +1,7 @@
 #include "kernels/operations/adapt/splits.hpp"
 
 #include "kernels/constraints/surface_edge.hpp"
+#include "kernels/operations/curve/ears.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/surface/misfit.hpp"
 
@@ -215,6 +216,14 @@ void list_large_cells(Worklist& worklist, const MetricView& metric, double max_v
     const MetricCell measured = metric.cell(cell);
     if (!MeasuredCell{measured.tet, max_volume}.is_too_large()) return 0;
     return LongEdge::of(longest_edge(measured.in_frame()), 1).bits;
+  });
+}
+
+void list_ears(Worklist& worklist) {
+  const Ears ears(worklist.mesh);
+  worklist.list(CellSet::all(worklist.mesh.cells.size()), [=] DEVICE(Index cell) -> Attempts {
+    const int edge = ears.edge_across(cell);
+    return edge < 0 ? 0 : LongEdge::of(edge, 1).bits;
   });
 }
 

@@ -20,9 +20,10 @@ struct EdgeSplit {
   [[nodiscard]] DEVICE Index added_cells() const { return bucket_size; }
 };
 
-/// These list the cells that have an edge that is too long, or that are too large.
+/// These list the cells that have an edge that is too long, that are too large, or that are ears.
 void list_long_edges(Worklist& worklist, const MetricView& metric);
 void list_large_cells(Worklist& worklist, const MetricView& metric, double max_volume);
+void list_ears(Worklist& worklist);
 
 /// The longest edges of the listed cells. One waits while a cell on it has an edge that is longer
 /// by the factor `margin`, so an edge that cannot be split is not surrounded by ever flatter cells.

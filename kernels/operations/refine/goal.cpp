@@ -43,14 +43,16 @@ Buffer<Byte> flag_corners(DeviceMesh& mesh) {
   return result;
 }
 
-class EveryEdgeGoal final : public Goal {
+class EdgeGoal final : public Goal {
  public:
-  explicit EveryEdgeGoal(DeviceMesh& mesh) : mesh_(mesh), old_corners_(flag_corners(mesh)) {}
+  EdgeGoal(DeviceMesh& mesh, SimplexTable only)
+      : mesh_(mesh), old_corners_(flag_corners(mesh)), only_(std::move(only)) {}
 
   void assess(const CellSet& cells, BisectionView state) override {
     const MeshView mesh = mesh_.view();
     const MeasureView lengths = measure(mesh);
     const Span<const Byte> old_corners = old_corners_.view();
+    const SimplexTableView only = only_.view();
     for_each(mesh_.device, "assess", cells.size(), [=] DEVICE(Index i) {
       const Index cell = cells[i];
       const Simplex vertices = mesh.cells[cell].vertices;
@@ -58,7 +60,8 @@ class EveryEdgeGoal final : public Goal {
       unsigned old_edges = 0;
       for (int edge = 0; edge < 6; ++edge) {
         const Simplex ends = subsimplex(vertices, corners_of_edge(edge));
-        if (is_old(ends[0]) && is_old(ends[1])) old_edges |= 1U << edge;
+        if (is_old(ends[0]) && is_old(ends[1]) && (only.keys.empty() || only.contains(ends)))
+          old_edges |= 1U << edge;
       }
       for (unsigned left = old_edges; left != 0;) {
         const int edge = lengths.cell(vertices).longest_edge(left);
@@ -80,6 +83,7 @@ class EveryEdgeGoal final : public Goal {
  private:
   DeviceMesh& mesh_;
   Buffer<Byte> old_corners_;
+  SimplexTable only_;
 };
 
 }  // namespace
@@ -88,8 +92,8 @@ std::unique_ptr<Goal> marked_goal(DeviceMesh& mesh, Span<const Byte> marks) {
   return std::make_unique<MarkedGoal>(mesh.device, marks);
 }
 
-std::unique_ptr<Goal> every_edge_goal(DeviceMesh& mesh) {
-  return std::make_unique<EveryEdgeGoal>(mesh);
+std::unique_ptr<Goal> edge_goal(DeviceMesh& mesh, SimplexTable only) {
+  return std::make_unique<EdgeGoal>(mesh, std::move(only));
 }
 
 }  // namespace tetrefine::BACKEND

@@ -52,8 +52,9 @@ class Goal {
 /// Each marked cell is bisected at least once.
 [[nodiscard]] std::unique_ptr<Goal> marked_goal(DeviceMesh& mesh, Span<const Byte> marks);
 
-/// Each edge that the mesh has now is split if it can be, the longest first.
-[[nodiscard]] std::unique_ptr<Goal> every_edge_goal(DeviceMesh& mesh);
+/// Each edge that the mesh has now is split if it can be, the longest first. If some are
+/// given, only those are.
+[[nodiscard]] std::unique_ptr<Goal> edge_goal(DeviceMesh& mesh, SimplexTable only = {});
 
 /// No edge or cell is larger than the measure allows. Assessing throws `InvalidInput` at a bad
 /// size. Unless `max_cells` fits in memory, it also does so for a size that tends to 0, and throws
