@@ -129,6 +129,34 @@ TEST_P(OutOfMemory, AdaptationStopsAtAFinishedRound) {
   });
 }
 
+TEST_P(OutOfMemory, ASecondOrderMeshIsRemeshedWhollyOrNotAtAll) {
+  const MeshData before = with_fields(with_edge_nodes(single_cell()));
+  const std::vector<Point> points{{0.1, 0.2, 0.3}};
+  const MeshData given = Mesh(context(), before).to_host();
+  const MeshData done = insert(before, points).first;
+  Saboteur saboteur(context());
+  saboteur.try_each_allocation([&](const auto& sabotage) {
+    Mesh mesh(saboteur.context(), before);
+    const bool got_through = sabotage([&] { mesh.insert(points); });
+    mesh.validate();
+    EXPECT_TRUE(mesh.to_host() == done || (!got_through && mesh.to_host() == given));
+  });
+}
+
+TEST_P(OutOfMemory, CuttingAndCurvingLeaveAMeshThatCanGoOn) {
+  const MeshData before = with_fields(single_cell());
+  Saboteur saboteur(context());
+  saboteur.try_each_allocation([&](const auto& sabotage) {
+    Mesh mesh(saboteur.context(), before);
+    sabotage([&] {
+      mesh.cut("x^2 + y^2 + z^2 - 0.2");
+      mesh.set_order(2);
+    });
+    mesh.refine_uniformly(1);
+    EXPECT_NO_THROW(mesh.validate());
+  });
+}
+
 TEST_P(OutOfMemory, FieldsOfEveryKindFollowAFinishedRound) {
   MeshData before = with_fields(single_cell());
   before.vertex_numbers = {2, 4, 6, 8};

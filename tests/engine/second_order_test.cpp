@@ -2,6 +2,7 @@
 #include <map>
 
 #include "tests/support/backend_test.hpp"
+#include "tests/support/round_parts.hpp"
 
 namespace tetrefine::testing {
 namespace {
@@ -66,10 +67,56 @@ TEST_P(SecondOrder, APositiveFieldStaysPositive) {
               ::testing::Each(::testing::Gt(0)));
 }
 
-TEST_P(SecondOrder, InsertionIsRefused) {
-  Mesh mesh(context(), curved_cube());
-  EXPECT_THAT([&] { mesh.insert(shapes::random_points(1)); },
-              ThrowsMessage<InvalidInput>(HasSubstr("second-order mesh")));
+double quadratic(const Point& p) { return p.x * p.x - 2 * p.y * p.z + p.z; }
+
+std::vector<std::function<StepResult(Mesh&)>> steps_on_corners(const shapes::PointMap& place) {
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(10), place);
+  return {[=](Mesh& mesh) { return mesh.insert(points); },
+          [=](Mesh& mesh) { return mesh.insert(points, {.delaunay = true}); },
+          [](Mesh& mesh) { return mesh.coarsen({"2"}); },
+          [](Mesh& mesh) { return mesh.improve({.quality = 0.8}); },
+          [](Mesh& mesh) { return mesh.adapt({.size = {"0.2"}}); }};
+}
+
+TEST_P(SecondOrder, EveryStepCarriesAQuadraticFieldExactly) {
+  MeshData cube = with_fields(with_edge_nodes(jittered_cube(4)));
+  Field::Reals values;
+  for (const Point& vertex : cube.vertices) values.push_back(quadratic(vertex));
+  cube.point_fields.push_back({"q", 1, values});
+  for (const auto& step : steps_on_corners(std::identity())) {
+    const auto [after, result] = run_step(cube, step);
+    ASSERT_EQ(after.order, 2);
+    EXPECT_NE(after.vertices, cube.vertices);
+    EXPECT_EQ(count_nodes_astray(after), 0U);
+    EXPECT_THAT(conservation_faults(cube, after), IsEmpty());
+    expect_weights_give_positions(cube, after, result.transfer);
+    const auto& carried = std::get<Field::Reals>(after.point_fields.back().values);
+    for (std::size_t i = 0; i < carried.size(); ++i)
+      ASSERT_NEAR(carried[i], quadratic(after.vertices[i]), 1e-12);
+  }
+}
+
+TEST_P(SecondOrder, EveryStepKeepsToTheCurvedFaces) {
+  const MeshData cube = shapes::mapped(with_edge_nodes(jittered_cube(4)), bent);
+  for (const auto& step : steps_on_corners(bent)) {
+    const MeshData after = run_step(cube, step).first;
+    EXPECT_LT((RoundPart{bent, unbent}.largest_gap(after)), 1e-7);
+    EXPECT_NEAR(Mesh(context(), after).region_volumes().at(1), 0.5, 1e-4);
+  }
+}
+
+TEST_P(SecondOrder, RaisingAndLoweringGiveTheMeshBack) {
+  const MeshData cube = with_fields(jittered_cube(2));
+  Mesh mesh(context(), cube);
+  const MeshData before = mesh.to_host();
+  const Transfer raising = mesh.set_order(2).transfer;
+  const MeshData raised = mesh.to_host();
+  EXPECT_EQ(raised.vertices.size(), 125U);
+  EXPECT_EQ(count_nodes_astray(raised), 0U);
+  expect_transfer_gives_fields(before, raised, raising);
+  mesh.set_order(1);
+  EXPECT_TRUE(mesh.to_host() == before);
+  EXPECT_THROW(mesh.set_order(3), InvalidInput);
 }
 
 TEST_P(SecondOrder, RefusesTwoNodesOnOneEdge) {

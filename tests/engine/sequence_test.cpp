@@ -8,6 +8,7 @@
 #include <future>
 
 #include "tests/support/backend_test.hpp"
+#include "tests/support/round_parts.hpp"
 
 namespace tetrefine::testing {
 namespace {
@@ -36,11 +37,7 @@ class Adventure {
   [[nodiscard]] double tolerance() const { return 1e-11 * (1 + offset_); }
 
   MeshData first_mesh() {
-    const bool is_turned = random_.below(2) == 0;
-    const auto place = [&](const Point& given) {
-      const Point p = is_turned ? shapes::rotated(given) : given;
-      return Point{scale_ * (p.x + offset_), scale_ * (p.y - offset_), scale_ * p.z};
-    };
+    const shapes::PointMap place = placing();
     const auto hull_of = [&](const std::vector<Point>& points) {
       return Mesh::delaunay(Context({.threads = 1}), shapes::mapped(points, place)).first.to_host();
     };
@@ -59,6 +56,28 @@ class Adventure {
                           : kind == 6 ? bouquet(3 + random_.below(40))
                                       : shapes::kuhn(3, scattered),
                           place);
+  }
+
+  MeshData first_round_mesh() {
+    const RoundPart part = std::array{pipe(), shell(), bend()}.at(random_.below(3));
+    const size_t kind = random_.below(4);
+    const MeshData cube = kind == 0   ? cracked_cube(4)
+                          : kind == 1 ? chequered_cube(3)
+                                      : jittered_cube(4);
+    return shapes::mapped(shapes::mapped(cube, part.from_cube), placing());
+  }
+
+  /// Those of `next_calls`, or one that changes the surfaces or the order.
+  Step next_curved_step(const MeshData& mesh) {
+    const size_t kind = mixing_.below(12);
+    if (kind < 2) return [order = 3 - mesh.order](Mesh& m) { return m.set_order(order); };
+    if (kind == 2) return [gap = scale_ * 0.05](Mesh& m) { return m.curve({.tolerance = gap}); };
+    if (kind > 3) return next_calls(mesh).front();
+    const std::vector<Point> corners = corners_of(mesh, 3, random_.below(mesh.element_count(3)));
+    const auto [x, y, z] = corners[0];
+    const std::string ball = "sqrt((x - " + number(x) + ")^2 + (y - " + number(y) + ")^2 + (z - " +
+                             number(z) + ")^2) - " + number(scale_ * (0.3 + 0.4 * random_()));
+    return [=](Mesh& m) { return m.cut(ball); };
   }
 
   /// One of these in three mixes several operations.
@@ -102,6 +121,13 @@ class Adventure {
   }
 
  private:
+  shapes::PointMap placing() {
+    return [this, is_turned = random_.below(2) == 0](const Point& given) {
+      const Point p = is_turned ? shapes::rotated(given) : given;
+      return Point{scale_ * (p.x + offset_), scale_ * (p.y - offset_), scale_ * p.z};
+    };
+  }
+
   Step next_adaptation() {
     const auto size = [&] { return number(scale_ * (0.2 + random_())); };
     AdaptTarget target;
@@ -176,18 +202,50 @@ void expect_sound_sequence(const Context& context, size_t seed, bool mixes = tru
   }
 }
 
-TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
+void expect_sound_curved_sequence(const Context& context, size_t seed) {
+  Adventure adventure(seed);
+  MeshData before = with_fields(adventure.first_round_mesh());
+  std::vector<Mesh> meshes;
+  meshes.emplace_back(context, before);
+  if (context.backend() == Backend::cuda) meshes.emplace_back(Context({.threads = 1}), before);
+  if (seed % 4 != 0) {
+    for (Mesh& mesh : meshes) mesh.curve();
+  }
+  const double volume = meshes[0].statistics().whole.volume.sum;
+  for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
+    const Adventure::Step step = adventure.next_curved_step(before);
+    for (Mesh& mesh : meshes) step(mesh);
+    ASSERT_NO_THROW(meshes[0].validate());
+    before = meshes[0].to_host();
+    ASSERT_TRUE(meshes.back().to_host() == before) << "the mesh differs from the CPU's";
+    ASSERT_THAT(validity_faults(before), IsEmpty());
+    ASSERT_NEAR(meshes[0].statistics().whole.volume.sum / volume, 1, 0.1);
+  }
+}
+
+void run_sequences(const Context& context, size_t steps,
+                   const std::function<void(const Context&, size_t)>& run) {
   std::atomic<size_t> next = setting("TETREFINE_SEED", 0);
-  const size_t end = next + setting("TETREFINE_STEPS", 700) / steps_in_sequence;
+  const size_t end = next + setting("TETREFINE_STEPS", steps) / steps_in_sequence;
   const auto take_seeds = [&](const Context& own) {
-    for (size_t seed = next++; seed < end; seed = next++) expect_sound_sequence(own, seed);
+    for (size_t seed = next++; seed < end; seed = next++) run(own, seed);
   };
   std::vector<std::future<void>> others;
   for (size_t job = 1; job < setting("TETREFINE_JOBS", 1); ++job) {
-    others.push_back(std::async(std::launch::async, take_seeds, Context({.backend = GetParam()})));
+    others.push_back(
+        std::async(std::launch::async, take_seeds, Context({.backend = context.backend()})));
   }
-  take_seeds(context());
+  take_seeds(context);
   for (std::future<void>& other : others) other.get();
+}
+
+TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
+  run_sequences(context(), 700, [](auto& own, size_t seed) { expect_sound_sequence(own, seed); });
+}
+
+TEST_P(Sequences, KeepACurvedMeshValid) {
+  run_sequences(context(), 200, expect_sound_curved_sequence);
 }
 
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {

@@ -1,0 +1,263 @@
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "tests/support/backend_test.hpp"
+#include "tests/support/round_parts.hpp"
+
+namespace tetrefine::testing {
+namespace {
+namespace curve_test {
+
+ON_BOTH_BACKENDS(Curve);
+
+using Step = std::function<StepResult(Mesh&)>;
+
+Step when_curved(const Step& step, const CurveOptions& options = {}) {
+  return [=](Mesh& mesh) {
+    mesh.curve(options);
+    StepResult result = step(mesh);
+    EXPECT_EQ(mesh.surface_fit().stranded_vertices.size(), 0U);
+    return result;
+  };
+}
+
+StepResult halve(Mesh& mesh) { return mesh.refine_uniformly(1); }
+
+std::map<std::string, Step> every_step() {
+  return {{"uniform", halve},
+          {"marks", [](Mesh& m) { return m.refine_marked(m.mark_where("z < 0.6")); }},
+          {"size", [](Mesh& m) { return m.refine_to_size({"0.3"}); }},
+          {"coarsen", [](Mesh& m) { return m.coarsen({"1"}); }},
+          {"improve", [](Mesh& m) { return m.improve({.quality = 0.7}); }},
+          {"adapt", [](Mesh& m) { return m.adapt({.size = {"0.25"}}); }},
+          {"order", [](Mesh& m) { return m.set_order(2); }}};
+}
+
+TEST_P(Curve, EveryStepKeepsToCylindersConesAndSpheres) {
+  for (const RoundPart& part : {pipe(), shell()}) {
+    for (const MeshData& before : {part.tagged(6), part.bare(6)}) {
+      for (const auto& [name, step] : every_step()) {
+        SCOPED_TRACE(name);
+        const MeshData after = run_step(before, when_curved(step, {.tolerance = 0.03})).first;
+        EXPECT_NE(after.vertices, before.vertices);
+        EXPECT_LT(part.largest_gap(after), 1e-7);
+        EXPECT_THAT(validity_faults(after), IsEmpty());
+      }
+    }
+  }
+}
+
+TEST_P(Curve, InterfacesCurvePlanesStayFlatAndVolumesConverge) {
+  Mesh mesh(context(), pipe().tagged(6));
+  mesh.curve();
+  mesh.refine_uniformly(1);
+  mesh.set_order(2);
+  EXPECT_NEAR(mesh.region_volumes().at(1), 1.25, 1e-4);
+  EXPECT_NEAR(mesh.region_volumes().at(2), 1.75, 1e-4);
+  for (const Point& p : mesh.to_host().vertices)
+    ASSERT_TRUE(p.z == 0 || p.z == 1 || std::abs(p.z - 0.5) < 0.499) << p.z;
+}
+
+TEST_P(Curve, ALineOnASurfaceStaysOnIt) {
+  MeshData before = pipe().bare(6);
+  for (Index j = 0; j < 6; ++j)
+    before.lines.nodes.insert(before.lines.nodes.end(), {7 * (j + 21), 7 * (j + 22)});
+  const MeshData after = run_step(before, when_curved(halve)).first;
+  ASSERT_EQ(after.element_count(1), 12U);
+  for (const Index node : after.lines.nodes)
+    EXPECT_NEAR(pipe().to_cube(after.vertices[node]).x, 0, 1e-7);
+}
+
+TEST_P(Curve, TheGapOnATorusFallsFasterThanTheChords) {
+  const auto gap_of = [&](Index n, const Step& step) {
+    Mesh mesh(context(), bend().bare(n));
+    step(mesh);
+    return bend().largest_gap(mesh.to_host());
+  };
+  const double coarse = gap_of(6, when_curved(halve));
+  EXPECT_LT(coarse, gap_of(6, halve) / 4);
+  EXPECT_LT(gap_of(12, when_curved(halve)), coarse / 6);
+}
+
+TEST_P(Curve, NeitherUnitsNorMapCoordinatesNorSinglePrecisionMatter) {
+  const MeshData part = pipe().bare(6);
+  const auto cells_for = [&](double scale, double shift, bool is_single, double gap) {
+    MeshData placed = shapes::mapped(part, [&](const Point& p) {
+      const auto place = [&](double x) {
+        return is_single ? static_cast<float>(scale * x + shift) : scale * x + shift;
+      };
+      return Point{place(p.x), place(p.y), place(p.z)};
+    });
+    if (is_single) placed.coordinate_epsilon = 0x1p-23;
+    const Step adapt = when_curved([](Mesh& m) { return m.adapt({}); });
+    const MeshData after = shapes::mapped(run_step(placed, adapt).first, [&](const Point& p) {
+      return Point{(p.x - shift) / scale, (p.y - shift) / scale, (p.z - shift) / scale};
+    });
+    EXPECT_LT(pipe().largest_gap(after), gap) << scale << " " << shift;
+    return static_cast<double>(after.element_count(3));
+  };
+  const double plain = cells_for(1, 0, false, 1e-7);
+  EXPECT_NEAR(cells_for(1e-9, 0, false, 1e-7) / plain, 1, 0.15);
+  EXPECT_NEAR(cells_for(100, 5e6, false, 1e-7) / plain, 1, 0.15);
+  EXPECT_NEAR(cells_for(3, 1, true, 1e-5) / plain, 1, 0.15);
+}
+
+TEST_P(Curve, TheToleranceBoundsTheGapWhateverTheSize) {
+  const std::vector<Step> steps{[](Mesh& m) { return m.refine_to_size({"9"}); },
+                                [](Mesh& m) { return m.adapt({.size = {"9"}}); }};
+  for (const Step& step : steps) {
+    const MeshData after = run_step(pipe().bare(6), when_curved(step, {.tolerance = 0.004})).first;
+    double largest = 0;
+    for (const Face& face : boundary_of(after)) {
+      const Point middle = shapes::between(after.vertices[face[0]], after.vertices[face[1]]);
+      largest = std::max(largest, -pipe().to_cube(middle).x);
+    }
+    EXPECT_LT(largest, 0.004);
+    EXPECT_GT(largest, 0.001);
+  }
+}
+
+TEST_P(Curve, SecondOrderMeetsTheToleranceWithFewerCells) {
+  const auto cells_at = [&](int order) {
+    Mesh mesh(context(), pipe().bare(6));
+    mesh.curve({.tolerance = 0.002});
+    mesh.set_order(order);
+    mesh.adapt({.size = {"9"}});
+    mesh.validate();
+    EXPECT_LT(mesh.surface_fit().largest_gap, 0.002);
+    EXPECT_EQ(mesh.surface_fit().stranded_vertices.size(), 0U);
+    EXPECT_LT(pipe().largest_gap(mesh.to_host()), 1e-7);
+    return mesh.cell_count();
+  };
+  EXPECT_LT(4 * cells_at(2), cells_at(1));
+}
+
+TEST_P(Curve, ACellWithTwoFacesOnABallIsHalvedForSecondOrder) {
+  MeshData ball = shapes::mapped(shapes::kuhn(6), [](const Point& p) {
+    const Point q{2 * p.x - 1, 2 * p.y - 1, 2 * p.z - 1};
+    const double radius = std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z)});
+    return shapes::between({}, q, radius == 0 ? 0 : radius / std::hypot(q.x, q.y, q.z));
+  });
+  ball.cells.fields = {{"mass", 1, Field::Reals(1296, 1), FieldKind::extensive}};
+  ball.point_fields = {{"force", 1, Field::Reals(343, 1), FieldKind::extensive}};
+  const MeshData after = run_step(ball, when_curved(every_step().at("order"))).first;
+  EXPECT_GT(after.element_count(3), 1296U);
+  const auto sum = [](const Field& field) {
+    const auto& values = std::get<Field::Reals>(field.values);
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  };
+  EXPECT_NEAR(sum(after.cells.fields[0]), 1296, 1e-9);
+  EXPECT_NEAR(sum(after.point_fields[0]), 343, 1e-9);
+}
+
+TEST_P(Curve, PointsOnTheTrueSurfaceAreInsertedWhereTheyAre) {
+  std::vector<Point> points;
+  for (const Point& p : shapes::random_points(30)) {
+    points.push_back(pipe().from_cube({p.x < 0.5 ? 0.0 : 1.0, p.y, p.x < 0.9 ? p.z : 1}));
+  }
+  points.push_back(pipe().from_cube({1.2, 0.5, 0.5}));
+  for (const bool delaunay : {false, true}) {
+    const auto [after, result] = run_step(pipe().tagged(6), [&](Mesh& mesh) {
+      mesh.curve();
+      return mesh.insert(points, {.delaunay = delaunay});
+    });
+    const std::vector<PointReceipt> receipts = result.receipts.to_host();
+    for (std::size_t i = 0; i < 30; ++i)
+      EXPECT_LT(distance(after.vertices.at(receipts[i].vertex), points[i]), 1e-7) << i;
+    EXPECT_EQ(receipts.back().status, PointStatus::outside);
+  }
+}
+
+TEST_P(Curve, AnExpressionCurvesOnlyItsGroup) {
+  const auto hill = [](double x) { return 1 + 0.1 * std::sin(3 * x); };
+  MeshData before = shapes::mapped(tagged_cube(4), [&](const Point& p) {
+    return Point{p.x, p.y, p.z * hill(p.x) + 0.3 * (1 - p.z) * p.x * p.x};
+  });
+  const std::string top = "z - 1 - 0.1 * sin(3 * x)";
+  const CurveOptions options{.curved = false, .surfaces = {{"10", top}, {"11", top}}};
+  const MeshData after = run_step(before, when_curved(halve, options)).first;
+  for (const Point& p : after.vertices) {
+    if (p.z > hill(p.x) - 0.02) {
+      EXPECT_NEAR(p.z, hill(p.x), 1e-9);
+    } else if (p.x == 0.125) {
+      EXPECT_GT(p.z, 0.3 * 0.25 * 0.25 / 2 - 1e-12);
+    }
+  }
+  Mesh mesh(context(), before);
+  EXPECT_THAT(
+      [&] {
+        mesh.curve({.surfaces = {{"lid", top}}});
+      },
+      ThrowsMessage<InvalidInput>(HasSubstr("'lid'")));
+  EXPECT_THROW(mesh.curve({.surfaces = {{"10", "z - 3"}}}), InvalidInput);
+  EXPECT_TRUE(mesh.to_host() == Mesh(context(), before).to_host());
+}
+
+TEST_P(Curve, TheCallersFunctionPutsPointsOnItsSurface) {
+  std::set<std::int32_t> groups;
+  const auto project = [&](const SurfacePoints& batch) {
+    groups.insert(batch.groups.begin(), batch.groups.end());
+    for (Point& point : batch.points) {
+      Point p = bend().to_cube(point);
+      for (double* u : {&p.x, &p.y, &p.z}) {
+        if (std::abs(*u - std::round(*u)) < 0.01) *u = std::round(*u);
+      }
+      point = bend().from_cube(p);
+    }
+  };
+  const MeshData after = run_step(bend().tagged(6), when_curved(halve, {.project = project})).first;
+  EXPECT_LT(bend().largest_gap(after), 1e-9);
+  EXPECT_THAT(groups, ::testing::IsSupersetOf({10, 11, 12}));
+}
+
+TEST_P(Curve, AStaircaseKeepsItsShapeAndNoiseDoesNotRing) {
+  const MeshData stairs =
+      with_fields(shapes::kuhn(6, [](Index i, Index j, Index k) { return i + j + k < 7; }));
+  for (const char* name : {"uniform", "adapt"}) {
+    const MeshData after = run_step(stairs, when_curved(every_step().at(name))).first;
+    EXPECT_THAT(conservation_faults(stairs, after), IsEmpty()) << name;
+  }
+  shapes::Random random(5);
+  const MeshData rough = shapes::mapped(shapes::kuhn(10), [&](const Point& p) {
+    return Point{p.x, p.y, p.z == 1 ? 1 + 0.02 * (random() - 0.5) : p.z};
+  });
+  Mesh mesh(context(), rough);
+  when_curved(halve)(mesh);
+  for (const Point& p : mesh.to_host().vertices) ASSERT_LT(p.z, 1.013);
+  EXPECT_EQ(mesh.check().overlapping_cells.size(), 0U);
+}
+
+TEST_P(Curve, VerticesThatWouldCrushAThinLayerAreCounted) {
+  const MeshData layered = shapes::mapped(shapes::kuhn(6), [](const Point& p) {
+    return pipe().from_cube({0.001 * p.x, p.y, p.z});
+  });
+  Mesh mesh(context(), layered);
+  mesh.curve();
+  mesh.set_order(2);
+  mesh.validate();
+  const MeshData after = mesh.to_host();
+  const std::vector<Index> stranded = mesh.surface_fit().stranded_vertices.to_host();
+  EXPECT_THAT(stranded, ::testing::Not(IsEmpty()));
+  for (const Index vertex : stranded) {
+    const double depth = pipe().to_cube(after.vertices[vertex]).x;
+    EXPECT_GT(std::min(std::abs(depth), std::abs(depth - 0.001)), 1e-9);
+  }
+}
+
+TEST_P(Curve, TheFeatureAngleDecidesWhatStaysSharp) {
+  const MeshData before = with_fields(pipe().bare(6));
+  const MeshData after = run_step(before, when_curved(halve, {.feature_angle = 0})).first;
+  EXPECT_THAT(conservation_faults(before, after, 1e-9), IsEmpty());
+  Mesh mesh(context(), before);
+  EXPECT_GT(mesh.surface_fit().gentle_bends, 0U);
+  mesh.curve();
+  EXPECT_EQ(mesh.surface_fit().patches, 6U);
+  EXPECT_EQ(mesh.surface_fit().ridges, 12U);
+  EXPECT_THROW(mesh.curve({.feature_angle = 200}), InvalidInput);
+  EXPECT_THROW(mesh.curve({.tolerance = 0}), InvalidInput);
+}
+
+}  // namespace curve_test
+}  // namespace
+}  // namespace tetrefine::testing

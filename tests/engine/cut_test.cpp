@@ -1,0 +1,118 @@
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/backend_test.hpp"
+
+namespace tetrefine::testing {
+namespace {
+namespace cut_test {
+
+ON_BOTH_BACKENDS(Cut);
+
+constexpr const char* ball = "sqrt((x - 0.5)^2 + (y - 0.45)^2 + (z - 0.52)^2) - 0.33";
+
+double from_ball(const Point& p) { return distance(p, {0.5, 0.45, 0.52}) - 0.33; }
+
+/// The corners of each element in the group.
+std::vector<std::vector<Point>> members_of(const MeshData& mesh, const std::string& name) {
+  std::vector<std::vector<Point>> members;
+  for (const Group& group : mesh.groups) {
+    for (std::size_t i = 0; group.name == name && i < mesh.element_count(group.dimension); ++i) {
+      const Tag& tag = mesh.tags.at(mesh.elements(group.dimension).tags.at(i));
+      if (std::ranges::count(tag.groups, group.number) > 0)
+        members.push_back(corners_of(mesh, group.dimension, i));
+    }
+  }
+  return members;
+}
+
+double size_of(const MeshData& mesh, const std::string& name) {
+  double sum = 0;
+  for (const std::vector<Point>& corners : members_of(mesh, name)) sum += measure_of(corners);
+  return sum;
+}
+
+void expect_a_ball(const MeshData& mesh, double share) {
+  for (const std::vector<Point>& corners : members_of(mesh, "cut")) {
+    for (const Point& corner : corners) ASSERT_NEAR(from_ball(corner), 0, 1e-9);
+  }
+  const double area = 4 * std::numbers::pi * 0.33 * 0.33;
+  EXPECT_NEAR(size_of(mesh, "cut") / area, 1, share);
+  EXPECT_NEAR(size_of(mesh, "cut_inside") / (area * 0.11), 1, share);
+  EXPECT_NEAR(size_of(mesh, "cut_inside") + size_of(mesh, "cut_outside"), 1, 1e-12);
+  EXPECT_THAT(validity_faults(mesh), IsEmpty());
+}
+
+TEST_P(Cut, ABallBecomesAnInterfaceWithoutSlivers) {
+  const auto [after, result] = run_step(shapes::kuhn(10), [](Mesh& m) { return m.cut(ball); });
+  expect_a_ball(after, 0.06);
+  EXPECT_GT(Mesh(context(), after).statistics().whole.quality.min, 0.1);
+}
+
+TEST_P(Cut, LaterStepsKeepToTheExpression) {
+  const auto cut_and = [&](const std::function<StepResult(Mesh&)>& step) {
+    return run_step(jittered_cube(6),
+                    [&](Mesh& mesh) {
+                      mesh.cut(ball);
+                      return step(mesh);
+                    })
+        .first;
+  };
+  expect_a_ball(cut_and([](Mesh& mesh) { return mesh.refine_uniformly(1); }), 0.05);
+  expect_a_ball(cut_and([](Mesh& mesh) { return mesh.adapt({}); }), 0.02);
+}
+
+TEST_P(Cut, APlaneKeepsRegionsFieldsAndTheirSums) {
+  const MeshData before = with_fields(jittered_cube(4));
+  const auto [after, result] =
+      run_step(before, [](Mesh& m) { return m.cut("z - 0.2 - 0.3 * x", {.name = "bed"}); });
+  EXPECT_NEAR(size_of(after, "bed_inside"), 0.35, 1e-12);
+  EXPECT_NEAR(size_of(after, "bed"), std::hypot(1, 0.3), 1e-12);
+  expect_weights_give_positions(before, after, result.transfer);
+  expect_transfer_gives_fields(before, after, result.transfer);
+  const Mesh mesh(context(), after);
+  EXPECT_NEAR(mesh.region_volumes().at(1), 0.5, 1e-12);
+  EXPECT_NEAR(mesh.region_volumes().at(2), 0.5, 1e-12);
+}
+
+TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
+  MeshData before = shapes::kuhn(10);
+  Field::Reals level;
+  for (const Point& vertex : before.vertices) level.push_back(from_ball(vertex));
+  before.point_fields = {{"phi", 1, level}};
+  const MeshData after = run_step(before, [](Mesh& mesh) {
+                           mesh.cut("phi");
+                           return mesh.adapt({});
+                         }).first;
+  EXPECT_NEAR(size_of(after, "cut_inside") / (4 * std::numbers::pi * 0.33 * 0.33 * 0.11), 1, 0.08);
+  EXPECT_GT(Mesh(context(), after).statistics().whole.quality.min, 0.3);
+}
+
+TEST_P(Cut, ASecondOrderMeshHasItsNodesOnTheCut) {
+  const MeshData after =
+      run_step(with_edge_nodes(shapes::kuhn(8)), [](Mesh& m) { return m.cut(ball); }).first;
+  ASSERT_EQ(after.order, 2);
+  const auto is_astray = [&](Index node) {
+    return std::abs(from_ball(after.vertices[node])) > 1e-9;
+  };
+  EXPECT_LT(20 * std::ranges::count_if(after.triangles.nodes, is_astray),
+            std::ssize(after.triangles.nodes));
+}
+
+TEST_P(Cut, WhatCutsNothingIsRefusedAndChangesNothing) {
+  Mesh mesh(context(), shapes::kuhn(2));
+  mesh.cut("x - 0.5");
+  const MeshData before = mesh.to_host();
+  EXPECT_EQ(before.element_count(3), 48U);
+  EXPECT_THAT([&] { mesh.cut("x + 1"); }, ThrowsMessage<InvalidInput>(HasSubstr("cuts no cell")));
+  EXPECT_THAT([&] { mesh.cut("log(x) + 1"); }, ThrowsMessage<InvalidInput>(HasSubstr("finite")));
+  EXPECT_THAT([&] { mesh.cut("y - 0.3", {.name = "cut"}); },
+              ThrowsMessage<InvalidInput>(HasSubstr("already")));
+  EXPECT_TRUE(mesh.to_host() == before);
+  mesh.cut("y - 0.3");
+  EXPECT_NEAR(size_of(mesh.to_host(), "cut2_inside"), 0.3, 1e-12);
+}
+
+}  // namespace cut_test
+}  // namespace
+}  // namespace tetrefine::testing
