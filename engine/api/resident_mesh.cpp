@@ -92,8 +92,14 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
   StepResult curve(const CurveOptions& options) override {
     changeable();
+    CurveOptions own = options;
+    if (options.project) {
+      own.project = [this, project = options.project](const SurfacePoints& points) {
+        stepper_.shut_out([&] { project(points); });
+      };
+    }
     return run_step(options.step, Work::splits,
-                    [&] { return BACKEND::curve(mesh_, claims_, options); });
+                    [&] { return BACKEND::curve(mesh_, claims_, own); });
   }
   StepResult cut(const std::string& expression, const CutOptions& options) override {
     changeable();

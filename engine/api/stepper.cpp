@@ -22,7 +22,15 @@ Transfer Stepper::recover_transfer() {
   return take_transfer(mesh_);
 }
 
+void Stepper::shut_out(const std::function<void()>& call) {
+  is_shut_ = true;
+  const std::unique_ptr<bool, void (*)(bool*)> opener(&is_shut_, [](bool* flag) { *flag = false; });
+  call();
+}
+
 DeviceMesh& Stepper::readable() {
+  if (is_shut_)
+    throw InvalidInput("a mesh cannot be used from within its function to project with");
   if (!stamp_ || *stamp_ != mesh_.revision) {
     if (stamp_) outdate_diagnostics(mesh_);
     snapshot_.reset();

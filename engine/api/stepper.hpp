@@ -41,6 +41,9 @@ class Stepper {
   [[nodiscard]] Transfer join(const std::function<void()>& calls, bool records_cell_weights);
   [[nodiscard]] Transfer recover_transfer();
 
+  /// Runs code of the caller's at a time when the mesh can be neither read nor changed.
+  void shut_out(const std::function<void()>& call);
+
   /// The mesh as a caller is to see it: within a step, a settled copy if need be.
   [[nodiscard]] DeviceMesh& readable();
   /// The same, for work that may move its buffers.
@@ -78,6 +81,7 @@ class Stepper {
   DeviceMesh& mesh_;
   bool is_operating_ = false;
   bool is_joining_ = false;
+  bool is_shut_ = false;
   /// From the start of a step until it is finished.
   std::optional<Ledger> ledger_;
   /// They come back if the step changes nothing.

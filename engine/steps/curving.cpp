@@ -106,11 +106,12 @@ StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOp
   if (order == 1 && !mesh.edge_nodes.empty()) {
     lower_order(mesh);
     if (!request_of(mesh).asks_for_any()) forget_surface(mesh);
-  } else if (order == 2 && mesh.edge_nodes.empty()) {
+  }
+  if (order == 2 && mesh.edge_nodes.empty()) {
     if (mesh.lining) split_ears(step, mesh, claims, options.max_cells.value_or(~size_t{0}));
     raise_order(mesh);
-    if (land(mesh) > 0) land(mesh, {CellSet::all(mesh.cells.size()), true});
   }
+  if (order == 2) land_fully(step, mesh);
   return step.finish();
 }
 

@@ -43,7 +43,7 @@ struct CurveOptions {
   std::optional<double> tolerance;
   std::vector<ImplicitSurface> surfaces;
   /// Moves each point to the nearest one on its patch, or leaves it on the recovered surface. The
-  /// mesh keeps it, and calls it from within its steps.
+  /// mesh keeps it, and calls it from within its steps, so it must not use the mesh.
   std::function<void(const SurfacePoints&)> project;
   StepOptions step;
 };

@@ -107,12 +107,12 @@ class Mesh {
   /// Makes the place where an expression is 0 an interface, and the two sides groups. Vertices near
   /// it move onto it, and other edges that cross it are split. Later steps keep to it.
   /// @throws InvalidExpression; InvalidInput, with the mesh unchanged, if the expression is not
-  ///         finite at a vertex, or has the same sign at all of them.
+  ///         finite at a vertex, or has the same sign at all of them. If it throws anything else,
+  ///         the mesh may no longer be curved.
   StepResult cut(const std::string& expression, const CutOptions& options = {});
 
   /// 2 gives each edge a node, which is on the surface where that is curved, and 1 drops the nodes.
-  /// A cell with two faces on one curved patch is halved first, since it would be flat between
-  /// them.
+  /// Edges are split where a cell could not bend with the surface.
   StepResult set_order(int order, const RefineOptions& options = {});
 
   /// Merges each of `MeshCheck::coincident_vertices` with the vertex that it lies at, and joins
@@ -179,7 +179,8 @@ class Mesh {
 
   /// Gives every vertex new coordinates. The fields stay with their vertices and cells. Curved
   /// surfaces are recovered anew, and those that were given by an expression or a function too.
-  /// @throws InvalidMesh if a cell would be flat or inverted.
+  /// @throws InvalidMesh if a cell would be flat or inverted; what `curve` throws, after which the
+  ///         mesh has moved and is no longer curved.
   void move_vertices(const MatrixView& positions);
 
   // --- Results, which are the caller's to keep ---

@@ -78,7 +78,10 @@ Buffer<double> measure_gaps(DeviceMesh& mesh) {
   const Span<const Touch> touches = found.view();
   const LastingGap lasting(mesh);
   return tabulate<double>(mesh.device, "gaps", lining.size(), [=] DEVICE(Index i) {
-    return lasting(piece_of(view, lining, i), gap_of(touches, i));
+    const Piece piece = piece_of(view, lining, i);
+    // So wide a gap is a caller's wrong answer, as CAD kernels give near the border of a face.
+    return gap_of(touches, i) > longest_side(piece.corners) ? 0
+                                                            : lasting(piece, gap_of(touches, i));
   });
 }
 

@@ -1,5 +1,8 @@
 #include "kernels/surface/surface.hpp"
 
+#include "kernels/device/words.hpp"
+#include "tetrefine/errors.hpp"
+
 namespace tetrefine::BACKEND {
 namespace {
 
@@ -102,6 +105,8 @@ struct Prober {
       entities.push_back(tag == no_index ? 0 : tags[tag].entity);
     }
     project({points, groups, entities});
+    if (const auto bad = std::ranges::find_if_not(points, is_in_range); bad != points.end())
+      throw InvalidInput("the function to project with has answered " + in_words(*bad));
     const Buffer<Point> uploaded(device, points);
     const Span<const Point> answers = uploaded.view();
     for_each(device, "project", asked.size(), [=] DEVICE(Index k) {

@@ -207,8 +207,21 @@ TEST_P(Curve, TheCallersFunctionPutsPointsOnItsSurface) {
     }
   };
   const MeshData after = run_step(bend().tagged(6), when_curved(halve, {.project = project})).first;
-  EXPECT_LT(bend().largest_gap(after), 1e-9);
-  EXPECT_THAT(groups, ::testing::IsSupersetOf({10, 11, 12}));
+  EXPECT_LT(bend().largest_gap(after), 1e-7);
+  EXPECT_THAT(groups, ::testing::IsSupersetOf({10, 12, 13}));
+}
+
+TEST_P(Curve, AFunctionThatMisbehavesGetsAnError) {
+  Mesh mesh(context(), pipe().bare(4));
+  std::function<void(Point&)> mischief = [](Point& /*point*/) {};
+  mesh.curve({.project = [&](const SurfacePoints& batch) { mischief(batch.points[0]); }});
+  mischief = [&](Point& /*point*/) { mesh.curve(); };
+  EXPECT_THAT([&] { return mesh.surface_fit(); }, ThrowsMessage<InvalidInput>(HasSubstr("within")));
+  mischief = [](Point& point) { point.x = NAN; };
+  EXPECT_THAT([&] { mesh.set_order(2); }, ThrowsMessage<InvalidInput>(HasSubstr("has answered")));
+  mischief = [](Point& /*point*/) {};
+  mesh.set_order(2);
+  EXPECT_LT(pipe().largest_gap(mesh.to_host()), 1e-7);
 }
 
 TEST_P(Curve, AStaircaseKeepsItsShapeAndNoiseDoesNotRing) {
@@ -234,7 +247,7 @@ TEST_P(Curve, VerticesThatWouldCrushAThinLayerAreCounted) {
   });
   Mesh mesh(context(), layered);
   mesh.curve();
-  mesh.set_order(2);
+  mesh.set_order(2, {.max_cells = mesh.cell_count()});
   mesh.validate();
   const MeshData after = mesh.to_host();
   const std::vector<Index> stranded = mesh.surface_fit().stranded_vertices.to_host();

@@ -51,7 +51,7 @@ TEST_P(Cut, ABallBecomesAnInterfaceWithoutSlivers) {
 
 TEST_P(Cut, LaterStepsKeepToTheExpression) {
   const auto cut_and = [&](const std::function<StepResult(Mesh&)>& step) {
-    return run_step(jittered_cube(6),
+    return run_step(shapes::kuhn(8),
                     [&](Mesh& mesh) {
                       mesh.cut(ball);
                       return step(mesh);
@@ -63,9 +63,12 @@ TEST_P(Cut, LaterStepsKeepToTheExpression) {
 }
 
 TEST_P(Cut, APlaneKeepsRegionsFieldsAndTheirSums) {
-  const MeshData before = with_fields(jittered_cube(4));
-  const auto [after, result] =
-      run_step(before, [](Mesh& m) { return m.cut("z - 0.2 - 0.3 * x", {.name = "bed"}); });
+  MeshData before = with_fields(jittered_cube(4));
+  // The new triangles would have NaN, which equals nothing.
+  before.triangles.fields = {};
+  const auto [after, result] = run_step(before, [](Mesh& m) {
+    return m.cut("z - 0.2 - 0.3 * x", {"bed", {.record_cell_weights = true}});
+  });
   EXPECT_NEAR(size_of(after, "bed_inside"), 0.35, 1e-12);
   EXPECT_NEAR(size_of(after, "bed"), std::hypot(1, 0.3), 1e-12);
   expect_weights_give_positions(before, after, result.transfer);
@@ -89,14 +92,14 @@ TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
 }
 
 TEST_P(Cut, ASecondOrderMeshHasItsNodesOnTheCut) {
-  const MeshData after =
-      run_step(with_edge_nodes(shapes::kuhn(8)), [](Mesh& m) { return m.cut(ball); }).first;
+  const auto [after, result] = run_step(with_edge_nodes(shapes::kuhn(8)), [](Mesh& mesh) {
+    mesh.cut(ball);
+    return mesh.adapt({});
+  });
   ASSERT_EQ(after.order, 2);
-  const auto is_astray = [&](Index node) {
-    return std::abs(from_ball(after.vertices[node])) > 1e-9;
-  };
-  EXPECT_LT(20 * std::ranges::count_if(after.triangles.nodes, is_astray),
-            std::ssize(after.triangles.nodes));
+  ASSERT_THAT(after.triangles.nodes, ::testing::Not(IsEmpty()));
+  for (const Index node : after.triangles.nodes)
+    ASSERT_NEAR(from_ball(after.vertices[node]), 0, 1e-9);
 }
 
 TEST_P(Cut, WhatCutsNothingIsRefusedAndChangesNothing) {

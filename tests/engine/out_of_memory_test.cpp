@@ -145,11 +145,12 @@ TEST_P(OutOfMemory, ASecondOrderMeshIsRemeshedWhollyOrNotAtAll) {
 
 TEST_P(OutOfMemory, CuttingAndCurvingLeaveAMeshThatCanGoOn) {
   const MeshData before = with_fields(single_cell());
+  const std::string ball = "x^2 + y^2 + z^2 - 0.2";
   Saboteur saboteur(context());
   saboteur.try_each_allocation([&](const auto& sabotage) {
     Mesh mesh(saboteur.context(), before);
     sabotage([&] {
-      mesh.cut("x^2 + y^2 + z^2 - 0.2");
+      mesh.cut(ball);
       mesh.set_order(2);
     });
     mesh.refine_uniformly(1);

@@ -205,6 +205,8 @@ void expect_sound_sequence(const Context& context, size_t seed, bool mixes = tru
 void expect_sound_curved_sequence(const Context& context, size_t seed) {
   Adventure adventure(seed);
   MeshData before = with_fields(adventure.first_round_mesh());
+  // The triangles of a cut would have NaN, which equals nothing.
+  before.triangles.fields = {};
   std::vector<Mesh> meshes;
   meshes.emplace_back(context, before);
   if (context.backend() == Backend::cuda) meshes.emplace_back(Context({.threads = 1}), before);

@@ -14,9 +14,10 @@ std::vector<Step> steps_of(const Job& job) {
   if (job.insert) steps.push_back(insert_points);
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
+  // Faces that bend meet the tolerance with far fewer cells.
+  const bool raises_early = job.adapt && (job.curve || !job.cut.empty());
+  if (job.order == 2 && raises_early) steps.push_back(set_order);
   if (job.adapt) {
-    // Faces that bend meet the tolerance with far fewer cells.
-    if (job.order == 2 && (job.curve || !job.cut.empty())) steps.push_back(set_order);
     steps.push_back(adapt);
   } else {
     if (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)))
@@ -24,7 +25,7 @@ std::vector<Step> steps_of(const Job& job) {
     if (job.coarsen) steps.push_back(coarsen);
     if (job.improve) steps.push_back(improve);
   }
-  if (job.order == 2) steps.push_back(set_order);
+  if (job.order == 2 && !raises_early) steps.push_back(set_order);
   return steps;
 }
 

@@ -178,23 +178,26 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());
   Buffer<Index> counts = zeros<Index>(device, vertices.size());
   Descent descent{mesh.view(),   mesh.view(),
-
                   task.aims,     vertex_to_mover.view(),
                   counts.view(), mesh.vertex_attributes[Label::landing].view()};
   descent.trial.points = positions.view();
   const Buffer<Index> cells = cells_of_movers(device, descent, task.cells);
   back_off(device, descent, movers, cells.view(), positions.span(), counts.span());
 
-  const Span<const Index> halvings = counts.view();
-  const size_t stranded = select(device, "land", halvings.size(), [=] DEVICE(Index i) {
-                            return halvings[i] > 0;
-                          }).size();
   const Span<const Point> reached = positions.view();
+  const Span<const Point> targets = movers.targets.view();
+  // All the movers of a crushed cell back off, also those whose way is only the noise of a fit.
+  const double tolerance = mesh.lining->surface->tolerance();
+  const double slack = tolerance < infinity ? 1e-5 * tolerance : 0;
+  const auto is_short = [=] DEVICE(Index i) -> bool {
+    return distance(reached[vertices[i]], targets[i]) > slack;
+  };
+  const size_t stranded = select(device, "land", vertices.size(), is_short).size();
   const Span<Point> points = mesh.points.span();
   const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
   for_each(device, "land", vertices.size(), [=] DEVICE(Index i) {
     points[vertices[i]] = reached[vertices[i]];
-    landings[vertices[i]] = halvings[i] == 0 ? +landing::done : +landing::stranded;
+    landings[vertices[i]] = is_short(i) ? +landing::stranded : +landing::done;
   });
   ++mesh.revision;
   return stranded;
