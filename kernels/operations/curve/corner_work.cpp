@@ -84,7 +84,8 @@ void bend_edges(DeviceMesh& mesh, Span<const Index> old_nodes) {
     points[node] = 0.5 * (points[edges[i][0]] + points[edges[i][1]]);
     landings[node] = landing::due;
   });
-  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = aims});
+  const CellSet cells = CellSet::all(mesh.cells.size());
+  if (land(mesh, {.cells = cells, .aims = aims}) > 0) land(mesh, {cells, /*retries=*/true});
 }
 
 /// Those that no edge has any more go, unless they are stored points.

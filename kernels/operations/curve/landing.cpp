@@ -3,6 +3,7 @@
 #include "kernels/check/jacobian_bounds.hpp"
 #include "kernels/measure/measure_view.hpp"
 #include "kernels/mesh/gaps.hpp"
+#include "kernels/operations/curve/inner_edges.hpp"
 #include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
@@ -124,6 +125,18 @@ Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
   return movers;
 }
 
+void add_inner_nodes(DeviceMesh& mesh, Movers& movers) {
+  Device& device = mesh.device;
+  Buffer<Point> positions = mesh.points.clone();
+  scatter(device, movers.targets.view(), movers.vertices.view(), positions.span());
+  bend_inner_edges(mesh, positions);
+  const Span<const Point> from = mesh.points.view();
+  const Span<const Point> to = positions.view();
+  movers.vertices =
+      select(device, "land", to.size(), [=] DEVICE(Index i) { return !(to[i] == from[i]); });
+  movers.targets = gather(device, to, movers.vertices.view());
+}
+
 Buffer<Index> cells_of_movers(Device& device, const Descent& descent, const CellSet& cells) {
   Buffer<Index> result = select(device, "land", cells.size(), [=] DEVICE(Index i) {
     bool has_mover = false;
@@ -171,8 +184,9 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   Device& device = mesh.device;
   const Device::Phase phase(device, "land");
   Movers movers = find_movers(mesh, task);
+  if (movers.vertices.empty()) return 0;
+  if (task.retries && !mesh.edge_nodes.empty()) add_inner_nodes(mesh, movers);
   const Span<const Index> vertices = movers.vertices.view();
-  if (vertices.empty()) return 0;
   Buffer<Point> positions = mesh.points.clone();
   Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
   scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());

@@ -11,7 +11,8 @@ namespace tetrefine::BACKEND {
 struct LandingTask {
   /// All those that have a vertex which is due.
   CellSet cells;
-  /// Whether the stranded vertices try again. They may then make no poor cell worse.
+  /// Whether the stranded vertices try again. They may then make no poor cell worse, and inner
+  /// edges bend to make way. All the cells must be given.
   bool retries = false;
   /// For the first so many vertices: where each is to go in place of its projection, or NaN.
   Span<const Point> aims;
