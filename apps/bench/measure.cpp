@@ -42,7 +42,9 @@ void check_domain(const Run& run, const MeshStatistics& after, std::size_t point
     if (run.mesh->vertex_count() != point_count) throw Error("wrong result: points were left out");
     return;
   }
-  const auto agree = [](double a, double b) { return std::abs(a - b) <= 1e-10 * b; };
+  // A surface bulges a little from its facets.
+  const double change = run.mesh->surface_fit().is_curved ? 0.01 : 1e-10;
+  const auto agree = [=](double a, double b) { return std::abs(a - b) <= change * b; };
   if (!agree(after.whole.volume.sum, run.before->whole.volume.sum) ||
       !agree(after.boundary_area, run.before->boundary_area)) {
     throw Error("wrong result: the volume or the boundary has changed");

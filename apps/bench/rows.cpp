@@ -84,6 +84,20 @@ Job size_job(MeshData cube, const std::string& size) {
           }};
 }
 
+/// A sector of a pipe. Recovering the surface is part of the time.
+Job pipe_job(bool is_curved, int levels, double scale) {
+  const auto bend = [](const Point& p) {
+    return Point{(1 + p.x) * std::cos(2 * p.y), (1 + p.x) * std::sin(2 * p.y), p.z};
+  };
+  const std::string size = std::to_string(0.021 / std::cbrt(scale));
+  return {.mesh = shapes::mapped(scaled_kuhn(levels > 0 ? 38 : 32, scale), bend),
+          .run = [=](Mesh& mesh, const MatrixView& /*points*/) {
+            if (is_curved) mesh.curve();
+            return require_met(levels > 0 ? mesh.refine_uniformly(levels)
+                                          : mesh.refine_to_size({.size = size}));
+          }};
+}
+
 Job mark_job(double scale) {
   const auto marks = std::make_shared<Array<std::uint8_t>>();
   return {.mesh = scaled_kuhn(55, scale),
@@ -166,6 +180,11 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
       {"size", "Kuhn-32, refined round a sphere",
        [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
       {"size-unstructured", "the same size on an unstructured cube", unstructured_job, "size"},
+      {"pipe", "Kuhn-32 bent into a pipe, refined to a size", bind_front(pipe_job, false, 0)},
+      {"pipe-curved", "the same onto its recovered surface", bind_front(pipe_job, true, 0), "pipe"},
+      {"pipe-uniform", "Kuhn-38 bent into a pipe, two levels", bind_front(pipe_job, false, 2)},
+      {"pipe-uniform-curved", "the same onto its recovered surface", bind_front(pipe_job, true, 2),
+       "pipe-uniform"},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
       {"delaunay-1m", "1M random points", bind_front(random_cloud_job, 1e6)},
       {"delaunay", "10M random points", bind_front(random_cloud_job, 1e7)},

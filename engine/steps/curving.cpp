@@ -13,35 +13,62 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// Raises `Journal::is_bending`.
-struct Bending {
-  bool& flag;
+/// Moves and flips round a few vertices. Meanwhile `Journal::is_bending` is raised.
+class Loosener {
+ public:
+  Loosener(Step& step, DeviceMesh& mesh, const FullLanding& task, Span<const Byte> is_pinned = {})
+      : step_(step),
+        mesh_(mesh),
+        effort_{.max_rounds = 4, .max_cells = task.max_cells},
+        measure_(task.measure != nullptr ? *task.measure : plain_.emplace(mesh, no_request_)),
+        constraints_(mesh, no_pins_, is_pinned),
+        is_bending_(mesh.journal.value().is_bending) {
+    constraints_.flag_vertices();
+    is_bending_ = true;
+  }
+  Loosener(const Loosener&) = delete;
+  Loosener& operator=(const Loosener&) = delete;
+  ~Loosener() { is_bending_ = false; }
 
-  explicit Bending(Journal& journal) : flag(journal.is_bending) { flag = true; }
-  Bending(const Bending&) = delete;
-  Bending& operator=(const Bending&) = delete;
-  ~Bending() { flag = false; }
+  /// Returns whether it has changed anything. It takes few rounds, so that it stays near them.
+  bool run(Span<const Index> vertices, bool may_flip) {
+    constexpr double aim = 0.5;
+    Worklist work(mesh_, constraints_);
+    work.wake_only(vertices);
+    Flipping flipping(work, measure_, aim, effort_);
+    Smoothing smoothing(work, measure_, aim, effort_);
+    const size_t rounds = may_flip ? step_.run(flipping) : 0;
+    const bool has_changed = rounds + step_.run(smoothing) > 0;
+    compact_elements(mesh_);
+    return has_changed;
+  }
+
+ private:
+  Step& step_;
+  DeviceMesh& mesh_;
+  Effort effort_;
+  const SizeTarget no_target_{};
+  const SizeRequest no_request_{no_target_};
+  std::optional<Measure> plain_;
+  Measure& measure_;
+  const Pins no_pins_{};
+  Constraints constraints_;
+  bool& is_bending_;
 };
-
-/// Returns whether it has changed anything. It takes few rounds, so that it stays near them.
-bool make_way_for(Span<const Index> vertices, Step& step, DeviceMesh& mesh,
-                  Constraints& constraints, Measure& measure, size_t max_cells) {
-  constexpr double aim = 0.5;
-  const Effort effort{.max_rounds = 4, .max_cells = max_cells};
-  Worklist work(mesh, constraints);
-  work.wake_only(vertices);
-  Flipping flipping(work, measure, aim, effort);
-  Smoothing smoothing(work, measure, aim, effort);
-  const size_t rounds = step.run(flipping);
-  return rounds + step.run(smoothing) > 0;
-}
 
 void split_ears(Step& step, DeviceMesh& mesh, Claims& claims, size_t max_cells) {
   Buffer<Simplex> edges = list_edges_across_ears(mesh);
   if (edges.empty()) return;
   const std::unique_ptr<Goal> goal = edge_goal(mesh, {mesh.device, std::move(edges)});
+  const size_t first_new = mesh.points.size();
   Bisection bisection(mesh, claims, *goal, max_cells);
   step.run(bisection);
+  // They lie just under the surface. Flips would bring the ears back.
+  const Buffer<Index> added = sequence(mesh.device, mesh.points.size() - first_new, first_new);
+  const Buffer<Byte> is_old = tabulate<Byte>(mesh.device, "ears", mesh.points.size(),
+                                             [=] DEVICE(Index i) { return i < first_new ? 1 : 0; });
+  Loosener(step, mesh, {.max_cells = max_cells}, is_old.view())
+      .run(added.view(), /*may_flip=*/false);
 }
 
 void check(const CurveOptions& options) {
@@ -66,22 +93,12 @@ bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task) {
   land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = task.aims});
   Buffer<Index> stranded = list_stranded(mesh);
   if (stranded.empty()) return false;
-  const Bending bending(mesh.journal.value());
-  const SizeTarget no_target;
-  const SizeRequest no_request{no_target};
-  std::optional<Measure> plain;
-  Measure& measure = task.measure != nullptr ? *task.measure : plain.emplace(mesh, no_request);
-  const Pins pins;
-  std::optional<Constraints> constraints;
+  std::optional<Loosener> loosener;
+  if (mesh.edge_nodes.empty()) loosener.emplace(step, mesh, task);
   bool has_changed = false;
   // A pass that frees none may still have brought some nearer.
   for (int failures = 0; failures < 2 && !stranded.empty() && !step.is_cancelled();) {
-    if (mesh.edge_nodes.empty()) {
-      if (!constraints) constraints.emplace(mesh, pins, Span<const Byte>()).flag_vertices();
-      has_changed |=
-          make_way_for(stranded.view(), step, mesh, *constraints, measure, task.max_cells);
-      compact_elements(mesh);
-    }
+    if (loosener) has_changed |= loosener->run(stranded.view(), /*may_flip=*/true);
     land(mesh, {CellSet::all(mesh.cells.size()), true, task.aims});
     const size_t before = stranded.size();
     stranded = list_stranded(mesh);

@@ -31,7 +31,10 @@ std::map<std::string, Step> every_step() {
           {"coarsen", [](Mesh& m) { return m.coarsen({"1"}); }},
           {"improve", [](Mesh& m) { return m.improve({.quality = 0.7}); }},
           {"adapt", [](Mesh& m) { return m.adapt({.size = {"0.25"}}); }},
-          {"order", [](Mesh& m) { return m.set_order(2); }}};
+          {"order", [](Mesh& m) {
+             m.improve({.quality = 0.5});
+             return m.set_order(2);
+           }}};
 }
 
 TEST_P(Curve, EveryStepKeepsToCylindersConesAndSpheres) {
@@ -141,7 +144,7 @@ TEST_P(Curve, ACellWithTwoFacesOnABallIsHalvedForSecondOrder) {
   });
   ball.cells.fields = {{"mass", 1, Field::Reals(1296, 1), FieldKind::extensive}};
   ball.point_fields = {{"force", 1, Field::Reals(343, 1), FieldKind::extensive}};
-  const MeshData after = run_step(ball, when_curved(every_step().at("order"))).first;
+  const MeshData after = run_step(ball, when_curved([](Mesh& m) { return m.set_order(2); })).first;
   EXPECT_GT(after.element_count(3), 1296U);
   const auto sum = [](const Field& field) {
     const auto& values = std::get<Field::Reals>(field.values);
@@ -212,7 +215,7 @@ TEST_P(Curve, TheCallersFunctionPutsPointsOnItsSurface) {
 }
 
 TEST_P(Curve, AFunctionThatMisbehavesGetsAnError) {
-  Mesh mesh(context(), pipe().bare(4));
+  Mesh mesh(context(), pipe().bare(6));
   std::function<void(Point&)> mischief = [](Point& /*point*/) {};
   mesh.curve({.project = [&](const SurfacePoints& batch) { mischief(batch.points[0]); }});
   mischief = [&](Point& /*point*/) { mesh.curve(); };

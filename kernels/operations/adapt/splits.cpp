@@ -220,10 +220,10 @@ void list_large_cells(Worklist& worklist, const MetricView& metric, double max_v
 }
 
 void list_ears(Worklist& worklist) {
-  const Ears ears(worklist.mesh);
+  const Buffer<Byte> found = find_ears(worklist.mesh);
+  const Span<const Byte> edges = found.view();
   worklist.list(CellSet::all(worklist.mesh.cells.size()), [=] DEVICE(Index cell) -> Attempts {
-    const int edge = ears.edge_across(cell);
-    return edge < 0 ? 0 : LongEdge::of(edge, 1).bits;
+    return edges[cell] == no_ear ? 0 : LongEdge::of(edges[cell], 1).bits;
   });
 }
 
