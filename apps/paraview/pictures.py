@@ -50,10 +50,14 @@ def winners(series: Any, radius: float) -> Any:
 
 
 def before_and_after(
-    series: Any, result: Any, section_of: Callable[[Any], Any], camera: Camera
+    series: Any,
+    result: Any,
+    section_of: Callable[[Any], Any],
+    camera: Camera,
+    words: tuple[str, str] = ("Before", "After"),
 ) -> list[Panel]:
     panels = []
-    for word, source in (("Before", series), ("After", result)):
+    for word, source in zip(words, (series, result), strict=True):
         cells = simple.ExtractCellsByType(Input=source, CellTypes=["Tetrahedron"])
         panel = Panel(camera, 0)
         panel.show_cells(section_of(cells), QUALITY)
@@ -67,6 +71,11 @@ def draw_housing(series: Any, result: Any) -> list[Panel]:
     section_of = partial(cut_away, corner=(0, -100, -10), lengths=(100, 97, 110))
     camera = Camera(focus=(5, 0, 37), offset=(176, -294, 150), size=(800, 560))
     return before_and_after(series, result, section_of, camera)
+
+
+def draw_bore(faceted: Any, rounded: Any) -> list[Panel]:
+    camera = Camera(focus=(0, -10, 52), offset=(28, -150, 22), size=(800, 560))
+    return before_and_after(faceted, rounded, lambda cells: cells, camera, ("--adapt", "--curved"))
 
 
 def draw_ground(series: Any, result: Any) -> list[Panel]:
@@ -102,6 +111,8 @@ def main() -> None:
 
     housing = draw_housing(source("housing.pvd"), source("housing.vtu"))
     save_side_by_side(housing, pictures / "housing.png")
+    bore = draw_bore(source("faceted.vtu"), source("round.vtu"))
+    save_side_by_side(bore, pictures / "bore.png")
     ground = draw_ground(source("insertion.pvd"), source("ground.vtu"))
     save_side_by_side(ground, pictures / "ground.png")
     save_side_by_side(draw_rounds(source("housing.pvd")), pictures / "rounds.png")

@@ -48,8 +48,9 @@ double cells_after_refining(const Job& job, const Inputs& inputs, double given) 
   double cells = std::max(given * (has_marks(job) ? 2 : 1) * std::pow(8.0, job.uniform),
                           cells_for_target(job.target, inputs));
   if (job.adapt) {
-    // A metric or a bound, like an expression, can ask any number.
-    const bool is_open = job.adapt->metric || job.adapt->bounds.max_size;
+    // A metric, a bound or a tolerance, like an expression, can ask any number.
+    const bool is_open =
+        job.adapt->metric || job.adapt->bounds.max_size || (job.curve && job.curve->tolerance);
     cells = std::max(cells, is_open ? HUGE_VAL : 6 * job.adapt->vertices.value_or(0));
   }
   const std::optional<std::size_t>& limit = job.refinement.max_cells;

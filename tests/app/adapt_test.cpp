@@ -40,7 +40,7 @@ TEST_F(Adapting, ElectrodesAloneGiveAGoodMeshOfTheSameTerrain) {
       run(ground(), {"--insert", electrodes(), "--adapt", "--point-map", folder.path("map.csv")});
   ASSERT_THAT(result, Succeeds());
   EXPECT_THAT(result.out, testing::AllOf(testing::HasSubstr("1.00 to 1.41"),
-                                         testing::Not(testing::HasSubstr("hint"))));
+                                         testing::Not(testing::HasSubstr("--adapt remeshes"))));
   EXPECT_GT(report().at("min_dihedral_angle"), 10);
   EXPECT_GT(report().at("adaptation").at("unit_edges"), 0.9);
   const MeshData adapted = output();

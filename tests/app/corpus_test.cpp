@@ -117,9 +117,11 @@ TEST_F(Corpus, InvalidMeshesAreRefused) {
   }
 }
 
-TEST_F(Corpus, ASecondOrderMeshTakesPointsOnlyWithLinear) {
+TEST_F(Corpus, ASecondOrderMeshTakesPointsWithAndWithoutItsNodes) {
   const std::string sphere = corpus_file("sphere_tet10.msh");
-  EXPECT_THAT(insert(sphere, folder.write("centre.xyz", "0 0 0\n")), FailsWith(1, "--linear"));
+  ASSERT_THAT(insert(sphere, folder.write("inside.xyz", "0.1 0.2 0.3\n")), Succeeds());
+  EXPECT_EQ(output().order, 2);
+  EXPECT_THAT(output().vertices, testing::Contains(Point{0.1, 0.2, 0.3}));
   expect_to_take_points(sphere, {.linear = true}, {"--linear"});
 }
 

@@ -274,12 +274,18 @@ TEST_F(Remesh, MistakesAreNamed) {
   EXPECT_THAT(refine({cell, "--improve", "--pin-region", "8"}), FailsWith(1, "are 7 (solid)"));
 }
 
-TEST_F(Remesh, ASecondOrderMeshNeedsLinear) {
+TEST_F(Remesh, ASecondOrderMeshStaysOneUnlessAskedOtherwise) {
   const std::string path = folder.path("curved.vtu");
   io::write_mesh(path, second_order_cell());
-  EXPECT_THAT(refine({path, "--improve"}), FailsWith(1, "improved; --linear"));
-  EXPECT_THAT(refine({path, "--size", "9", "--coarsen"}), FailsWith(1, "coarsened; --linear"));
-  EXPECT_THAT(refine({path, "--improve", "--linear"}), Succeeds());
+  const auto order_after = [&](Arguments more) {
+    more.insert(more.end(),
+                {path, "--size", "0.8", "--coarsen", "--improve", "-o", folder.path("out.vtu")});
+    EXPECT_THAT(refine(more), Succeeds());
+    return output().order;
+  };
+  EXPECT_EQ(order_after({}), 2);
+  EXPECT_EQ(order_after({"--linear"}), 1);
+  EXPECT_EQ(order_after({"--order", "1"}), 1);
 }
 
 TEST_F(Remesh, APeriodicMeshIsWarnedOf) {
