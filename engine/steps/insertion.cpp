@@ -2,6 +2,7 @@
 
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
+#include "engine/steps/bisection.hpp"
 #include "engine/steps/cavity_insertion.hpp"
 #include "engine/steps/curving.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
@@ -10,6 +11,7 @@
 #include "kernels/operations/insert/relocation.hpp"
 #include "kernels/operations/place/placement.hpp"
 #include "kernels/round/settle.hpp"
+#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -95,26 +97,38 @@ Buffer<PointReceipt> insert_footings(Step& step, DeviceMesh& mesh, Claims& claim
   const Tolerances tolerances(bounding_box(mesh), 0x1p-1074, mesh.coordinate_epsilon,
                               options.snap_distance);
   const Buffer<Byte> on_lining = find_points_on_lining(mesh, tolerances, given);
-  for (const int dimension : {1, 2}) {
+  Buffer<Point> aims(device, 0);
+  // Later footings can uncover a point that was under the facets, so those are gone over again.
+  for (const int dimension : {1, 2, 2, 2}) {
+    const Word revision = mesh.revision;
     Buffer<Index> waiting = select(device, "footings", given.size(),
                                    [=] DEVICE(Index i) { return receipts[i].vertex == no_index; });
-    while (!waiting.empty() && !step.is_cancelled()) {
-      const Buffer<Footing> found =
-          find_footings(mesh, dimension, tolerances, given, on_lining.view(), waiting);
-      const Span<const Footing> footings = found.view();
-      if (footings.empty()) break;
-      const Buffer<Point> feet = tabulate<Point>(device, "footings", footings.size(),
-                                                 [=] DEVICE(Index i) { return footings[i].foot; });
-      const auto first_new = static_cast<Index>(mesh.points.size());
-      const Receipts inserted =
-          insert_into_facets(step, mesh, claims, feet.view(), {.delaunay = options.delaunay});
-      scale_points(device, mesh.points.span(), 1 / std::exchange(mesh.magnification, 1));
-      land_fully(
-          step, mesh,
-          {.aims = take_footings(mesh, footings, inserted.receipts.view(), first_new, receipts)
-                       .view()});
+    // Equal points stay a crowd for ever.
+    for (int halvings = 0; !waiting.empty() && !step.is_cancelled();) {
+      Footings found =
+          find_footings(mesh, dimension, tolerances, given, on_lining.view(), waiting.view());
+      if (!found.crowded.empty() && halvings++ < 30) {
+        const Buffer<Byte> marks = mark_cells_at(mesh, found.crowded.view());
+        const std::unique_ptr<Goal> goal = marked_goal(mesh, marks.view());
+        Bisection bisection(mesh, claims, *goal, ~size_t{0});
+        step.run(bisection);
+      } else if (const Span<const Footing> footings = found.chosen.view(); !footings.empty()) {
+        const Buffer<Point> feet = tabulate<Point>(
+            device, "footings", footings.size(), [=] DEVICE(Index i) { return footings[i].foot; });
+        const auto first_new = static_cast<Index>(mesh.points.size());
+        const Receipts inserted =
+            insert_into_facets(step, mesh, claims, feet.view(), {.delaunay = options.delaunay});
+        scale_points(device, mesh.points.span(), 1 / std::exchange(mesh.magnification, 1));
+        take_footings(mesh, footings, inserted.receipts.view(), first_new, receipts, aims);
+        waiting = std::move(found.waiting);
+      } else {
+        break;
+      }
+      land_fully(step, mesh, {.aims = aims.view()});
     }
+    if (dimension == 2 && mesh.revision == revision) break;
   }
+  fail_stranded_points(mesh, given, receipts);
   return result;
 }
 
@@ -123,8 +137,9 @@ Receipts insert_into_curved(Step& step, DeviceMesh& mesh, Claims& claims, Span<c
   Device& device = mesh.device;
   const Buffer<PointReceipt> on_surfaces = insert_footings(step, mesh, claims, given, options);
   const Span<const PointReceipt> early = on_surfaces.view();
-  const Buffer<Index> listed = select(device, "footings", given.size(),
-                                      [=] DEVICE(Index i) { return early[i].vertex == no_index; });
+  const Buffer<Index> listed = select(device, "footings", given.size(), [=] DEVICE(Index i) {
+    return early[i].vertex == no_index && early[i].status != PointStatus::failed;
+  });
   mesh.first_inserted = mesh.points.size();
   const Receipts others =
       insert_into_facets(step, mesh, claims, gather(device, given, listed.view()).view(), options);

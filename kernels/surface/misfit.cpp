@@ -77,11 +77,12 @@ Buffer<double> measure_gaps(DeviceMesh& mesh) {
       tabulate<Query>(mesh.device, "gaps", 4 * lining.size(), sample).view());
   const Span<const Touch> touches = found.view();
   const LastingGap lasting(mesh);
+  const bool has_caller = static_cast<bool>(mesh.lining->surface->request().options.project);
   return tabulate<double>(mesh.device, "gaps", lining.size(), [=] DEVICE(Index i) {
     const Piece piece = piece_of(view, lining, i);
-    // So wide a gap is a caller's wrong answer, as CAD kernels give near the border of a face.
-    return gap_of(touches, i) > longest_side(piece.corners) ? 0
-                                                            : lasting(piece, gap_of(touches, i));
+    // So wide a gap is a wrong answer, as CAD kernels give near the border of a face.
+    const bool is_wrong = has_caller && gap_of(touches, i) > longest_side(piece.corners);
+    return is_wrong ? 0 : lasting(piece, gap_of(touches, i));
   });
 }
 
@@ -89,24 +90,25 @@ Buffer<Byte> mark_cells_at_gaps(DeviceMesh& mesh) {
   Device& device = mesh.device;
   const double tolerance = mesh.lining.value().surface->tolerance();
   if (tolerance == infinity) return {};
-  const LiningView lining = mesh.lining.value().view();
   const Buffer<double> measured = measure_gaps(mesh);
   const Span<const double> gaps = measured.view();
   const Buffer<Index> listed =
       select(device, "gaps", gaps.size(), [=] DEVICE(Index i) { return gaps[i] > tolerance; });
-  const Span<const Index> wide = listed.view();
-  if (wide.empty()) return {};
+  return mark_cells_at(mesh, listed.view());
+}
+
+Buffer<Byte> mark_cells_at(DeviceMesh& mesh, Span<const Index> listed) {
+  if (listed.empty()) return {};
+  Device& device = mesh.device;
+  const LiningView lining = mesh.lining.value().view();
   const SimplexTable table(
-      device, tabulate<Simplex>(device, "gaps", wide.size(),
-                                [=] DEVICE(Index k) { return sorted(lining[wide[k]]); }));
+      device, tabulate<Simplex>(device, "gaps", listed.size(),
+                                [=] DEVICE(Index k) { return sorted(lining[listed[k]]); }));
   const SimplexTableView elements = table.view();
   const Span<const Cell> cells = mesh.cells.view();
-  const Span<const Index> landings = mesh.vertex_attributes[Label::landing].view();
   return tabulate<Byte>(device, "gaps", cells.size(), [=] DEVICE(Index cell) {
     const Simplex vertices = cells[cell].vertices;
-    Corners landed = 0;
-    for (int k = 0; k < 4; ++k) landed |= landings[vertices[k]] >= landing::done ? 1U << k : 0;
-    for (Corners part = landed; part != 0; part = (part - 1) & landed) {
+    for (Corners part = 3; part < all_corners; ++part) {
       if (count_bits(part) > 1 && elements.contains(subsimplex(vertices, part))) return 1;
     }
     return 0;

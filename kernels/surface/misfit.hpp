@@ -39,6 +39,8 @@ struct LastingGap {
 
 /// For each cell, whether it has an element whose gap is over the tolerance. Empty if none has.
 [[nodiscard]] Buffer<Byte> mark_cells_at_gaps(DeviceMesh& mesh);
+/// The same for the listed elements.
+[[nodiscard]] Buffer<Byte> mark_cells_at(DeviceMesh& mesh, Span<const Index> listed);
 
 /// For each vertex, the first element that has it as a corner or a node, or `no_index`.
 [[nodiscard]] Buffer<Index> first_elements_at_vertices(DeviceMesh& mesh);

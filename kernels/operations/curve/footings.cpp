@@ -126,13 +126,12 @@ Buffer<Byte> find_points_on_lining(DeviceMesh& mesh, const Tolerances& tolerance
   return result;
 }
 
-Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances& tolerances,
-                              Span<const Point> points, Span<const Byte> was_on_lining,
-                              Buffer<Index>& waiting) {
+Footings find_footings(DeviceMesh& mesh, int dimension, const Tolerances& tolerances,
+                       Span<const Point> points, Span<const Byte> was_on_lining,
+                       Span<const Index> listed) {
   Device& device = mesh.device;
   const Lining& lining = mesh.lining.value();
   const FootingSearch search = search_in(mesh, tolerances);
-  const Span<const Index> listed = waiting.view();
   const Buffer<Index> found = nearest_elements(device, search, dimension, points, listed);
   const Span<const Index> nearest = found.view();
   const Buffer<Index> close = select(device, "footings", listed.size(),
@@ -147,6 +146,8 @@ Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances&
 
   Buffer<Word> claims = all_ones<Word>(device, search.lining.size());
   const Span<Word> best = claims.span();
+  Buffer<Index> tallies = zeros<Index>(device, best.size());
+  const Span<Index> counts = tallies.span();
   const Span<const Facet> facets = lining.surface->reference().facets.view();
   const bool has_caller = static_cast<bool>(lining.surface->request().options.project);
   const Buffer<Footing> candidates =
@@ -161,6 +162,7 @@ Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances&
         if (footing.point == no_index) return footing;
         footing.point = point;
         atomic_min(best[element], pack(footing.rank, k));
+        atomic_add(counts[element], 1);
         return footing;
       });
   const Span<const Footing> all = candidates.view();
@@ -171,17 +173,21 @@ Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension, const Tolerances&
     return all[k].point != no_index && !wins(k);
   });
   const Span<const Index> losers = lost.view();
-  waiting = tabulate<Index>(device, "footings", losers.size(),
-                            [=] DEVICE(Index i) { return all[losers[i]].point; });
-  return gather(device, all, select(device, "footings", all.size(), wins).view());
+  Footings result{gather(device, all, select(device, "footings", all.size(), wins).view())};
+  result.waiting = tabulate<Index>(device, "footings", losers.size(),
+                                   [=] DEVICE(Index i) { return all[losers[i]].point; });
+  result.crowded =
+      select(device, "footings", counts.size(), [=] DEVICE(Index i) { return counts[i] > 2; });
+  return result;
 }
 
-Buffer<Point> take_footings(DeviceMesh& mesh, Span<const Footing> footings,
-                            Span<const PointReceipt> inserted, Index first_new,
-                            Span<PointReceipt> receipts) {
+void take_footings(DeviceMesh& mesh, Span<const Footing> footings,
+                   Span<const PointReceipt> inserted, Index first_new, Span<PointReceipt> receipts,
+                   Buffer<Point>& all_aims) {
   Device& device = mesh.device;
-  Buffer<Point> result = no_aims(device, mesh.points.size());
-  const Span<Point> aims = result.span();
+  all_aims = concatenated<Point>(device, all_aims.view(),
+                                 no_aims(device, mesh.points.size() - all_aims.size()).view());
+  const Span<Point> aims = all_aims.span();
   const Span<Index> fates = fates_of(mesh);
   const Buffer<Index> listed = select(device, "footings", footings.size(), [=] DEVICE(Index i) {
     const PointReceipt receipt = inserted[i];
@@ -199,7 +205,18 @@ Buffer<Point> take_footings(DeviceMesh& mesh, Span<const Footing> footings,
           return footings[lifted[k]].peg;
         }).span());
   }
-  return result;
+}
+
+void fail_stranded_points(DeviceMesh& mesh, Span<const Point> points, Span<PointReceipt> receipts) {
+  const Span<const Index> landings = mesh.vertex_attributes[Label::landing].view();
+  const Span<const Point> vertices = mesh.points.view();
+  const Span<Index> fates = fates_of(mesh);
+  for_each(mesh.device, "footings", receipts.size(), [=] DEVICE(Index i) {
+    const Index vertex = receipts[i].vertex;
+    if (vertex == no_index || landings[vertex] != landing::stranded) return;
+    receipts[i] = {no_index, PointStatus::failed, distance(points[i], vertices[vertex])};
+    fates[vertex] = 0;
+  });
 }
 
 }  // namespace tetrefine::BACKEND

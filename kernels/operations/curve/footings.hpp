@@ -28,17 +28,27 @@ struct Footing {
 [[nodiscard]] Buffer<Byte> find_points_on_lining(DeviceMesh& mesh, const Tolerances& tolerances,
                                                  Span<const Point> points);
 
-/// For the ridge edges if `dimension` is 1, and else for the facets. The mesh must be settled. No
-/// element gets two, since thin triangles would fold as they land. The points that have to wait for
-/// that reason are left in `waiting`.
-[[nodiscard]] Buffer<Footing> find_footings(DeviceMesh& mesh, int dimension,
-                                            const Tolerances& tolerances, Span<const Point> points,
-                                            Span<const Byte> was_on_lining, Buffer<Index>& waiting);
+struct Footings {
+  /// No element gets two, since thin triangles would fold as they land.
+  Buffer<Footing> chosen;
+  /// The points that have to wait for that reason.
+  Buffer<Index> waiting;
+  /// The elements that have three or more points, and better be halved first.
+  Buffer<Index> crowded;
+};
+
+/// For the ridge edges if `dimension` is 1, and else for the facets. The mesh must be settled.
+[[nodiscard]] Footings find_footings(DeviceMesh& mesh, int dimension, const Tolerances& tolerances,
+                                     Span<const Point> points, Span<const Byte> was_on_lining,
+                                     Span<const Index> listed);
 
 /// For footings that have been inserted, as the vertices from `first_new` on. Pegs the surface to
-/// them, writes the receipts of those that are points, and returns the aims to land at.
-[[nodiscard]] Buffer<Point> take_footings(DeviceMesh& mesh, Span<const Footing> footings,
-                                          Span<const PointReceipt> inserted, Index first_new,
-                                          Span<PointReceipt> receipts);
+/// them, writes the receipts of those that are points, and adds to the aims to land at.
+void take_footings(DeviceMesh& mesh, Span<const Footing> footings,
+                   Span<const PointReceipt> inserted, Index first_new, Span<PointReceipt> receipts,
+                   Buffer<Point>& aims);
+
+/// The points whose vertices are stranded have failed.
+void fail_stranded_points(DeviceMesh& mesh, Span<const Point> points, Span<PointReceipt> receipts);
 
 }  // namespace tetrefine::BACKEND

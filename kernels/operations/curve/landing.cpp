@@ -48,11 +48,13 @@ struct Descent {
     if (folds_surface(cell)) return true;
     const double shape = shape_in(trial, cell);
     if (shape >= tolerable_shape || is_as_it_was(cell)) return false;
-    bool is_first_try = false;
+    double share = 4;
     for_each_mover(cell, [&](Index vertex) {
-      is_first_try = is_first_try || landings[vertex] == landing::due;
+      if (landings[vertex] == landing::due) share = std::min(share, 1.0);
+      // An inserted point may leave a sliver, as it may anywhere.
+      if (before.edge_nodes.empty() && has_aim(aims, vertex)) share = 0x1p-10;
     });
-    return crushes(shape_in(before, cell) * (is_first_try ? 1 : 4), shape);
+    return crushes(shape_in(before, cell) * share, shape);
   }
 
  private:
