@@ -186,8 +186,9 @@ std::string describe_surface(const Report& report) {
                         counted(surface.patches, "patch"), counted(surface.ridges, "ridge"),
                         surface.largest_gap, surface.tolerance));
   const auto describe_change = [&](const std::string& part, double before, double after) {
-    text += labelled("", fmt::format("the volume of {} went from {:.7g} to {:.7g}, by {:+.3f}%",
-                                     part, before, after, 100 * (after / before - 1)));
+    text += labelled(
+        "", fmt::format("the volume of {} went from {:.7g} to {:.7g}, by {:+.3f}%", part, before,
+                        after, std::round(1e5 * (after / before - 1)) / 1e3 + 0.0));
   };
   // A cut makes new regions of the cells that were in none.
   double unmatched = 0;
@@ -268,7 +269,10 @@ std::string suggest_adapting(const Job& job, const Report& report) {
                               counted(poor, "cell")));
 }
 
-std::string suggest_curving(const Report& report) {
+std::string suggest_curving(const Job& job, const Report& report) {
+  if (report.surface && (job.adapt || job::has_target(job)) && report.met_targets() &&
+      report.surface->largest_gap > 2 * report.surface->tolerance)
+    return labelled("hint", "the tolerance is missed where a patch is rough or has a sharp edge");
   if (!report.refined_facets) return {};
   return labelled("hint",
                   "the surface looks curved, but new vertices stayed on its facets; --curved "
@@ -308,8 +312,8 @@ std::string summarize(const Job& job, const Report& report) {
   text +=
       fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_qualities(report.statistics.whole));
   return text + describe_surface(report) + describe_result(report) + suggest_welding(report) +
-         suggest_curving(report) + suggest_delaunay(job, report) + suggest_adapting(job, report) +
-         describe_files(job) + describe_cost(report);
+         suggest_curving(job, report) + suggest_delaunay(job, report) +
+         suggest_adapting(job, report) + describe_files(job) + describe_cost(report);
 }
 
 std::string describe_stranded(const Report::Surface& surface) {

@@ -76,7 +76,7 @@ std::string cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std:
   settle(mesh);
   if (step.is_cancelled()) return {};
   const Buffer<Byte> sides = level.sides_of_cells();
-  land(mesh);
+  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = level.aims_on_cut().view()});
   add_to_groups_of_cut(mesh, sides.view(), names);
   return level.reads_only_position() ? expression : "";
 }

@@ -64,16 +64,19 @@ void land_and_keep_track(Step& step, DeviceMesh& mesh, size_t first_count, size_
     shortfall.cells = descendants_of(mesh, fell_short.view());
 }
 
-/// Bisects the cells at the facets and ridge edges that are too far from the surface.
-void close_gaps(Step& step, DeviceMesh& mesh, Claims& claims, Measure& measure, size_t max_cells) {
+/// Bisects the cells at the facets and ridge edges that are too far from the surface. Returns
+/// whether it has reached `max_cells`.
+bool close_gaps(Step& step, DeviceMesh& mesh, Claims& claims, Measure& measure, size_t max_cells) {
   for (size_t before = 0; mesh.lining && mesh.cells.size() != before && !step.is_cancelled();) {
     const Buffer<Byte> marks = mark_cells_at_gaps(mesh);
-    if (marks.empty()) return;
+    if (marks.empty()) break;
     before = mesh.cells.size();
-    if (bisect(mesh, claims, step, *marked_goal(mesh, marks.view()), max_cells).reached_max_cells)
-      return;
+    const bool is_full =
+        bisect(mesh, claims, step, *marked_goal(mesh, marks.view()), max_cells).reached_max_cells;
     if (mesh.cells.size() != before) land_fully(step, mesh, {&measure, max_cells});
+    if (is_full) return true;
   }
+  return false;
 }
 
 }  // namespace
@@ -136,12 +139,14 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
   const size_t budget = cell_budget(options);
   Step step(mesh, claims, options.step);
   land(mesh);
-  close_gaps(step, mesh, claims, measure, budget);
+  const bool leaves_gaps = close_gaps(step, mesh, claims, measure, budget);
   // Each pause costs a pass over the whole mesh.
   constexpr int most_pauses = 32;
   for (int pauses = 0;; ++pauses) {
     Shortfall shortfall =
         bisect(mesh, claims, step, *size_goal(mesh, measure, budget), budget, pauses < most_pauses);
+    if (leaves_gaps && !shortfall.has_paused && shortfall.cells.empty())
+      shortfall = {flagged_positions(mesh.device, mark_cells_at_gaps(mesh).view()), true};
     if (!shortfall.has_paused) return conclude(mesh.device, step, std::move(shortfall));
     land_fully(step, mesh, {&measure, budget});
   }

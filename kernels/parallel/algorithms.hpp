@@ -88,7 +88,8 @@ template <class Predicate>
   return select(device, "flagged", flags.size(), [=] DEVICE(Index i) { return flags[i] != 0; });
 }
 
-/// The lowest `i` under `count` for which `matches(i)` holds, or `no_index`.
+/// The lowest `i` under `count` for which `matches(i)` holds, or `no_index`. It is called for
+/// every `i`, so it may do other work too.
 template <class Predicate>
 [[nodiscard]] Index find_first(Device& device, const char* name, size_t count, Predicate matches) {
   Buffer<Index> result = all_ones<Index>(device, 1);

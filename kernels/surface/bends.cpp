@@ -18,6 +18,49 @@ DEVICE Point cautious_bend(const Point& along, const Point& first_normal, Point 
              : Point{};
 }
 
+/// Whether an estimate goes on smoothly into an exact shape across a joint, as a fillet does. Its
+/// facets then bend by half as much there as they do farther in.
+DEVICE bool is_tangent_at(const FacetGraph& graph, Index joint) {
+  const Index other = graph.joints[joint].other;
+  if (other == no_index || graph.shape_at(joint) != Shape::estimate ||
+      graph.reference.facets[other / 3].is_face())
+    return false;
+  const auto fold_at = [&](Index at) { return 1 - graph.joints[at].cosine; };
+  float inner = 0;
+  for (const Index near : graph.reference.facets[joint / 3].neighbours) {
+    for (Index k = 0; k < 3 && near != no_index; ++k) {
+      if (graph.reference.facets[near].neighbours[k] != no_index)
+        inner = std::max(inner, fold_at(3 * near + k));
+    }
+  }
+  return fold_at(joint) < inner / 2;
+}
+
+void take_tangents(Device& device, const FacetGraph& graph, Span<Quadric> quadrics) {
+  Buffer<Index> first_corners = all_ones<Index>(device, quadrics.size());
+  const Span<Index> firsts = first_corners.span();
+  const auto corner_of = [=] DEVICE(Index end) -> Index {
+    return end % 2 == 0 ? end / 2 : FacetGraph::next(end / 2);
+  };
+  for_each(device, "bends", 2 * graph.joints.size(), [=] DEVICE(Index end) {
+    if (is_tangent_at(graph, end / 2))
+      atomic_min(firsts[graph.reference.facets[end / 6].fits[corner_of(end) % 3]], end);
+  });
+  for_each(device, "bends", firsts.size(), [=] DEVICE(Index i) {
+    if (firsts[i] == no_index) return;
+    const Index beyond = graph.joints[firsts[i] / 2].other / 3;
+    quadrics[i].fan_normal = graph.reference.touch(beyond, quadrics[i].origin).normal;
+    quadrics[i].is_tangent = true;
+  });
+}
+
+/// That of the circle along an edge which has this normal at its start.
+DEVICE Point bend_of_circle(const Point& along, const Point& normal) {
+  const double sine = dot(normal, unit(along));
+  const Point across = normal - sine * unit(along);
+  return (-length(along) * sine / (2 + 2 * length(across))) * unit(across);
+}
+
 /// For a point near the middle of a facet's edge: the mean of what the quadrics at its ends say, as
 /// far as they are trusted.
 DEVICE Touch touch_at_edge(const ReferenceView& reference, Index index, const Simplex& edge,
@@ -30,6 +73,12 @@ DEVICE Touch touch_at_edge(const ReferenceView& reference, Index index, const Si
   };
   const Point up = unit(normal(reference.triangle(index)));
   const Point along = reference.points[edge[1]] - reference.points[edge[0]];
+  if (quadric_at(0).is_tangent != quadric_at(1).is_tangent) {
+    const Point bend = quadric_at(0).is_tangent
+                           ? bend_of_circle(along, quadric_at(0).fan_normal)
+                           : bend_of_circle(-1 * along, quadric_at(1).fan_normal);
+    return {(middle_of_edge(reference, edge) - point) + bend, up, false};
+  }
   const Point cautious = (middle_of_edge(reference, edge) - point) +
                          cautious_bend(along, quadric_at(0).fan_normal, quadric_at(1).fan_normal);
   Touch sum{cautious, up, false};
@@ -157,6 +206,7 @@ void keep_apart(Device& device, Reference& reference, Span<const Joint> joints,
 
 void estimate_bends(Device& device, Reference& reference, Span<const Joint> joints) {
   const FacetGraph graph{reference.view(), joints};
+  take_tangents(device, graph, reference.quadrics.span());
   const Span<Arc> arcs = reference.arcs.span();
   for_each(device, "bends", arcs.size(),
            [=] DEVICE(Index i) { fit_arc(graph.reference, arcs[i]); });

@@ -34,6 +34,20 @@ struct Level {
   Point gradient;
 };
 
+/// Of `value_at(shift)`, at no shift.
+template <class ValueAt>
+DEVICE Level level_by_differences(ValueAt value_at, double step) {
+  double values[7];
+  NO_UNROLL
+  for (int k = 0; k < 7; ++k) {
+    const double shift = k % 2 == 0 ? step : -step;
+    values[k] =
+        value_at(Point{k / 2 == 0 ? shift : 0, k / 2 == 1 ? shift : 0, k / 2 == 2 ? shift : 0});
+  }
+  return {values[6], (0.5 / step) * Point{values[0] - values[1], values[2] - values[3],
+                                          values[4] - values[5]}};
+}
+
 /// By Newton's steps along the gradient of `level_at(offset)`, until they are under `precision`.
 template <class LevelAt>
 DEVICE Touch descend(LevelAt level_at, double precision) {
@@ -61,6 +75,8 @@ struct Quadric {
   double trust = 0;
   /// The mean of the facets' at the origin, for where it is not trusted.
   Point fan_normal{};
+  /// Whether that is known instead, from an exact shape that the patch is tangent to.
+  bool is_tangent = false;
 
   [[nodiscard]] DEVICE Level level_at(const Point& d) const {
     const Point bent = bend * d;

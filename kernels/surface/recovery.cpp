@@ -7,6 +7,7 @@
 #include "kernels/device/words.hpp"
 #include "kernels/surface/bends.hpp"
 #include "kernels/surface/ridges.hpp"
+#include "kernels/surface/written_digits.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -60,6 +61,9 @@ Reference reference_of(DeviceMesh& mesh, Span<const HalfFace> faces,
   reference.facets = describe_facets(mesh, faces);
   reference.quadrics = {device, 0};
   reference.flatness = flatness_of(mesh);
+  reference.written =
+      std::max(1.0, written_epsilon(device, mesh.points.view()) / mesh.coordinate_epsilon) *
+      reference.flatness.stored;
   reference.bends = measure_bends(device, mesh.view(), reference.view());
   for (const auto* list : {&request.cuts, &request.options.surfaces}) {
     for (const ImplicitSurface& given : *list) assign(mesh, faces, given, reference);
@@ -106,18 +110,28 @@ void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, bool is_stra
         return is_given;
       });
   const Span<const Index> given = listed.view();
+  const auto corner_at = [=] DEVICE(Index k) -> Index {
+    return reference.facets[given[k / 3]].corners.values[k % 3];
+  };
   const Buffer<Query> queries =
-      tabulate<Query>(device, "given surfaces", given.size(), [=] DEVICE(Index k) {
-        const Triangle t = reference.triangle(given[k]);
-        return Piece{t, reference.facets[given[k]].patch}.query(t.a);
+      tabulate<Query>(device, "given surfaces", 3 * given.size(), [=] DEVICE(Index k) {
+        return Piece{reference.triangle(given[k / 3]), reference.facets[given[k / 3]].patch}.query(
+            reference.points[corner_at(k)]);
       });
   const Buffer<Touch> found = surface.project(queries.view());
   const Span<const Touch> touches = found.view();
-  const Index far = find_first(device, "given surfaces", given.size(), [=] DEVICE(Index k) {
-    return !(length(touches[k].offset) <= longest_side(reference.triangle(given[k])));
+  const double tolerance = surface.tolerance();
+  const auto cuts = static_cast<Index>(std::ranges::count_if(
+      surface.request().cuts, [](const ImplicitSurface& cut) { return !cut.expression.empty(); }));
+  const Index far = find_first(device, "given surfaces", touches.size(), [=] DEVICE(Index k) {
+    const Facet& facet = reference.facets[given[k / 3]];
+    const bool stays = landings[corner_at(k)] == landing::corner &&
+                       facet.shape == Shape::expression && facet.fits[0] >= cuts;
+    return !(length(touches[k].offset) <=
+             (stays ? tolerance : longest_side(reference.triangle(given[k / 3]))));
   });
   if (far == no_index) return;
-  const Facet facet = surface.reference().facets.read(listed.read(far));
+  const Facet facet = surface.reference().facets.read(listed.read(far / 3));
   std::string name = "that the function projects it on";
   Index program = 0;
   for (const auto* list : {&surface.request().cuts, &surface.request().options.surfaces}) {
@@ -126,8 +140,10 @@ void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, bool is_stra
         name = "of '" + group + "', where " + text + " is 0";
     }
   }
-  throw InvalidInput("the vertex at " + in_words(queries.read(far).point) +
-                     " is farther than a triangle's size from the surface " + name);
+  throw InvalidInput(
+      "the vertex at " + in_words(queries.read(far).point) + " is " +
+      in_words(length(found.read(far).offset)) + " from the surface " + name +
+      ". None may be farther than a triangle's size, nor a corner than the tolerance");
 }
 
 }  // namespace

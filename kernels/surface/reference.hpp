@@ -65,6 +65,8 @@ struct ReferenceView {
   Span<const Span<const expression::Instruction>> expressions;
   Span<const Arc> arcs;
   Flatness flatness;
+  /// Like `Flatness::stored`, but by the digits that the coordinates seem to have.
+  Point written;
 
   [[nodiscard]] DEVICE Triangle triangle(Index facet) const {
     const Simplex v = facets[facet].corners;
@@ -85,9 +87,9 @@ struct ReferenceView {
     };
     return box_of(t.a, t.b, t.c, control(0, t.a, t.b), control(1, t.b, t.c), control(2, t.c, t.a));
   }
-  /// What tells exact shapes, near an edge of this length. Files often have only eight digits.
+  /// What tells exact shapes, near an edge of this length.
   [[nodiscard]] DEVICE Flatness exactness(double edge) const {
-    return {std::max(flatness.least, 1e-7 * edge), 2 * flatness.stored};
+    return {std::max(flatness.least, 1e-7 * edge), 2 * written};
   }
 
   /// On the shape of a facet, which goes on beyond the ridges round its patch.
@@ -186,21 +188,16 @@ struct ReferenceView {
     return touch;
   }
 
-  /// The gradient is taken from differences.
   [[nodiscard]] DEVICE Touch touch_level_set(Span<const expression::Instruction> program,
                                              const Point& point, double size) const {
     const double step = std::max(0x1p-16 * size, 0x1p8 * flatness.least);
     const auto level_at = [&](const Point& offset) -> Level {
-      double values[7];
-      NO_UNROLL
-      for (int k = 0; k < 7; ++k) {
-        values[k] = evaluate(program, [&](Index axis, Index /*component*/) {
-          const double shift = k / 2 != static_cast<int>(axis) ? 0 : k % 2 == 0 ? step : -step;
-          return coordinate(point + offset, static_cast<int>(axis)) + shift;
+      const auto value_at = [&](const Point& shift) {
+        return evaluate(program, [&](Index axis, Index /*component*/) {
+          return coordinate(point + offset + shift, static_cast<int>(axis));
         });
-      }
-      return {values[6], (0.5 / step) * Point{values[0] - values[1], values[2] - values[3],
-                                              values[4] - values[5]}};
+      };
+      return level_by_differences(value_at, step);
     };
     return descend(level_at, std::max(0x1p-34 * size, flatness.least));
   }
@@ -220,10 +217,11 @@ struct Reference {
   Buffer<Span<const expression::Instruction>> expressions;
   Buffer<Arc> arcs;
   Flatness flatness{};
+  Point written{};
 
   [[nodiscard]] ReferenceView view() const {
     return {points.view(),      facets.view(), bends.view(), quadrics.view(),
-            expressions.view(), arcs.view(),   flatness};
+            expressions.view(), arcs.view(),   flatness,     written};
   }
 };
 

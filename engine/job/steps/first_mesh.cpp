@@ -54,6 +54,8 @@ Mesh open_mesh(const Context& context, const Job& job, const MeshData& data) {
   } catch (const TangledMesh& refusal) {
     fail<TangledMesh>({refusal.message(),
                        {"\n", "linear", " drops those nodes, and opens the mesh."},
+                       {" With ", "curved", " and "},
+                       {"", "order", " 2 it gets new ones."},
                        show_bad_cells(job, data, refusal.cells())},
                       refusal.cells());
   } catch (const InvalidMesh& refusal) {

@@ -11,7 +11,7 @@ namespace tetrefine::BACKEND {
 
 struct EdgeSplit {
   Split split;
-  /// Of the longest edge of its cell, in the metric.
+  /// Of the longest edge of its cell, in the metric. For a cut, of the part up to the crossing.
   float length;
   Index bucket_size;
   Index merit;

@@ -8,7 +8,7 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-void share_out_to_ends(DeviceMesh& mesh) {
+void share_out_to_ends(DeviceMesh& mesh, Span<const Byte> is_dropped) {
   Device& device = mesh.device;
   const Buffer<Simplex> listed = list_element_edges(mesh);
   const Span<const Simplex> edges = listed.view();
@@ -24,8 +24,9 @@ void share_out_to_ends(DeviceMesh& mesh) {
     const size_t width = field.width;
     for_each(device, "order", mesh.points.size(), [=] DEVICE(Index vertex) {
       for (Index i = starts[vertex]; i < starts[vertex + 1]; ++i) {
-        for (size_t k = 0; k < width; ++k)
-          values[vertex * width + k] += values[nodes.node_on(edges[ends[i] / 2]) * width + k] / 2;
+        const Index node = nodes.node_on(edges[ends[i] / 2]);
+        for (size_t k = 0; k < width && is_dropped[node] != 0; ++k)
+          values[vertex * width + k] += values[node * width + k] / 2;
       }
     });
   }
@@ -100,7 +101,7 @@ void lower_order(DeviceMesh& mesh) {
   Attributes kept_values = mesh.tagged_points.attributes.gathered(kept.view());
   StoredSimplices tagged_points(device, std::move(kept_points), std::move(kept_values));
   const Span<Index> fates = fates_of(mesh);
-  share_out_to_ends(mesh);
+  share_out_to_ends(mesh, is_node);
 
   for_each(device, "order", fates.size(), [=] DEVICE(Index vertex) {
     if (is_node[vertex] != 0) fates[vertex] = fate::removed;

@@ -2,7 +2,9 @@
 
 #include "kernels/constraints/surface_star.hpp"
 #include "kernels/device/words.hpp"
+#include "kernels/operations/curve/landing.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
+#include "kernels/surface/misfit.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -217,6 +219,48 @@ void LevelSet::make_splits(Claims& claims, BucketsView buckets, Span<const Index
            {{std::move(rows)}});
   values_.resize(mesh_.points.size());
   device.fill_bytes(values_.data() + first, 0, winners.size() * sizeof(double));
+}
+
+Buffer<Point> LevelSet::aims_on_cut() {
+  if (!mesh_.lining || !reads_only_position()) return {};
+  Device& device = mesh_.device;
+  const LevelSetView level = view();
+  const LiningView lining = mesh_.lining->view();
+  const Buffer<Index> first_elements = first_elements_at_vertices(mesh_);
+  const Span<const Index> elements = first_elements.view();
+  const Span<const Index> landings = mesh_.vertex_attributes[Label::landing].view();
+  const Buffer<Index> listed = select(device, "cut", landings.size(), [=] DEVICE(Index i) {
+    return landings[i] == landing::due && elements[i] != no_index && level.values[i] == 0;
+  });
+  const Span<const Index> due = listed.view();
+  Buffer<Query> batch = tabulate<Query>(device, "cut", due.size(), [=] DEVICE(Index i) {
+    return piece_of(level.mesh, lining, elements[due[i]]).query(level.mesh.points[due[i]]);
+  });
+  const Span<Query> queries = batch.span();
+  Buffer<Point> result = no_aims(device, landings.size());
+  const Span<Point> aims = result.span();
+  // In turn onto the surface, and by a step of Newton's along it.
+  for (int turn = 0; turn < 12; ++turn) {
+    const Buffer<Touch> found = mesh_.lining->surface->project(queries);
+    const Span<const Touch> touches = found.view();
+    for_each(device, "cut", due.size(), [=] DEVICE(Index i) {
+      const Point point = queries[i].point + touches[i].offset;
+      if (!is_in_range(point) || distance(point, level.mesh.points[due[i]]) > queries[i].size)
+        return;
+      aims[due[i]] = point;
+      const auto [value, gradient] = level_by_differences(
+          [&](const Point& shift) {
+            return level.formula.at_item({point + shift, no_index}, due[i]);
+          },
+          0x1p-16 * queries[i].size);
+      const Triangle t = piece_of(level.mesh, lining, elements[due[i]]).corners;
+      const Point way = (queries[i].part & ridge_bit) != 0
+                            ? t.b - t.a
+                            : gradient - dot(gradient, touches[i].normal) * touches[i].normal;
+      queries[i].point = point - (value / dot(way, gradient)) * way;
+    });
+  }
+  return result;
 }
 
 Buffer<Byte> LevelSet::sides_of_cells() {

@@ -70,6 +70,9 @@ class LevelSet {
   void make_splits(Claims& claims, BucketsView buckets, Span<const Index> winners,
                    Span<const EdgeSplit> all);
 
+  /// For the vertices on the cut that are due to land: where it meets their patch or ridge.
+  [[nodiscard]] Buffer<Point> aims_on_cut();
+
   /// For each cell, 0 on the negative side and 1 on the other.
   [[nodiscard]] Buffer<Byte> sides_of_cells();
 
