@@ -58,9 +58,15 @@ std::array<std::string, 3> names_for(const DeviceMesh& mesh,
   }
 }
 
-/// Returns the expression that later steps can keep to, which is empty if it reads the mesh.
-std::string cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std::string& expression,
-                        const std::array<std::string, 3>& names) {
+struct Cut {
+  /// What later steps can keep to. It is empty if it reads the mesh.
+  std::string expression;
+  /// See `LevelSet::aims_on_cut`.
+  Buffer<Point> aims;
+};
+
+Cut cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std::string& expression,
+                const std::array<std::string, 3>& names) {
   LevelSet level(mesh, expression);
   {
     const Pins pins;
@@ -76,9 +82,10 @@ std::string cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std:
   settle(mesh);
   if (step.is_cancelled()) return {};
   const Buffer<Byte> sides = level.sides_of_cells();
-  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = level.aims_on_cut().view()});
+  Buffer<Point> aims = level.aims_on_cut();
+  land(mesh, {.cells = CellSet::all(mesh.cells.size()), .aims = aims.view()});
   add_to_groups_of_cut(mesh, sides.view(), names);
-  return level.reads_only_position() ? expression : "";
+  return {level.reads_only_position() ? expression : "", std::move(aims)};
 }
 
 }  // namespace
@@ -90,14 +97,20 @@ StepResult cut(DeviceMesh& mesh, Claims& claims, const std::string& expression,
   Step step(mesh, claims, options.step);
   std::optional<CornerWork> corners;
   if (!mesh.edge_nodes.empty()) corners.emplace(mesh);
-  request.cuts.push_back({names[2], cut_corners(step, mesh, claims, expression, names)});
-  if (corners) corners->finish();
+  Cut made = cut_corners(step, mesh, claims, expression, names);
+  request.cuts.push_back({names[2], made.expression});
+  // The vertices get new numbers.
+  if (corners && corners->finish()) made.aims = {};
   corners.reset();
   if (step.is_cancelled()) return step.finish();
-  // The old lining lacks the interface, so it must not outlast a failure.
-  forget_surface(mesh);
-  recover_surface(mesh, std::move(request));
-  land_fully(step, mesh);
+  try {
+    recover_surface(mesh, std::move(request), /*builds_on_lining=*/mesh.lining.has_value());
+  } catch (...) {
+    // It lacks the interface.
+    forget_surface(mesh);
+    throw;
+  }
+  land_fully(step, mesh, {.aims = made.aims.view()});
   return step.finish();
 }
 

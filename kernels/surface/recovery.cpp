@@ -74,6 +74,39 @@ Reference reference_of(DeviceMesh& mesh, Span<const HalfFace> faces,
   return reference;
 }
 
+/// Gives the facets that are in the lining their exact shapes, which their parts might not show.
+void inherit_shapes(DeviceMesh& mesh, Reference& reference) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const LiningView lining = mesh.lining.value().view();
+  const Surface& surface = *mesh.lining.value().surface;
+  const Span<Facet> facets = reference.facets.span();
+  const auto query_for = [=] DEVICE(Index i) -> Query {
+    const Index element = lining.find(facets[i].corners);
+    if (element == no_index || facets[i].shape != Shape::unknown) return {};
+    const Piece piece = piece_of(view, lining, element);
+    return piece.query(piece.corners.a);
+  };
+  const Buffer<Index> found =
+      surface.find_nearest(tabulate<Query>(device, "facets", facets.size(), query_for).view());
+  const Span<const Index> nearest = found.view();
+  const Span<const Facet> old = surface.reference().facets.view();
+  reference.quadrics = surface.reference().quadrics.clone();
+  for_each(device, "facets", facets.size(), [=] DEVICE(Index i) {
+    const Shape shape = nearest[i] == no_index ? Shape::unknown : old[nearest[i]].shape;
+    if (shape != Shape::plane && shape != Shape::natural) return;
+    facets[i].shape = shape;
+    facets[i].fits[0] = old[nearest[i]].fits[0];
+  });
+}
+
+void inherit_stranded(DeviceMesh& mesh, Span<Index> landings) {
+  const Span<const Index> old = mesh.vertex_attributes[Label::landing].view();
+  for_each(mesh.device, "facets", old.size(), [=] DEVICE(Index i) {
+    if (old[i] == landing::stranded) landings[i] = old[i];
+  });
+}
+
 /// `element_at(i)` gives the vertices, with the part in their last place.
 template <class ElementAt>
 StoredSimplices list_of(Device& device, size_t count, ElementAt element_at) {
@@ -152,7 +185,7 @@ SurfaceRequest request_of(const DeviceMesh& mesh) {
   return mesh.lining ? mesh.lining->surface->request() : SurfaceRequest();
 }
 
-void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
+void recover_surface(DeviceMesh& mesh, SurfaceRequest request, bool builds_on_lining) {
   Device& device = mesh.device;
   const Device::Phase phase(device, "recover");
   const Pins no_pins;
@@ -160,6 +193,7 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
   const ConstraintsView constraints = labels.view();
   const Buffer<HalfFace> faces = list_facets(device, constraints.mesh);
   Reference reference = reference_of(mesh, faces.view(), request);
+  if (builds_on_lining) inherit_shapes(mesh, reference);
   const Span<const Facet> facets = reference.facets.view();
   const SimplexTable table(
       device, tabulate<Simplex>(device, "facets", facets.size(),
@@ -188,6 +222,7 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request) {
   auto surface = std::make_shared<Surface>(device, std::move(request), std::move(reference),
                                            mesh.tag_list.tags, tolerance);
   check_given_surfaces(mesh, *surface, is_straight, ridges.landings.span());
+  if (builds_on_lining) inherit_stranded(mesh, ridges.landings.span());
   mesh.lining = {std::move(facet_list), std::move(ridge_list), std::move(surface)};
   mesh.vertex_attributes[Label::landing] = std::move(ridges.landings);
 }

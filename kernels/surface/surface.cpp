@@ -217,25 +217,28 @@ Surface::Surface(Device& device, SurfaceRequest request, Reference reference, st
       arc_tree_(build_arc_tree(device, reference_.view())),
       pegs_(device, 0) {}
 
+Buffer<Index> Surface::find_nearest(Span<const Query> queries) const {
+  const PartSearch search{reference_.view(), facet_boxes_.view(), facet_tree_.view, arc_tree_.view};
+  const bool has_caller = static_cast<bool>(request_.options.project);
+  return tabulate<Index>(device_, "find facets", queries.size(), [=] DEVICE(Index i) {
+    const Query query = queries[i];
+    const bool is_on_plane = (query.part & ridge_bit) == 0 && !has_caller &&
+                             search.reference.facets[query.part].shape == Shape::plane;
+    return is_on_plane || query.part == no_index ? query.part : search.nearest(query);
+  });
+}
+
 Buffer<Touch> Surface::project(Span<const Query> queries) const {
   const ReferenceView reference = reference_.view();
   const Prober probe{device_, reference, request_.options.project, tags_};
-  const PartSearch search{reference, facet_boxes_.view(), facet_tree_.view, arc_tree_.view};
   const bool has_caller = static_cast<bool>(probe.project);
-  Buffer<Index> found(device_, queries.size());
-  const Span<Index> nearest = found.span();
+  const Buffer<Index> found = find_nearest(queries);
+  const Span<const Index> nearest = found.view();
   const auto probe_for = [=] DEVICE(Index i) -> FacetProbe {
-    const Query query = queries[i];
-    const bool is_on_patch = (query.part & ridge_bit) == 0;
-    const bool is_on_plane =
-        is_on_patch && !has_caller && reference.facets[query.part].shape == Shape::plane;
-    nearest[i] = is_on_plane              ? query.part
-                 : query.part == no_index ? no_index
-                                          : search.nearest(query);
-    return {query.point, is_on_patch ? nearest[i] : no_index};
+    return {queries[i].point, (queries[i].part & ridge_bit) == 0 ? nearest[i] : no_index};
   };
   Buffer<Touch> result =
-      probe(tabulate<FacetProbe>(device_, "find facets", queries.size(), probe_for).view());
+      probe(tabulate<FacetProbe>(device_, "project", queries.size(), probe_for).view());
   const Span<Touch> touches = result.span();
   touch_ridges(probe, queries, nearest, touches);
 

@@ -72,6 +72,9 @@ class Surface {
   /// An offset within rounding is exactly 0, and one within a plane along the axes stays in it.
   [[nodiscard]] Buffer<Touch> project(Span<const Query> queries) const;
 
+  /// The facet or the arc of each, or `no_index`. On a plane it may be any of its facets.
+  [[nodiscard]] Buffer<Index> find_nearest(Span<const Query> queries) const;
+
   /// Their lifts are from the surface as it is, and are overwritten.
   void add_pegs(Span<Peg> added);
 
