@@ -178,7 +178,7 @@ class Mesh {
   void release_inserted();
 
   /// Gives every vertex new coordinates. The fields stay with their vertices and cells. Curved
-  /// surfaces are recovered anew, and those that were given by an expression or a function too.
+  /// surfaces are recovered anew. A cut forgets its expression, but `CurveOptions` still hold.
   /// @throws InvalidMesh if a cell would be flat or inverted; what `curve` throws, after which the
   ///         mesh has moved and is no longer curved.
   void move_vertices(const MatrixView& positions);

@@ -120,28 +120,33 @@ StoredSimplices list_of(Device& device, size_t count, ElementAt element_at) {
   return list;
 }
 
-/// Makes the nodes of the given surfaces due to land, unless those are too far away to be meant.
-/// So are the nodes of a second-order mesh that is straight.
-void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, bool is_straight,
-                          Span<Index> landings) {
+/// Makes the nodes of the given surfaces due to land, and lists their facets. So are the nodes of a
+/// second-order mesh that is straight.
+Buffer<Index> make_due(DeviceMesh& mesh, const Surface& surface, bool is_straight,
+                       Span<Index> landings) {
   Device& device = mesh.device;
   const MeshView view = mesh.view();
   const ReferenceView reference = surface.reference().view();
   const bool has_caller = static_cast<bool>(surface.request().options.project);
-  const Buffer<Index> listed =
-      select(device, "given surfaces", reference.facets.size(), [=] DEVICE(Index i) {
-        const Facet& facet = reference.facets[i];
-        const bool is_given = has_caller || facet.shape == Shape::expression;
-        for (int k = 0; k < 3; ++k) {
-          if (is_given && atomic_load(landings[facet.corners[k]]) != landing::corner)
-            atomic_store(landings[facet.corners[k]], landing::due);
-          if (!view.edge_nodes.empty() && (is_given || is_straight))
-            atomic_store(landings[view.edge_nodes.node_on(
-                             edge_between(facet.corners[k], facet.corners[(k + 1) % 3]))],
-                         landing::due);
-        }
-        return is_given;
-      });
+  return select(device, "given surfaces", reference.facets.size(), [=] DEVICE(Index i) {
+    const Facet& facet = reference.facets[i];
+    const bool is_given = has_caller || facet.shape == Shape::expression;
+    for (int k = 0; k < 3; ++k) {
+      if (is_given && atomic_load(landings[facet.corners[k]]) != landing::corner)
+        atomic_store(landings[facet.corners[k]], landing::due);
+      if (!view.edge_nodes.empty() && (is_given || is_straight))
+        atomic_store(landings[view.edge_nodes.node_on(
+                         edge_between(facet.corners[k], facet.corners[(k + 1) % 3]))],
+                     landing::due);
+    }
+    return is_given;
+  });
+}
+
+/// Refuses a surface that is too far from its facets to be meant. A cut is where it was made.
+void check_given(Device& device, const Surface& surface, const Buffer<Index>& listed,
+                 Span<const Index> landings) {
+  const ReferenceView reference = surface.reference().view();
   const Span<const Index> given = listed.view();
   const auto corner_at = [=] DEVICE(Index k) -> Index {
     return reference.facets[given[k / 3]].corners.values[k % 3];
@@ -154,24 +159,23 @@ void check_given_surfaces(DeviceMesh& mesh, const Surface& surface, bool is_stra
   const Buffer<Touch> found = surface.project(queries.view());
   const Span<const Touch> touches = found.view();
   const double tolerance = surface.tolerance();
-  const auto cuts = static_cast<Index>(std::ranges::count_if(
-      surface.request().cuts, [](const ImplicitSurface& cut) { return !cut.expression.empty(); }));
+  const std::vector<ImplicitSurface>& named = surface.request().options.surfaces;
+  // Their programs follow those of the cuts.
+  const auto first = static_cast<Index>(reference.expressions.size() - named.size());
   const Index far = find_first(device, "given surfaces", touches.size(), [=] DEVICE(Index k) {
     const Facet& facet = reference.facets[given[k / 3]];
-    const bool stays = landings[corner_at(k)] == landing::corner &&
-                       facet.shape == Shape::expression && facet.fits[0] >= cuts;
+    if (facet.shape == Shape::expression && facet.fits[0] < first) return false;
+    const bool stays =
+        landings[corner_at(k)] == landing::corner && facet.shape == Shape::expression;
     return !(length(touches[k].offset) <=
              (stays ? tolerance : longest_side(reference.triangle(given[k / 3]))));
   });
   if (far == no_index) return;
   const Facet facet = surface.reference().facets.read(listed.read(far / 3));
   std::string name = "that the function projects it on";
-  Index program = 0;
-  for (const auto* list : {&surface.request().cuts, &surface.request().options.surfaces}) {
-    for (const auto& [group, text] : *list) {
-      if (!text.empty() && program++ == facet.fits[0] && facet.shape == Shape::expression)
-        name = "of '" + group + "', where " + text + " is 0";
-    }
+  if (facet.shape == Shape::expression) {
+    const auto& [group, text] = named.at(facet.fits[0] - first);
+    name = "of '" + group + "', where " + text + " is 0";
   }
   throw InvalidInput(
       "the vertex at " + in_words(queries.read(far).point) + " is " +
@@ -221,14 +225,20 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request, bool builds_on_li
   request.options.step = {};
   auto surface = std::make_shared<Surface>(device, std::move(request), std::move(reference),
                                            mesh.tag_list.tags, tolerance);
-  check_given_surfaces(mesh, *surface, is_straight, ridges.landings.span());
-  if (builds_on_lining) inherit_stranded(mesh, ridges.landings.span());
+  const Buffer<Index> given = make_due(mesh, *surface, is_straight, ridges.landings.span());
+  if (builds_on_lining) {
+    inherit_stranded(mesh, ridges.landings.span());
+  } else {
+    check_given(device, *surface, given, ridges.landings.view());
+  }
   mesh.lining = {std::move(facet_list), std::move(ridge_list), std::move(surface)};
   mesh.vertex_attributes[Label::landing] = std::move(ridges.landings);
 }
 
 void recover_surface_anew(DeviceMesh& mesh) {
   SurfaceRequest request = request_of(mesh);
+  // A cut goes with its vertices.
+  for (ImplicitSurface& cut : request.cuts) cut.expression.clear();
   forget_surface(mesh);
   if (request.asks_for_any()) recover_surface(mesh, std::move(request));
 }

@@ -94,7 +94,8 @@ TEST_F(Curving, StrandedVerticesAreAMissedTarget) {
 
 TEST_F(Curving, MistakesNameTheirFlag) {
   EXPECT_THAT(run(housing, {"--surface", "hole=x"}), FailsWith(1, "--surface"));
-  EXPECT_THAT(run(housing, {"--surface", "bore=x - 500"}), FailsWith(1, "farther than"));
+  EXPECT_THAT(run(housing, {"--surface", "bore=x - 500"}),
+              FailsWith(1, "from the surface of 'bore'"));
   EXPECT_THAT(run(housing, {"--cut", "z + 500"}), FailsWith(1, "--cut"));
   EXPECT_THAT(run(housing, {"--tolerance", "1"}), FailsWith(2, "--curved"));
   EXPECT_THAT(run(housing, {"--order", "3"}), FailsWith(2, "--order"));

@@ -172,6 +172,73 @@ TEST_P(Curve, PointsOnTheTrueSurfaceAreInsertedWhereTheyAre) {
   }
 }
 
+TEST_P(Curve, ACrowdOfPointsOnFewFacetsAllGoIn) {
+  const std::vector<Point> points = shapes::mapped(shapes::random_points(400), [](const Point& p) {
+    return pipe().from_cube({p.x < 0.5 ? 0.0 : 1.0, 0.4 + 0.2 * p.y, 0.4 + 0.2 * p.z});
+  });
+  const auto [after, result] = run_step(pipe().bare(6), [&](Mesh& mesh) {
+    mesh.curve();
+    return mesh.insert(points);
+  });
+  const std::vector<PointReceipt> receipts = result.receipts.to_host();
+  for (std::size_t i = 0; i < points.size(); ++i)
+    ASSERT_LT(distance(after.vertices.at(receipts[i].vertex), points[i]), 1e-7) << i;
+}
+
+TEST_P(Curve, AFilletFollowsThePlaneThatItIsTangentTo) {
+  // A ring whose top is flat out to the radius 3, and then rises in an arc of radius 1.
+  const auto place = [](const Point& p) {
+    const double turn = std::max(0.0, 2.4 * (p.x - 0.5));
+    const double radius = p.x < 0.5 ? 1.8 + 2.4 * p.x : 3 + std::sin(turn);
+    return Point{radius * std::cos(p.y), radius * std::sin(p.y), p.z * (2 - std::cos(turn))};
+  };
+  const auto gap_after = [&](const Step& step) {
+    double largest = 0;
+    const MeshData after = run_step(shapes::mapped(shapes::kuhn(6), place), step).first;
+    for (const Face& face : boundary_of(after)) {
+      const Point& p = after.vertices[face[0]];
+      const double out = std::hypot(p.x, p.y) - 3;
+      const double gap = std::abs(std::hypot(out, p.z - 2) - 1);
+      if (out > 0.05 && out < 0.35 && gap < 0.04) largest = std::max(largest, gap);
+    }
+    return largest;
+  };
+  EXPECT_LT(gap_after(when_curved(halve)), gap_after(halve) / 5);
+}
+
+TEST_P(Curve, SevenDigitsAreEnoughToKnowACylinder) {
+  const MeshData part = shapes::mapped(pipe().bare(6), [](const Point& p) {
+    return typed({p.x + 5, p.y + 5, p.z + 5}, 6);
+  });
+  const MeshData after =
+      shapes::mapped(run_step(part, when_curved(halve)).first, [](const Point& p) {
+        return Point{p.x - 5, p.y - 5, p.z - 5};
+      });
+  EXPECT_LT(pipe().largest_gap(after), 5e-6);
+}
+
+TEST_P(Curve, ACutStaysFlatWhereItMeetsExactShapes) {
+  const Step cut_and_adapt = [](Mesh& mesh) {
+    mesh.cut("x + 0.5 * z - 0.7");
+    return mesh.adapt({});
+  };
+  const MeshData after =
+      run_step(pipe().bare(6), when_curved(cut_and_adapt, {.tolerance = 0.02})).first;
+  EXPECT_LT(pipe().largest_gap(after), 1e-7);
+  ASSERT_GT(after.element_count(2), 0U);
+  for (const Index node : after.triangles.nodes)
+    ASSERT_NEAR(after.vertices[node].x + 0.5 * after.vertices[node].z, 0.7, 1e-9);
+}
+
+TEST_P(Curve, ABudgetThatLeavesGapsIsAMissedTarget) {
+  Mesh mesh(context(), pipe().bare(6));
+  mesh.curve({.tolerance = 1e-4});
+  const RefineResult result = mesh.refine_to_size({"9"}, {.max_cells = 2000});
+  EXPECT_LE(mesh.cell_count(), 2000U);
+  EXPECT_TRUE(result.reached_max_cells);
+  EXPECT_GT(result.unmet_cells.size(), 0U);
+}
+
 TEST_P(Curve, AnExpressionCurvesOnlyItsGroup) {
   const auto hill = [](double x) { return 1 + 0.1 * std::sin(3 * x); };
   MeshData before = shapes::mapped(tagged_cube(4), [&](const Point& p) {
@@ -194,6 +261,11 @@ TEST_P(Curve, AnExpressionCurvesOnlyItsGroup) {
       },
       ThrowsMessage<InvalidInput>(HasSubstr("'lid'")));
   EXPECT_THROW(mesh.curve({.surfaces = {{"10", "z - 3"}}}), InvalidInput);
+  EXPECT_THAT(
+      [&] {
+        mesh.curve({.surfaces = {{"10", top + " - 0.05"}}});
+      },
+      ThrowsMessage<InvalidInput>(HasSubstr("corner")));
   EXPECT_TRUE(mesh.to_host() == Mesh(context(), before).to_host());
 }
 

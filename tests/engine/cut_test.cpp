@@ -84,6 +84,7 @@ TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
   for (const Point& vertex : before.vertices) level.push_back(from_ball(vertex));
   before.point_fields = {{"phi", 1, level}};
   const MeshData after = run_step(before, [](Mesh& mesh) {
+                           mesh.curve({.curved = false, .tolerance = 0.005});
                            mesh.cut("phi");
                            return mesh.adapt({});
                          }).first;
@@ -100,6 +101,21 @@ TEST_P(Cut, ASecondOrderMeshHasItsNodesOnTheCut) {
   ASSERT_THAT(after.triangles.nodes, ::testing::Not(IsEmpty()));
   for (const Index node : after.triangles.nodes)
     ASSERT_NEAR(from_ball(after.vertices[node]), 0, 1e-9);
+}
+
+TEST_P(Cut, ABallRoundOneVertexDoesNotSnapAway) {
+  const auto cut = [](Mesh& mesh) { return mesh.cut("hypot(x - 0.5, y - 0.5, z - 0.5) - 0.1"); };
+  EXPECT_GT(size_of(run_step(shapes::kuhn(2), cut).first, "cut_inside"), 0.001);
+}
+
+TEST_P(Cut, AnInterfaceGoesWithVerticesThatAreMoved) {
+  Mesh mesh(context(), shapes::kuhn(4));
+  mesh.cut("z - 0.4");
+  mesh.move_vertices(shapes::mapped(mesh.to_host().vertices, [](const Point& p) {
+    return Point{p.x, p.y, p.z + 0.1};
+  }));
+  mesh.refine_uniformly(1);
+  EXPECT_NEAR(size_of(mesh.to_host(), "cut_inside"), 0.4, 1e-12);
 }
 
 TEST_P(Cut, WhatCutsNothingIsRefusedAndChangesNothing) {

@@ -36,6 +36,8 @@ class Adventure {
   /// What rounding, and snapping to within a multiple of it, can change of a total.
   [[nodiscard]] double tolerance() const { return 1e-11 * (1 + offset_); }
 
+  [[nodiscard]] double widest_gap() const { return 0.05 * scale_; }
+
   MeshData first_mesh() {
     const shapes::PointMap place = placing();
     const auto hull_of = [&](const std::vector<Point>& points) {
@@ -71,7 +73,7 @@ class Adventure {
   Step next_curved_step(const MeshData& mesh) {
     const size_t kind = mixing_.below(12);
     if (kind < 2) return [order = 3 - mesh.order](Mesh& m) { return m.set_order(order); };
-    if (kind == 2) return [gap = scale_ * 0.05](Mesh& m) { return m.curve({.tolerance = gap}); };
+    if (kind == 2) return [gap = widest_gap()](Mesh& m) { return m.curve({.tolerance = gap}); };
     if (kind > 3) return next_calls(mesh).front();
     const std::vector<Point> corners = corners_of(mesh, 3, random_.below(mesh.element_count(3)));
     const auto [x, y, z] = corners[0];
@@ -213,7 +215,7 @@ void expect_sound_curved_sequence(const Context& context, size_t seed) {
   if (seed % 4 != 0) {
     for (Mesh& mesh : meshes) mesh.curve();
   }
-  const double volume = meshes[0].statistics().whole.volume.sum;
+  const MeshStatistics first = meshes[0].statistics();
   for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
     SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
     const Adventure::Step step = adventure.next_curved_step(before);
@@ -222,7 +224,8 @@ void expect_sound_curved_sequence(const Context& context, size_t seed) {
     before = meshes[0].to_host();
     ASSERT_TRUE(meshes.back().to_host() == before) << "the mesh differs from the CPU's";
     ASSERT_THAT(validity_faults(before), IsEmpty());
-    ASSERT_NEAR(meshes[0].statistics().whole.volume.sum / volume, 1, 0.1);
+    ASSERT_NEAR(meshes[0].statistics().whole.volume.sum, first.whole.volume.sum,
+                adventure.widest_gap() * first.boundary_area);
   }
 }
 

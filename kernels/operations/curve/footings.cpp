@@ -60,9 +60,11 @@ struct FootingSearch {
     const int far = w.x <= w.y && w.x <= w.z ? 0 : w.y <= w.z ? 1 : 2;
     const Index a = v[(far + 1) % 3];
     const Index b = v[(far + 2) % 3];
-    if (coordinate(w, far) < 0.15 && !ridges.contains(edge_between(a, b)))
-      return project_onto_segment(mesh.points[a], mesh.points[b], target);
     const Point foot = project_onto_triangle(t, target);
+    const Point on_side = project_onto_segment(mesh.points[a], mesh.points[b], target);
+    if (coordinate(w, far) < 0.15 && distance(foot, on_side) < 2 * distance(foot, target) &&
+        !ridges.contains(edge_between(a, b)))
+      return on_side;
     return foot + 0x1p-12 * ((1.0 / 3) * ((t.a - foot) + (t.b - foot) + (t.c - foot)));
   }
 };

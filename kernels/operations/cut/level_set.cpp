@@ -66,7 +66,9 @@ DEVICE Move try_snap(const ConstraintsView& constraints, const LevelSetView& lev
   }
   Move best{};
   double nearest = infinity;
+  bool is_last_of_its_side = true;
   star.for_each_neighbour(mesh, [&](Index end) {
+    if (level.values[end] != 0 && !level.is_crossed(seed.vertex, end)) is_last_of_its_side = false;
     if (!level.is_crossed(seed.vertex, end) || !surface.may_slide_towards(end)) return;
     const double along = level.crossing(seed.vertex, end);
     const Point position = from + along * (mesh.points[end] - from);
@@ -83,7 +85,7 @@ DEVICE Move try_snap(const ConstraintsView& constraints, const LevelSetView& lev
             star.size(),
             merit_of_low(along)};
   });
-  return best;
+  return is_last_of_its_side ? Move{} : best;
 }
 
 DEVICE Point point_on(const MeshView& mesh, const Simplex& edge, double along) {
