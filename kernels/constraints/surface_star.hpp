@@ -64,6 +64,10 @@ class SurfaceStar {
                                       Index into) const {
     const MeshView& mesh = constraints.mesh;
     if (!may_slide_to(constraints, mesh.points[into], into)) return false;
+    // A curved ridge must not fall onto another.
+    if (lies_on_ == LiesOn::ridge &&
+        constraints.ridges.contains(edge_between(ridge_ends_[0], ridge_ends_[1])))
+      return false;
     for (int k = 0; k < size_; ++k) {
       if (faces_[k].has(into)) continue;
       bool closes_cell = true;

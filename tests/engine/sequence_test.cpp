@@ -253,6 +253,8 @@ TEST_P(Sequences, KeepACurvedMeshValid) {
   run_sequences(context(), 200, expect_sound_curved_sequence);
 }
 
+TEST_P(Sequences, DoNotCollapseARidgeOntoAnother) { expect_sound_curved_sequence(context(), 1513); }
+
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
   expect_sound_sequence(context(), 12331, false);
 }
