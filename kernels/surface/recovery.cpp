@@ -61,9 +61,11 @@ Reference reference_of(DeviceMesh& mesh, Span<const HalfFace> faces,
   reference.facets = describe_facets(mesh, faces);
   reference.quadrics = {device, 0};
   reference.flatness = flatness_of(mesh);
-  reference.written =
-      std::max(1.0, written_epsilon(device, mesh.points.view()) / mesh.coordinate_epsilon) *
-      reference.flatness.stored;
+  const Point stored = reference.flatness.stored;
+  const double size = largest_coordinate(stored) / (2 * mesh.coordinate_epsilon);
+  reference.written = std::max(1.0, written_rounding(device, mesh.points.view(), size) /
+                                        largest_coordinate(stored)) *
+                      stored;
   reference.bends = measure_bends(device, mesh.view(), reference.view());
   for (const auto* list : {&request.cuts, &request.options.surfaces}) {
     for (const ImplicitSurface& given : *list) assign(mesh, faces, given, reference);

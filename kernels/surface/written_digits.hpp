@@ -18,9 +18,10 @@ DEVICE inline int digits_of(double value) {
   return digits;
 }
 
-/// The relative rounding of a fiftieth or more of the coordinates, from 6 digits on, or 0. The rest
-/// may be from an earlier run.
-[[nodiscard]] inline double written_epsilon(Device& device, Span<const Point> points) {
+/// The rounding of a coordinate of this size, by the digits that a fiftieth or more of them have,
+/// from 6 on; or 0. The rest may be from an earlier run.
+[[nodiscard]] inline double written_rounding(Device& device, Span<const Point> points,
+                                             double size) {
   // A sample is enough.
   const size_t stride = 1 + points.size() / 1024;
   const size_t count = 3 * (points.size() / stride);
@@ -35,9 +36,10 @@ DEVICE inline int digits_of(double value) {
   });
   std::array<size_t, single + 1> counts{};
   for (const int kind : kinds.to_host()) ++counts.at(kind);
-  if (50 * counts[single] > count && counts[single] > 2 * counts[9]) return 0x1p-23;
+  if (50 * counts[single] > count && counts[single] > 2 * counts[9]) return 0x1p-23 * size;
   const auto* const most = std::max_element(&counts[6], &counts[10]);
-  return 50 * *most > count ? std::pow(10.0, 1 - (most - counts.data())) / 2 : 0;
+  const auto digits = static_cast<double>(most - counts.data());
+  return 50 * *most > count ? std::pow(10.0, std::ceil(std::log10(size)) - digits) / 2 : 0;
 }
 
 }  // namespace tetrefine::BACKEND
