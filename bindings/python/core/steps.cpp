@@ -93,7 +93,9 @@ void cut(StepRef step, MeshRef mesh, const std::string& expression, Keywords key
   run(step, &Mesh::cut, mesh, expression, step_options<CutOptions>(keywords));
 }
 
-void set_order(StepRef step, MeshRef mesh, int order) { run(step, &Mesh::set_order, mesh, order); }
+void set_order(StepRef step, MeshRef mesh, int order) {
+  run(step, &Mesh::set_order, mesh, order, RefineOptions());
+}
 
 void bind_transfer(nb::module_& module) {
   Class<Transfer> transfer{{module, "Transfer"}};
