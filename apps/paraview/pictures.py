@@ -74,7 +74,7 @@ def draw_housing(series: Any, result: Any) -> list[Panel]:
 
 
 def draw_bore(faceted: Any, rounded: Any) -> list[Panel]:
-    camera = Camera(focus=(0, -10, 52), offset=(28, -150, 22), size=(800, 560))
+    camera = Camera(focus=(0, -10, 55), offset=(36, -200, 28), size=(800, 560))
     return before_and_after(faceted, rounded, lambda cells: cells, camera, ("--adapt", "--curved"))
 
 
