@@ -8,7 +8,7 @@ namespace tetrefine::BACKEND {
 
 /// Gives each edge a node: its entry of `nodes` or, where that is `no_index`, a new one at its
 /// middle. With no entries, all are new.
-void add_nodes(DeviceMesh& mesh, Buffer<Simplex> edges, Span<const Index> nodes = {});
+void add_nodes(DeviceMesh& mesh, Buffer<Simplex> listed, Span<const Index> nodes = {});
 
 /// The new nodes get no share of an extensive field.
 void raise_order(DeviceMesh& mesh);
