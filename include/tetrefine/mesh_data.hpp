@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -62,14 +63,56 @@ struct Elements {
   friend bool operator==(const Elements&, const Elements&) = default;
 };
 
+enum class CellShape { line, triangle, quadrangle, tetrahedron, pyramid, prism, hexahedron };
+
+/// Cells of one kind that steps carry along: those of other shapes, and simplices of the other
+/// order than the mesh's. The faces and edges of tetrahedra against them are frozen.
+struct OtherCells {
+  CellShape shape = CellShape::prism;
+  std::size_t nodes_per_cell = 6;
+  /// The element type in an Abaqus file, such as COH3D6, or empty.
+  std::string type;
+  /// Their nodes are in VTK's order. Their groups are those of the shape's dimension.
+  Elements elements;
+
+  [[nodiscard]] std::size_t size() const { return elements.nodes.size() / nodes_per_cell; }
+  [[nodiscard]] int dimension() const {
+    return shape == CellShape::line ? 1 : shape <= CellShape::quadrangle ? 2 : 3;
+  }
+  [[nodiscard]] std::size_t corner_count() const {
+    return std::array<std::size_t, 7>{2, 3, 4, 4, 5, 6, 8}.at(static_cast<std::size_t>(shape));
+  }
+
+  friend bool operator==(const OtherCells&, const OtherCells&) = default;
+};
+
+/// A shift or a rotation that takes a side of the mesh onto another: x goes to rotation x + shift.
+struct Period {
+  /// In a Gmsh file, the entity `image` is the image of `source`.
+  struct EntityLink {
+    int dimension = 2;
+    std::int32_t source = 0;
+    std::int32_t image = 0;
+
+    friend bool operator==(const EntityLink&, const EntityLink&) = default;
+  };
+
+  Point shift{};
+  /// Row by row.
+  std::array<double, 9> rotation{1, 0, 0, 0, 1, 0, 0, 0, 1};
+  std::vector<EntityLink> entities;
+  /// Each vertex of the first side, ascending, and its image. A `Mesh` finds them by itself.
+  std::vector<std::array<Index, 2>> pairs;
+
+  friend bool operator==(const Period&, const Period&) = default;
+};
+
 /// What is known of the file or the points that a mesh was made from.
 struct Provenance {
   /// The canonical path of each file that was read.
   std::vector<std::string> files;
   /// What they hold that the mesh does not, in words. If there is any, they are never replaced.
   std::vector<std::string> left_out;
-  /// Whether that includes links between periodic sides.
-  bool has_periodic_links = false;
   /// New numbers lie above these too, which count the nodes and elements that were left out.
   std::int64_t highest_vertex_number = 0;
   std::int64_t highest_element_number = 0;
@@ -95,6 +138,9 @@ struct MeshData {
   Elements triangles;
   Elements lines;
   Elements points;
+  std::vector<OtherCells> others;
+  /// The sides that these match go on matching.
+  std::vector<Period> periods;
   /// 1 for straight elements, 2 if every edge has a node.
   int order = 1;
 

@@ -38,10 +38,6 @@ void set_kinds(const Job& job, const FieldLists& lists) {
 MeshData read_mesh(const Job& job) {
   job.on_progress("reading " + job.input.string());
   MeshData mesh = io::read_mesh(job.input, job.reading);
-  if (remeshes(job) && !job.pins.surfaces && mesh.provenance.has_periodic_links) {
-    job.on_warning(
-        {"periodic sides may no longer match; ", "pins.surfaces", " keeps their triangles"});
-  }
   check_replacements(job, mesh.provenance);
   set_kinds(job, {&mesh.point_fields, &mesh.cells.fields, &mesh.triangles.fields,
                   &mesh.lines.fields, &mesh.points.fields});

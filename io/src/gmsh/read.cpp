@@ -60,7 +60,6 @@ class Reader {
     MeshData mesh = std::move(builder_).finish();
     warn_of_gaps(file, mesh);
     file.leave_out_sections(skipped_);
-    mesh.provenance.has_periodic_links = skipped_.any_starts_with("$Periodic");
     return mesh;
   }
 

@@ -50,7 +50,6 @@ class Reader {
     read_marks();
     keep_references();
     file_.leave_out_sections(skipped_);
-    mesh_.provenance.has_periodic_links = skipped_.any_starts_with("Periodic");
     mesh_.provenance.numbers_are_positions = true;
     if (const auto path = find_solution(file_)) {
       read_solution(file_.other(*path), mesh_);
