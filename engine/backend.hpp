@@ -62,11 +62,16 @@ class MeshBackend : public TakesTurns {
   virtual void release_inserted() = 0;
   virtual void remove_field(Domain domain, const std::string& name) = 0;
   virtual std::vector<std::string> field_names(Domain domain) = 0;
+  virtual void add_period(const Period& period) = 0;
+  virtual std::vector<Period> periods() = 0;
+  virtual std::size_t doubled_faces() = 0;
+  virtual void freeze(const std::vector<std::string>& groups) = 0;
   virtual void move_vertices(const MatrixView& positions) = 0;
 
   virtual MeshData to_host() = 0;
   virtual MeshStream stream() = 0;
   virtual Array<std::int32_t> cell_regions() = 0;
+  virtual std::vector<WallCells> wall_cells() = 0;
   virtual Array<double> cell_volumes() = 0;
   virtual std::map<std::int32_t, double> region_volumes() = 0;
   virtual Array<double> cell_qualities() = 0;

@@ -140,6 +140,24 @@ inline void add_surfaces(CLI::App& app, const std::string& flag,
       ->allow_extra_args(false);
 }
 
+inline void add_points(CLI::App& app, const std::string& flag, const std::string& form,
+                       std::vector<Point>& target, const std::string& help) {
+  const auto store = [=, &target](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      std::istringstream list(text);
+      Point& point = target.emplace_back();
+      std::array<char, 3> marks{};
+      const bool is_read =
+          static_cast<bool>(list >> point.x >> marks[0] >> point.y >> marks[1] >> point.z);
+      if (!is_read || marks[0] != ',' || marks[1] != ',' || list >> marks[2])
+        refuse(flag, text, form + ", such as 1,0,0");
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(flag, store, help)
+      ->type_name(form)
+      ->allow_extra_args(false);
+}
+
 inline void add_columns(CLI::App& app, const std::string& flag, std::vector<std::string>& target,
                         const std::string& help) {
   const auto store = [=, &target](const std::string& text) {

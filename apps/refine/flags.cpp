@@ -47,6 +47,11 @@ void add_reading_flags(CLI::App& app, Job& job) {
   add_text(app, "--extensive", "FIELD", job.reading.extensive,
            "Keep the field's sum, as for forces and masses; may repeat");
   app.add_flag("--weld", job.weld, "Merge coincident nodes first");
+  add_points(app, "--periodic", "DX,DY,DZ", job.periodic,
+             "Keep the sides matching that this shift brings together;\nmay repeat. Gmsh's "
+             "$Periodic needs no option");
+  add_text(app, "--freeze", "GROUP", job.freeze,
+           "Let no step change these cells or triangles; may repeat");
   app.add_flag("--release-inserted", job.release_inserted,
                "Let the points of earlier runs move and go");
   add_columns(app, "--columns", job.point_reading.columns,

@@ -279,6 +279,41 @@ std::string suggest_curving(const Job& job, const Report& report) {
                   "follows the curve");
 }
 
+std::string describe_kept_parts(const Report& report) {
+  std::string text;
+  std::vector<std::string> counts;
+  for (const auto& [shape, count] : report.other_cells)
+    counts.push_back(counted(count, job::name_of(shape)));
+  if (!counts.empty()) text += labelled("carried", fmt::format("{}", fmt::join(counts, ", ")));
+  if (report.held_cells > 0)
+    text += labelled("frozen", counted(report.held_cells, "cell") +
+                                   " beside frozen parts cannot be split to the target");
+  if (!report.periodic_pairs.empty())
+    text += labelled("periodic", fmt::format("the sides match in {} pairs of vertices",
+                                             fmt::join(report.periodic_pairs, ", ")));
+  if (report.doubled_faces > 0 && !report.steps.empty())
+    text += labelled("cracks", counted(report.doubled_faces, "face") +
+                                   " of the input coincide with another, and go on matching");
+  return text;
+}
+
+std::string suggest_pinning(const Report& report) {
+  std::string text;
+  for (const auto& [region, before, height] : report.changed_walls) {
+    text += labelled(
+        "hint",
+        region == 0
+            ? fmt::format("the first cells on the boundary were {:.3g} high, and are {:.3g}; --pin "
+                          "keeps a boundary layer",
+                          before, height)
+            : fmt::format(
+                  "the first cells on surface {0} were {1:.3g} high, and are {2:.3g}; --pin "
+                  "'distance(\"surface {0}\") < H' keeps a boundary layer of thickness H",
+                  region, before, height));
+  }
+  return text;
+}
+
 std::string describe_files(const Job& job) {
   std::vector<std::string> names(job.outputs.begin(), job.outputs.end());
   if (job.point_map) names.push_back(*job.point_map);
@@ -311,9 +346,10 @@ std::string summarize(const Job& job, const Report& report) {
   }
   text +=
       fmt::format("\n{}\n{}\n", tabulate_regions(report), draw_qualities(report.statistics.whole));
-  return text + describe_surface(report) + describe_result(report) + suggest_welding(report) +
-         suggest_curving(job, report) + suggest_delaunay(job, report) +
-         suggest_adapting(job, report) + describe_files(job) + describe_cost(report);
+  return text + describe_surface(report) + describe_kept_parts(report) + describe_result(report) +
+         suggest_pinning(report) + suggest_welding(report) + suggest_curving(job, report) +
+         suggest_delaunay(job, report) + suggest_adapting(job, report) + describe_files(job) +
+         describe_cost(report);
 }
 
 std::string describe_stranded(const Report::Surface& surface) {

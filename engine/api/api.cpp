@@ -169,6 +169,13 @@ StepResult Mesh::set_order(int order, const RefineOptions& options) {
 std::map<std::int32_t, double> Mesh::region_volumes() const {
   return call(backend_, &MeshBackend::region_volumes);
 }
+void Mesh::add_period(const Period& period) { call(backend_, &MeshBackend::add_period, period); }
+std::vector<Period> Mesh::periods() const { return call(backend_, &MeshBackend::periods); }
+std::size_t Mesh::doubled_faces() const { return call(backend_, &MeshBackend::doubled_faces); }
+void Mesh::freeze(const std::vector<std::string>& groups) {
+  call(backend_, &MeshBackend::freeze, groups);
+}
+std::vector<WallCells> Mesh::wall_cells() const { return call(backend_, &MeshBackend::wall_cells); }
 int Mesh::order() const { return call(backend_, &MeshBackend::order); }
 SurfaceFit Mesh::surface_fit() const { return call(backend_, &MeshBackend::surface_fit); }
 StepResult Mesh::weld() { return call(backend_, &MeshBackend::weld); }

@@ -23,6 +23,7 @@
 #include "kernels/query/cell_statistics.hpp"
 #include "kernels/round/commit.hpp"
 #include "kernels/surface/recovery.hpp"
+#include "kernels/twins/twins.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -158,6 +159,14 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   std::vector<std::string> field_names(Domain domain) override {
     return BACKEND::field_names(stepper_.has_hidden_fields() ? readable() : mesh_, domain);
   }
+  void add_period(const Period& period) override { BACKEND::add_period(changeable(), period); }
+  std::vector<Period> periods() override { return list_periods(readable()); }
+  size_t doubled_faces() override { return mesh_.doubled_faces; }
+  void freeze(const std::vector<std::string>& groups) override {
+    for (const std::string& group : groups)
+      static_cast<void>(select_group(changeable(), group, SharedNumber::is_refused));
+    changeable().frozen_groups = std::vector(groups);
+  }
   void move_vertices(const MatrixView& positions) override {
     BACKEND::move_vertices(changeable(), positions);
     ++moves_;
@@ -166,13 +175,14 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   MeshData to_host() override { return download_mesh(readable(), host_part_); }
   MeshStream stream() override {
-    const DeviceMesh& mesh = readable();
+    DeviceMesh& mesh = readable();
     return {download_rest(mesh, host_part_), remote_rows(mesh.points.size(), download_vertices),
             remote_rows(mesh.cells.size(), download_cell_nodes)};
   }
   Array<std::int32_t> cell_regions() override {
     return publish(device(), regions_of_cells(readable()));
   }
+  std::vector<WallCells> wall_cells() override { return BACKEND::wall_cells(readable()); }
   Array<double> cell_volumes() override { return publish(device(), measure_volumes(readable())); }
   std::map<std::int32_t, double> region_volumes() override {
     return BACKEND::region_volumes(readable());

@@ -1,6 +1,7 @@
 #include "engine/api/stepper.hpp"
 
 #include "engine/transfer/transfer.hpp"
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/fields/kinds.hpp"
 #include "kernels/fields/remap.hpp"
 #include "kernels/round/settle.hpp"
@@ -64,6 +65,7 @@ void Stepper::begin(Work work, bool records_cell_weights) {
   salvage_transfer();
   full_lists_ = thin_full_lists(mesh_);
   if (full_lists_) find_boundary_labels(mesh_);
+  find_frozen(mesh_);
   start_journal(mesh_);
   // A weld's elements are the old ones, so it needs no ledger.
   if (work != Work::welds) ledger_ = Ledger::open(mesh_, work == Work::keeps);
@@ -85,6 +87,7 @@ void Stepper::finish() {
   settle(mesh_);
   if (ledger_) ledger_->close(mesh_);
   ledger_.reset();
+  mesh_.frozen = {};
   if (full_lists_ && mesh_.revision == 0) full_lists_->apply(mesh_);
   full_lists_.reset();
 }

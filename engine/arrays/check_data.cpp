@@ -34,6 +34,24 @@ void check_elements(const MeshData& data, int dimension) {
   }
 }
 
+void check_others(const MeshData& data, const OtherCells& block) {
+  if (block.nodes_per_cell < block.corner_count() || block.nodes_per_cell > 27)
+    throw InvalidInput("other cells have " + std::to_string(block.nodes_per_cell) +
+                       " nodes each, which does not fit their shape");
+  const Elements& elements = block.elements;
+  check_count(elements.nodes.size(), "nodes of other cells");
+  check_length("nodes of other cells", elements.nodes.size(), block.size() * block.nodes_per_cell);
+  if (!elements.tags.empty())
+    check_length("tags of other cells", elements.tags.size(), block.size());
+  if (!elements.numbers.empty())
+    check_length("numbers of other cells", elements.numbers.size(), block.size());
+  check_fields(elements.fields, block.size());
+  if (std::ranges::any_of(elements.nodes,
+                          [&](Index node) { return node >= data.vertices.size(); }) ||
+      std::ranges::any_of(elements.tags, [&](Index tag) { return tag >= data.tags.size(); }))
+    throw InvalidInput("one of the other cells has a vertex or a tag that is not there");
+}
+
 }  // namespace
 
 void check_count(std::size_t count, const std::string& items) {
@@ -72,6 +90,7 @@ void check_lengths_and_tags(const MeshData& data) {
   }
   check_fields(data.point_fields, data.vertices.size());
   for (int dimension = 0; dimension <= 3; ++dimension) check_elements(data, dimension);
+  for (const OtherCells& block : data.others) check_others(data, block);
 }
 
 std::string element_name(const MeshData& data, int dimension, std::size_t element) {

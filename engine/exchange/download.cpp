@@ -6,6 +6,7 @@
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/query/node_lists.hpp"
+#include "kernels/twins/twins.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -35,6 +36,12 @@ void download_numbers(const DeviceMesh& mesh, const MeshData& given, MeshData& d
         numbers_of(*elements.at(dimension), given.elements(dimension).numbers,
                    provenance.highest_element_number, "element");
   }
+  for (OtherCells& block : data.others) {
+    if (given.provenance.numbers_are_positions) block.elements.numbers = {};
+    for (std::int64_t& number : block.elements.numbers) {
+      if (number == 0) number = ++provenance.highest_element_number;
+    }
+  }
 }
 
 std::vector<Index> download_inserted(const DeviceMesh& mesh) {
@@ -56,14 +63,14 @@ size_t count_cloud_vertices(const DeviceMesh& mesh) {
 
 }  // namespace
 
-MeshData download_mesh(const DeviceMesh& mesh, const MeshData& host_part) {
+MeshData download_mesh(DeviceMesh& mesh, const MeshData& host_part) {
   MeshData data = download_rest(mesh, host_part);
   data.vertices = mesh.points.to_host();
   data.cells.nodes = list_cell_nodes(mesh, 0, mesh.cells.size()).to_host();
   return data;
 }
 
-MeshData download_rest(const DeviceMesh& mesh, const MeshData& host_part) {
+MeshData download_rest(DeviceMesh& mesh, const MeshData& host_part) {
   MeshData data{.order = mesh.edge_nodes.empty() ? 1 : 2,
                 .tags = mesh.tag_list.tags,
                 .groups = mesh.tag_list.groups,
@@ -78,6 +85,9 @@ MeshData download_rest(const DeviceMesh& mesh, const MeshData& host_part) {
   data.triangles = download_stored(mesh, mesh.triangles, 2);
   data.lines = download_stored(mesh, mesh.lines, 1);
   data.points = download_stored(mesh, mesh.tagged_points, 0);
+  for (const auto& [block, nodes] : mesh.others)
+    data.others.emplace_back(*block).elements.nodes = nodes.to_host();
+  data.periods = list_periods(mesh);
   download_numbers(mesh, host_part, data);
   return data;
 }

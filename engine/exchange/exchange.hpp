@@ -21,9 +21,9 @@ struct WholeMesh {
 [[nodiscard]] WholeMesh mesh_from_arrays(Device& device, const MeshArrays& arrays);
 
 /// For these the mesh must be settled.
-[[nodiscard]] MeshData download_mesh(const DeviceMesh& mesh, const MeshData& host_part);
+[[nodiscard]] MeshData download_mesh(DeviceMesh& mesh, const MeshData& host_part);
 /// The same in parts: all but `vertices` and `cells.nodes`, and then any rows of those.
-[[nodiscard]] MeshData download_rest(const DeviceMesh& mesh, const MeshData& host_part);
+[[nodiscard]] MeshData download_rest(DeviceMesh& mesh, const MeshData& host_part);
 void download_vertices(const DeviceMesh& mesh, size_t first, std::span<Point> vertices);
 void download_cell_nodes(const DeviceMesh& mesh, size_t first, std::span<Index> nodes);
 [[nodiscard]] History download_history(const DeviceMesh& mesh);

@@ -21,7 +21,7 @@ MeshCheck check_mesh(DeviceMesh& mesh) {
   Places places = find_places(device, view, nearness);
   return {.pieces = count_pieces(device, view),
           .coincident_vertices = publish(device, std::move(places.later)),
-          .unused_vertices = publish(device, find_unused_vertices(device, view)),
+          .unused_vertices = publish(device, find_unused_vertices(mesh)),
           .hanging_vertices =
               publish(device, find_hanging_vertices(device, view, skin.view, places, nearness)),
           .overlapping_cells =
@@ -150,6 +150,38 @@ std::map<std::int32_t, double> region_volumes(DeviceMesh& mesh) {
     if (sums[tag].count > 0) volumes[regions[tag]] += sums[tag].sum;
   }
   return volumes;
+}
+
+std::vector<WallCells> wall_cells(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const Buffer<HalfFace> listed =
+      select(device, "walls", 4 * view.cells.size(),
+             [=] DEVICE(HalfFace face) { return view.across(face) == no_index; });
+  const Span<const HalfFace> faces = listed.view();
+  const Buffer<std::int32_t> uploaded(device, mesh.tag_list.regions(2));
+  const Span<const std::int32_t> regions = uploaded.view();
+  const Span<const Index> tags = mesh.triangles.attributes[Label::tag].view();
+  Buffer<double> sizes(device, 2 * faces.size());
+  const Span<double> values = sizes.span();
+  const Buffer<std::int32_t> keys =
+      tabulate<std::int32_t>(device, "walls", faces.size(), [=] DEVICE(Index i) {
+        const Simplex corners = view.vertices_of(faces[i]);
+        const double base = area(view.triangle(corners));
+        values[2 * size_t{i}] = 3 * volume(view.tetrahedron(cell_of(faces[i]))) / base;
+        values[2 * size_t{i} + 1] = sqrt(2 * base);
+        const Index stored = view.triangles.find(sorted(corners));
+        return stored == no_index || tags.empty() ? 0 : regions[tags[stored]];
+      });
+  const KeyStatistics found =
+      statistics_by_key(device, {keys.data(), faces.size(), 1, own_location},
+                        {sizes.data(), faces.size(), 2, own_location});
+  const std::vector<double> means = found.mean.to_host();
+  std::vector<WallCells> walls;
+  for (const std::int64_t region : found.keys.to_host())
+    walls.push_back(
+        {static_cast<std::int32_t>(region), means[2 * walls.size()], means[2 * walls.size() + 1]});
+  return walls;
 }
 
 }  // namespace tetrefine::BACKEND

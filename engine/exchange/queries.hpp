@@ -30,4 +30,6 @@ enum class Gathering { sum, mean };
 
 [[nodiscard]] std::map<std::int32_t, double> region_volumes(DeviceMesh& mesh);
 
+[[nodiscard]] std::vector<WallCells> wall_cells(DeviceMesh& mesh);
+
 }  // namespace tetrefine::BACKEND

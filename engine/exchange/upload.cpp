@@ -12,6 +12,7 @@
 #include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/partition.hpp"
 #include "kernels/query/strays.hpp"
+#include "kernels/twins/twins.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -187,6 +188,11 @@ MeshData keep_numbers(DeviceMesh& mesh, const MeshData& data) {
     kept.elements(dimension).numbers =
         keep(data.elements(dimension).numbers, dimension, kept.provenance.highest_element_number);
   }
+  for (const OtherCells& block : data.others) {
+    for (const std::int64_t number : block.elements.numbers)
+      kept.provenance.highest_element_number =
+          std::max(kept.provenance.highest_element_number, number);
+  }
   return kept;
 }
 
@@ -206,6 +212,12 @@ WholeMesh upload_mesh(Device& device, const MeshData& data) {
                                  {device, data.vertices.size(), data.point_fields},
                                  {elements(0), elements(1), elements(2), elements(3)}, data);
   check_and_link(mesh, data);
+  count_doubled_faces(mesh);
+  for (const Period& period : data.periods) add_period(mesh, period);
+  for (OtherCells block : data.others) {
+    Buffer<Index> nodes(device, std::exchange(block.elements.nodes, {}));
+    mesh.others.push_back({std::make_shared<const OtherCells>(std::move(block)), std::move(nodes)});
+  }
   settle_kinds(mesh);
   mark_cloud(mesh, data.provenance.cloud_vertices);
   mark_inserted(mesh, data.inserted_vertices);
@@ -230,6 +242,7 @@ WholeMesh mesh_from_arrays(Device& device, const MeshArrays& arrays) {
   DeviceMesh mesh = put_together(device, copy_in<Point>(device, vertices, "the vertices"),
                                  {device, vertices.rows}, std::move(elements), names);
   check_and_link(mesh, names);
+  count_doubled_faces(mesh);
   refuse_strays(mesh, mesh.triangles, 2);
   refuse_strays(mesh, mesh.lines, 1);
   return {std::move(mesh), {}};

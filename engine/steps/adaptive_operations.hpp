@@ -27,6 +27,9 @@ class Splitting final : public Remeshing<EdgeSplit> {
     return find_splits(work_, metric_.view(), like_lengths * like_lengths);
   }
 
+  Buffer<Index> add_echoes() override { return echo_splits(work_.mesh, candidates_); }
+  void give_up(Span<const Index> leaders) override { give_up_splits(work_, won(leaders).view()); }
+
   void make(BucketsView buckets, Span<const Index> winners) override {
     if (longest_ == 0) longest_ = longest_of(work_.mesh.device, candidates_.view());
     make_splits(work_, claims_, metric_, buckets, winners, candidates_.view());
@@ -51,7 +54,8 @@ class Relaxing final : public Operation {
       found_ = {};
       found_ = find_relaxations(work_, metric_, seeds_.view(), share_);
       ++share_.turn;
-      if (!found_.places.empty()) return Proposal{std::move(found_.buckets), seeds_.size()};
+      if (!found_.places.empty())
+        return Proposal{std::move(found_.buckets), seeds_.size(), std::move(found_.families)};
     }
     return std::nullopt;
   }

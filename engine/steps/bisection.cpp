@@ -5,6 +5,7 @@
 #include "kernels/operations/refine/midpoints.hpp"
 #include "kernels/operations/refine/terminal_edges.hpp"
 #include "kernels/rewrite/fracture.hpp"
+#include "kernels/twins/twins.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -53,7 +54,14 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
     buckets = build_buckets(device, mesh, splits_.view());
     if (buckets.cells.empty()) return std::nullopt;
   }
-  return Proposal{std::move(buckets), found.waiting};
+  if (!mesh_.has_twins()) return Proposal{std::move(buckets), found.waiting};
+  Buffer<Index> starts = echo_terminal_edges(mesh_, measure, state(), splits_);
+  buckets = build_buckets(device, mesh, splits_.view());
+  Families families(device, buckets.view(), std::move(starts), spare);
+  give_up_families(device, families, splits_.view(), state(), any_stuck_.span());
+  reached_max_cells_ = reached_max_cells_ || families.is_over_budget;
+  if (families.is_over_budget && !families.has_entrants) return std::nullopt;
+  return Proposal{std::move(buckets), found.waiting, std::move(families)};
 }
 
 void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
@@ -71,6 +79,18 @@ Buffer<Index> Bisection::unmet_cells() {
   // The state also holds cells that only stand in the way of others.
   goal_.assess(CellSet::all(mesh_.cells.size()), state());
   return flagged_positions(mesh_.device, needs_.view());
+}
+
+void split_edges(Step& step, DeviceMesh& mesh, Claims& claims, Buffer<Simplex> edges,
+                 size_t max_cells) {
+  if (edges.empty()) return;
+  const std::unique_ptr<Goal> goal = edge_goal(mesh, {mesh.device, std::move(edges)});
+  Bisection bisection(mesh, claims, *goal, max_cells);
+  step.run(bisection);
+}
+
+void part_twins(Step& step, DeviceMesh& mesh, Claims& claims, size_t max_cells) {
+  split_edges(step, mesh, claims, list_edges_between_twins(mesh), max_cells);
 }
 
 }  // namespace tetrefine::BACKEND

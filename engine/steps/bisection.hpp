@@ -41,4 +41,11 @@ class Bisection final : public Operation {
   bool has_stranded_ = false;
 };
 
+/// Splits those edges, and no others but their twins.
+void split_edges(Step& step, DeviceMesh& mesh, Claims& claims, Buffer<Simplex> edges,
+                 size_t max_cells);
+
+/// Makes sure that no cell has an edge and its twin.
+void part_twins(Step& step, DeviceMesh& mesh, Claims& claims, size_t max_cells = ~size_t{0});
+
 }  // namespace tetrefine::BACKEND

@@ -3,6 +3,7 @@
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/bisection.hpp"
 #include "engine/steps/remeshing_operations.hpp"
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/device/words.hpp"
 #include "kernels/operations/curve/ears.hpp"
 #include "kernels/operations/curve/order.hpp"
@@ -57,12 +58,9 @@ class Loosener {
 };
 
 void split_ears(Step& step, DeviceMesh& mesh, Claims& claims, size_t max_cells) {
-  Buffer<Simplex> edges = list_edges_across_ears(mesh);
-  if (edges.empty()) return;
-  const std::unique_ptr<Goal> goal = edge_goal(mesh, {mesh.device, std::move(edges)});
   const size_t first_new = mesh.points.size();
-  Bisection bisection(mesh, claims, *goal, max_cells);
-  step.run(bisection);
+  split_edges(step, mesh, claims, list_edges_across_ears(mesh), max_cells);
+  if (mesh.points.size() == first_new) return;
   // They lie just under the surface. Flips would bring the ears back.
   const Buffer<Index> added = sequence(mesh.device, mesh.points.size() - first_new, first_new);
   const Buffer<Byte> is_old = tabulate<Byte>(mesh.device, "ears", mesh.points.size(),
@@ -119,6 +117,9 @@ StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options) 
 StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOptions& options) {
   if (order != 1 && order != 2)
     throw InvalidInput({"", "order", " is " + std::to_string(order) + ", but must be 1 or 2"});
+  if (!mesh.others.empty() && (order == 1) != mesh.edge_nodes.empty())
+    throw InvalidInput(
+        {"", "order", " cannot change that of a mesh with other cells than tetrahedra"});
   Step step(mesh, claims, options.step);
   if (order == 1 && !mesh.edge_nodes.empty()) {
     lower_order(mesh);
@@ -127,6 +128,7 @@ StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOp
   if (order == 2 && mesh.edge_nodes.empty()) {
     if (mesh.lining) split_ears(step, mesh, claims, options.max_cells.value_or(~size_t{0}));
     raise_order(mesh);
+    find_frozen(mesh);
   }
   if (order == 2) land_fully(step, mesh);
   return step.finish();

@@ -1,5 +1,6 @@
 #include "engine/steps/cutting.hpp"
 
+#include "engine/steps/bisection.hpp"
 #include "engine/steps/curving.hpp"
 #include "engine/steps/new_groups.hpp"
 #include "engine/steps/remeshing_operations.hpp"
@@ -17,6 +18,10 @@ class Snapping final : public Remeshing<Move> {
 
  private:
   Buffer<Move> find() override { return level_.find_snaps(work_); }
+  Buffer<Index> add_echoes() override { return refuse_echoes(work_.mesh, candidates_); }
+  void give_up(Span<const Index> leaders) override {
+    put_to_rest<Move>(work_, won(leaders).view(), Purpose::move);
+  }
   void make(BucketsView buckets, Span<const Index> winners) override {
     level_.make_snaps(buckets, winners, won(winners).view());
   }
@@ -32,7 +37,14 @@ class Severing final : public Operation {
   std::optional<Proposal> propose(Index /*round*/) override {
     splits_ = level_.find_splits();
     if (splits_.empty()) return std::nullopt;
-    return Proposal{list_buckets(mesh_.device, mesh_.view(), splits_.view()), splits_.size()};
+    Buffer<Index> starts = mesh_.has_twins() ? echo_splits(mesh_, splits_) : Buffer<Index>();
+    Proposal proposal{list_buckets(mesh_.device, mesh_.view(), splits_.view()), splits_.size()};
+    if (starts.empty()) return proposal;
+    const Families& families =
+        proposal.families.emplace(mesh_.device, proposal.buckets.view(), std::move(starts));
+    level_.give_up(
+        gather(mesh_.device, splits_.view(), list_failed(mesh_.device, families).view()).view());
+    return proposal;
   }
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
     level_.make_splits(claims_, buckets, winners, splits_.view());
@@ -67,6 +79,7 @@ struct Cut {
 
 Cut cut_corners(Step& step, DeviceMesh& mesh, Claims& claims, const std::string& expression,
                 const std::array<std::string, 3>& names) {
+  part_twins(step, mesh, claims);
   LevelSet level(mesh, expression);
   {
     const Pins pins;

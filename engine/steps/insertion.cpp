@@ -32,9 +32,19 @@ class FractureInsertion final : public Operation {
     candidates_ = {};
     candidates_ = propose_by_cell(mesh_.device, mesh, points_, waiting_, round);
     if (waiting_.empty()) return std::nullopt;
-    Buckets buckets = build_buckets(mesh_.device, mesh, candidates_.splits.view());
-    buckets.keys = std::move(candidates_.ids);
-    return Proposal{std::move(buckets), waiting_.size()};
+    Buffer<Index> ids = std::move(candidates_.ids);
+    Buffer<Index> starts =
+        mesh_.has_twins() ? echo_candidates(mesh_, points_, candidates_) : Buffer<Index>();
+    Proposal proposal{build_buckets(mesh_.device, mesh, candidates_.splits.view()),
+                      waiting_.size()};
+    if (!starts.empty()) {
+      const Families& families =
+          proposal.families.emplace(mesh_.device, proposal.buckets.view(), std::move(starts));
+      fail_candidates(mesh_.device, points_, candidates_,
+                      list_failed(mesh_.device, families).view());
+    }
+    (proposal.families ? proposal.families->joined : proposal.buckets).keys = std::move(ids);
+    return proposal;
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) override {
@@ -73,7 +83,7 @@ Receipts insert_into_facets(Step& step, DeviceMesh& mesh, Claims& claims, Span<c
   // One on a face or an edge adds up to twice as many, and now is the cheapest time to move.
   mesh.try_to_reserve(0, mesh.cells.size() + 3 * (count + placed.doubtful.size()));
   for (const Stage pass : {Stage::surface_edge, Stage::surface_triangle, Stage::free}) {
-    if (options.delaunay) {
+    if (options.delaunay && (pass == Stage::free || !mesh.has_twins())) {
       insert_by_cavities(mesh, claims, step, placed, pass);
     } else {
       FractureInsertion insertion(mesh, claims, placed, pass);
@@ -162,6 +172,7 @@ InsertResult insert_points(DeviceMesh& mesh, Claims& claims, const MatrixView& p
                            const InsertOptions& options) {
   const Borrowed<Point> given = borrow_points(mesh, points, options.snap_distance);
   Step step(mesh, claims, options.step);
+  part_twins(step, mesh, claims);
   if (!mesh.lining) mesh.first_inserted = mesh.points.size();
   Receipts receipts = (mesh.lining ? insert_into_curved : insert_into_facets)(
       step, mesh, claims, given.view(), options);

@@ -6,6 +6,8 @@
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/bisection.hpp"
 #include "engine/steps/curving.hpp"
+#include "kernels/constraints/freezing.hpp"
+#include "kernels/operations/refine/divide_others.hpp"
 #include "kernels/operations/refine/uniform.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/surface/misfit.hpp"
@@ -37,8 +39,12 @@ Shortfall bisect(DeviceMesh& mesh, Claims& claims, Step& step, Goal& goal, size_
   return {bisection.unmet_cells(), bisection.reached_max_cells()};
 }
 
-RefineResult conclude(Device& device, Step& step, Shortfall shortfall) {
-  return {step.finish(), publish(device, std::move(shortfall.cells)), shortfall.reached_max_cells};
+RefineResult conclude(DeviceMesh& mesh, Step& step, Shortfall shortfall) {
+  Buffer<Index> held(mesh.device, 0);
+  if (!mesh.frozen.view().empty() && !shortfall.reached_max_cells && !step.is_cancelled())
+    std::swap(held, shortfall.cells);
+  return {step.finish(), publish(mesh.device, std::move(shortfall.cells)),
+          shortfall.reached_max_cells, publish(mesh.device, std::move(held))};
 }
 
 /// Flags the ancestors of some cells.
@@ -84,6 +90,7 @@ bool close_gaps(Step& step, DeviceMesh& mesh, Claims& claims, Measure& measure, 
 RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
                               const RefineOptions& options) {
   if (levels < 0) throw InvalidInput("the number of levels is negative");
+  if (levels > 0) check_divisible(mesh);
   const size_t budget = cell_budget(options);
   const double cells = static_cast<double>(mesh.cells.size()) * std::pow(8.0, std::min(levels, 99));
   const double reached = options.max_cells ? std::min(cells, static_cast<double>(budget)) : cells;
@@ -102,7 +109,10 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
       shortfall.cells = sequence(mesh.device, parents);
       break;
     }
-    if (8 * parents <= budget && split_all_cells(mesh)) {
+    find_frozen(mesh, /*is_dividing=*/true);
+    const bool has_split_all = 8 * parents <= budget && split_all_cells(mesh);
+    find_frozen(mesh);
+    if (has_split_all) {
       land(mesh);
       step.record_round_of_all_cells(parents);
       shortfall.cells = {};
@@ -117,7 +127,7 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
   // An edge that was split only at a later level leaves its cells a level short.
   if (any_fell_short && shortfall.cells.empty())
     shortfall.cells = descendants_of(mesh, fell_short.view());
-  return conclude(mesh.device, step, std::move(shortfall));
+  return conclude(mesh, step, std::move(shortfall));
 }
 
 RefineResult refine_marked(DeviceMesh& mesh, Claims& claims, const MatrixView& marks,
@@ -127,9 +137,10 @@ RefineResult refine_marked(DeviceMesh& mesh, Claims& claims, const MatrixView& m
   const size_t first_count = mesh.cells.size();
   Step step(mesh, claims, options.step);
   land(mesh);
+  part_twins(step, mesh, claims, cell_budget(options));
   Shortfall shortfall = bisect(mesh, claims, step, *goal, cell_budget(options));
   land_and_keep_track(step, mesh, first_count, cell_budget(options), shortfall);
-  return conclude(mesh.device, step, std::move(shortfall));
+  return conclude(mesh, step, std::move(shortfall));
 }
 
 RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
@@ -139,6 +150,7 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
   const size_t budget = cell_budget(options);
   Step step(mesh, claims, options.step);
   land(mesh);
+  part_twins(step, mesh, claims, budget);
   const bool leaves_gaps = close_gaps(step, mesh, claims, measure, budget);
   // Each pause costs a pass over the whole mesh.
   constexpr int most_pauses = 32;
@@ -147,7 +159,7 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
         bisect(mesh, claims, step, *size_goal(mesh, measure, budget), budget, pauses < most_pauses);
     if (leaves_gaps && !shortfall.has_paused && shortfall.cells.empty())
       shortfall = {flagged_positions(mesh.device, mark_cells_at_gaps(mesh).view()), true};
-    if (!shortfall.has_paused) return conclude(mesh.device, step, std::move(shortfall));
+    if (!shortfall.has_paused) return conclude(mesh, step, std::move(shortfall));
     land_fully(step, mesh, {&measure, budget});
   }
 }

@@ -30,20 +30,27 @@ class Remeshing : public Operation {
     candidates_ = {};
     if (round >= effort_.max_rounds || is_dwindling_) return std::nullopt;
     candidates_ = find();
+    size_t room = ~size_t{0};
     if constexpr (requires(Candidate c) { c.added_cells(); }) {
       const size_t cells = work_.mesh.cells.size() - work_.mesh.known_gaps;
       const size_t found = candidates_.size();
-      keep_those_that_fit(work_.mesh.device, candidates_,
-                          effort_.max_cells - std::min(effort_.max_cells, cells));
+      room = effort_.max_cells - std::min(effort_.max_cells, cells);
+      keep_those_that_fit(work_.mesh.device, candidates_, room);
       was_held_back_ = was_held_back_ || candidates_.size() < found;
     }
     if (candidates_.empty()) return std::nullopt;
     const size_t waiting = candidates_.size() * parts();
     most_waiting_ = std::max(most_waiting_, waiting);
     is_dwindling_ = effort_.is_brisk && 20 * waiting < most_waiting_;
+    Buffer<Index> starts = work_.mesh.has_twins() ? add_echoes() : Buffer<Index>();
     Buckets buckets = list_buckets(work_.mesh.device, work_.mesh.view(), candidates_.view());
     buckets.are_dear = effort_.is_brisk;
-    return Proposal{std::move(buckets), waiting};
+    if (starts.empty()) return Proposal{std::move(buckets), waiting};
+    Families families(work_.mesh.device, buckets.view(), std::move(starts), room);
+    was_held_back_ = was_held_back_ || families.is_over_budget;
+    if (families.is_over_budget && !families.has_entrants) return std::nullopt;
+    give_up(list_failed(work_.mesh.device, families).view());
+    return Proposal{std::move(buckets), waiting, std::move(families)};
   }
 
   void rewrite(BucketsView buckets, Span<const Index> winners) final {
@@ -59,6 +66,10 @@ class Remeshing : public Operation {
  protected:
   [[nodiscard]] virtual Buffer<Candidate> find() = 0;
   virtual void make(BucketsView buckets, Span<const Index> winners) = 0;
+  /// Returns the starts of the families.
+  [[nodiscard]] virtual Buffer<Index> add_echoes() = 0;
+  /// Keeps these candidates, whose echoes have failed, from being proposed again.
+  virtual void give_up(Span<const Index> leaders) = 0;
   /// Into how many shares the last `find` has cut the work.
   [[nodiscard]] virtual size_t parts() const { return 1; }
 
@@ -89,6 +100,8 @@ class Flipping final : public Remeshing<Flip> {
 
  private:
   Buffer<Flip> find() override { return find_flips(work_, gauge_.view()); }
+  Buffer<Index> add_echoes() override { return echo_flips(work_, gauge_.view(), candidates_); }
+  void give_up(Span<const Index> leaders) override { give_up_flips(work_, won(leaders).view()); }
 
   void make(BucketsView buckets, Span<const Index> winners) override {
     const Buffer<Index> cells =
@@ -108,6 +121,10 @@ class Smoothing final : public Remeshing<Move> {
 
  private:
   Buffer<Move> find() override { return find_moves(work_, measure_); }
+  Buffer<Index> add_echoes() override { return echo_moves(work_, measure_, candidates_); }
+  void give_up(Span<const Index> leaders) override {
+    put_to_rest<Move>(work_, won(leaders).view(), Purpose::move);
+  }
 
   void make(BucketsView buckets, Span<const Index> winners) override {
     const Buffer<Move> moves = won(winners);
@@ -139,6 +156,13 @@ class Collapsing final : public Remeshing<Collapse> {
       Buffer<Collapse> found = find_collapses(work_, gauge_.view(), rule_, share_);
       if (!found.empty() || share_.parts == 1) return found;
     }
+  }
+
+  Buffer<Index> add_echoes() override {
+    return echo_collapses(work_, gauge_.view(), rule_, candidates_);
+  }
+  void give_up(Span<const Index> leaders) override {
+    put_to_rest<Collapse>(work_, won(leaders).view(), rule_.purpose);
   }
 
   void make(BucketsView buckets, Span<const Index> winners) override {

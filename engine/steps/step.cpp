@@ -18,9 +18,12 @@ size_t Step::run(Operation& operation) {
     const BucketsView buckets = proposal->buckets.view();
 
     const Device::Phase nominating(device, "nominate");
-    const Buffer<Index> winners =
-        nominate(device, buckets, claims_.renew(device, mesh_.cells.size(), mesh_.cells.capacity()),
+    std::optional<Families>& families = proposal->families;
+    Buffer<Index> winners =
+        nominate(device, families ? families->joined.view() : buckets,
+                 claims_.renew(device, mesh_.cells.size(), mesh_.cells.capacity()),
                  options_.nomination, round);
+    if (families) winners = families->members_of(device, winners.view());
     // Only if every candidate withdrew, which is progress too.
     if (winners.empty()) continue;
 

@@ -10,6 +10,7 @@
 #include "kernels/mesh/device_mesh.hpp"
 #include "kernels/round/buckets.hpp"
 #include "kernels/round/claims.hpp"
+#include "kernels/round/families.hpp"
 #include "kernels/round/size_log.hpp"
 #include "tetrefine/step.hpp"
 
@@ -19,6 +20,8 @@ struct Proposal {
   Buckets buckets;
   /// For `Progress::waiting`.
   size_t waiting = 0;
+  /// In a mesh with twins.
+  std::optional<Families> families;
 };
 
 /// A kind of local change to the mesh.

@@ -12,6 +12,7 @@
 #include "kernels/query/node_lists.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/surface/recovery.hpp"
+#include "kernels/twins/twins.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -145,10 +146,13 @@ StepResult weld(DeviceMesh& mesh) {
   weld_stored(welded, welded.triangles, firsts);
   weld_stored(welded, welded.lines, firsts);
   weld_stored(welded, welded.tagged_points, firsts);
+  for (CarriedCells& carried : welded.others)
+    carried.nodes = gather(mesh.device, firsts, carried.nodes.view());
   pool_sums(mesh.device, firsts, welded.vertex_attributes);
   remove_later_vertices(welded, places);
   welded.edge_nodes = weld_edge_nodes(mesh, firsts, welded.journal->vertex_changes[0].kept.view());
   check_and_link(welded, {});
+  count_doubled_faces(welded);
   // A list on nodes of its own is only now seen to be full.
   thin_full_lists(welded);
   find_boundary_labels(welded);

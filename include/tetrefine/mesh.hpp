@@ -177,6 +177,19 @@ class Mesh {
   /// Forgets which vertices were inserted, so that they may move and go like any other.
   void release_inserted();
 
+  /// The sides that it matches go on matching in every step, as coincident faces do anyway.
+  /// @throws InvalidInput, naming a place, if they do not match now.
+  void add_period(const Period& period);
+  /// With the pairs of vertices as they are now.
+  [[nodiscard]] std::vector<Period> periods() const;
+  /// How many faces of the boundary coincided with another, when the mesh was made or welded.
+  [[nodiscard]] std::size_t doubled_faces() const;
+
+  /// No step changes the cells, triangles or lines of these groups, which are names or numbers.
+  /// They take the place of those of an earlier call.
+  /// @throws InvalidInput for an unknown group.
+  void freeze(const std::vector<std::string>& groups);
+
   /// Gives every vertex new coordinates. The fields stay with their vertices and cells. Curved
   /// surfaces are recovered anew. A cut forgets its expression, but `CurveOptions` still hold.
   /// @throws InvalidMesh if a cell would be flat or inverted; what `curve` throws, after which the
@@ -193,6 +206,8 @@ class Mesh {
   /// The `Tag::region` of each cell.
   [[nodiscard]] Array<std::int32_t> cell_regions() const;
   [[nodiscard]] Array<double> cell_volumes() const;
+  /// Ascending by region. They show boundary layers.
+  [[nodiscard]] std::vector<WallCells> wall_cells() const;
   /// By `Tag::region`. Unlike the other volumes, these count the bulges of second-order cells.
   [[nodiscard]] std::map<std::int32_t, double> region_volumes() const;
   /// See `CellStatistics::quality`.

@@ -39,6 +39,8 @@ struct RefineResult : StepResult {
   /// `max_cells`, they are at or near an edge whose rounded midpoint would invert a cell.
   Array<Index> unmet_cells;
   bool reached_max_cells = false;
+  /// In a mesh with frozen parts, those cells are here instead, as they miss it for that reason.
+  Array<Index> held_cells;
 };
 
 }  // namespace tetrefine

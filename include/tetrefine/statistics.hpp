@@ -45,6 +45,14 @@ struct RegionStatistics {
   friend bool operator==(const RegionStatistics&, const RegionStatistics&) = default;
 };
 
+/// The cells on the boundary faces of one `Tag::region` of the stored triangles, or 0 for the rest.
+struct WallCells {
+  std::int32_t region = 0;
+  /// The means of their heights over the faces, and of the roots of twice the faces' areas.
+  double height = 0;
+  double width = 0;
+};
+
 struct MeshStatistics {
   CellStatistics whole;
   /// The regions that have cells, ascending.

@@ -24,7 +24,9 @@ size_t count_pieces(Device& device, const MeshView& mesh) {
   return select(device, "pieces", firsts.size(), is_first).size();
 }
 
-Buffer<Index> find_unused_vertices(Device& device, const MeshView& mesh) {
+Buffer<Index> find_unused_vertices(DeviceMesh& whole) {
+  Device& device = whole.device;
+  const MeshView mesh = whole.view();
   Buffer<Byte> flags = all_ones<Byte>(device, mesh.points.size());
   const Span<Byte> is_unused = flags.span();
   for_each(device, "unused vertices", mesh.cells.size(), [=] DEVICE(Index cell) {
@@ -33,6 +35,11 @@ Buffer<Index> find_unused_vertices(Device& device, const MeshView& mesh) {
       if (atomic_load(flag) != 0) atomic_store(flag, 0);
     }
   });
+  for (const CarriedCells& carried : whole.others) {
+    const Span<const Index> nodes = carried.nodes.view();
+    for_each(device, "unused vertices", nodes.size(),
+             [=] DEVICE(Index i) { atomic_store(is_unused[nodes[i]], 0); });
+  }
   return flagged_positions(device, flags.view());
 }
 

@@ -2,7 +2,7 @@
 
 // What the numbers of the cells' nodes tell, whatever the coordinates.
 
-#include "kernels/topology/mesh_view.hpp"
+#include "kernels/mesh/device_mesh.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -13,7 +13,7 @@ namespace tetrefine::BACKEND {
 /// The sets of cells that are joined through faces.
 [[nodiscard]] size_t count_pieces(Device& device, const MeshView& mesh);
 
-/// Those that are neither a corner of a cell nor the node on one of its edges.
-[[nodiscard]] Buffer<Index> find_unused_vertices(Device& device, const MeshView& mesh);
+/// Those that are no node of a cell, whatever its shape.
+[[nodiscard]] Buffer<Index> find_unused_vertices(DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

@@ -10,7 +10,7 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-constexpr Index held_fast = vertex_flag::fixed | vertex_flag::frozen;
+constexpr Index held_fast = vertex_flag::fixed | vertex_flag::stiff;
 constexpr Index pinned_fast = held_fast | vertex_flag::pinned;
 
 /// Integers on triangles and lines name faces and flag edges, unless their kind says otherwise.
@@ -94,7 +94,7 @@ void flag_surfaces(DeviceMesh& mesh, Span<Index> flags) {
   flag_stored(mesh.device, mesh.lines, flags, held_fast, find_in_cells(mesh, mesh.lines, 2).view());
 }
 
-/// Fixes the corners. Freezes the vertices where parts of the mesh touch, or a crack ends: a new
+/// Fixes the corners. Stiffens the vertices where parts of the mesh touch, or a crack ends: a new
 /// edge between two of those could be made on both sides, and join them.
 void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints,
                               Span<Index> flags) {
@@ -126,7 +126,7 @@ void flag_corners_and_pinches(Device& device, const ConstraintsView& constraints
     flags[vertex] |= vertex_flag::examined;
     if (surface.lies_on() == LiesOn::corner || constraints.is_corner(vertex))
       flags[vertex] |= vertex_flag::fixed | vertex_flag::corner;
-    if (surface.is_folded()) flags[vertex] |= vertex_flag::frozen;
+    if (surface.is_folded()) flags[vertex] |= vertex_flag::stiff;
   });
 }
 
@@ -181,6 +181,9 @@ void flag_pins(DeviceMesh& mesh, const ConstraintsView& constraints, const Pins&
   const bool pins_surfaces = pins.surfaces;
   for_each(mesh.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
     if (pins_surfaces && constraints.is_on_surface(vertex)) flags[vertex] |= pinned_fast;
+    // The edges at it are looked at more closely if it counts as on a surface.
+    if (constraints.mesh.frozen.has(vertex))
+      flags[vertex] |= vertex_flag::fixed | vertex_flag::on_surface;
     if (!fates.empty() && fates[vertex] != 0) flags[vertex] |= vertex_flag::fixed;
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a vertex, an edge, a face or a cell may do. The reason may be a surface, a tag, a pin or a
-// load; operations only ask. For what a vertex lies on, see `SurfaceStar`.
+// What a vertex, an edge, a face or a cell may do. The reason may be a surface, a tag, a pin, a
+// load or a frozen part; operations only ask. For what a vertex lies on, see `SurfaceStar`.
 
 #include "kernels/constraints/flatness.hpp"
 #include "kernels/topology/shell.hpp"
@@ -15,10 +15,8 @@ inline constexpr Index on_surface = 1;
 /// It neither moves nor goes.
 inline constexpr Index fixed = 2;
 /// No surface edge between two such vertices is made or taken away.
-inline constexpr Index frozen = 4;
-/// No edge, face or cell that has only such vertices is split. Pins do not raise it.
-inline constexpr Index unsplit = 8;
-/// It is fixed and frozen by the caller's wish, which lasts.
+inline constexpr Index stiff = 4;
+/// It is fixed and stiff by the caller's wish, which lasts.
 inline constexpr Index pinned = 16;
 /// Ridges meet or bend at it.
 inline constexpr Index corner = 32;
@@ -33,17 +31,13 @@ inline constexpr Index last_move = 32 * one_move;
 
 /// It needs only the mesh's view, so that a step with no constraints pays nothing for them.
 DEVICE inline bool may_split(const MeshView& mesh, const Simplex& support) {
-  const auto allows = [&](Index vertex) {
-    return vertex != no_index && (mesh.constraints[vertex] & vertex_flag::unsplit) == 0;
-  };
-  return mesh.constraints.empty() || allows(support[0]) || allows(support[1]) ||
-         allows(support[2]) || allows(support[3]);
+  return !mesh.frozen.has(support);
 }
 
 /// Whether a cavity may grow across a face, which has `beyond` on its other side.
 DEVICE inline bool may_swallow_face(const MeshView& mesh, HalfFace face, HalfFace beyond) {
   return !mesh.is_surface(face, beyond) &&
-         (mesh.constraints.empty() || may_split(mesh, mesh.vertices_of(face)));
+         (mesh.frozen.empty() || may_split(mesh, mesh.vertices_of(face)));
 }
 
 /// It holds until the mesh next changes.
@@ -83,7 +77,7 @@ struct ConstraintsView {
   }
   /// Whether an edge between the two may come into a surface, or leave one.
   [[nodiscard]] DEVICE bool may_change_in_surface(Index a, Index b) const {
-    return !has(a, vertex_flag::frozen) || !has(b, vertex_flag::frozen);
+    return !has(a, vertex_flag::stiff) || !has(b, vertex_flag::stiff);
   }
   /// Whether a surface edge between the two must stay whole.
   [[nodiscard]] DEVICE bool is_pinned(Index a, Index b) const {
@@ -94,7 +88,8 @@ struct ConstraintsView {
   [[nodiscard]] DEVICE bool may_remove_edge(Index a, Index b, int count, const HalfFace* faces,
                                             Index c, Index d) const {
     if (!may_be_on_surface(a, b)) return true;
-    if (line_of(a, b) != no_index || !mesh.pinched_edges.cells_round(edge_between(a, b)).empty())
+    if (line_of(a, b) != no_index || mesh.frozen.has(edge_between(a, b)) ||
+        !mesh.pinched_edges.cells_round(edge_between(a, b)).empty())
       return false;
     if (count != 2) return count == 0;
     const Tetrahedron quad = mesh.tetrahedron({a, b, c, d});
@@ -112,7 +107,9 @@ struct ConstraintsView {
     });
   }
 
-  [[nodiscard]] DEVICE bool may_remove_face(HalfFace face) const { return !mesh.is_surface(face); }
+  [[nodiscard]] DEVICE bool may_remove_face(HalfFace face) const {
+    return may_swallow_face(mesh, face, mesh.across(face));
+  }
   /// Whether two faces lie between the same tags, and are stored with the same one.
   [[nodiscard]] DEVICE bool have_same_tags(HalfFace a, HalfFace b) const {
     const auto sides = [&](HalfFace face) {

@@ -19,7 +19,8 @@ MeshView DeviceMesh::view() {
           lines.table.view(),
           pinched_edges.view(),
           edge_nodes.view(),
-          vertex_attributes[Label::constraints].view()};
+          vertex_attributes[Label::constraints].view(),
+          frozen.view()};
 }
 
 void DeviceMesh::check_fits(double vertex_count, double cell_count) const {

@@ -14,6 +14,13 @@ namespace tetrefine::BACKEND {
 /// Stands for the vertices among the dimensions of elements, since the stored points have 0.
 inline constexpr int of_vertices = -1;
 
+/// A block of `OtherCells`, of which steps need only the nodes.
+struct CarriedCells {
+  /// It has no nodes. A number of 0 is still to be given.
+  std::shared_ptr<const OtherCells> block;
+  Buffer<Index> nodes;
+};
+
 /// A mesh in flat buffers.
 struct DeviceMesh {
   Device& device;
@@ -31,6 +38,15 @@ struct DeviceMesh {
   EdgeNodes edge_nodes;
   /// Only if some surface is curved.
   std::optional<Lining> lining;
+
+  std::vector<CarriedCells> others;
+  /// They have no pairs.
+  std::vector<Period> periods;
+  /// The faces that coincided with another when the vertices were last given or welded.
+  size_t doubled_faces = 0;
+  std::vector<std::string> frozen_groups;
+  /// It is found anew for each step.
+  Frozen frozen;
 
   PinchedEdges pinched_edges;
   /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.
@@ -58,6 +74,8 @@ struct DeviceMesh {
   std::optional<Journal> journal;
 
   [[nodiscard]] MeshView view();
+  /// See twins.hpp.
+  [[nodiscard]] bool has_twins() const { return !periods.empty() || doubled_faces > 0; }
 
   /// The points, lines or triangles.
   [[nodiscard]] StoredSimplices& stored(int dimension) {

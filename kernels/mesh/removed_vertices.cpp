@@ -15,6 +15,18 @@ StoredSimplices renumber_stored(Device& device, const StoredSimplices& stored,
   return result;
 }
 
+Frozen renumber_frozen(Device& device, FrozenView old, Span<const Index> kept,
+                       Span<const Index> numbers) {
+  if (old.empty()) return {};
+  Buffer<Byte> vertices = tabulate<Byte>(device, "renumber", kept.size(),
+                                         [=] DEVICE(Index i) { return old.has(kept[i]) ? 1 : 0; });
+  const Span<const Simplex> keys = old.simplices.keys;
+  SimplexTable simplices(
+      device, tabulate<Simplex>(device, "renumber", keys.size(),
+                                [=] DEVICE(Index i) { return renumbered(keys[i], numbers); }));
+  return {std::move(vertices), std::move(simplices)};
+}
+
 }  // namespace
 
 Span<Index> fates_of(DeviceMesh& mesh) {
@@ -46,6 +58,10 @@ void drop_removed_vertices(DeviceMesh& mesh) {
     edge_nodes.edges = {device, tabulate<Simplex>(device, "renumber", nodes.nodes.size(), edge_at)};
     edge_nodes.nodes = gather(device, numbers, nodes.nodes);
   }
+  Frozen frozen = renumber_frozen(device, mesh.frozen.view(), kept.view(), numbers);
+  std::vector<CarriedCells> others;
+  for (const auto& [block, old] : mesh.others)
+    others.push_back({block, gather(device, numbers, old.view())});
   if (mesh.journal) mesh.journal->make_room();
 
   const Span<Cell> cells = mesh.cells.span();
@@ -57,6 +73,8 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   for (size_t k = 0; k < lists.size(); ++k) mesh.edited_list(k) = std::move(lists[k]);
   mesh.tagged_points = std::move(tagged_points);
   mesh.edge_nodes = std::move(edge_nodes);
+  mesh.frozen = std::move(frozen);
+  mesh.others = std::move(others);
   if (mesh.journal) mesh.journal->vertex_changes.push_back({.kept = std::move(kept)});
   mesh.has_removed_vertices = false;
   mesh.pinched_edges_are_stale = true;

@@ -63,6 +63,8 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
     StoredSimplices ridges = mesh.lining->ridges.in_order(mesh.device);
     lining = {std::move(facets), std::move(ridges), mesh.lining->surface};
   }
+  std::vector<CarriedCells> others;
+  for (const auto& [block, own] : mesh.others) others.push_back({block, own.clone()});
   DeviceMesh copy{.device = mesh.device,
                   .points = mesh.points.clone(),
                   .vertex_attributes = mesh.vertex_attributes.repeated(1),
@@ -75,6 +77,9 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
                   .tag_list = mesh.tag_list,
                   .edge_nodes = std::move(edge_nodes),
                   .lining = std::move(lining),
+                  .others = std::move(others),
+                  .periods = mesh.periods,
+                  .doubled_faces = mesh.doubled_faces,
                   .pinched_edges = {mesh.pinched_edges.edges.clone(), {}},
                   .pinched_edges_are_stale = true,
                   .has_gaps = mesh.has_gaps,
@@ -96,6 +101,9 @@ void replace_contents(DeviceMesh& mesh, DeviceMesh&& copy) {
   mesh.tag_list = std::move(copy.tag_list);
   mesh.edge_nodes = std::move(copy.edge_nodes);
   mesh.lining = std::move(copy.lining);
+  mesh.others = std::move(copy.others);
+  mesh.doubled_faces = copy.doubled_faces;
+  mesh.frozen = {};
   mesh.pinched_edges = std::move(copy.pinched_edges);
   mesh.pinched_edges_are_stale = copy.pinched_edges_are_stale;
   mesh.has_gaps = mesh.has_removed_vertices = mesh.needs_remapping = false;

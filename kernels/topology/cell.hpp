@@ -74,6 +74,12 @@ HOST_DEVICE inline Simplex edge_between(Index a, Index b) {
   return {a < b ? a : b, a < b ? b : a, no_index, no_index};
 }
 
+/// The edge between two different corners.
+DEVICE inline int edge_of_corners(int a, int b) {
+  constexpr Word digits = 0x0543'5012'4100'3200;
+  return static_cast<int>((digits >> (16 * a + 4 * b)) & 7);
+}
+
 /// An edge as one word, for sorting.
 HOST_DEVICE inline Word edge_key(Index a, Index b) { return a < b ? pack(a, b) : pack(b, a); }
 

@@ -3,6 +3,7 @@
 #include "kernels/geometry/vector.hpp"
 #include "kernels/topology/cell.hpp"
 #include "kernels/topology/edge_nodes.hpp"
+#include "kernels/topology/frozen.hpp"
 #include "kernels/topology/pinched_edges.hpp"
 #include "kernels/topology/simplex_table.hpp"
 
@@ -34,6 +35,7 @@ struct MeshView {
   EdgeNodesView edge_nodes;
   /// `Label::constraints`, which most steps do without.
   Span<const Index> constraints;
+  FrozenView frozen;
 
   [[nodiscard]] DEVICE Tetrahedron tetrahedron(const Simplex& vertices) const {
     return {points[vertices[0]], points[vertices[1]], points[vertices[2]], points[vertices[3]]};

@@ -2,6 +2,7 @@
 
 #include "tests/support/backend_test.hpp"
 #include "tests/support/failing_new.hpp"
+#include "tests/support/matching.hpp"
 #include "tests/support/test_allocator.hpp"
 
 namespace tetrefine::testing {
@@ -155,6 +156,12 @@ TEST_P(OutOfMemory, CuttingAndCurvingLeaveAMeshThatCanGoOn) {
     });
     mesh.refine_uniformly(1);
     EXPECT_NO_THROW(mesh.validate());
+  });
+}
+
+TEST_P(OutOfMemory, PeriodicSidesStopAtAFinishedRound) {
+  expect_a_finished_round(context(), with_fields(periodic_cube(1, 3)), [](Mesh& mesh, auto& step) {
+    mesh.refine_to_size({"0.6 + x"}, {.step = step});
   });
 }
 

@@ -8,6 +8,7 @@
 #include <future>
 
 #include "tests/support/backend_test.hpp"
+#include "tests/support/matching.hpp"
 #include "tests/support/round_parts.hpp"
 
 namespace tetrefine::testing {
@@ -36,6 +37,7 @@ class Adventure {
   /// What rounding, and snapping to within a multiple of it, can change of a total.
   [[nodiscard]] double tolerance() const { return 1e-11 * (1 + offset_); }
 
+  [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] double widest_gap() const { return 0.05 * scale_; }
 
   MeshData first_mesh() {
@@ -67,6 +69,25 @@ class Adventure {
                           : kind == 1 ? chequered_cube(3)
                                       : jittered_cube(4);
     return shapes::mapped(shapes::mapped(cube, part.from_cube), placing());
+  }
+
+  /// Periodic, with a crack, with prisms or with frozen groups; and some of these at once.
+  MeshData first_matching_mesh() {
+    const size_t kind = random_.below(5);
+    const auto n = static_cast<Index>(1 + random_.below(3));
+    MeshData mesh = kind == 0   ? periodic_quarter(n)
+                    : kind == 1 ? cracked_cube(4)
+                    : kind == 2 ? tagged_cube(2)
+                                : periodic_cube(n, 1 + static_cast<int>(random_.below(3)));
+    if (kind == 1 || kind == 2) mesh.periods = {{{0, 1, 0}}};
+    if (random_.below(4) == 0) mesh = with_prisms(mesh, 0.02);
+    const shapes::PointMap place =
+        kind == 0 ? [&](const Point& p) { return shapes::between({}, p, scale_); } : placing();
+    for (Period& period : mesh.periods) {
+      const auto [from, to] = std::pair(place({}), place(period.shift));
+      period.shift = {to.x - from.x, to.y - from.y, to.z - from.z};
+    }
+    return shapes::mapped(mesh, place);
   }
 
   /// Those of `next_calls`, or one that changes the surfaces or the order.
@@ -229,6 +250,36 @@ void expect_sound_curved_sequence(const Context& context, size_t seed) {
   }
 }
 
+void expect_matching_sequence(const Context& context, size_t seed) {
+  Adventure adventure(seed);
+  const MeshData first = with_fields(adventure.first_matching_mesh());
+  std::vector<Mesh> meshes;
+  meshes.emplace_back(context, first);
+  if (context.backend() == Backend::cuda) meshes.emplace_back(Context({.threads = 1}), first);
+  for (Mesh& mesh : meshes) {
+    if (!first.groups.empty()) mesh.freeze({"13"});
+  }
+  std::vector<Period> periods = first.periods;
+  periods.emplace_back();
+  const double reach = adventure.tolerance() * adventure.scale();
+  MeshData before = first;
+  for (size_t taken = 0; taken < steps_in_sequence; ++taken) {
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(taken));
+    const Adventure::Step step = adventure.next_calls(before).front();
+    for (Mesh& mesh : meshes) step(mesh);
+    ASSERT_NO_THROW(meshes[0].validate());
+    MeshData after = meshes[0].to_host();
+    ASSERT_TRUE(meshes.back().to_host() == after) << "the mesh differs from the CPU's";
+    ASSERT_THAT(conservation_faults(before, after, adventure.tolerance()), IsEmpty());
+    for (const Period& period : periods) {
+      ASSERT_NEAR(matched_area(after, period, reach), matched_area(first, period, reach),
+                  10 * reach * adventure.scale());
+    }
+    ASSERT_EQ(first.others.empty() ? 0 : count_loose_prisms(after), 0U);
+    before = std::move(after);
+  }
+}
+
 void run_sequences(const Context& context, size_t steps,
                    const std::function<void(const Context&, size_t)>& run) {
   std::atomic<size_t> next = setting("TETREFINE_SEED", 0);
@@ -252,6 +303,8 @@ TEST_P(Sequences, KeepTheMeshValidAndItsTotals) {
 TEST_P(Sequences, KeepACurvedMeshValid) {
   run_sequences(context(), 200, expect_sound_curved_sequence);
 }
+
+TEST_P(Sequences, KeepSidesMatching) { run_sequences(context(), 400, expect_matching_sequence); }
 
 TEST_P(Sequences, DoNotCollapseARidgeOntoAnother) { expect_sound_curved_sequence(context(), 1513); }
 

@@ -7,6 +7,7 @@
 #include "engine/steps/insertion.hpp"
 #include "engine/steps/refinement.hpp"
 #include "engine/steps/remeshing.hpp"
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/fields/remap.hpp"
 #include "kernels/round/settle.hpp"
 #include "tests/support/judge.hpp"
@@ -29,13 +30,22 @@ struct MeshInStep {
     prepare_remapping(mesh, false);
   }
 
-  [[nodiscard]] MeshData download() const { return download_mesh(mesh, whole.host_part); }
+  [[nodiscard]] MeshData download() { return download_mesh(mesh, whole.host_part); }
 
   void forbid_splits_of_the_bottom(double height = 0) {
-    std::vector<Index> flags;
-    for (const Point& point : mesh.points.to_host())
-      flags.push_back(point.z <= height ? vertex_flag::unsplit : 0);
-    mesh.vertex_attributes[Label::constraints] = {mesh.device, flags};
+    const std::vector<Point> points = mesh.points.to_host();
+    const std::vector<Cell> cells = mesh.cells.to_host();
+    std::vector<Index> nodes;
+    for (const Cell& cell : cells) {
+      for (int face = 0; face < 4; ++face) {
+        const Simplex v = face_vertices(cell.vertices, face);
+        if (std::max({points[v[0]].z, points[v[1]].z, points[v[2]].z}) <= height)
+          nodes.insert(nodes.end(), {v[0], v[1], v[2]});
+      }
+    }
+    mesh.others.push_back(
+        {std::make_shared<OtherCells>(OtherCells{CellShape::triangle, 3}), {mesh.device, nodes}});
+    find_frozen(mesh);
   }
 
   [[nodiscard]] size_t vertices_on_the_bottom() const {
@@ -53,14 +63,14 @@ KERNEL_TEST(BisectionLeavesWhatMayNotBeSplit) {
   const RefineResult result = refine_to_size(cube.mesh, cube.claims, target, {});
   EXPECT_EQ(cube.vertices_on_the_bottom(), 9U);
   EXPECT_GT(cube.mesh.points.size(), 100U);
-  EXPECT_GE(result.unmet_cells.size(), 8U);
+  EXPECT_GE(result.held_cells.size(), 8U);
   EXPECT_THAT(testing::refinement_faults(shapes::kuhn(2), cube.download()), IsEmpty());
 }
 
 KERNEL_TEST(UniformRefinementLeavesWhatMayNotBeSplit) {
   MeshInStep cube(device(), shapes::kuhn(2));
   cube.forbid_splits_of_the_bottom();
-  EXPECT_GE(refine_uniformly(cube.mesh, cube.claims, 1, {}).unmet_cells.size(), 8U);
+  EXPECT_GE(refine_uniformly(cube.mesh, cube.claims, 1, {}).held_cells.size(), 8U);
   EXPECT_EQ(cube.vertices_on_the_bottom(), 9U);
   EXPECT_EQ(cube.mesh.points.size(), 125U - 16);
 }

@@ -17,6 +17,8 @@ inline constexpr std::size_t most_named = 5;
 
 /// Such as "1 cell" or "12,345 unused vertices".
 [[nodiscard]] inline std::string counted(std::size_t count, std::string_view noun) {
+  if (count != 1 && noun.ends_with("hedron"))
+    return fmt::format("{} {}a", fmt::group_digits(count), noun.substr(0, noun.size() - 2));
   const bool is_irregular = count != 1 && noun.ends_with("vertex");
   if (is_irregular) noun.remove_suffix(2);
   const char* ending = is_irregular ? "ices" : count == 1 ? "" : noun.ends_with("ch") ? "es" : "s";
@@ -43,6 +45,12 @@ inline std::string name_of_region(const std::vector<Group>& groups, std::int32_t
   const auto group = std::ranges::find_if(
       groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
   return group == groups.end() ? "" : group->name;
+}
+
+[[nodiscard]] inline const char* name_of(CellShape shape) {
+  return std::array{"line",    "triangle", "quadrangle", "tetrahedron",
+                    "pyramid", "prism",    "hexahedron"}
+      .at(static_cast<std::size_t>(shape));
 }
 
 }  // namespace tetrefine::job

@@ -39,8 +39,11 @@ MeshData read_mesh(const Job& job) {
   job.on_progress("reading " + job.input.string());
   MeshData mesh = io::read_mesh(job.input, job.reading);
   check_replacements(job, mesh.provenance);
-  set_kinds(job, {&mesh.point_fields, &mesh.cells.fields, &mesh.triangles.fields,
-                  &mesh.lines.fields, &mesh.points.fields});
+  FieldLists lists{&mesh.point_fields};
+  for (int dimension = 3; dimension >= 0; --dimension)
+    lists.push_back(&mesh.elements(dimension).fields);
+  for (OtherCells& block : mesh.others) lists.push_back(&block.elements.fields);
+  set_kinds(job, lists);
   if (job.release_inserted) mesh.inserted_vertices.clear();
   return mesh;
 }

@@ -90,6 +90,12 @@ void gather_result(const Job& job, const Mesh& mesh, Product& product) {
   report.vertices = mesh.vertex_count();
   report.order = mesh.order();
   report.statistics = mesh.statistics();
+  for (const Period& period : mesh.periods()) report.periodic_pairs.push_back(period.pairs.size());
+  if (report.input.has_frozen_parts) {
+    const MeshStream stream = mesh;
+    for (const OtherCells& block : stream.rest.others)
+      report.other_cells[block.shape] += block.size();
+  }
   const bool needs_copy = job.diagnostics || job.point_map || !report.shortfalls.empty() ||
                           count_outputs(job, ".vtu") < job.outputs.size();
   if (!needs_copy) {

@@ -147,6 +147,12 @@ std::string Report::json() const {
                           {"cells_under_aim", improvement->cells_under_aim}};
   }
   if (adaptation) all["adaptation"] = adaptation_to_json(*adaptation);
+  for (const auto& [shape, count] : other_cells) all["other_cells"][job::name_of(shape)] = count;
+  if (!periodic_pairs.empty()) all["periodic_pairs"] = periodic_pairs;
+  if (doubled_faces > 0) all["doubled_faces"] = doubled_faces;
+  if (input.has_frozen_parts) all["held_cells"] = held_cells;
+  for (const auto& [region, before, height] : changed_walls)
+    all["changed_walls"] += {{"tag", region}, {"height_before", before}, {"height", height}};
   if (surface) all["surface"] = surface_to_json(*surface);
   all["unmet"] = Json::array();
   for (const Shortfall& shortfall : shortfalls) all["unmet"] += shortfall_to_json(shortfall);

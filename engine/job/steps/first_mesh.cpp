@@ -76,6 +76,12 @@ Transfer weld(Mesh& mesh, const Job& job, const MeshData& data) {
   }
 }
 
+bool has_required_elements(const MeshData& data) {
+  return std::ranges::any_of(std::array{1, 2, 3}, [&](int dimension) {
+    return std::ranges::count(data.elements(dimension).fields, "medit:required", &Field::name) > 0;
+  });
+}
+
 Mesh load_mesh(const Context& context, const Job& job, const MeshData& data, Report& report) {
   job.on_progress("checking the mesh");
   Mesh mesh = open_mesh(context, job, data);
@@ -94,6 +100,11 @@ Mesh load_mesh(const Context& context, const Job& job, const MeshData& data, Rep
     welding = weld(mesh, job, data);
     report.welded_vertices = data.vertices.size() - mesh.vertex_count();
   }
+  report.doubled_faces = mesh.doubled_faces();
+  if (report.doubled_faces > 2 * mesh.cell_count())
+    job.on_warning(
+        {"most faces are doubled, so the cells were never joined; ", "weld", " joins them"});
+  report.input.has_frozen_parts = !data.others.empty() || has_required_elements(data);
   if (steps_of(job).empty()) report.check = check_input(mesh, data, welding);
   return mesh;
 }
@@ -122,8 +133,13 @@ Mesh tetrahedralize(const Context& context, const Job& job, const io::PointCloud
 }  // namespace
 
 Mesh make_first_mesh(const Context& context, const Job& job, const Inputs& inputs, Report& report) {
-  return inputs.bare_cloud ? tetrahedralize(context, job, *inputs.bare_cloud, report)
-                           : load_mesh(context, job, inputs.mesh, report);
+  Mesh mesh = inputs.bare_cloud ? tetrahedralize(context, job, *inputs.bare_cloud, report)
+                                : load_mesh(context, job, inputs.mesh, report);
+  for (const Point& shift : job.periodic)
+    blaming_option("periodic", [&] { mesh.add_period({shift}); });
+  blaming_option("freeze", [&] { mesh.freeze(job.freeze); });
+  report.input.has_frozen_parts |= !job.freeze.empty();
+  return mesh;
 }
 
 }  // namespace tetrefine::job

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <tuple>
 
 #include "engine/job/common/errors.hpp"
 #include "engine/job/common/words.hpp"
@@ -39,8 +40,47 @@ void warn_of_raised_snap(const Workspace& workspace, const Report::Points& point
   workspace.job.on_warning({cause, "snap_distance", " to set a smaller one."});
 }
 
+/// Whether the point is in the hull of the corners, and so in a tetrahedron of some four.
+bool is_among(const Point& point, const std::vector<Point>& corners) {
+  const auto side = [&](const Point& a, const Point& b, const Point& c) {
+    const auto from = [&](const Point& p) {
+      return Point{p.x - point.x, p.y - point.y, p.z - point.z};
+    };
+    const auto [u, v, w] = std::array{from(a), from(b), from(c)};
+    return u.x * (v.y * w.z - v.z * w.y) + u.y * (v.z * w.x - v.x * w.z) +
+           u.z * (v.x * w.y - v.y * w.x);
+  };
+  const Point& a = corners[0];
+  for (std::size_t i = 1; i < corners.size(); ++i) {
+    for (std::size_t j = 1; j < i; ++j) {
+      for (std::size_t k = 1; k < j; ++k) {
+        const auto& [b, c, d] = std::tie(corners[i], corners[j], corners[k]);
+        const auto [low, high] =
+            std::minmax({side(b, c, d), side(a, d, c), side(a, b, d), side(a, c, b)});
+        if ((low >= 0) != (high <= 0)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+std::optional<CellShape> other_cell_at(const MeshData& mesh, const Point& point) {
+  for (const OtherCells& block : mesh.others) {
+    std::vector<Point> corners(block.corner_count());
+    for (std::size_t cell = 0; cell < block.size() && block.dimension() == 3; ++cell) {
+      for (std::size_t k = 0; k < corners.size(); ++k)
+        corners[k] = mesh.vertices[block.elements.nodes[cell * block.nodes_per_cell + k]];
+      if (is_among(point, corners)) return block.shape;
+    }
+  }
+  return std::nullopt;
+}
+
 /// A line for each of the first few points that have no vertex, each after a line break.
-std::string list_left_out(const io::PointCloud& cloud, const std::vector<PointReceipt>& receipts) {
+std::string list_left_out(const Workspace& workspace, const std::vector<PointReceipt>& receipts) {
+  const io::PointCloud& cloud = workspace.inputs.cloud;
+  const bool has_frozen_parts = workspace.report.input.has_frozen_parts;
+  const MeshData mesh = has_frozen_parts ? workspace.mesh.to_host() : MeshData();
   std::string list;
   std::size_t found = 0;
   for (std::size_t point = 0; point < receipts.size(); ++point) {
@@ -48,9 +88,12 @@ std::string list_left_out(const io::PointCloud& cloud, const std::vector<PointRe
     if (vertex != no_index || ++found > most_named) continue;
     const std::string place = cloud.lines.empty() ? fmt::format("point {}", point)
                                                   : fmt::format("line {}", cloud.lines[point]);
-    const std::string cause = status == PointStatus::outside
-                                  ? fmt::format("is {:.3g} outside the mesh", distance)
-                                  : "has no split that leaves every cell positive";
+    std::string cause =
+        status == PointStatus::outside ? fmt::format("is {:.3g} outside the mesh", distance)
+        : has_frozen_parts ? "would split a frozen part, or leave a cell that is not positive"
+                           : "has no split that leaves every cell positive";
+    if (const std::optional<CellShape> shape = other_cell_at(mesh, cloud.points[point]))
+      cause = fmt::format("lies in a {}, and only tetrahedra take points", name_of(*shape));
     list += fmt::format("\n{}: {} {}", place, spelled(cloud.points[point]), cause);
   }
   return list + and_more(found);
@@ -88,7 +131,7 @@ void handle_left_out(const Workspace& workspace, std::size_t count) {
   const std::string message = fmt::format(
       "{}: {} of {} {}:{}", job.insert->string(), fmt::group_digits(count),
       counted(receipts.size(), "point"), job.skip_outside ? "skipped" : "cannot be inserted",
-      list_left_out(workspace.inputs.cloud, receipts));
+      list_left_out(workspace, receipts));
   if (job.skip_outside) return job.on_warning(message);
   if (job.point_map) {
     stage_point_map(job, workspace.mesh.to_host(), receipts, workspace.inputs.labels).commit();

@@ -31,6 +31,7 @@ void run_refinement(Workspace& workspace, const std::string& name,
   try {
     const RefineResult result = workspace.run_step(name, options, refine);
     for (auto& earlier : shortfalls) earlier.cells = children_of(earlier.cells, result.transfer);
+    workspace.report.held_cells = result.held_cells.size();
     if (result.unmet_cells.size() == 0) return;
     shortfalls.push_back({name, result.reached_max_cells, result.unmet_cells.to_host()});
   } catch (TooLarge& error) {

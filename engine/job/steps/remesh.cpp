@@ -76,6 +76,8 @@ void note_shortfall(Workspace& workspace, bool reached_max_cells) {
   if (const auto volume = workspace.job.target.max_volume; volume && !reached_max_cells) {
     cells = workspace.mesh.unmet_cells({.max_volume = volume}).to_host();
   }
+  if (!reached_max_cells && workspace.report.input.has_frozen_parts)
+    workspace.report.held_cells = std::exchange(cells, {}).size();
   if (!cells.empty())
     workspace.report.shortfalls.push_back({"adapt", reached_max_cells, std::move(cells)});
 }

@@ -35,7 +35,11 @@ void run_steps(Workspace workspace) {
     blaming_option("pins.where", [&] { workspace.mesh.check_expression(*pin); });
   }
   const SurfaceWatch surfaces(workspace);
+  const bool may_change_walls = remeshes(workspace.job);
+  const std::vector<WallCells> walls =
+      may_change_walls ? workspace.mesh.wall_cells() : std::vector<WallCells>();
   for (const Step step : steps_of(workspace.job)) step(workspace);
+  if (may_change_walls) report_walls(workspace, walls);
   surfaces.report(workspace);
 }
 

@@ -69,6 +69,9 @@ void run_steps(Workspace workspace);
 
 [[nodiscard]] Report::Points summarize_points(const InsertResult& result);
 
+/// Tells of the walls whose thin cells are no longer as they were.
+void report_walls(const Workspace& workspace, const std::vector<WallCells>& before);
+
 /// What is known of the surfaces before the steps, to hold against what they leave.
 class SurfaceWatch {
  public:

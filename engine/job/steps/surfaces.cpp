@@ -33,6 +33,17 @@ void set_order(Workspace& workspace) {
   renumber_receipts(workspace.report, result.transfer);
 }
 
+void report_walls(const Workspace& workspace, const std::vector<WallCells>& before) {
+  // A regular cell has 0.87.
+  const auto is_layer = [](const WallCells& wall) { return wall.height < 0.3 * wall.width; };
+  if (std::ranges::none_of(before, is_layer)) return;
+  for (const WallCells& now : workspace.mesh.wall_cells()) {
+    const auto old = std::ranges::find(before, now.region, &WallCells::region);
+    if (old != before.end() && is_layer(*old) && now.height > 1.25 * old->height)
+      workspace.report.changed_walls.push_back({now.region, old->height, now.height});
+  }
+}
+
 SurfaceWatch::SurfaceWatch(const Workspace& workspace) {
   const Job& job = workspace.job;
   const Mesh& mesh = workspace.mesh;

@@ -4,6 +4,7 @@
 
 #include "kernels/metric/metric.hpp"
 #include "kernels/operations/remesh/worklist.hpp"
+#include "kernels/round/families.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -12,6 +13,7 @@ struct Relaxations {
   Buckets buckets;
   Buffer<Place> places;
   Arrivals arrivals;
+  std::optional<Families> families;
 };
 
 /// Tries those of the vertices that are awake and in the share.

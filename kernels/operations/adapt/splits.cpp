@@ -4,6 +4,7 @@
 #include "kernels/operations/curve/ears.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/surface/misfit.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -124,10 +125,14 @@ DEVICE EdgeSplit try_edge(const ConstraintsView& constraints, const MetricView& 
     return {};
   // Ridges go first, since nothing else can take them away.
   constexpr Index most_merit = (1 << merit_bits) - 1;
-  return {trial.split, static_cast<float>(own.length()), trial.split.bucket_size,
+  return {trial.split,
+          static_cast<float>(own.length()),
+          trial.split.bucket_size,
           is_on_surface && surface.is_ridge(constraints) ? most_merit
                                                          : std::min(own.level(), most_merit - 1),
-          is_on_surface};
+          is_on_surface,
+          false,
+          middle};
 }
 
 /// Calls `visit(face)` for each surface face on the edge of a split, from each of its cells.
@@ -144,8 +149,7 @@ DEVICE void for_each_facet(const MeshView& mesh, const Split& split, Visit visit
 }
 
 /// From the middles of edges to the surface of a curved mesh.
-Buffer<Touch> project_middles(DeviceMesh& mesh, const MetricView& metric,
-                              Span<const EdgeSplit> splits) {
+Buffer<Touch> project_middles(DeviceMesh& mesh, Span<const EdgeSplit> splits) {
   const MeshView view = mesh.view();
   const LiningView lining = mesh.lining.value().view();
   const SimplexTableView ridges = mesh.lining.value().ridges.table.view();
@@ -156,8 +160,7 @@ Buffer<Touch> project_middles(DeviceMesh& mesh, const MetricView& metric,
     for_each_facet(view, split,
                    [&](const Simplex& face) { element = std::min(element, lining.find(face)); });
     if (element == no_index) return {};
-    return piece_of(view, lining, element)
-        .query(middle_of(metric, split.support[0], split.support[1]));
+    return piece_of(view, lining, element).query(splits[i].position);
   };
   return mesh.lining.value().surface->project(
       tabulate<Query>(mesh.device, "project", splits.size(), query_for).view());
@@ -165,8 +168,7 @@ Buffer<Touch> project_middles(DeviceMesh& mesh, const MetricView& metric,
 
 /// Whether the vertex of a split can be on the surface, which it must not fold.
 DEVICE bool can_land(const MeshView& mesh, const MetricView& metric, const Split& split,
-                     const Point& offset) {
-  const Point middle = middle_of(metric, split.support[0], split.support[1]);
+                     const Point& middle, const Point& offset) {
   bool can = visit_shell(mesh, split.cell, split.support, [&](Index /*index*/, const Cell& cell) {
     const MetricCell old = metric.cell(cell.vertices);
     const auto child = [&](int end, const Point& point) {
@@ -184,23 +186,27 @@ DEVICE bool can_land(const MeshView& mesh, const MetricView& metric, const Split
   return can;
 }
 
-/// Such an edge waits for flips and moves.
-void withdraw_unlandable(Worklist& worklist, const MetricView& metric, Span<EdgeSplit> splits) {
-  const Buffer<Touch> found = project_middles(worklist.mesh, metric, splits);
+/// An edge whose vertex cannot land waits for flips and moves.
+void land_splits(Worklist& worklist, const MetricView& metric, Span<EdgeSplit> splits) {
+  const Buffer<Touch> found = project_middles(worklist.mesh, splits);
   const Span<const Touch> touches = found.view();
   const MeshView mesh = worklist.mesh.view();
   const Span<Attempts> attempts = worklist.attempts();
   for_each(worklist.mesh.device, "try splits", splits.size(), [=] DEVICE(Index i) {
     const Split split = splits[i].split;
-    if (touches[i].offset == Point{} || can_land(mesh, metric, split, touches[i].offset)) return;
+    const Point middle = splits[i].position;
+    splits[i].position = middle + touches[i].offset;
+    if (touches[i].offset == Point{} || can_land(mesh, metric, split, middle, touches[i].offset))
+      return;
     splits[i].bucket_size = 0;
     attempts[split.cell] = LongEdge{attempts[split.cell]}.given_up().bits;
   });
 }
 
 Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
-  return tabulate<Split>(device, "splits", splits.size(),
-                         [=] DEVICE(Index i) { return splits[i].split; });
+  return tabulate<Split>(device, "splits", splits.size(), [=] DEVICE(Index i) {
+    return Split{splits[i].split.support, splits[i].split.cell, splits[i].bucket_size};
+  });
 }
 
 }  // namespace
@@ -245,8 +251,31 @@ Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric, doub
     return split;
   };
   Buffer<EdgeSplit> tried = tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt);
-  if (worklist.mesh.lining) withdraw_unlandable(worklist, metric, tried.span());
+  if (worklist.mesh.lining) land_splits(worklist, metric, tried.span());
   return successful(device, tried);
+}
+
+Buffer<Index> echo_splits(DeviceMesh& whole, Buffer<EdgeSplit>& splits) {
+  const MeshView mesh = whole.view();
+  const auto lead_of = [=] DEVICE(const EdgeSplit& split) -> Lead {
+    return {split.split.support, split.split.cell, split.position};
+  };
+  const auto follow = [=] DEVICE(const Echo& echo, const EdgeSplit& leader) -> EdgeSplit {
+    LastAttempt attempt;
+    const SplitTrial trial =
+        try_split(attempt, mesh, echo.cell, sorted(echo.pivot), echo.position, 0);
+    return {trial.split,  leader.length, trial.is_valid() ? trial.split.bucket_size : 0,
+            leader.merit, true,          true,
+            echo.position};
+  };
+  return add_echoes(whole, splits, lead_of, follow);
+}
+
+void give_up_splits(Worklist& worklist, Span<const EdgeSplit> splits) {
+  const Span<Attempts> attempts = worklist.attempts();
+  for_each(worklist.mesh.device, "echoes", splits.size(), [=] DEVICE(Index i) {
+    attempts[splits[i].split.cell] = LongEdge{attempts[splits[i].split.cell]}.given_up().bits;
+  });
 }
 
 double longest_of(Device& device, Span<const EdgeSplit> splits) {
@@ -266,18 +295,10 @@ void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView
                  Span<const Index> winners, Span<const EdgeSplit> all) {
   DeviceMesh& mesh = worklist.mesh;
   Device& device = mesh.device;
-  const MetricView view = metric.view();
-  const Buffer<Touch> found = mesh.lining
-                                  ? project_middles(mesh, view, gather(device, all, winners).view())
-                                  : Buffer<Touch>();
-  const Span<const Touch> touches = found.view();
   const Buffer<Place> places =
       tabulate<Place>(device, "splits", winners.size(), [=] DEVICE(Index i) {
         const EdgeSplit won = all[winners[i]];
-        const Simplex edge = won.split.support;
-        const Point middle = middle_of(view, edge[0], edge[1]);
-        return Place{touches.empty() ? middle : middle + touches[i].offset, edge[0], won.split.cell,
-                     won.is_on_surface};
+        return Place{won.position, won.split.support[0], won.split.cell, won.is_on_surface};
       });
   const Buffer<Index> vertices = sequence(device, winners.size(), mesh.points.size());
   Arrivals arrivals = metric.prepare(places.view());
@@ -289,7 +310,7 @@ void make_splits(Worklist& worklist, Claims& claims, Metric& metric, BucketsView
            std::move(edit));
   const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
   const Span<const Index> added = vertices.view();
-  for_each(device, "splits", touches.size(),
+  for_each(device, "splits", landings.empty() ? 0 : added.size(),
            [=] DEVICE(Index i) { landings[added[i]] = landing::done; });
   worklist.list({{}, old_count, mesh.cells.size()}, [] DEVICE(Index /*cell*/) { return 0; });
 }

@@ -11,11 +11,13 @@ namespace tetrefine::BACKEND {
 
 struct EdgeSplit {
   Split split;
-  /// Of the longest edge of its cell, in the metric. For a cut, of the part up to the crossing.
+  /// Of the longest edge of its cell, in the metric.
   float length;
   Index bucket_size;
   Index merit;
   bool is_on_surface;
+  bool is_echo = false;
+  Point position{};
 
   [[nodiscard]] DEVICE Index added_cells() const { return bucket_size; }
 };
@@ -29,6 +31,10 @@ void list_ears(Worklist& worklist);
 /// by the factor `margin`, so an edge that cannot be split is not surrounded by ever flatter cells.
 [[nodiscard]] Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric,
                                             double margin);
+
+/// See `add_echoes`.
+[[nodiscard]] Buffer<Index> echo_splits(DeviceMesh& mesh, Buffer<EdgeSplit>& splits);
+void give_up_splits(Worklist& worklist, Span<const EdgeSplit> splits);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,
                                    Span<const EdgeSplit> splits);

@@ -21,7 +21,7 @@ bool has_bent_edge(DeviceMesh& mesh) {
          }) != no_index;
 }
 
-/// The ends of the edges whose node is a stored point or bears a load.
+/// The ends of the edges whose node is a stored point, bears a load, or is one of another cell.
 Buffer<Index> flag_holders(DeviceMesh& mesh) {
   Device& device = mesh.device;
   Buffer<Byte> node_flags = zeros<Byte>(device, mesh.points.size());
@@ -35,13 +35,16 @@ Buffer<Index> flag_holders(DeviceMesh& mesh) {
     for_each(device, "order", is_held.size(),
              [=] DEVICE(Index i) { is_held[i] |= loads.are_at(i) ? 1 : 0; });
   }
+  const FrozenView frozen = mesh.frozen.view();
   const Buffer<Byte> corner_flags = flag_corners_of_elements(mesh);
   const Span<const Byte> is_corner = corner_flags.view();
   Buffer<Index> result = zeros<Index>(device, is_held.size());
   const Span<Index> holders = result.span();
   const EdgeNodesView table = mesh.edge_nodes.view();
   for_each(device, "order", table.nodes.size(), [=] DEVICE(Index i) {
-    if (is_held[table.nodes[i]] == 0 || is_corner[table.nodes[i]] != 0) return;
+    const Index node = table.nodes[i];
+    const bool is_tied = frozen.has(node) && !frozen.has(table.edges.keys[i]);
+    if ((is_held[node] == 0 && !is_tied) || is_corner[node] != 0) return;
     for (int k = 0; k < 2; ++k) atomic_store(holders[table.edges.keys[i][k]], 1);
   });
   return result;
@@ -103,8 +106,10 @@ void remove_old_nodes(DeviceMesh& mesh, const MeshView& old, Span<Byte> is_used)
            [=] DEVICE(Index i) { atomic_store(was_node[old.edge_nodes.nodes[i]], 1); });
   const Span<const Index> starts = mesh.vertex_attributes[Label::start].view();
   const Span<Index> fates = fates_of(mesh);
+  const FrozenView frozen = mesh.frozen.view();
   for_each(device, "order", is_used.size(), [=] DEVICE(Index vertex) {
-    if (is_used[vertex] == 0 && starts[vertex] != 0 && was_node[starts[vertex] - 1] != 0)
+    if (is_used[vertex] == 0 && !frozen.has(vertex) && starts[vertex] != 0 &&
+        was_node[starts[vertex] - 1] != 0)
       fates[vertex] = fate::removed;
   });
   mesh.has_removed_vertices = true;

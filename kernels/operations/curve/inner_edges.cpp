@@ -49,9 +49,12 @@ struct CornerJacobian {
 
 void bend_inner_edges(DeviceMesh& mesh, Buffer<Point>& positions) {
   Device& device = mesh.device;
-  const Buffer<Index> first_elements = first_elements_at_vertices(mesh);
-  const Span<const Index> elements = first_elements.view();
+  Buffer<Index> first_elements = first_elements_at_vertices(mesh);
+  const Span<Index> elements = first_elements.span();
   const MeshView before = mesh.view();
+  for_each(device, "bend", before.frozen.vertices.size(), [=] DEVICE(Index i) {
+    if (before.frozen.has(i)) elements[i] = 0;
+  });
   for (int turn = 0; turn < 16; ++turn) {
     MeshView trial = before;
     trial.points = positions.view();

@@ -5,6 +5,7 @@
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/operations/curve/inner_edges.hpp"
 #include "kernels/surface/misfit.hpp"
+#include "kernels/twins/orbit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -33,6 +34,13 @@ struct Descent {
   Span<const Index> movers;
   Span<const Index> halvings;
   Span<const Index> landings;
+  /// Empty if no vertex follows another.
+  Span<const Index> leaders;
+
+  /// The mover whose way it shares.
+  [[nodiscard]] DEVICE Index leading_mover(Index vertex) const {
+    return movers[leaders.empty() ? vertex : leaders[vertex]];
+  }
 
   /// Calls `visit(mover)` for those of a cell that have not given up.
   template <class Visit>
@@ -101,6 +109,8 @@ Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
   const Span<const Point> aims = task.aims;
   const Index last_due = task.retries ? landing::stranded : landing::due;
   const Buffer<Index> listed = select(device, "land", landings.size(), [=] DEVICE(Index vertex) {
+    if (view.frozen.has(vertex) && !has_aim(aims, vertex) && landings[vertex] < landing::done)
+      landings[vertex] = landing::done;
     return landings[vertex] <= last_due && (elements[vertex] != no_index || has_aim(aims, vertex));
   });
   const Span<const Index> due = listed.view();
@@ -127,16 +137,58 @@ Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
   return movers;
 }
 
-void add_inner_nodes(DeviceMesh& mesh, Movers& movers) {
+/// The movers of each orbit go where one of them leads, which is one with an aim if there is any.
+/// Returns the leader of each vertex.
+Buffer<Index> lead_twins(DeviceMesh& mesh, Span<const Point> aims, Buffer<Point>& positions) {
+  const Twins found = find_twins(mesh);
+  const TwinsView twins = found.view();
+  const FrozenView frozen = mesh.frozen.view();
+  const Span<const Point> own = positions.view();
+  const Span<Index> landings = mesh.vertex_attributes[Label::landing].span();
+  Buffer<Point> shared = positions.clone();
+  const Span<Point> targets = shared.span();
+  Buffer<Index> result = sequence(mesh.device, own.size());
+  const Span<Index> leaders = result.span();
+  for_each(mesh.device, "land", own.size(), [=] DEVICE(Index vertex) {
+    if (own[vertex] == twins.points[vertex]) return;
+    const Orbit orbit(twins, lone_vertex(vertex), no_index);
+    const auto rank = [&](Index other) { return pack(has_aim(aims, other) ? 0 : 1, other); };
+    bool may_move = orbit.is_whole();
+    for (int k = 1; k < orbit.size(); ++k) {
+      const Index other = orbit[k].vertices[0];
+      may_move = may_move && (!frozen.has(other) || has_aim(aims, other));
+      if (!(own[other] == twins.points[other]) && rank(other) < rank(vertex)) return;
+    }
+    for (int k = 0; k < (orbit.is_whole() ? orbit.size() : 1); ++k) {
+      const Index other = orbit[k].vertices[0];
+      targets[other] = may_move ? orbit.image_of(k, own[vertex]) : twins.points[other];
+      leaders[other] = vertex;
+      if (!may_move) landings[other] = landing::done;
+    }
+  });
+  positions = std::move(shared);
+  return result;
+}
+
+/// Adds the twins, and on a retry the nodes of inner edges. Returns what `lead_twins` does, if any.
+Buffer<Index> add_followers(DeviceMesh& mesh, const LandingTask& task, Movers& movers) {
+  const bool bends = task.retries && !mesh.edge_nodes.empty();
+  if (!bends && !mesh.has_twins()) return {};
   Device& device = mesh.device;
   Buffer<Point> positions = mesh.points.clone();
   scatter(device, movers.targets.view(), movers.vertices.view(), positions.span());
-  bend_inner_edges(mesh, positions);
+  Buffer<Index> leaders =
+      mesh.has_twins() ? lead_twins(mesh, task.aims, positions) : Buffer<Index>();
+  if (bends) bend_inner_edges(mesh, positions);
   const Span<const Point> from = mesh.points.view();
   const Span<const Point> to = positions.view();
-  movers.vertices =
-      select(device, "land", to.size(), [=] DEVICE(Index i) { return !(to[i] == from[i]); });
+  const Span<const Index> led_by = leaders.view();
+  movers.vertices = select(device, "land", to.size(), [=] DEVICE(Index i) {
+    const Index leader = led_by.empty() ? i : led_by[i];
+    return !(to[leader] == from[leader]);
+  });
   movers.targets = gather(device, to, movers.vertices.view());
+  return leaders;
 }
 
 Buffer<Index> cells_of_movers(Device& device, const Descent& descent, const CellSet& cells) {
@@ -162,20 +214,21 @@ void back_off(Device& device, const Descent& descent, const Movers& movers, Span
     bool has_mover = false;
     descent.for_each_mover(cells[i], [&](Index /*vertex*/) { has_mover = true; });
     if (!has_mover || !descent.is_crushed(cells[i])) return false;
-    descent.for_each_mover(
-        cells[i], [&](Index vertex) { atomic_store(is_blocked[descent.movers[vertex]], 1); });
+    descent.for_each_mover(cells[i], [&](Index vertex) {
+      atomic_store(is_blocked[descent.leading_mover(vertex)], 1);
+    });
     return true;
   };
   do {
     for_each(device, "land", vertices.size(), [=] DEVICE(Index i) {
-      const Index count = halvings[i] += is_blocked[i];
+      const Index count = halvings[i] += is_blocked[descent.leading_mover(vertices[i])];
       const Point from = descent.before.points[vertices[i]];
       trial[vertices[i]] = count == 0 ? targets[i]
                            : count == last_halving
                                ? from
                                : from + (1.0 / (1 << count)) * (targets[i] - from);
-      is_blocked[i] = 0;
     });
+    flags.fill_bytes(0);
   } while (find_first(device, "land", cells.size(), blocks) != no_index);
 }
 
@@ -187,7 +240,7 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   const Device::Phase phase(device, "land");
   Movers movers = find_movers(mesh, task);
   if (movers.vertices.empty()) return 0;
-  if (task.retries && !mesh.edge_nodes.empty()) add_inner_nodes(mesh, movers);
+  const Buffer<Index> leaders = add_followers(mesh, task, movers);
   const Span<const Index> vertices = movers.vertices.view();
   Buffer<Point> positions = mesh.points.clone();
   Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
@@ -195,7 +248,8 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   Buffer<Index> counts = zeros<Index>(device, vertices.size());
   Descent descent{mesh.view(),   mesh.view(),
                   task.aims,     vertex_to_mover.view(),
-                  counts.view(), mesh.vertex_attributes[Label::landing].view()};
+                  counts.view(), mesh.vertex_attributes[Label::landing].view(),
+                  leaders.view()};
   descent.trial.points = positions.view();
   const Buffer<Index> cells = cells_of_movers(device, descent, task.cells);
   back_off(device, descent, movers, cells.view(), positions.span(), counts.span());

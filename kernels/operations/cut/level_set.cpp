@@ -5,6 +5,7 @@
 #include "kernels/operations/curve/landing.hpp"
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/surface/misfit.hpp"
+#include "kernels/twins/echoes.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -94,6 +95,15 @@ DEVICE Point point_on(const MeshView& mesh, const Simplex& edge, double along) {
 
 }  // namespace
 
+Buffer<Index> refuse_echoes(DeviceMesh& mesh, Buffer<Move>& snaps) {
+  return add_echoes(
+      mesh, snaps,
+      [] DEVICE(const Move& move) -> Lead {
+        return {lone_vertex(move.seed.vertex), move.seed.cell};
+      },
+      [] DEVICE(const Echo& /*echo*/, const Move& /*leader*/) -> Move { return {}; });
+}
+
 LevelSet::LevelSet(DeviceMesh& mesh, const std::string& expression)
     : mesh_(mesh), formula_(mesh, expression, Domain::vertices) {
   if (formula_.uses_region())
@@ -162,7 +172,6 @@ void LevelSet::make_snaps(BucketsView buckets, Span<const Index> winners, Span<c
 
 Buffer<EdgeSplit> LevelSet::find_splits() {
   Device& device = mesh_.device;
-  const Span<double> values = values_.span();
   while (true) {
     const LevelSetView level = view();
     const Buffer<Index> listed = select(device, "cut", mesh_.cells.size(), [=] DEVICE(Index cell) {
@@ -177,22 +186,29 @@ Buffer<EdgeSplit> LevelSet::find_splits() {
         tabulate<EdgeSplit>(device, "try splits", cells.size(), [=] DEVICE(Index i) {
           const Simplex edge = crossed_edge_of(level, cells[i]);
           const double along = level.crossing(edge[0], edge[1]);
+          const Point position = point_on(level.mesh, edge, along);
           LastAttempt attempt;
-          const SplitTrial trial =
-              try_split(attempt, level.mesh, cells[i], edge, point_on(level.mesh, edge, along), 0);
-          return EdgeSplit{trial.split, static_cast<float>(along),
-                           trial.is_valid() ? trial.split.bucket_size : 0};
+          const SplitTrial trial = try_split(attempt, level.mesh, cells[i], edge, position, 0);
+          return EdgeSplit{.split = trial.split,
+                           .bucket_size = trial.is_valid() ? trial.split.bucket_size : 0,
+                           .position = position};
         });
-    // Where rounding leaves no valid split, the nearer end stands for the crossing.
     const Span<const EdgeSplit> all = tried.view();
-    for_each(device, "cut", all.size(), [=] DEVICE(Index i) {
-      if (all[i].bucket_size == 0)
-        atomic_store(values[all[i].split.support[all[i].length < 0.5F ? 0 : 1]], 0);
-    });
-    if (find_first(device, "cut", all.size(),
-                   [=] DEVICE(Index i) { return all[i].bucket_size == 0; }) == no_index)
-      return tried.clone();
+    const Buffer<Index> failed =
+        select(device, "cut", all.size(), [=] DEVICE(Index i) { return all[i].bucket_size == 0; });
+    if (failed.empty()) return tried.clone();
+    give_up(gather(device, all, failed.view()).view());
   }
+}
+
+void LevelSet::give_up(Span<const EdgeSplit> splits) {
+  const Span<double> values = values_.span();
+  const Span<const Point> points = mesh_.points.view();
+  for_each(mesh_.device, "cut", splits.size(), [=] DEVICE(Index i) {
+    const Simplex edge = splits[i].split.support;
+    const double along = fraction_along(points[edge[0]], points[edge[1]], splits[i].position);
+    atomic_store(values[edge[along < 0.5 ? 0 : 1]], 0);
+  });
 }
 
 void LevelSet::make_splits(Claims& claims, BucketsView buckets, Span<const Index> winners,
@@ -202,17 +218,23 @@ void LevelSet::make_splits(Claims& claims, BucketsView buckets, Span<const Index
   const Span<Point> positions = mesh_.room_for_vertices(winners.size());
   values_.reserve(mesh_.points.capacity());
   const LevelSetView level = view();
+  const Span<double> added{values_.data() + first, winners.size()};
   VertexRows rows{2, {device, 2 * winners.size()}, {device, 2 * winners.size()}};
   const Span<Index> sources = rows.sources.span();
   const Span<double> weights = rows.weights.span();
   for_each(device, "cut", winners.size(), [=] DEVICE(Index i) {
-    const Simplex edge = all[winners[i]].split.support;
-    const double along = level.crossing(edge[0], edge[1]);
-    positions[i] = point_on(level.mesh, edge, along);
+    const EdgeSplit won = all[winners[i]];
+    const Simplex edge = won.split.support;
+    const double along =
+        fraction_along(level.mesh.points[edge[0]], level.mesh.points[edge[1]], won.position);
+    positions[i] = won.position;
     for (int k = 0; k < 2; ++k) {
       sources[2 * size_t{i} + k] = edge[k];
       weights[2 * size_t{i} + k] = k == 0 ? 1 - along : along;
     }
+    // The twin is on the cut too only if the expression is periodic.
+    const double value = won.is_echo ? level.value_at(edge, {1 - along, along, 0, 0}) : 0;
+    added[i] = fabs(value) > 1e-4 * fabs(level.values[edge[0]] - level.values[edge[1]]) ? value : 0;
   });
   const Buffer<Split> splits =
       tabulate<Split>(device, "cut", all.size(), [=] DEVICE(Index i) { return all[i].split; });
@@ -220,7 +242,6 @@ void LevelSet::make_splits(Claims& claims, BucketsView buckets, Span<const Index
            {splits.view(), buckets, winners, sequence(device, winners.size(), first).view()},
            {{std::move(rows)}});
   values_.resize(mesh_.points.size());
-  device.fill_bytes(values_.data() + first, 0, winners.size() * sizeof(double));
 }
 
 Buffer<Point> LevelSet::aims_on_cut() {

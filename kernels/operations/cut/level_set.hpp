@@ -49,6 +49,9 @@ struct LevelSetView {
   }
 };
 
+/// A vertex with a twin does not snap. See `add_echoes`.
+[[nodiscard]] Buffer<Index> refuse_echoes(DeviceMesh& mesh, Buffer<Move>& snaps);
+
 /// The expression throughout one cut, in which the vertices must keep their numbers.
 class LevelSet {
  public:
@@ -67,6 +70,8 @@ class LevelSet {
 
   /// Each crossed edge that is the longest such edge of one of its cells.
   [[nodiscard]] Buffer<EdgeSplit> find_splits();
+  /// Where no split can be made, the nearer end stands for the crossing.
+  void give_up(Span<const EdgeSplit> splits);
   void make_splits(Claims& claims, BucketsView buckets, Span<const Index> winners,
                    Span<const EdgeSplit> all);
 

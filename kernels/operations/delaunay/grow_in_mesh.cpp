@@ -57,7 +57,7 @@ class ConstrainedCavity {
   [[nodiscard]] DEVICE bool splits_face_or_edge() const { return split_.support[3] == no_index; }
 
   [[nodiscard]] DEVICE bool may_meet_edges_that_stay() const {
-    return splits_face_or_edge() || !mesh_.lines.slots.empty() || !mesh_.constraints.empty();
+    return splits_face_or_edge() || !mesh_.lines.slots.empty() || !mesh_.frozen.empty();
   }
 
   DEVICE void shrink() {

@@ -7,6 +7,7 @@
 #include "kernels/parallel/partition.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/topology/carrier.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -104,7 +105,7 @@ Candidates propose_points(Device& device, const MeshView& mesh, const PlacedPoin
     Split split{};
     if (i != no_index) {
       const PointState state = points.states[i];
-      if (state.rank != 0 && mesh.constraints.empty()) {
+      if (state.rank != 0 && mesh.frozen.empty()) {
         split = {sorted(mesh.cells[state.place].vertices), state.place, 1};
       } else if (!attempt.put_off()) {
         split = choose_split(attempt, mesh, points, i);
@@ -172,6 +173,49 @@ Candidates propose_by_cell(Device& device, const MeshView& mesh, const PlacedPoi
   return propose_points(device, mesh, points, waiting, round);
 }
 
+Buffer<Index> echo_candidates(DeviceMesh& whole, const PlacedPointsView& points,
+                              Candidates& candidates) {
+  Device& device = whole.device;
+  const MeshView mesh = whole.view();
+  const Span<const Index> chosen = candidates.points.view();
+  const Span<const Split> splits = candidates.splits.view();
+  const auto lead_of = [=] DEVICE(Index i) -> Lead {
+    if (splits[i].bucket_size == 0) return {};
+    return {
+        splits[i].support, splits[i].cell, points.positions[chosen[i]], {no_index, no_index}, true};
+  };
+  Echoes found = find_echoes(whole, tabulate<Lead>(device, "echoes", splits.size(), lead_of));
+  const Span<const Echo> echoes = found.members.view();
+  Candidates all{{device, echoes.size()}, {device, echoes.size()}, {}, {device, echoes.size()}};
+  const Span<Index> all_points = all.points.span();
+  const Span<Split> all_splits = all.splits.span();
+  const Span<Point> positions = all.positions.span();
+  for_each(device, "echoes", echoes.size(), [=] DEVICE(Index i) {
+    const Echo echo = echoes[i];
+    Split split = splits[echo.leader];
+    all_points[i] = echo.leads && split.bucket_size > 0 ? chosen[echo.leader] : no_index;
+    positions[i] = echo.position;
+    if (!echo.leads) {
+      LastAttempt attempt;
+      const SplitTrial trial =
+          try_split(attempt, mesh, echo.cell, sorted(echo.pivot), echo.position, 0);
+      split = trial.is_valid() ? trial.split : Split{};
+    }
+    all_splits[i] = echo.is_possible ? split : Split{};
+  });
+  candidates = std::move(all);
+  return std::move(found.starts);
+}
+
+void fail_candidates(Device& device, const PlacedPointsView& points, const Candidates& candidates,
+                     Span<const Index> listed) {
+  const Span<const Index> chosen = candidates.points.view();
+  for_each(device, "echoes", listed.size(), [=] DEVICE(Index k) {
+    const Index i = chosen[listed[k]];
+    if (i != no_index) points.states[i] = PointState::done(no_index, PointStatus::failed);
+  });
+}
+
 Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,
                            Span<const Index> listed) {
   return tabulate<Point>(device, "gather", listed.size(), [=] DEVICE(Index i) {
@@ -189,6 +233,7 @@ NewVertices promote_winners(DeviceMesh& mesh, PlacedPoints& placed, const Candid
                     {4, {device, 4 * count}, {device, 4 * count}}};
   const Span<const Index> chosen = candidates.points.view();
   const Span<const Split> splits = candidates.splits.view();
+  const Span<const Point> images = candidates.positions.view();
   const Span<Index> numbers = added.numbers.span();
   const Span<Point> positions = added.positions;
   // Whole rows are stored in fewer pieces.
@@ -197,12 +242,13 @@ NewVertices promote_winners(DeviceMesh& mesh, PlacedPoints& placed, const Candid
   const MeshView view = mesh.view();
   attempt_each(device, "weights", count, [=] DEVICE(auto& attempt, Index row) {
     const Index i = chosen[winners[row]];
-    const Point position = points.positions[i];
-    const Simplex carrier = points.origin(i).carrier;
+    const Point position = i == no_index ? images[winners[row]] : points.positions[i];
+    const Simplex carrier = i == no_index ? splits[winners[row]].support : points.origin(i).carrier;
     weights[row] = {weights_on(attempt, view, carrier, position)};
     sources[row] = carrier;
     positions[row] = position;
     numbers[row] = static_cast<Index>(view.points.size()) + row;
+    if (i == no_index) return;
     const int corners = vertex_count_of(splits[winners[row]].support);
     points.states[i] = PointState::done(numbers[row], corners == 4   ? PointStatus::interior
                                                       : corners == 3 ? PointStatus::face

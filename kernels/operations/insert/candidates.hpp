@@ -37,6 +37,8 @@ struct Candidates {
   Buffer<Split> splits;
   /// Of the points.
   Buffer<Index> ids;
+  /// In a mesh with twins: where each goes. An echo is of no point.
+  Buffer<Point> positions;
 };
 
 /// Sorts the `waiting` points into buckets by cell, and drops those that have left the pass. Merges
@@ -45,6 +47,12 @@ struct Candidates {
 [[nodiscard]] Candidates propose_by_cell(Device& device, const MeshView& mesh,
                                          const PlacedPointsView& points, WaitingPoints& waiting,
                                          Index round);
+
+/// See `add_echoes`.
+[[nodiscard]] Buffer<Index> echo_candidates(DeviceMesh& mesh, const PlacedPointsView& points,
+                                            Candidates& candidates);
+void fail_candidates(Device& device, const PlacedPointsView& points, const Candidates& candidates,
+                     Span<const Index> listed);
 
 /// The positions of the listed points; anything for an entry that is `no_index`.
 [[nodiscard]] Buffer<Point> positions_of(Device& device, const PlacedPointsView& points,

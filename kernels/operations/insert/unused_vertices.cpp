@@ -67,13 +67,16 @@ void adopt_unused(DeviceMesh& mesh, PlacedPoints& placed, Span<const Index> chos
   const Span<Index> takers = placed.unused.takers.span();
   const Index first = placed.unused.winners_so_far;
   placed.unused.winners_so_far += static_cast<Index>(winners.size());
+  const auto match_of = [=] DEVICE(Index row) -> Index {
+    return chosen[winners[row]] == no_index ? no_index : matches[ids[chosen[winners[row]]]];
+  };
   // Points on one vertex merge, but no vertex may be put into two places if they fail to.
   for_each(device, "unused vertices", winners.size(), [=] DEVICE(Index row) {
-    const Index vertex = matches[ids[chosen[winners[row]]]];
+    const Index vertex = match_of(row);
     if (vertex != no_index) atomic_min(takers[vertex], first + row);
   });
   const auto adopted_by = [=] DEVICE(Index row) -> Index {
-    const Index vertex = matches[ids[chosen[winners[row]]]];
+    const Index vertex = match_of(row);
     return vertex != no_index && takers[vertex] == first + row ? vertex : no_index;
   };
   const Buffer<Index> others =
@@ -99,7 +102,8 @@ void adopt_unused(DeviceMesh& mesh, PlacedPoints& placed, Span<const Index> chos
       const auto is_earlier = [&](size_t k) { return appended[k] < row; };
       vertex = old_count + static_cast<Index>(partition_point(appended.size(), is_earlier));
     }
-    states[chosen[winners[row]]].place = numbers[row] = vertex;
+    numbers[row] = vertex;
+    if (chosen[winners[row]] != no_index) states[chosen[winners[row]]].place = vertex;
     vertices[vertex] = positions[row];
   });
 }

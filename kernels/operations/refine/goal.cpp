@@ -1,5 +1,6 @@
 #include "kernels/operations/refine/goal.hpp"
 
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/rewrite/split.hpp"
 
@@ -32,16 +33,6 @@ class MarkedGoal final : public Goal {
   Device& device_;
   Buffer<Byte> pending_;
 };
-
-Buffer<Byte> flag_corners(DeviceMesh& mesh) {
-  Buffer<Byte> result = zeros<Byte>(mesh.device, mesh.points.size());
-  const Span<Byte> flags = result.span();
-  const Span<const Cell> cells = mesh.cells.view();
-  for_each(mesh.device, "flag corners", cells.size(), [=] DEVICE(Index cell) {
-    for (const Index vertex : cells[cell].vertices.values) atomic_store(flags[vertex], 1);
-  });
-  return result;
-}
 
 class EdgeGoal final : public Goal {
  public:

@@ -17,12 +17,6 @@
 
 namespace tetrefine::BACKEND {
 
-/// The edge between two different corners.
-DEVICE inline int edge_of_corners(int a, int b) {
-  constexpr Word digits = 0x0543'5012'4100'3200;
-  return static_cast<int>((digits >> (16 * a + 4 * b)) & 7);
-}
-
 class Octasection {
  public:
   /// Diagonal `d`, from 0 to 2, starts at the middle of the edge from corner 0 to corner `d + 1`.

@@ -1,9 +1,13 @@
 #include "kernels/operations/refine/terminal_edges.hpp"
 
 #include "kernels/parallel/algorithms.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
+
+/// In place of the cell of a split.
+constexpr Index waiting_echo = no_index;
 
 enum class Finding : Byte { waits, terminal, terminal_among_stuck, stuck };
 
@@ -46,7 +50,8 @@ DEVICE Finding walk_round_edge(const MeshView& mesh, const MeasureView& measure,
 /// split must leave decent cells.
 DEVICE bool suits_stuck_cells(const MeshView& mesh, const MeasureView& measure,
                               const BisectionView& state, const Split& split) {
-  constexpr double least_quality = 0.05;
+  // Beside frozen parts there are many.
+  const double least_quality = mesh.frozen.empty() ? 0.05 : 0.25;
   const Point middle = mesh.midpoint(split.support);
   return visit_shell(mesh, split.cell, split.support, [&](Index index, const Cell& cell) {
     if (state.edges[index] != BisectionView::stuck) return true;
@@ -99,6 +104,48 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, const Me
     splits[i].bucket_size = 0;
   });
   return result;
+}
+
+Buffer<Index> echo_terminal_edges(DeviceMesh& whole, const MeasureView& measure,
+                                  BisectionView state, Buffer<Split>& splits) {
+  const MeshView mesh = whole.view();
+  const auto lead_of = [=] DEVICE(const Split& split) -> Lead {
+    return split.bucket_size == 0 ? Lead{} : Lead{split.support, split.cell};
+  };
+  const auto follow = [=] DEVICE(const Echo& echo, const Split& /*leader*/) -> Split {
+    const Simplex edge = sorted(echo.pivot);
+    bool waits = false;
+    visit_shell(mesh, echo.cell, edge, [&](Index index, const Cell& cell) {
+      int its = state.edges[index];
+      if (its == BisectionView::unknown_edge) its = measure.cell(cell.vertices).longest_edge();
+      if (its == BisectionView::stuck ||
+          measure.squared_length(subsimplex(cell.vertices, corners_of_edge(its))) <=
+              1.1 * measure.squared_length(edge))
+        return true;
+      if (atomic_load(state.needs[index]) == BisectionView::idle)
+        atomic_store(state.needs[index], BisectionView::wanted);
+      return waits = true;
+    });
+    if (waits) return {edge, waiting_echo, 0};
+    LastAttempt attempt;
+    const SplitTrial trial = try_split(attempt, mesh, echo.cell, edge, mesh.midpoint(edge), 0);
+    return trial.is_valid() && suits_stuck_cells(mesh, measure, state, trial.split)
+               ? trial.split
+               : Split{edge, echo.cell, 0};
+  };
+  return add_echoes(whole, splits, lead_of, follow);
+}
+
+void give_up_families(Device& device, const Families& families, Span<const Split> splits,
+                      BisectionView state, Span<Index> any_stuck) {
+  const Span<const Index> starts = families.starts.view();
+  const Span<const Standing> standings = families.standings.view();
+  for_each(device, "echoes", standings.size(), [=] DEVICE(Index i) {
+    bool is_hopeless = standings[i] == Standing::tangled;
+    for (Index k = starts[i]; k < starts[i + 1]; ++k)
+      is_hopeless = is_hopeless || (splits[k].bucket_size == 0 && splits[k].cell != waiting_echo);
+    if (is_hopeless) give_up(state, splits[starts[i]].cell, any_stuck);
+  });
 }
 
 Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh, const MeasureView& measure,

@@ -7,6 +7,7 @@
 
 #include "kernels/operations/refine/goal.hpp"
 #include "kernels/rewrite/split.hpp"
+#include "kernels/round/families.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -23,6 +24,15 @@ struct TerminalEdges {
 [[nodiscard]] TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh,
                                                 const MeasureView& measure, BisectionView state,
                                                 Span<Index> any_stuck);
+
+/// Adds the splits at their twins, and returns the starts of the families. An echo waits only for
+/// edges that are clearly longer, or rounding could make the two sides wait for each other.
+[[nodiscard]] Buffer<Index> echo_terminal_edges(DeviceMesh& mesh, const MeasureView& measure,
+                                                BisectionView state, Buffer<Split>& splits);
+
+/// Marks the leaders of the families that can never be split as stuck.
+void give_up_families(Device& device, const Families& families, Span<const Split> splits,
+                      BisectionView state, Span<Index> any_stuck);
 
 /// The longest of the splits that add at most `spare` cells between them.
 [[nodiscard]] Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh,

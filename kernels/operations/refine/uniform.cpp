@@ -1,6 +1,7 @@
 #include "kernels/operations/refine/uniform.hpp"
 
 #include "kernels/constraints/constraints_view.hpp"
+#include "kernels/operations/refine/divide_others.hpp"
 #include "kernels/operations/refine/midpoints.hpp"
 #include "kernels/operations/refine/octasection.hpp"
 #include "kernels/operations/refine/quarter_stored.hpp"
@@ -168,6 +169,8 @@ bool split_all_cells(DeviceMesh& mesh) {
   const std::optional<Buffer<Byte>> diagonals = choose_diagonals(device, view);
   if (!diagonals) return false;
   NumberedEdges numbered = number_edges(device, view);
+  Division division;
+  division.prepare(mesh, numbered.edges);
   const StoredEdges stored_edges(mesh, numbered.edges.view());
 
   const Device::Phase rewriting(device, "rewrite");
@@ -180,13 +183,17 @@ bool split_all_cells(DeviceMesh& mesh) {
   Buffer<Cell> children = make_children(
       device, {view.cells, diagonals->view(), numbered.cell_to_edges.view(), middles});
   numbered = {};
+  std::vector<CarriedCells> others = division.children(mesh, middles);
   StoredChange stored = stored_edges.quarter(middles);
   commit(mesh,
          {{CellEdit::Kind::split_all, children.size()},
           std::move(midpoints.edit),
           std::move(stored),
           middles},
-         [&] { mesh.cells = std::move(children); });
+         [&] {
+           mesh.cells = std::move(children);
+           mesh.others = std::move(others);
+         });
   return true;
 }
 

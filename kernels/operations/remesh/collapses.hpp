@@ -15,6 +15,8 @@ struct Collapse {
   Index bucket_size;
   Index merit;
   Index new_cells;
+  /// The least shape that it had to leave.
+  float floor;
 };
 
 struct CollapseRule {
@@ -38,6 +40,11 @@ struct CollapseRule {
 template <class Gauge>
 [[nodiscard]] Buffer<Collapse> find_collapses(Worklist& worklist, const Gauge& measure,
                                               const CollapseRule& rule, VertexShare share);
+
+/// See `add_echoes`.
+template <class Gauge>
+[[nodiscard]] Buffer<Index> echo_collapses(Worklist& worklist, const Gauge& measure,
+                                           const CollapseRule& rule, Buffer<Collapse>& collapses);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,
                                    Span<const Collapse> collapses);

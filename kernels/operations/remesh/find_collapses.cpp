@@ -4,6 +4,7 @@
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/surface/changes.hpp"
 #include "kernels/topology/link.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -63,9 +64,11 @@ struct CollapseSearch {
   }
 };
 
+/// An echo has only one way to go. To mend its leader's cells, it may leave any that are no worse.
 template <class Gauge>
 DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constraints,
-                              const Gauge& measure, Seed seed, const CollapseRule& rule) {
+                              const Gauge& measure, Seed seed, const CollapseRule& rule,
+                              const Collapse* echo = nullptr) {
   const MeshView& mesh = constraints.mesh;
   const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
   const SurfaceStar surface(constraints, star);
@@ -79,12 +82,15 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
       search.has_fixed_neighbour(constraints) ? rule.quality_at_fixed : rule.quality);
   double to_beat = rule.mends() ? shape_to_beat(present, mending_gain)
                                 : shape_to_beat(std::min(floor, present), 1);
+  if (echo != nullptr && rule.mends()) to_beat = echo->floor;
+  const auto bar = static_cast<float>(to_beat);
   for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
     const Index own = first + team.lane;
-    const bool is_offered =
-        own < link.neighbour_count() &&
-        measure.shortness(seed.vertex, link.neighbour(own)) < (rule.mends() ? 2 : 1) &&
-        surface.may_slide_towards(link.neighbour(own));
+    const bool is_offered = own < link.neighbour_count() &&
+                            (echo != nullptr ? link.neighbour(own) == echo->into
+                                             : measure.shortness(seed.vertex, link.neighbour(own)) <
+                                                   (rule.mends() ? 2 : 1)) &&
+                            surface.may_slide_towards(link.neighbour(own));
     for (unsigned left = team.ballot(is_offered); left != 0; left &= left - 1) {
       const Index into = link.neighbour(first + lowest_bit(left));
       if (search.makes_long_edge(into)) continue;
@@ -93,7 +99,8 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
       const Index count = search.cells_without(into);
       if (count == 0 || !surface.may_merge(constraints, star, into)) continue;
       to_beat = least;
-      best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
+      best = {seed,  into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)),
+              count, bar};
     }
   }
   return best;
@@ -143,6 +150,40 @@ Buffer<Collapse> find_collapses(Worklist& worklist, const Gauge& measure, const 
   return successful(device, attempts);
 }
 
+template <class Gauge>
+Buffer<Index> echo_collapses(Worklist& worklist, const Gauge& measure, const CollapseRule& rule,
+                             Buffer<Collapse>& collapses) {
+  const ConstraintsView constraints = worklist.constraints.view();
+  const auto lead_of = [=] DEVICE(const Collapse& collapse) -> Lead {
+    return {lone_vertex(collapse.seed.vertex), collapse.seed.cell, {}, {collapse.into, no_index}};
+  };
+  // It takes a team to try one, so at first an echo has only a mark for its size.
+  const auto follow = [=] DEVICE(const Echo& echo, const Collapse& leader) -> Collapse {
+    return {{echo.pivot[0], echo.cell},
+            echo.riders[0],
+            constraints.may_go(echo.pivot[0]) ? no_index : 0,
+            0,
+            0,
+            leader.floor};
+  };
+  Buffer<Index> starts = add_echoes(worklist.mesh, collapses, lead_of, follow);
+  const Span<Collapse> all = collapses.span();
+  const auto attempt = [=] DEVICE(const Team& team, Index i) {
+    const Collapse echo = all[i];
+    if (echo.bucket_size != no_index) return;
+    const Collapse found = best_collapse(team, constraints, measure, echo.seed, rule, &echo);
+    team.sync();
+    if (team.lane == 0) all[i] = found;
+  };
+  for_each_team<TeamNeeds<Star::capacity + Link::words, 80>>(worklist.mesh.device, "echoes",
+                                                             all.size(), attempt);
+  return starts;
+}
+
+template Buffer<Index> echo_collapses(Worklist&, const MeasureView&, const CollapseRule&,
+                                      Buffer<Collapse>&);
+template Buffer<Index> echo_collapses(Worklist&, const MetricView&, const CollapseRule&,
+                                      Buffer<Collapse>&);
 template Buffer<Collapse> find_collapses(Worklist&, const MeasureView&, const CollapseRule&,
                                          VertexShare);
 template Buffer<Collapse> find_collapses(Worklist&, const MetricView&, const CollapseRule&,

@@ -2,6 +2,7 @@
 #include "kernels/operations/remesh/proposals.hpp"
 #include "kernels/operations/remesh/ring.hpp"
 #include "kernels/surface/changes.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -38,17 +39,7 @@ void keep_likely_flips(Device& device, const MetricView& metric, Span<const floa
   });
 }
 
-/// Whether it is for a cell to try its edge, which may have so many cells, and the constraints
-/// allow it.
-DEVICE bool may_remove(const ConstraintsView& constraints, Span<const float> shapes, Index cell,
-                       int edge, int largest) {
-  const Simplex ends = subsimplex(constraints.mesh.cells[cell].vertices, corners_of_edge(edge));
-  int size = 0;
-  const bool has_turn = visit_shell(constraints.mesh, cell, ends, [&](Index other, const Cell&) {
-    return ++size <= largest && !is_worse(shapes, other, cell);
-  });
-  if (!has_turn || !constraints.may_be_on_surface(ends[0], ends[1])) return has_turn;
-  const Ring ring(constraints, cell, ends);
+DEVICE bool may_remove(const ConstraintsView& constraints, const Ring& ring) {
   const Index c = ring.around[0];
   const Index d = ring.around[ring.cut];
   if (!ring.is_whole ||
@@ -59,6 +50,37 @@ DEVICE bool may_remove(const ConstraintsView& constraints, Span<const float> sha
   const Simplex across = edge_between(c, d);
   return (ring.cut != 1 || constraints.may_lay_bare(ring.cells[0], across)) &&
          (ring.cut + 1 != ring.size || constraints.may_lay_bare(ring.cells[ring.cut], across));
+}
+
+/// Whether it is for a cell to try its edge, which may have so many cells, and the constraints
+/// allow it.
+DEVICE bool may_remove(const ConstraintsView& constraints, Span<const float> shapes, Index cell,
+                       int edge, int largest) {
+  const Simplex ends = subsimplex(constraints.mesh.cells[cell].vertices, corners_of_edge(edge));
+  int size = 0;
+  const bool has_turn = visit_shell(constraints.mesh, cell, ends, [&](Index other, const Cell&) {
+    return ++size <= largest && !is_worse(shapes, other, cell);
+  });
+  return has_turn && (!constraints.may_be_on_surface(ends[0], ends[1]) ||
+                      may_remove(constraints, Ring(constraints, cell, ends)));
+}
+
+/// The flip of an edge that leaves the best cells, if those are over `floor`.
+template <class Gauge>
+DEVICE Offer remove_edge(const Gauge& measure, const Ring& ring, Index cell, double floor,
+                         Index merit) {
+  const RingTriangulation found(measure, ring, floor);
+  if (!(found.least > floor)) return {};
+  const bool flips_surface = ring.surface_count > 0;
+  return {{edge_between(ring.a, ring.b),
+           cell,
+           static_cast<Index>(ring.size),
+           merit,
+           2 * static_cast<Index>(found.triangle_count),
+           found.middles,
+           {flips_surface ? ring.around[0] : no_index,
+            flips_surface ? ring.around[ring.cut] : no_index}},
+          found.least};
 }
 
 /// The attempts of one cell.
@@ -77,19 +99,8 @@ class FlipSearch {
 
   [[nodiscard]] DEVICE Offer remove(int edge) const {
     const Simplex ends = subsimplex(vertices_, corners_of_edge(edge));
-    const Ring ring(constraints_, cell_, ends);
-    const RingTriangulation found(measure_, ring, floor_);
-    if (!(found.least > floor_)) return {};
-    const bool flips_surface = ring.surface_count > 0;
-    return {{ends,
-             cell_,
-             static_cast<Index>(ring.size),
-             merit_of_low(shapes_[cell_]),
-             2 * static_cast<Index>(found.triangle_count),
-             found.middles,
-             {flips_surface ? ring.around[0] : no_index,
-              flips_surface ? ring.around[ring.cut] : no_index}},
-            found.least};
+    return remove_edge(measure_, Ring(constraints_, cell_, ends), cell_, floor_,
+                       merit_of_low(shapes_[cell_]));
   }
 
   [[nodiscard]] DEVICE Offer flip(int face) const {
@@ -187,6 +198,41 @@ Buffer<Flip> find_flips(Worklist& worklist, const MeasureView& measure) {
 }
 Buffer<Flip> find_flips(Worklist& worklist, const MetricView& metric) {
   return best_flips(worklist, metric);
+}
+
+template <class Gauge>
+Buffer<Index> echo_flips(Worklist& worklist, const Gauge& measure, Buffer<Flip>& flips) {
+  const ConstraintsView constraints = worklist.constraints.view();
+  const Span<const float> shapes = worklist.shapes();
+  const auto lead_of = [=] DEVICE(const Flip& flip) -> Lead {
+    return flip.across[0] == no_index
+               ? Lead{}
+               : Lead{flip.support, flip.cell, {}, {flip.across[0], flip.across[1]}};
+  };
+  const auto follow = [=] DEVICE(const Echo& echo, const Flip& leader) -> Flip {
+    const Ring ring(constraints, echo.cell, sorted(echo.pivot));
+    bool is_free = ring.surface_count == 2 && may_remove(constraints, ring) &&
+                   edge_between(ring.around[0], ring.around[ring.cut]) ==
+                       edge_between(echo.riders[0], echo.riders[1]);
+    for (int k = 0; k < ring.size; ++k) is_free = is_free && constraints.may_replace(ring.cells[k]);
+    const double floor = shape_to_beat(shapes[leader.cell], flip_gain);
+    return is_free ? remove_edge(measure, ring, echo.cell, floor, leader.merit).flip : Flip{};
+  };
+  return add_echoes(worklist.mesh, flips, lead_of, follow);
+}
+
+template Buffer<Index> echo_flips(Worklist&, const MeasureView&, Buffer<Flip>&);
+template Buffer<Index> echo_flips(Worklist&, const MetricView&, Buffer<Flip>&);
+
+void give_up_flips(Worklist& worklist, Span<const Flip> flips) {
+  const Span<const Cell> cells = worklist.mesh.cells.view();
+  const Span<Attempts> attempts = worklist.attempts();
+  for_each(worklist.mesh.device, "echoes", flips.size(), [=] DEVICE(Index i) {
+    const Simplex vertices = cells[flips[i].cell].vertices;
+    const Simplex edge = flips[i].support;
+    attempts[flips[i].cell] &=
+        ~(1U << edge_of_corners(vertices.find(edge[0]), vertices.find(edge[1])));
+  });
 }
 
 }  // namespace tetrefine::BACKEND

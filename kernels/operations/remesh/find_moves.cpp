@@ -2,6 +2,7 @@
 #include "kernels/operations/remesh/best_position.hpp"
 #include "kernels/operations/remesh/moves.hpp"
 #include "kernels/surface/changes.hpp"
+#include "kernels/twins/echoes.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -80,7 +81,7 @@ DEVICE bool keeps_size(const MeshView& mesh, const MeasureView& measure, const S
 }
 
 /// It has a kernel of its own, so that the search need not carry the evaluator.
-void withdraw_oversize(Worklist& worklist, Measure& sizes, Span<Move> moves) {
+void withdraw_oversize(Worklist& worklist, Measure& sizes, Span<Move> moves, bool rests) {
   const MeasureView measure = sizes.view();
   if (measure.sizes.empty() && measure.max_volume == infinity) return;
   const MeshView mesh = worklist.mesh.view();
@@ -102,7 +103,7 @@ void withdraw_oversize(Worklist& worklist, Measure& sizes, Span<Move> moves) {
     }
     if (move.size > 0 && keeps_size(mesh, measure, star, move)) return;
     move.bucket_size = 0;
-    state.rest(move.seed.vertex, Purpose::move);
+    if (rests) state.rest(move.seed.vertex, Purpose::move);
   });
 }
 
@@ -153,8 +154,37 @@ Buffer<Move> find_moves(Worklist& worklist, Measure& sizes) {
   };
   for_each_team<MoveNeeds>(device, "try moves", seeds.size(), attempt);
   if (worklist.mesh.lining) project_moves(worklist, measure, moves);
-  withdraw_oversize(worklist, sizes, moves);
+  withdraw_oversize(worklist, sizes, moves, /*rests=*/true);
   return successful(device, attempts);
+}
+
+Buffer<Index> echo_moves(Worklist& worklist, Measure& sizes, Buffer<Move>& moves) {
+  const ConstraintsView constraints = worklist.constraints.view();
+  const MeasureView measure = sizes.view();
+  const auto lead_of = [=] DEVICE(const Move& move) -> Lead {
+    return {lone_vertex(move.seed.vertex), move.seed.cell, move.position};
+  };
+  const auto follow = [=] DEVICE(const Echo& echo, const Move& leader) -> Move {
+    const MeshView& mesh = constraints.mesh;
+    const Seed seed{echo.pivot[0], echo.cell};
+    HalfFace scratch[Star::capacity];
+    const Star first(LoneThread{}, scratch, mesh, leader.seed.vertex, leader.seed.cell);
+    const double floor = shape_to_beat(
+        least_shape(LoneThread{}, measure, first, mesh.points[leader.seed.vertex]), move_gain);
+    const Star star(LoneThread{}, scratch, mesh, seed.vertex, seed.cell);
+    const SurfaceStar surface(constraints, star);
+    if (!may_echo_move(constraints, leader.seed.vertex, leader.seed.cell, surface, seed.vertex,
+                       echo.position) ||
+        !(least_shape(LoneThread{}, measure, star, echo.position, floor) > floor))
+      return {};
+    Carrier carrier = carrier_in_surface(mesh, surface, seed.vertex, echo.position);
+    if (carrier.vertices[0] == no_index) return {};
+    static_cast<void>(carrier.settle(mesh));
+    return {carrier.vertices, carrier.weights, echo.position, 0, seed, star.size(), leader.merit};
+  };
+  Buffer<Index> starts = add_echoes(worklist.mesh, moves, lead_of, follow);
+  withdraw_oversize(worklist, sizes, moves.span(), /*rests=*/false);
+  return starts;
 }
 
 void note_moves(Worklist& worklist, Measure& measure, Span<const Move> won) {

@@ -29,6 +29,12 @@ struct Flip {
 [[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist, const MeasureView& measure);
 [[nodiscard]] Buffer<Flip> find_flips(Worklist& worklist, const MetricView& metric);
 
+/// See `add_echoes`. An echo may leave no cell as poor as its leader's.
+template <class Gauge>
+[[nodiscard]] Buffer<Index> echo_flips(Worklist& worklist, const Gauge& measure,
+                                       Buffer<Flip>& flips);
+void give_up_flips(Worklist& worklist, Span<const Flip> flips);
+
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flips);
 
 /// `won` has the flip of each winner. Returns the new cells.

@@ -74,6 +74,7 @@ Buckets list_buckets(Device& device, const MeshView& mesh, Span<const Flip> flip
   for_each(device, "list buckets", flips.size(), [=] DEVICE(Index i) {
     const Flip flip = flips[i];
     buckets.set(i, flip.bucket_size, flip.merit);
+    if (flip.bucket_size == 0) return;
     Index* cells = buckets.cells_of(i);
     Index* ring = cells + flip.bucket_size;
     visit_cells_on(mesh, flip.cell, flip.support, [&](Index index, const Cell& cell) {

@@ -22,6 +22,9 @@ struct Move {
 /// For each listed vertex, the move that most raises the least shape of its cells.
 [[nodiscard]] Buffer<Move> find_moves(Worklist& worklist, Measure& sizes);
 
+/// See `add_echoes`. An echo may leave no cell as poor as its leader's.
+[[nodiscard]] Buffer<Index> echo_moves(Worklist& worklist, Measure& sizes, Buffer<Move>& moves);
+
 /// Tells the measure and the constraints of moves that have been made.
 void note_moves(Worklist& worklist, Measure& measure, Span<const Move> won);
 

@@ -59,6 +59,13 @@ void keep_those_that_fit(Device& device, Buffer<Candidate>& candidates, size_t r
   candidates = gather(device, all, kept.view());
 }
 
+template <class Candidate>
+void put_to_rest(Worklist& worklist, Span<const Candidate> candidates, Purpose purpose) {
+  const Wakefulness state = worklist.wakefulness();
+  for_each(worklist.mesh.device, "echoes", candidates.size(),
+           [=] DEVICE(Index i) { state.rest(candidates[i].seed.vertex, purpose); });
+}
+
 /// The entry of a ring for the cell beyond a face.
 DEVICE inline Index cell_beyond(const MeshView& mesh, HalfFace face) {
   const HalfFace other = mesh.across(face);
@@ -74,6 +81,7 @@ template <class Candidate>
   });
   const BucketLayout::Writer buckets = layout.writer();
   const auto list = [=] DEVICE(const Team& team, Index i) {
+    if (candidates[i].bucket_size == 0) return buckets.set(i, 0, 0);
     const Seed seed = candidates[i].seed;
     const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
     if (team.lane == 0) buckets.set(i, star.size(), candidates[i].merit);

@@ -32,6 +32,18 @@ DEVICE inline Leeway leeway_of(const MeshView& mesh, const SurfaceStar& surface)
   return {false, (1 / length(axis)) * axis};
 }
 
+/// Whether the twin of a vertex may go where its leader does.
+DEVICE inline bool may_echo_move(const ConstraintsView& constraints, Index leader, Index its_cell,
+                                 const SurfaceStar& surface, Index vertex, const Point& target) {
+  HalfFace scratch[Star::capacity];
+  const Star star(LoneThread{}, scratch, constraints.mesh, leader, its_cell);
+  if (!constraints.may_move(vertex) || surface.lies_on() > SurfaceStar(constraints, star).lies_on())
+    return false;
+  const Point way = target - constraints.mesh.points[vertex];
+  return length(leeway_of(constraints.mesh, surface)(way)) > 0.9 * length(way) &&
+         surface.may_slide_to(constraints, target);
+}
+
 /// Of the carriers offered, the one that a point is deepest in. The moving vertex is its first.
 struct Carrier {
   Simplex vertices{no_index, no_index, no_index, no_index};

@@ -44,6 +44,9 @@ struct Job {
   std::vector<std::string> blend;
   bool release_inserted = false;
   bool weld = false;
+  /// Shifts for `Mesh::add_period`, and groups for `Mesh::freeze`.
+  std::vector<Point> periodic;
+  std::vector<std::string> freeze;
 
   /// Its `step` is replaced. With a tolerance and no step that remeshes, it bisects to that.
   std::optional<CurveOptions> curve;

@@ -23,6 +23,7 @@ struct Report {
     std::vector<Group> groups;
     /// The cell fields whose borders stay.
     std::vector<std::string> materials;
+    bool has_frozen_parts = false;
   };
 
   /// One list of a `MeshCheck`.
@@ -84,6 +85,13 @@ struct Report {
     std::map<std::int32_t, double> volumes;
   };
 
+  /// A group of the boundary that had thin cells on it, and the mean of their heights.
+  struct Wall {
+    std::int32_t region = 0;
+    double height_before = 0;
+    double height = 0;
+  };
+
   /// The cells that miss one step's target.
   struct Shortfall {
     std::string step;
@@ -125,6 +133,16 @@ struct Report {
   /// Otherwise, whether the steps have refined facets that look like those of a curved one.
   bool refined_facets = false;
   std::vector<Shortfall> shortfalls;
+  /// Those that miss the last step's target beside frozen parts, which is no shortfall.
+  std::size_t held_cells = 0;
+  /// Those whose heights remeshing has much changed.
+  std::vector<Wall> changed_walls;
+
+  /// Of the result: for each period its pairs of vertices, and the other cells of each shape.
+  std::vector<std::size_t> periodic_pairs;
+  std::map<CellShape, std::size_t> other_cells;
+  /// See `Mesh::doubled_faces`.
+  std::size_t doubled_faces = 0;
 
   std::size_t vertices = 0;
   int order = 1;

@@ -1,0 +1,246 @@
+#include "kernels/twins/twins.hpp"
+
+#include "kernels/check/coincidence.hpp"
+#include "kernels/device/words.hpp"
+#include "kernels/geometry/projection.hpp"
+#include "kernels/mesh/gaps.hpp"
+#include "kernels/twins/orbit.hpp"
+#include "tetrefine/errors.hpp"
+
+namespace tetrefine::BACKEND {
+namespace {
+
+struct TwinSearch {
+  MeshView mesh;
+  BoxTreeView tree;
+  Span<const Motion> motions;
+
+  /// How far the corners of twins may be from each other's images: as far as six digits put them.
+  [[nodiscard]] DEVICE double reach_of(HalfFace face, Index motion) const {
+    const Triangle t = mesh.triangle(mesh.vertices_of(face));
+    const double size = longest_side(t);
+    const double far = std::max(largest_coordinate(t.a), largest_coordinate(motions[motion](t.a)));
+    const double reach = std::clamp(1e-5 * far, 1e-6 * size, 1e-2 * size);
+    // The two sides of a thin part are no twins.
+    return motion > 0 ? reach : std::min(reach, height_of(mesh.tetrahedron(cell_of(face))) / 4);
+  }
+
+  [[nodiscard]] DEVICE TwinFace twin_of(HalfFace face) const {
+    const Simplex own = mesh.vertices_of(face);
+    TwinFace best{};
+    double least = infinity;
+    NO_UNROLL
+    for (Index motion = 0; motion < motions.size(); ++motion) {
+      const Point images[3] = {motions[motion](mesh.points[own[0]]),
+                               motions[motion](mesh.points[own[1]]),
+                               motions[motion](mesh.points[own[2]])};
+      const double reach = reach_of(face, motion);
+      const Point middle = (1.0 / 3) * (images[0] + images[1] + images[2]);
+      // Centres are rounded by more than a thin cell is high.
+      const Point margin = Nearness::evenly(reach + 0x1p-48 * largest_coordinate(middle));
+      tree.search(widened(box_of(middle), margin), [&](HalfFace other) {
+        const Simplex its = mesh.vertices_of(other);
+        // Twins face each other, so their corners run opposite ways.
+        for (int first = 0; first < 3 && other != face; ++first) {
+          double apart = 0;
+          for (int k = 0; k < 3; ++k)
+            apart = std::max(apart, distance(images[k], mesh.points[its[(first + 3 - k) % 3]]));
+          if (apart > reach || apart >= least) continue;
+          least = apart;
+          best = {{own[0], own[1], own[2]},
+                  {its[first], its[(first + 2) % 3], its[(first + 1) % 3]},
+                  cell_of(other),
+                  motion};
+        }
+        return true;
+      });
+    }
+    const bool has_nodes = best.other_cell != no_index && !mesh.edge_nodes.empty();
+    for (int k = 0; k < 3; ++k) {
+      const auto node_on = [&](const Index* corners) {
+        return has_nodes ? mesh.edge_nodes.node_on(edge_between(corners[k], corners[(k + 1) % 3]))
+                         : no_index;
+      };
+      best.nodes[3 + k] = node_on(best.nodes);
+      best.images[3 + k] = node_on(best.images);
+    }
+    return best;
+  }
+};
+
+Buffer<HalfFace> list_boundary(Device& device, const MeshView& mesh) {
+  return select(device, "twins", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
+    return mesh.across(face) == no_index && !is_gap(mesh.cells[cell_of(face)]);
+  });
+}
+
+DEVICE Point centre_of_face(const MeshView& mesh, HalfFace face) {
+  const Triangle t = mesh.triangle(mesh.vertices_of(face));
+  return (1.0 / 3) * (t.a + t.b + t.c);
+}
+
+/// For each of the faces.
+Buffer<TwinFace> match(Device& device, const MeshView& mesh, const Buffer<HalfFace>& boundary,
+                       Span<const Motion> motions) {
+  const BoxTree tree = build_box_tree(device, boundary.clone(), [=] DEVICE(HalfFace face) -> Box {
+    return box_of(centre_of_face(mesh, face));
+  });
+  const TwinSearch search{mesh, tree.view, motions};
+  const Span<const HalfFace> faces = boundary.view();
+  return tabulate<TwinFace>(device, "twins", faces.size(),
+                            [=] DEVICE(Index i) { return search.twin_of(faces[i]); });
+}
+
+Buffer<TwinFace> list_twin_faces(DeviceMesh& mesh, Span<const Motion> motions) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const Buffer<TwinFace> found = match(device, view, list_boundary(device, view), motions);
+  const Span<const TwinFace> all = found.view();
+  const Buffer<Index> kept = select(device, "twins", all.size(),
+                                    [=] DEVICE(Index i) { return all[i].other_cell != no_index; });
+  return gather(device, all, kept.view());
+}
+
+std::string describe(const Period& period) {
+  return std::string(motions_of({period})[1].rotates() ? "a rotation and " : "") + "the shift " +
+         in_words(period.shift);
+}
+
+void check_period(DeviceMesh& mesh, const Period& period) {
+  Device& device = mesh.device;
+  const Motion motion = motions_of({period})[1];
+  const auto& [x, y, z] = motion.rows;
+  const double error = length(cross(x, y) - z) + length(cross(y, z) - x) + fabs(length(z) - 1);
+  if (!(error < 1e-5) || !is_in_range(period.shift) ||
+      (!motion.rotates() && period.shift == Point{}))
+    throw InvalidInput("a period must be a shift or a rotation, and one with " + describe(period) +
+                       " is not");
+  const MeshView view = mesh.view();
+  const Buffer<Motion> motions(device, motions_of({period}));
+  const Buffer<HalfFace> boundary = list_boundary(device, view);
+  const Buffer<TwinFace> found = match(device, view, boundary, motions.view());
+  const Span<const TwinFace> twins = found.view();
+  const Span<const HalfFace> faces = boundary.view();
+  const bool has_any = find_first(device, "twins", twins.size(),
+                                  [=] DEVICE(Index i) { return twins[i].motion > 0; }) != no_index;
+  if (has_any && !period.entities.empty()) return;
+
+  const BoxTree built = build_box_tree(device, boundary.clone(), [=] DEVICE(HalfFace face) -> Box {
+    const Triangle t = view.triangle(view.vertices_of(face));
+    return box_of(t.a, t.b, t.c);
+  });
+  const TwinSearch search{view, built.view, motions.view()};
+  const Index lone = find_first(device, "twins", faces.size(), [=] DEVICE(Index i) {
+    const Point image = motion(centre_of_face(view, faces[i]));
+    const Point facing = motion.turn(unit(normal(view.triangle(view.vertices_of(faces[i])))));
+    const double reach = search.reach_of(faces[i], 1);
+    const auto holds_image = [&](HalfFace other) {
+      const Triangle t = view.triangle(view.vertices_of(other));
+      return length(offset_to_triangle(t, image)) <= reach && dot(unit(normal(t)), facing) < -0.9;
+    };
+    return twins[i].other_cell == no_index &&
+           first_match(search.tree, widened(box_of(image), Nearness::evenly(reach)), holds_image) !=
+               no_index;
+  });
+  if (lone == no_index && has_any) return;
+  if (lone == no_index)
+    throw InvalidInput("no side of the mesh meets another under " + describe(period));
+  const Buffer<Point> place = tabulate<Point>(
+      device, "twins", 1, [=] DEVICE(Index /*i*/) { return centre_of_face(view, faces[lone]); });
+  throw InvalidInput("the sides do not match under " + describe(period) + ": the triangle at " +
+                     in_words(place.read(0)) + " has no twin");
+}
+
+}  // namespace
+
+std::vector<Motion> motions_of(const std::vector<Period>& periods) {
+  std::vector<Motion> motions(1);
+  for (const Period& period : periods) {
+    const auto& r = period.rotation;
+    Motion back{{{r[0], r[3], r[6]}, {r[1], r[4], r[7]}, {r[2], r[5], r[8]}}};
+    back.shift = -1 * back.turn(period.shift);
+    motions.push_back({{{r[0], r[1], r[2]}, {r[3], r[4], r[5]}, {r[6], r[7], r[8]}}, period.shift});
+    motions.push_back(back);
+  }
+  return motions;
+}
+
+Twins find_twins(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  const Device::Phase phase(device, "twins");
+  std::vector<Motion> motions = motions_of(mesh.periods);
+  for (Motion& motion : motions) motion.shift = mesh.magnification * motion.shift;
+  Twins twins{mesh.points.view(), {device, motions}};
+  twins.faces = list_twin_faces(mesh, twins.motions.view());
+  const Span<const TwinFace> faces = twins.faces.view();
+  const auto none = static_cast<Index>(mesh.points.size());
+  const auto vertex_at = [=] DEVICE(Index i) -> Index {
+    return std::min(faces[i / 6].nodes[i % 6], none);
+  };
+  twins.by_vertex = partition_by_key(
+      device, tabulate<Index>(device, "twins", 6 * faces.size(), vertex_at), none + 1);
+  return twins;
+}
+
+void count_doubled_faces(DeviceMesh& mesh) {
+  const Buffer<Motion> identity(mesh.device, motions_of({}));
+  mesh.doubled_faces = list_twin_faces(mesh, identity.view()).size();
+}
+
+void add_period(DeviceMesh& mesh, Period period) {
+  check_period(mesh, period);
+  const Motion motion = motions_of({period})[1];
+  const double size = length(bounding_box(mesh).extent());
+  for (const Motion& known : motions_of(mesh.periods)) {
+    double apart = distance(known.shift, motion.shift) / size;
+    for (int k = 0; k < 3; ++k) apart += distance(known.rows[k], motion.rows[k]);
+    if (apart < 1e-5) return;
+  }
+  period.pairs = {};
+  mesh.periods.push_back(std::move(period));
+}
+
+std::vector<Period> list_periods(DeviceMesh& mesh) {
+  std::vector<Period> periods = mesh.periods;
+  if (periods.empty()) return periods;
+  for (const TwinFace& face : find_twins(mesh).faces.to_host()) {
+    for (int k = 0; k < 6 && face.motion % 2 == 1 && face.nodes[k] != no_index; ++k)
+      periods[face.motion / 2].pairs.push_back({face.nodes[k], face.images[k]});
+  }
+  for (Period& period : periods) {
+    std::sort(period.pairs.begin(), period.pairs.end());
+    period.pairs.erase(std::unique(period.pairs.begin(), period.pairs.end()), period.pairs.end());
+  }
+  return periods;
+}
+
+Buffer<Simplex> list_edges_between_twins(DeviceMesh& mesh) {
+  const std::vector<Motion> motions = motions_of(mesh.periods);
+  if (std::none_of(motions.begin(), motions.end(), [](const Motion& m) { return m.rotates(); }))
+    return {};
+  const Twins found = find_twins(mesh);
+  const TwinsView twins = found.view();
+  const Span<const Cell> cells = mesh.cells.view();
+  const auto edge_in = [=] DEVICE(Index cell) -> Simplex {
+    const Simplex vertices = cells[cell].vertices;
+    NO_UNROLL
+    for (int k = 0; k < 6 && !is_gap(cells[cell]); ++k) {
+      const Simplex edge = subsimplex(vertices, corners_of_edge(k));
+      const Orbit orbit(twins, edge, cell);
+      for (int i = 1; i < orbit.size(); ++i) {
+        const Corners apart = corners_of(vertices, orbit[i].vertices) ^ corners_of_edge(k);
+        if (count_bits(corners_of(vertices, orbit[i].vertices)) == 2 && count_bits(apart) == 2)
+          return subsimplex(vertices, apart);
+      }
+    }
+    return lone_vertex(no_index);
+  };
+  const Buffer<Index> listed = select(mesh.device, "twins", cells.size(), [=] DEVICE(Index cell) {
+    return edge_in(cell)[0] != no_index;
+  });
+  const Span<const Index> chosen = listed.view();
+  return tabulate<Simplex>(mesh.device, "twins", chosen.size(),
+                           [=] DEVICE(Index i) { return edge_in(chosen[i]); });
+}
+
+}  // namespace tetrefine::BACKEND
