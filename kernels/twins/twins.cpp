@@ -30,7 +30,9 @@ struct TwinSearch {
     TwinFace best{};
     double least = infinity;
     NO_UNROLL
-    for (Index motion = 0; motion < motions.size(); ++motion) {
+    for (Index turn = 1; turn <= motions.size() && least == infinity; ++turn) {
+      // The identity comes last, since its search is the longest.
+      const auto motion = static_cast<Index>(turn % motions.size());
       const Point images[3] = {motions[motion](mesh.points[own[0]]),
                                motions[motion](mesh.points[own[1]]),
                                motions[motion](mesh.points[own[2]])};

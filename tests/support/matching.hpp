@@ -100,9 +100,10 @@ inline std::size_t count_loose_prisms(const MeshData& mesh) {
   std::vector<Face> faces = boundary_of(mesh);
   for (Face& face : faces) std::ranges::sort(face);
   for (std::size_t at = 0; at < nodes.size(); at += 6) faces.push_back(face_at(at));
+  std::ranges::sort(faces);
   std::size_t loose = 0;
   for (std::size_t at = 0; at < nodes.size(); at += 6)
-    loose += std::ranges::count(faces, face_at(at + 3)) == 1 ? 0 : 1;
+    loose += std::ranges::equal_range(faces, face_at(at + 3)).size() == 1 ? 0 : 1;
   return loose;
 }
 
