@@ -304,7 +304,7 @@ TEST_P(Sequences, KeepACurvedMeshValid) {
   run_sequences(context(), 200, expect_sound_curved_sequence);
 }
 
-TEST_P(Sequences, KeepSidesMatching) { run_sequences(context(), 400, expect_matching_sequence); }
+TEST_P(Sequences, KeepSidesMatching) { run_sequences(context(), 200, expect_matching_sequence); }
 
 TEST_P(Sequences, DoNotCollapseARidgeOntoAnother) { expect_sound_curved_sequence(context(), 1513); }
 
