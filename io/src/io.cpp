@@ -122,8 +122,8 @@ const Format& output_format(const FileContext& file) {
 bool has_sparse_cell_numbers(const MeshData& mesh) {
   if (mesh.provenance.numbers_are_positions) return false;
   std::int64_t count = std::ssize(mesh.cells.numbers);
-  for (int dimension = 0; dimension < 3; ++dimension) {
-    count += static_cast<std::int64_t>(mesh.element_count(dimension));
+  for (int block = 0; block < block_count(mesh); ++block) {
+    if (block != 3) count += static_cast<std::int64_t>(count_of(mesh, block));
   }
   return std::ranges::any_of(mesh.cells.numbers, [&](std::int64_t number) {
     return number > count && number <= mesh.provenance.highest_element_number;

@@ -20,9 +20,10 @@ namespace tetrefine::io {
 using WarningHandler = std::function<void(const Message&)>;
 
 struct ReadOptions {
-  /// Drop the nodes on the edges of second-order elements.
+  /// Drop all nodes of elements but their corners.
   bool linear = false;
-  /// Drop hexahedra, prisms and pyramids, which are refused otherwise.
+  /// Drop what would be `MeshData::others`, and shapes such as polyhedra, which are refused
+  /// otherwise.
   bool tets_only = false;
   /// The cell field that holds the regions, in place of those that the file gives. Its values must
   /// be whole numbers of 32 bits.

@@ -5,10 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "common/mesh/mesh_edits.hpp"
+
 /// How a deck's sets are held in a mesh, so that they are refined with it.
 ///
-/// A group of cells is an element set, one of triangles a surface, and one of lines or points a
-/// node set, unless its name has one of these marks.
+/// A group of cells is an element set, one of faces a surface, and one of lines or points a
+/// node set, unless its name has one of these marks. One with `type_prefix` holds the elements of a
+/// type. Other faces and lines only carry sets, and are no elements.
 namespace tetrefine::io::abaqus {
 
 /// Triangles or cells whose nodes are in a node set; or a point field that is 1 on a set that fills
@@ -18,8 +21,6 @@ inline constexpr std::string_view node_set_prefix = "nset:";
 inline constexpr std::string_view node_surface_prefix = "nsurface:";
 /// An element set of shells or beams.
 inline constexpr std::string_view element_set_prefix = "elset:";
-/// The elements of one type. Other triangles and lines only carry sets, and are no elements.
-inline constexpr std::string_view type_prefix = "type:";
 /// A field that ascends along an unsorted set. Interpolation puts a new node between its parents.
 inline constexpr std::string_view order_prefix = "order:";
 /// A group with no members, which holds a label that its deck spells otherwise than `label_for`.
@@ -48,7 +49,7 @@ constexpr std::string_view suffix_of(Facet facet) {
   return facet_suffixes.at(static_cast<std::size_t>(facet));
 }
 [[nodiscard]] Facet facet_of(int dimension, std::string_view group_name);
-/// The label of the edge from a triangle's corner to the next.
+/// The label of the edge from a shell's corner to the next.
 [[nodiscard]] std::string edge_label(Facet facet, unsigned corner);
 
 /// The name of a set, from that of one of its groups or fields.
@@ -63,6 +64,7 @@ constexpr std::string_view suffix_of(Facet facet) {
 ///     surface nodes                    the next card repeats the surface of its name
 ///     node, NUMBER, X, Y, Z            a position with more digits than a data line may have
 ///     inserted, NUMBER, ...            nodes that stand for inserted points
+///     period, ...; rotation, ...       as in common/mesh/periods.hpp
 inline constexpr std::string_view note_prefix = "** tetrefine ";
 inline constexpr std::string_view surface_nodes_note = "surface nodes";
 

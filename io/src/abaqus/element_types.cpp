@@ -1,6 +1,6 @@
 #include "abaqus/element_types.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
@@ -24,29 +24,30 @@ std::size_t number_after(std::string_view name, std::initializer_list<std::strin
 std::optional<ElementType> find_solid(std::string_view name) {
   const std::size_t nodes = number_after(name, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "EMC3D",
                                                 "FC3D", "Q3D", "COH3D", "GK3D", "SC", "CSS"});
-  if (nodes == 4 || nodes == 10) return ElementType{3, nodes};
-  if (nodes == 5) return ElementType{3, nodes, "pyramid"};
-  if (nodes == 6 || nodes == 15) return ElementType{3, nodes, "prism"};
-  if (nodes == 8 || nodes == 20 || nodes == 27) return ElementType{3, nodes, "hexahedron"};
+  if (nodes == 4 || nodes == 10) return ElementType{CellShape::tetrahedron, nodes};
+  if (nodes == 5) return ElementType{CellShape::pyramid, nodes};
+  if (nodes == 6 || nodes == 15) return ElementType{CellShape::prism, nodes};
+  if (nodes == 8 || nodes == 20 || nodes == 27) return ElementType{CellShape::hexahedron, nodes};
   return std::nullopt;
 }
 
 std::optional<ElementType> find_shell(std::string_view name) {
-  if (name == "STRI65") return ElementType{2, 6};
+  if (name == "STRI65") return ElementType{CellShape::triangle, 6};
   const std::size_t plane = number_after(name, {"CPS", "CPE", "CAX", "DC2D"});
   const std::size_t nodes = plane + number_after(name, {"S", "STRI", "DS", "M3D", "R3D", "SFM3D"});
-  if (nodes == 3 || nodes == 6) return ElementType{2, nodes, {}, plane > 0};
-  if (nodes == 4 || nodes == 8 || nodes == 9) return ElementType{2, nodes, "quadrangle"};
+  if (nodes == 3 || nodes == 6) return ElementType{CellShape::triangle, nodes, plane > 0};
+  if (nodes == 4 || nodes == 8 || nodes == 9)
+    return ElementType{CellShape::quadrangle, nodes, plane > 0};
   return std::nullopt;
 }
 
 std::optional<ElementType> find_beam(std::string_view name) {
   // A beam is named for the degree of its interpolation, and a cubic one has two nodes.
   if (const std::size_t degree = number_after(name, {"B3", "PIPE3"})) {
-    return ElementType{1, degree == 2 ? 3U : 2U};
+    return ElementType{CellShape::line, degree == 2 ? 3U : 2U};
   }
   const std::size_t nodes = number_after(name, {"T3D", "RB3D", "DC1D"});
-  if (nodes == 2 || nodes == 3) return ElementType{1, nodes};
+  if (nodes == 2 || nodes == 3) return ElementType{CellShape::line, nodes};
   return std::nullopt;
 }
 
@@ -58,9 +59,10 @@ std::optional<ElementType> find_element_type(std::string_view name) {
   return find_beam(name);
 }
 
-std::string_view default_type(int dimension, int order) {
-  constexpr std::array<std::string_view, 6> types{"T3D2", "T3D3", "S3", "STRI65", "C3D4", "C3D10"};
-  return types.at(static_cast<std::size_t>(2 * (dimension - 1) + order - 1));
+const PlainType& plain_type_like(const ElementType& type) {
+  return *std::ranges::find_if(plain_types, [&](const PlainType& plain) {
+    return plain.shape == type.shape && plain.node_count == type.nodes;
+  });
 }
 
 }  // namespace tetrefine::io::abaqus

@@ -13,21 +13,23 @@ namespace tetrefine::io::abaqus {
 namespace {
 
 std::vector<GroupMembers> find_groups(const MeshData& mesh, int dimension) {
-  std::map<std::int32_t, GroupMembers> found;
-  const std::vector<Index>& tags = mesh.elements(dimension).tags;
-  for (Index element = 0; element < tags.size(); ++element) {
-    for (const std::int32_t number : mesh.tags[tags[element]].groups)
-      found[number].elements.push_back(element);
-  }
+  std::map<std::int32_t, std::string> names;
   for (const Group& group : mesh.groups) {
-    if (group.dimension == dimension && found.contains(group.number))
-      found[group.number].group = group;
+    if (group.dimension == dimension) names[group.number] = group.name;
   }
   std::vector<GroupMembers> groups;
-  for (auto& [number, members] : found) {
-    members.group = {dimension, number, members.group.name};
-    groups.push_back(std::move(members));
+  for (const int block : blocks_in(mesh, {dimension})) {
+    std::map<std::int32_t, std::vector<Index>> found;
+    const std::vector<Index>& tags = elements_of(mesh, block).tags;
+    for (Index element = 0; element < tags.size(); ++element) {
+      for (const std::int32_t number : mesh.tags[tags[element]].groups)
+        found[number].push_back(element);
+    }
+    for (auto& [number, elements] : found)
+      groups.push_back({{dimension, number, names[number]}, block, std::move(elements)});
   }
+  std::ranges::stable_sort(groups, {},
+                           [](const GroupMembers& members) { return members.group.number; });
   return groups;
 }
 
@@ -55,7 +57,7 @@ void add_group(std::vector<OutputSet>& sets, GroupMembers members, SetPlaces& pl
   const std::string name = set_name(members.group);
   const auto is_rival = [&](const GroupMembers& other) {
     return other.group.dimension == members.group.dimension &&
-           other.group.name == members.group.name;
+           other.group.name == members.group.name && other.group.number != members.group.number;
   };
   std::size_t& place = places.try_emplace({&sets, name}, sets.size()).first->second;
   if (place < sets.size() && std::ranges::any_of(sets[place].groups, is_rival)) place = sets.size();

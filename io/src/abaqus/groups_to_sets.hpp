@@ -8,9 +8,10 @@
 
 namespace tetrefine::io::abaqus {
 
-/// A group and the positions of its elements.
+/// A group and the positions of its elements in one block.
 struct GroupMembers {
   Group group;
+  int block = 0;
   std::vector<Index> elements;
 };
 
@@ -19,6 +20,7 @@ struct OutputSet {
   std::string name;
   /// The name as it is written.
   std::string label;
+  /// The blocks of one group stand together.
   std::vector<GroupMembers> groups;
   /// For a set of nodes, a field that is 1 on members; or null.
   const Field* field = nullptr;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <utility>
 #include <vector>
@@ -14,13 +13,13 @@ namespace tetrefine::io::abaqus {
 class Memberships {
  public:
   explicit Memberships(const MeshData& mesh) : links_(1) {
-    for (int dimension = 1; dimension <= 3; ++dimension)
-      lasts_.at(dimension).resize(mesh.element_count(dimension));
+    for (int block = 0; block < block_count(mesh); ++block)
+      lasts_.emplace_back(count_of(mesh, block));
   }
 
   /// The members of one set must come in a row, to share their links.
-  void join(int dimension, Index element, Index tag) {
-    Index& last = lasts_.at(dimension)[element];
+  void join(int block, Index element, Index tag) {
+    Index& last = lasts_.at(block)[element];
     const Index sibling = links_[last].newest_next;
     if (sibling != no_index && links_[sibling].tag == tag) {
       last = sibling;
@@ -33,11 +32,11 @@ class Memberships {
   /// Adds the groups to the elements' tags.
   void settle(MeshBuilder& builder) && {
     std::map<std::pair<Index, Index>, Index> united;
-    for (int dimension = 3; dimension >= 1; --dimension) {
-      const std::vector<Index>& lasts = lasts_.at(dimension);
+    for (int block = 1; block < std::ssize(lasts_); ++block) {
+      const std::vector<Index>& lasts = lasts_.at(block);
       for (std::size_t element = 0; element < lasts.size(); ++element) {
         if (lasts[element] == 0) continue;
-        Index& own = builder.mesh().elements(dimension).tags[element];
+        Index& own = elements_of(builder.mesh(), block).tags[element];
         const auto [entry, is_new] = united.try_emplace({own, lasts[element]});
         if (is_new) entry->second = builder.tags().unite(tags_since(own, lasts[element]));
         own = entry->second;
@@ -60,7 +59,7 @@ class Memberships {
 
   /// The first stands for no groups.
   std::vector<Link> links_;
-  std::array<std::vector<Index>, 4> lasts_;
+  std::vector<std::vector<Index>> lasts_;
 };
 
 }  // namespace tetrefine::io::abaqus

@@ -82,7 +82,8 @@ struct ElementParser {
       if (batch.nodes.back() == no_index) row.fail("there is no node {}", number);
     }
     if (!row.at_end() && !row.is_spent()) {
-      if (type->dimension > 1) row.fail("a {} element has only {} nodes", type_name, type->nodes);
+      if (type->shape != CellShape::line)
+        row.fail("a {} element has only {} nodes", type_name, type->nodes);
       batch.has_orientations = true;
     }
     return left == 0;

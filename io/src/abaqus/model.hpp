@@ -9,7 +9,7 @@
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
-#include "common/mesh/cell_faces.hpp"
+#include "abaqus/faces.hpp"
 #include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/mesh_queries.hpp"
 #include "common/records/number_index.hpp"
@@ -17,9 +17,9 @@
 
 namespace tetrefine::io::abaqus {
 
-/// Where a listed element went in the mesh. The dimension is 0 for one that was left out.
+/// Where a listed element went in the mesh. The block is 0 for one that was left out.
 struct ElementPlace {
-  std::uint8_t dimension = 0;
+  std::uint8_t block = 0;
   bool is_plane = false;
   Index index = 0;
 };
@@ -128,11 +128,11 @@ struct Model {
   std::map<std::string, Scope> scopes;
   std::vector<ElementPlace> elements;
   Sets node_sets, element_sets, surfaces, node_surfaces;
-  /// The elements of each type, except for plain tetrahedra.
+  /// The elements of each type, except for plain solids.
   Sets types;
   /// The vertices that `ReadOptions::linear` drops.
   std::vector<bool> is_edge_node;
-  std::optional<CellFaces> known_faces;
+  std::optional<SolidFaces> known_faces;
   /// How many shells have each edge. Filled when it is first needed.
   std::map<std::pair<Index, Index>, int> shell_edges;
 
@@ -140,7 +140,7 @@ struct Model {
     return {&node_sets, &element_sets, &surfaces, &node_surfaces};
   }
   /// Only once all the cells are read.
-  const CellFaces& cell_faces() {
+  const SolidFaces& solid_faces() {
     if (!known_faces) known_faces.emplace(mesh, std::vector<bool>(mesh.vertices.size(), true));
     return *known_faces;
   }

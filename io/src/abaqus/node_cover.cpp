@@ -27,12 +27,13 @@ std::vector<Index> without(std::span<const Index> members, std::vector<Index> no
 
 }  // namespace
 
-CoverFinder::CoverFinder(const MeshData& mesh, const CellFaces& faces, Allowance& allowance)
+CoverFinder::CoverFinder(const MeshData& mesh, const SolidFaces& solid_faces, Allowance& allowance)
     : mesh_(mesh),
-      cell_faces_(faces),
+      solid_faces_(solid_faces),
       allowance_(allowance),
       node_depths_(mesh.vertices.size(), Depth::unused),
       is_member_(mesh.vertices.size()) {
+  const CellFaces& faces = solid_faces.of_cells();
   std::set<const CellFace*> stored;
   for (std::size_t i = 0; i < mesh.triangles.nodes.size(); i += mesh.nodes_per_element(2)) {
     if (const auto sides = faces.with(&mesh.triangles.nodes[i]); !sides.empty())
@@ -91,9 +92,9 @@ std::vector<Index> CoverFinder::held_cells(std::span<const Index> members) {
 }
 
 bool CoverFinder::is_on_held_cell(const Face& face) const {
-  return std::ranges::any_of(cell_faces_.with(face.nodes.data()), [&](const CellFace& side) {
-    return holds_all(element_nodes(mesh_, 3, side.cell));
-  });
+  return std::ranges::any_of(
+      solid_faces_.of_cells().with(face.nodes.data()),
+      [&](const CellFace& side) { return holds_all(element_nodes(mesh_, 3, side.cell)); });
 }
 
 /// A cell with all its corners on a surface proves nothing. The set must hold a cell that reaches
@@ -113,6 +114,20 @@ bool CoverFinder::fills_volume(std::span<const Index> members) {
   return !in_regions.empty() && deepest(without(members, in_regions)) == Depth::unused;
 }
 
+void CoverFinder::add_other_faces(std::span<const Index> members, Cover& cover,
+                                  std::vector<Index>& covered) {
+  for (const Index member : members) {
+    const std::span<const SolidFaces::Entry> entries = solid_faces_.others_from(member);
+    allowance_.spend(entries.size(), 16, "its node sets");
+    for (const SolidFaces::Entry& entry : entries) {
+      const FaceNodes face = outward_face(mesh_, entry.side);
+      if (!holds_all(face.all()) || solid_faces_.with(face.corners()).size() > 1) continue;
+      cover.faces.push_back(face);
+      std::ranges::copy(face.all(), std::back_inserter(covered));
+    }
+  }
+}
+
 Cover CoverFinder::find(std::span<const Index> members, int max_dimension) {
   Cover cover;
   const bool has_cells = max_dimension == 3;
@@ -126,14 +141,18 @@ Cover CoverFinder::find(std::span<const Index> members, int max_dimension) {
     const Face& face = faces_[position];
     if (face.depth > depth) continue;
     const bool is_covered = max_dimension >= 2 && holds_all(face.nodes);
-    if (is_covered && !(has_cells && is_on_held_cell(face))) cover.triangles.push_back(face.nodes);
+    if (is_covered && !(has_cells && is_on_held_cell(face))) {
+      cover.faces.push_back({.size = mesh_.nodes_per_element(2)});
+      std::ranges::copy(face.nodes, cover.faces.back().nodes.begin());
+    }
     for (std::size_t edge = 0; edge < 3; ++edge) {
       const Line line = edge_of(face.nodes, edge);
       if (holds_all(line)) is_on_triangle[line] |= is_covered;
     }
   }
-  mark(members, false);
   std::vector<Index> covered;
+  if (max_dimension >= 2) add_other_faces(members, cover, covered);
+  mark(members, false);
   for (const auto& [line, is_covered] : is_on_triangle) {
     if (!is_covered) cover.lines.push_back(line);
     covered.insert(covered.end(), line.begin(), line.end());

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "abaqus/faces.hpp"
 #include "common/files/limits.hpp"
-#include "common/mesh/cell_faces.hpp"
 #include "common/mesh/incidence.hpp"
 
 namespace tetrefine::io::abaqus {
@@ -15,7 +15,7 @@ namespace tetrefine::io::abaqus {
 /// The elements whose nodes make up a node set. Splitting them makes the set grow.
 struct Cover {
   std::vector<Index> cells;
-  std::vector<TriangleNodes> triangles;
+  std::vector<FaceNodes> faces;
   /// The ends, then the middle or `no_index`.
   std::vector<std::array<Index, 3>> lines;
   std::vector<Index> points;
@@ -26,10 +26,11 @@ struct Cover {
 /// Nodes and faces have a depth: on the boundary, on an interface or stored triangle, or inside.
 /// A set covers a face or edge that has all its nodes in the set and lies no deeper than the set's
 /// deepest node. So a chord between two nodes of a boundary set does not count.
+/// Of other solids than the tetrahedra, it covers only faces on the boundary.
 /// Only the surroundings of a set are looked at: a deck may have a set for every node.
 class CoverFinder {
  public:
-  CoverFinder(const MeshData& mesh, const CellFaces& faces, Allowance& allowance);
+  CoverFinder(const MeshData& mesh, const SolidFaces& faces, Allowance& allowance);
 
   /// These take ascending nodes.
   [[nodiscard]] bool fills_volume(std::span<const Index> members);
@@ -50,9 +51,10 @@ class CoverFinder {
   void mark(std::span<const Index> members, bool value);
   [[nodiscard]] std::vector<Index> held_cells(std::span<const Index> members);
   [[nodiscard]] bool is_on_held_cell(const Face& face) const;
+  void add_other_faces(std::span<const Index> members, Cover& cover, std::vector<Index>& covered);
 
   const MeshData& mesh_;
-  const CellFaces& cell_faces_;
+  const SolidFaces& solid_faces_;
   Allowance& allowance_;
   std::vector<Face> faces_;
   std::vector<Depth> node_depths_;

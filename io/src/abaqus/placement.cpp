@@ -4,18 +4,10 @@
 #include <numbers>
 #include <utility>
 
+#include "common/mesh/vectors.hpp"
+
 namespace tetrefine::io::abaqus {
 namespace {
-
-Point plus(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-Point times(double factor, Point a) { return {factor * a.x, factor * a.y, factor * a.z}; }
-Point minus(Point a, Point b) { return plus(a, times(-1, b)); }
-double dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-Point cross(Point a, Point b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-Point unit(Point a) { return times(1 / std::sqrt(dot(a, a)), a); }
 
 /// Right angles are exact, so that planes stay flat.
 std::pair<double, double> cosine_and_sine(double degrees) {

@@ -9,6 +9,7 @@
 #include "abaqus/model.hpp"
 #include "abaqus/placement.hpp"
 #include "common/mesh/element_lookup.hpp"
+#include "common/mesh/periods.hpp"
 #include "common/records/records.hpp"
 #include "common/text/distinct_names.hpp"
 #include "common/text/text.hpp"
@@ -86,6 +87,9 @@ class Reader {
     const Deck deck(file_, model_.allowance);
     const std::vector<Instance> instances = find_instances(deck, model_);
     for (const Instance& instance : instances) read_instance(instance);
+    if (const std::vector<std::uint8_t> old_to_new = builder_.settle_order(); !old_to_new.empty()) {
+      for (ElementPlace& element : model_.elements) element.block = old_to_new[element.block];
+    }
     sort_distinct(mesh_.inserted_vertices);
     for (const bool is_combination : {false, true}) {
       for (const Instance& instance : instances) read_surfaces(instance, is_combination);
@@ -97,20 +101,20 @@ class Reader {
     report_repeated_elements();
     add_sets(model_, builder_);
     MeshData mesh = std::move(builder_).finish();
-    for (Elements* elements : {&mesh.points, &mesh.lines, &mesh.triangles}) {
-      if (std::ranges::count(elements->numbers, 0) == std::ssize(elements->numbers))
-        elements->numbers.clear();
+    for (const int block : blocks_in(mesh, {0, 1, 2})) {
+      std::vector<std::int64_t>& numbers = elements_of(mesh, block).numbers;
+      if (std::ranges::count(numbers, 0) == std::ssize(numbers)) numbers.clear();
     }
     report_what_is_left_out();
     return mesh;
   }
 
  private:
-  /// A mesh holds one triangle or line on the same nodes.
+  /// A mesh holds one shell or beam of a kind on the same nodes.
   void report_repeated_elements() const {
     std::size_t count = 0;
-    for (const int dimension : {1, 2}) {
-      const std::vector<Index> firsts = find_first_listings(mesh_, dimension);
+    for (const int block : blocks_in(mesh_, {1, 2})) {
+      const std::vector<Index> firsts = find_first_listings(mesh_, block);
       for (std::size_t i = 0; i < firsts.size(); ++i) count += firsts[i] == i ? 0 : 1;
     }
     if (count > 0) file_.leave_out("{} on the same nodes as another", counted(count, "element"));
@@ -139,6 +143,7 @@ class Reader {
     Scope& scope = entry->second;
 
     read_nodes(instance, scope);
+    read_periods(instance);
     reserve_elements(instance, scope);
     scope.elements.first = static_cast<Index>(model_.elements.size());
     for (const Card* card : instance.cards) {
@@ -192,6 +197,21 @@ class Reader {
     }
     const std::int64_t offset = find_offset(instance, nodes, "node", highest_node_);
     for (const std::int64_t number : nodes.numbers) mesh_.vertex_numbers.push_back(number + offset);
+  }
+
+  void read_periods(const Instance& instance) {
+    std::vector<std::string> notes;
+    for (const Card* card : instance.cards) {
+      for (const Passage& note : card->notes) {
+        if (note.text.starts_with("period") || note.text.starts_with("rotation"))
+          notes.emplace_back(note.text);
+      }
+    }
+    if (instance.placement == nullptr || instance.placement->data.empty()) {
+      append(mesh_.periods, noted_periods(file_, notes));
+    } else if (!notes.empty()) {
+      file_.leave_out("the periods of {}, which is moved", excerpt(instance.name));
+    }
   }
 
   /// The last definition of a node counts.
@@ -254,7 +274,7 @@ class Reader {
     mesh_.provenance.highest_element_number = std::max<std::int64_t>(highest_element_, 0);
     if (offset == 0) return;
     for (const ElementPlace element : std::span(model_.elements).subspan(scope.elements.first)) {
-      if (element.dimension > 0) mesh_.elements(element.dimension).numbers[element.index] += offset;
+      if (element.block > 0) elements_of(mesh_, element.block).numbers[element.index] += offset;
     }
   }
 
@@ -276,35 +296,34 @@ class Reader {
     if (!type) left_out_.add("elements of type " + name);
     const auto first = static_cast<Index>(model_.elements.size());
 
-    const std::size_t size = type ? type->nodes : 0;
+    const PlainType* plain = type ? &plain_type_like(*type) : nullptr;
     read_element_card(card, type, scope.nodes, [&](ElementBatch& batch) {
       append(scope.elements.numbers, batch.numbers);
       if (batch.has_orientations) left_out_.add("the orientations of beams");
       for (std::size_t i = 0; i < batch.numbers.size(); ++i) {
-        add_element(type, std::span(batch.nodes).subspan(i * size, size), batch.numbers[i]);
+        if (!type) {
+          model_.elements.emplace_back();
+          continue;
+        }
+        const std::span nodes = std::span(batch.nodes).subspan(i * type->nodes, type->nodes);
+        plain->order.to_mesh(nodes);
+        add_element(*type, nodes, batch.numbers[i]);
       }
     });
 
     if (card.has("ELSET")) add_since(first, model_.element_sets.open(scope.prefix, card, "ELSET"));
-    if (name != "C3D4" && name != "C3D10") add_since(first, model_.types.find_or_add(name));
+    const bool is_plain_solid =
+        plain != nullptr && plain->name == name && facts_of(plain->shape).dimension == 3;
+    if (!is_plain_solid) add_since(first, model_.types.find_or_add(name));
   }
 
-  void add_element(const std::optional<ElementType>& type, std::span<Index> nodes,
-                   std::int64_t number) {
-    if (!type || !type->other_shape.empty()) {
-      if (type) builder_.add_other_shape(type->other_shape, number);
-      model_.elements.emplace_back();
-      return;
-    }
-    const int dimension = type->dimension;
-    if (dimension == 1 && nodes.size() == 3) std::swap(nodes[1], nodes[2]);
-    for (auto i = static_cast<std::size_t>(dimension) + 1; options_.linear && i < nodes.size();
-         ++i) {
-      model_.is_edge_node[nodes[i]] = true;
-    }
-    model_.elements.push_back({static_cast<std::uint8_t>(dimension), type->is_plane,
-                               static_cast<Index>(mesh_.elements(dimension).tags.size())});
-    builder_.add_simplex(dimension, nodes, builder_.tags().add(0, 0), number);
+  void add_element(const ElementType& type, std::span<const Index> nodes, std::int64_t number) {
+    const int block = builder_.add_cell(type.shape, nodes, builder_.tags().add(0, 0), number);
+    const auto index = static_cast<Index>(elements_of(mesh_, block).tags.size() - 1);
+    model_.elements.push_back({static_cast<std::uint8_t>(block), type.is_plane, index});
+    if (block == 0 || !options_.linear) return;
+    for (const Index node : nodes.subspan(facts_of(type.shape).corners))
+      model_.is_edge_node[node] = true;
   }
 
   void add_since(Index first, Set& set) const {

@@ -30,8 +30,8 @@ void add_nodes_of(const Card& card, const Set* source, const Model& model, Membe
   nodes.spend(source->members.size() * model.mesh.nodes_per_element(3));
   for (const Index member : source->members) {
     const ElementPlace element = model.elements[member];
-    if (element.dimension == 0) continue;
-    std::ranges::copy(element_nodes(model.mesh, element.dimension, element.index),
+    if (element.block == 0) continue;
+    std::ranges::copy(element_nodes(model.mesh, element.block, element.index),
                       std::back_inserter(nodes.found));
   }
   sort_distinct(nodes.found);

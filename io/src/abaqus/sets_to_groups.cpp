@@ -86,69 +86,62 @@ class GroupMaker {
     builder_.add_simplex(dimension, {nodes, mesh_.nodes_per_element(dimension)}, tag, 0);
   }
 
+  void add_carrier(const FaceNodes& face, Index tag) {
+    builder_.add_cell(face.shape, face.all(), tag, 0);
+  }
+
   void add_elements(const Set& set, std::string_view cell_prefix, std::string_view other_prefix,
                     Memberships& memberships) {
     std::array<std::optional<Index>, 4> tags;
     for (const Index member : set.members) {
       const ElementPlace element = model_.elements[member];
-      if (element.dimension == 0) continue;
-      std::optional<Index>& tag = tags.at(element.dimension);
-      if (!tag)
-        tag =
-            add_group(element.dimension, set, element.dimension == 3 ? cell_prefix : other_prefix);
-      memberships.join(element.dimension, element.index, *tag);
+      if (element.block == 0) continue;
+      const int dimension = dimension_of(mesh_, element.block);
+      std::optional<Index>& tag = tags.at(dimension);
+      if (!tag) tag = add_group(dimension, set, dimension == 3 ? cell_prefix : other_prefix);
+      memberships.join(element.block, element.index, *tag);
     }
   }
 
-  /// A triangle that faces the way that the surface does, or a line in its first three places.
-  [[nodiscard]] TriangleNodes nodes_of(const ElementFace& face) const {
-    const ElementPlace element = model_.elements[face.element];
-    if (element.dimension == 3) return outward_nodes(mesh_, element.index, face.side);
-    TriangleNodes nodes;
-    nodes.fill(no_index);
-    const std::size_t size = mesh_.nodes_per_element(2);
-    std::copy_n(&mesh_.triangles.nodes[element.index * size], size, nodes.begin());
-    if (face.facet == Facet::shell_top) return nodes;
-    if (face.facet == Facet::shell_bottom)
-      return {nodes[0], nodes[2], nodes[1], nodes[5], nodes[4], nodes[3]};
-    return {nodes.at(face.side),
-            nodes.at((face.side + 1) % 3),
-            nodes.at(face.side + 3),
-            no_index,
-            no_index,
-            no_index};
+  /// It faces the way that the surface does.
+  [[nodiscard]] FaceNodes nodes_of(const ElementFace& face) const {
+    const auto [block, is_plane, index] = model_.elements[face.element];
+    if (dimension_of(mesh_, block) == 3) return outward_face(mesh_, {block, index, face.side});
+    if (is_edge(face.facet)) return shell_edge(mesh_, block, index, face.side);
+    return shell_side(mesh_, block, index, face.facet == Facet::shell_top);
   }
 
-  /// A triangle is stored once, as it was first listed. Whether this listing faces the other way.
-  bool is_back_side(const TriangleNodes& nodes) {
-    const std::size_t size = mesh_.nodes_per_element(2);
-    const auto key = [](const Index* corners) {
-      std::array<Index, 3> sorted{corners[0], corners[1], corners[2]};
-      std::ranges::sort(sorted);
-      return sorted;
-    };
-    for (; indexed_ < mesh_.triangles.nodes.size(); indexed_ += size) {
-      first_listings_.try_emplace(key(&mesh_.triangles.nodes[indexed_]), indexed_);
+  /// A face is stored once, as it was first listed. Whether this listing faces the other way.
+  bool is_back_side(const FaceNodes& face) {
+    for (int block = 2; block < block_count(mesh_); ++block) {
+      if (dimension_of(mesh_, block) != 2) continue;
+      for (Index& next = indexed_.at(block); next < count_of(mesh_, block); ++next) {
+        first_listings_.try_emplace(
+            {key_of(element_corners(mesh_, block, next)), width_of(mesh_, block)}, block, next);
+      }
     }
-    const auto first = first_listings_.find(key(nodes.data()));
-    return first != first_listings_.end() &&
-           !turn_alike(nodes.data(), &mesh_.triangles.nodes[first->second]) &&
-           model_.cell_faces().with(nodes.data()).size() != 1;
+    const std::span<const Index> corners = face.corners();
+    const auto first = first_listings_.find({key_of(corners), face.size});
+    if (first == first_listings_.end()) return false;
+    const auto [block, element] = first->second;
+    return !turn_alike(corners.data(), element_nodes(mesh_, block, element).data(),
+                       corners.size()) &&
+           model_.solid_faces().with(corners).size() != 1;
   }
 
   void add_surface(const Set& set) {
     model_.allowance.spend(set.faces.size(), 512, "its surfaces");
     std::map<Facet, Index> tags;
     for (const ElementFace& face : set.faces) {
-      const TriangleNodes nodes = nodes_of(face);
+      const FaceNodes nodes = nodes_of(face);
       Facet facet = face.facet;
       const int dimension = is_edge(facet) ? 1 : 2;
       // A shell's sides need marks of their own only where they could pass for a cell's face.
       if (dimension == 2 &&
-          (facet == Facet::front || model_.cell_faces().with(nodes.data()).empty()))
+          (facet == Facet::front || model_.solid_faces().with(nodes.corners()).empty()))
         facet = is_back_side(nodes) ? Facet::back : Facet::front;
       if (!tags.contains(facet)) tags[facet] = add_group(dimension, set, "", facet);
-      add_carrier(dimension, nodes.data(), tags[facet]);
+      add_carrier(nodes, tags[facet]);
     }
   }
 
@@ -157,14 +150,16 @@ class GroupMaker {
     const Set* surface = found.set.repeats_surface ? model_.surfaces.find(found.set.name) : nullptr;
     if (surface == nullptr) return false;
     std::vector<Index> nodes;
-    for (const ElementFace& face : surface->faces)
-      std::ranges::remove_copy(nodes_of(face), std::back_inserter(nodes), no_index);
+    for (const ElementFace& face : surface->faces) {
+      const FaceNodes part = nodes_of(face);
+      std::ranges::copy(part.all(), std::back_inserter(nodes));
+    }
     sort_distinct(nodes);
     return nodes == found.nodes;
   }
 
   CoverFinder& finder() {
-    if (!finder_) finder_.emplace(mesh_, model_.cell_faces(), model_.allowance);
+    if (!finder_) finder_.emplace(mesh_, model_.solid_faces(), model_.allowance);
     return *finder_;
   }
 
@@ -218,8 +213,7 @@ class GroupMaker {
       for (const auto& element : elements) add_one(element, tag);
     };
     add(3, cover.cells, [&](Index cell, Index tag) { memberships.join(3, cell, tag); });
-    add(2, cover.triangles,
-        [&](const auto& nodes, Index tag) { add_carrier(2, nodes.data(), tag); });
+    add(2, cover.faces, [&](const FaceNodes& face, Index tag) { add_carrier(face, tag); });
     add(1, cover.lines, [&](const auto& nodes, Index tag) { add_carrier(1, nodes.data(), tag); });
     add(0, cover.points, [&](Index node, Index tag) { add_carrier(0, &node, tag); });
   }
@@ -232,20 +226,21 @@ class GroupMaker {
       return;
     }
     const std::string name = fmt::format("{}{}", order_prefix, full_name(set));
-    std::array<double*, 4> ranks{};
+    std::array<double*, max_built_blocks> ranks{};
     double count = 0;
     bool has_repeats = false;
     for (const Index member : set.members) {
       const ElementPlace place =
           has_nodes ? ElementPlace{.index = member} : model_.elements[member];
-      if (!has_nodes && place.dimension == 0) continue;
-      double*& values = ranks.at(place.dimension);
+      if (!has_nodes && place.block == 0) continue;
+      double*& values = ranks.at(place.block);
       if (values == nullptr) {
         // A carrier has no value, so that it agrees with the shell or beam that it is merged with.
-        const double none = place.dimension % 3 == 0 ? 0 : std::numeric_limits<double>::quiet_NaN();
-        auto& fields = has_nodes ? mesh_.point_fields : mesh_.elements(place.dimension).fields;
-        const std::size_t size =
-            has_nodes ? mesh_.vertices.size() : mesh_.element_count(place.dimension);
+        const double none = dimension_of(mesh_, place.block) % 3 == 0
+                                ? 0
+                                : std::numeric_limits<double>::quiet_NaN();
+        auto& fields = has_nodes ? mesh_.point_fields : elements_of(mesh_, place.block).fields;
+        const std::size_t size = has_nodes ? mesh_.vertices.size() : count_of(mesh_, place.block);
         values =
             std::get<Field::Reals>(fields.emplace_back(new_field(name, size, none)).values).data();
       }
@@ -273,9 +268,10 @@ class GroupMaker {
   MeshData& mesh_;
   std::set<std::pair<int, std::int32_t>> taken_;
   std::array<std::int32_t, 4> last_numbers_{};
-  /// Where each triangle first stands in the mesh's array of nodes, up to `indexed_`.
-  std::map<std::array<Index, 3>, std::size_t> first_listings_;
-  std::size_t indexed_ = 0, order_count_ = 0;
+  /// From a face's corners and node count to its block and its first place there, up to `indexed_`.
+  std::map<std::pair<FaceKey, std::size_t>, std::pair<int, Index>> first_listings_;
+  std::array<Index, max_built_blocks> indexed_{};
+  std::size_t order_count_ = 0;
   std::optional<CoverFinder> finder_;
 };
 

@@ -21,27 +21,37 @@ std::string read_face_label(Row& row) {
 
 /// No label stands for the faces on the boundary.
 bool add_cell_faces(Index element, std::string_view label, Model& model, Set& surface) {
-  constexpr std::array<std::string_view, 4> labels{"S1", "S2", "S3", "S4"};
+  const ElementPlace place = model.elements[element];
+  const std::size_t before = surface.faces.size();
   const auto is_free = [&](unsigned side) {
-    const TriangleNodes nodes = outward_nodes(model.mesh, model.elements[element].index, side);
-    return model.cell_faces().with(nodes.data()).size() == 1;
+    const FaceNodes face = outward_face(model.mesh, {place.block, place.index, side});
+    return model.solid_faces().with(face.corners()).size() == 1;
   };
-  for (unsigned side = 0; side < labels.size(); ++side) {
+  constexpr std::array<std::string_view, 6> labels{"S1", "S2", "S3", "S4", "S5", "S6"};
+  for (unsigned side = 0; side < face_count(shape_of(model.mesh, place.block)); ++side) {
     if (label.empty() ? is_free(side) : label == labels.at(side))
       surface.faces.push_back({element, Facet::front, side});
   }
-  return label.empty() || std::ranges::count(labels, label) > 0;
+  return label.empty() || surface.faces.size() > before;
 }
 
 void add_free_edges(Index element, Model& model, Set& surface) {
-  const auto edge = [&](std::size_t shell, unsigned corner) -> std::pair<Index, Index> {
-    const Index* nodes = &model.mesh.triangles.nodes[shell * model.mesh.nodes_per_element(2)];
-    return std::minmax(nodes[corner], nodes[(corner + 1) % 3]);
+  const auto edge = [&](std::span<const Index> corners,
+                        unsigned corner) -> std::pair<Index, Index> {
+    return std::minmax(corners[corner], corners[(corner + 1) % corners.size()]);
   };
-  const std::size_t uncounted = model.shell_edges.empty() ? model.mesh.element_count(2) : 0;
-  for (std::size_t i = 0; i < 3 * uncounted; ++i) ++model.shell_edges[edge(i / 3, i % 3)];
-  for (unsigned corner = 0; corner < 3; ++corner) {
-    if (model.shell_edges[edge(model.elements[element].index, corner)] == 1)
+  const MeshData& mesh = model.mesh;
+  for (const int block : model.shell_edges.empty() ? blocks_in(mesh, {2}) : std::vector<int>()) {
+    for (Index shell = 0; shell < count_of(mesh, block); ++shell) {
+      const std::span<const Index> corners = element_corners(mesh, block, shell);
+      for (unsigned corner = 0; corner < corners.size(); ++corner)
+        ++model.shell_edges[edge(corners, corner)];
+    }
+  }
+  const ElementPlace place = model.elements[element];
+  const std::span<const Index> corners = element_corners(mesh, place.block, place.index);
+  for (unsigned corner = 0; corner < corners.size(); ++corner) {
+    if (model.shell_edges[edge(corners, corner)] == 1)
       surface.faces.push_back({element, Facet::shell_edge, corner});
   }
 }
@@ -49,6 +59,7 @@ void add_free_edges(Index element, Model& model, Set& surface) {
 /// No label stands for both sides. CalculiX also calls those of a shell S2 and S1.
 bool add_shell_faces(Index element, std::string_view label, Model& model, Set& surface) {
   const bool is_plane = model.elements[element].is_plane;
+  const std::size_t corners = facts_of(shape_of(model.mesh, model.elements[element].block)).corners;
   if (label == "EDGE") add_free_edges(element, model, surface);
   const std::size_t before = surface.faces.size();
   if (is_one_of(label, {"", "SPOS", is_plane ? "SP" : "S2"}))
@@ -57,7 +68,7 @@ bool add_shell_faces(Index element, std::string_view label, Model& model, Set& s
     surface.faces.push_back({element, Facet::shell_bottom});
   for (const Facet facet :
        {Facet::shell_edge, is_plane ? Facet::plane_edge : Facet::calculix_edge}) {
-    for (unsigned corner = 0; corner < 3; ++corner) {
+    for (unsigned corner = 0; corner < corners; ++corner) {
       if (label == edge_label(facet, corner)) surface.faces.push_back({element, facet, corner});
     }
   }
@@ -80,7 +91,7 @@ void read_faces(const Card& card, const Scope& scope, Model& model) {
     model.allowance.spend(members.found.size(), 64, "its surfaces");
     const std::string label = read_face_label(row);
     for (const Index member : std::exchange(members.found, {})) {
-      const int dimension = model.elements[member].dimension;
+      const int dimension = dimension_of(model.mesh, model.elements[member].block);
       const auto add = dimension == 3 ? add_cell_faces : add_shell_faces;
       const bool is_done = dimension == 0 || (dimension > 1 && add(member, label, model, surface));
       if (!is_done) lost.add(label.empty() ? "beams" : label);

@@ -1,17 +1,19 @@
-#include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
+#include <optional>
 #include <set>
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
 #include "abaqus/element_types.hpp"
+#include "abaqus/faces.hpp"
 #include "abaqus/groups_to_sets.hpp"
 #include "abaqus/short_real.hpp"
-#include "common/mesh/cell_faces.hpp"
-#include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/mesh_queries.hpp"
+#include "common/mesh/periods.hpp"
 #include "common/records/element_numbers.hpp"
+#include "common/records/records.hpp"
 #include "common/records/sink.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
@@ -51,7 +53,9 @@ class Writer {
         mesh_(mesh),
         sink_(output),
         node_numbers_(file.path(), mesh),
-        sets_(find_sets(file, mesh)) {
+        sets_(find_sets(file, mesh)),
+        element_numbers_(block_count(mesh)) {
+    check_written_types(file, plain_types, mesh);
     if (mesh.cells.numbers.empty() || mesh.provenance.numbers_are_positions) return;
     if (!own_numbers_.emplace(mesh, max_number).are_lost()) return;
     own_numbers_.reset();
@@ -61,7 +65,8 @@ class Writer {
   void write() {
     write_heading();
     write_nodes();
-    for (const int dimension : {3, 2, 1}) write_elements(dimension);
+    sink_.write(period_notes(mesh_, note_prefix, ", "));
+    for (const int block : blocks_in(mesh_, {3, 2, 1})) write_elements(block);
     for (const OutputSet& set : sets_.element_sets) write_element_set(set);
     for (const OutputSet& set : sets_.node_sets) write_node_set(set);
     write_nodes_of_surfaces();
@@ -123,62 +128,86 @@ class Writer {
     write_numbers(std::string(note_prefix) + "inserted, ", inserted);
   }
 
-  /// The type that the group names, if it still has the right number of nodes.
-  [[nodiscard]] std::string_view type_of(const Group& group) const {
-    const std::string_view name = std::string_view(group.name).substr(type_prefix.size());
-    const ElementType type = find_element_type(name).value_or(ElementType{});
-    if (type.dimension == group.dimension && type.nodes == mesh_.nodes_per_element(group.dimension))
-      return name;
-    const std::string_view plain = default_type(group.dimension, mesh_.order);
-    file_.warn("the elements of type {} have another order now, and are written as {}", name,
-               plain);
-    return plain;
+  /// The named type, if it still has the right number of nodes.
+  [[nodiscard]] std::string_view fitting_type(std::string_view name, const PlainType& plain) const {
+    const std::optional<ElementType> type = find_element_type(name);
+    if (type && type->shape == plain.shape && type->nodes == plain.node_count) return name;
+    file_.warn("the elements of type {} have another order now, and are written as {}",
+               printable(name), plain.name);
+    return plain.name;
   }
 
-  void write_elements(int dimension) {
-    numbers_of(dimension).resize(mesh_.element_count(dimension));
-    for (const GroupMembers& type : sets_.types) {
-      if (type.group.dimension == dimension)
-        write_block(dimension, type_of(type.group), type.elements);
+  void write_elements(int block) {
+    numbers_of(block).resize(count_of(mesh_, block));
+    const PlainType& plain = *written_type(plain_types, mesh_, block);
+    if (block >= first_other_block && !other_cells(mesh_, block).type.empty()) {
+      return write_block(block, fitting_type(other_cells(mesh_, block).type, plain), all_in(block));
     }
-    std::vector<Index> plain;
-    if (dimension == 3) {
-      for (Index cell = 0; cell < numbers_of(3).size(); ++cell) plain.push_back(cell);
-    } else {
-      for (const OutputSet& set : sets_.element_sets) {
-        for (const auto& [group, elements] : set.groups) {
-          if (group.dimension == dimension)
-            plain.insert(plain.end(), elements.begin(), elements.end());
-        }
+    for (const auto& [group, own_block, elements] : sets_.types) {
+      const std::string_view name = std::string_view(group.name).substr(type_prefix.size());
+      if (own_block == block) write_block(block, fitting_type(name, plain), elements);
+    }
+    if (dimension_of(mesh_, block) == 3) return write_block(block, plain.name, all_in(block));
+    std::vector<Index> elements = members_in(block, sets_.element_sets);
+    if (block >= first_other_block) append(elements, free_standing(block));
+    write_block(block, plain.name, elements);
+  }
+
+  [[nodiscard]] std::vector<Index> all_in(int block) const {
+    std::vector<Index> elements(count_of(mesh_, block));
+    std::iota(elements.begin(), elements.end(), 0);
+    return elements;
+  }
+
+  [[nodiscard]] static std::vector<Index> members_in(int block,
+                                                     const std::vector<OutputSet>& sets) {
+    std::vector<Index> elements;
+    for (const OutputSet& set : sets) {
+      for (const GroupMembers& members : set.groups) {
+        if (members.block == block) append(elements, members.elements);
       }
     }
-    write_block(dimension, default_type(dimension, mesh_.order), plain);
+    return elements;
+  }
+
+  /// The other cells that are shells or beams by being no face of a solid, and no edge in a
+  /// surface.
+  std::vector<Index> free_standing(int block) {
+    std::vector<Index> edges = members_in(block, sets_.surfaces), elements = all_in(block);
+    sort_distinct(edges);
+    std::erase_if(elements, [&](Index element) {
+      return dimension_of(mesh_, block) == 1
+                 ? std::ranges::binary_search(edges, element)
+                 : !solid_faces().with(element_corners(mesh_, block, element)).empty();
+    });
+    return elements;
   }
 
   /// Writes and numbers those of the elements that are not written yet.
-  void write_block(int dimension, std::string_view type, const std::vector<Index>& elements) {
-    const std::size_t size = mesh_.nodes_per_element(dimension);
+  void write_block(int block, std::string_view type, const std::vector<Index>& elements) {
+    const PlainType& plain = *written_type(plain_types, mesh_, block);
     const Index before = element_count_;
     for (const Index element : elements) {
-      Index& number = numbers_of(dimension)[element];
+      Index& number = numbers_of(block)[element];
       if (number != 0) continue;
-      if (element_count_ == before) sink_.print("*ELEMENT, TYPE={}\n", type);
+      if (element_count_ == before) sink_.print("*ELEMENT, TYPE={}\n", printable(type));
       ++element_count_;
-      number =
-          own_numbers_ ? static_cast<Index>(own_numbers_->of(dimension, element)) : element_count_;
+      number = own_numbers_ ? static_cast<Index>(own_numbers_->of(block, element)) : element_count_;
       sink_.print("{}", number);
-      const Index* nodes = &mesh_.elements(dimension).nodes[element * size];
-      for (std::size_t i = 0; i < size; ++i) {
-        // A beam lists its middle node between its ends.
-        const std::size_t place = dimension == 1 && size == 3 ? (3 - i) % 3 : i;
-        sink_.print(", {}", node_numbers_.of(nodes[place]));
+      const std::span<const Index> nodes = element_nodes(mesh_, block, element);
+      for (std::size_t i = 0; i < plain.node_count; ++i) {
+        const std::int64_t node = node_numbers_.of(nodes[plain.order.place(i)]);
+        i + 1 == items_per_line ? sink_.print(",\n{}", node) : sink_.print(", {}", node);
       }
       sink_.write("\n");
     }
   }
 
   void write_origins(const OutputSet& set) {
-    for (const auto& [group, elements] : set.groups) {
+    const Group* last = nullptr;
+    for (const auto& [group, block, elements] : set.groups) {
+      if (last != nullptr && *last == group) continue;
+      last = &group;
       sink_.print("{}group, {}, {}, {}\n", note_prefix, group.dimension, group.number,
                   printable(group.name));
     }
@@ -194,11 +223,11 @@ class Writer {
   void write_element_set(const OutputSet& set) {
     std::vector<Entry> entries;
     bool is_unsorted = false;
-    for (const auto& [group, elements] : set.groups) {
-      const Field* order = find_order(set, mesh_.elements(group.dimension).fields);
+    for (const auto& [group, block, elements] : set.groups) {
+      const Field* order = find_order(set, elements_of(mesh_, block).fields);
       is_unsorted |= order != nullptr;
       for (const Index element : elements)
-        entries.emplace_back(rank_in(order, element), numbers_of(group.dimension)[element]);
+        entries.emplace_back(rank_in(order, element), numbers_of(block)[element]);
     }
     write_origins(set);
     sink_.print("*ELSET, ELSET={}{}\n", set.label, is_unsorted ? ", UNSORTED" : "");
@@ -217,9 +246,9 @@ class Writer {
     };
     if (set.field != nullptr) std::visit(add_ones, set.field->values);
     written_fields_.insert(set.field);
-    for (const auto& [group, elements] : set.groups) {
+    for (const auto& [group, block, elements] : set.groups) {
       for (const Index element : elements)
-        std::ranges::for_each(element_nodes(mesh_, group.dimension, element), add);
+        std::ranges::for_each(element_nodes(mesh_, block, element), add);
     }
     return numbers_in(std::move(entries));
   }
@@ -242,17 +271,23 @@ class Writer {
     }
   }
 
-  void write_surfaces() {
-    if (sets_.surfaces.empty()) return;
+  const SolidFaces& solid_faces() {
+    if (solid_faces_) return *solid_faces_;
     std::vector<bool> is_corner(mesh_.vertices.size());
-    for (const Index node : mesh_.triangles.nodes) is_corner[node] = true;
-    const CellFaces faces(mesh_, is_corner);
+    for (const int block : blocks_in(mesh_, {2})) {
+      for (const Index node : elements_of(mesh_, block).nodes) is_corner[node] = true;
+    }
+    return solid_faces_.emplace(mesh_, is_corner);
+  }
+
+  void write_surfaces() {
     for (const OutputSet& set : sets_.surfaces) {
       std::string rows;
-      for (const auto& [group, elements] : set.groups) {
+      for (const auto& [group, block, elements] : set.groups) {
         const Facet facet = facet_of(group.dimension, group.name);
         for (const Index element : elements)
-          rows += is_edge(facet) ? edge_row(element, facet) : face_row(faces, element, facet);
+          rows +=
+              is_edge(facet) ? edge_row(block, element, facet) : face_row(block, element, facet);
       }
       if (rows.empty()) continue;
       write_origins(set);
@@ -261,12 +296,12 @@ class Writer {
     }
   }
 
-  /// Of two cells, the face belongs to the one that the triangle's normal points out of.
-  std::string face_row(const CellFaces& faces, Index triangle, Facet facet) {
-    const Index* nodes = &mesh_.triangles.nodes[triangle * mesh_.nodes_per_element(2)];
-    const CellFaces::Sides sides = faces.with(nodes);
+  /// Of two cells, the face belongs to the one that its normal points out of.
+  std::string face_row(int block, Index element, Facet facet) {
+    const std::span<const Index> corners = element_corners(mesh_, block, element);
+    const std::vector<Side> sides = solid_faces().with(corners);
     const bool is_reversed = facet == Facet::back || facet == Facet::shell_bottom;
-    const Index shell = numbers_of(2)[triangle];
+    const Index shell = numbers_of(block)[element];
     if (shell != 0 && (sides.empty() || facet >= Facet::shell_top))
       return fmt::format("{}, {}\n", shell, is_reversed ? "SNEG" : "SPOS");
     if (sides.empty()) {
@@ -274,20 +309,27 @@ class Writer {
       return {};
     }
     const bool leaves_first =
-        turn_alike(nodes, outward_nodes(mesh_, sides[0].cell, sides[0].side).data());
-    const CellFace& face = leaves_first != is_reversed ? sides.front() : sides.back();
-    return fmt::format("{}, S{}\n", numbers_of(3)[face.cell], face.side + 1);
+        turn_alike(corners.data(), outward_face(mesh_, sides[0]).nodes.data(), corners.size());
+    const Side& face = leaves_first != is_reversed ? sides.front() : sides.back();
+    return fmt::format("{}, S{}\n", numbers_of(face.block)[face.cell], face.side + 1);
+  }
+
+  void index_shell_edges() {
+    for (const int block : blocks_in(mesh_, {2})) {
+      for (Index element = 0; element < numbers_of(block).size(); ++element) {
+        const Index shell = numbers_of(block)[element];
+        const std::span<const Index> nodes = element_corners(mesh_, block, element);
+        for (unsigned corner = 0; shell != 0 && corner < nodes.size(); ++corner)
+          shell_edges_.try_emplace({nodes[corner], nodes[(corner + 1) % nodes.size()]}, shell,
+                                   corner);
+      }
+    }
   }
 
   /// Of two shells, the edge belongs to the one that runs along it as the line does.
-  std::string edge_row(Index line, Facet facet) {
-    for (; indexed_shells_ < numbers_of(2).size(); ++indexed_shells_) {
-      const Index shell = numbers_of(2)[indexed_shells_];
-      const Index* nodes = &mesh_.triangles.nodes[indexed_shells_ * mesh_.nodes_per_element(2)];
-      for (unsigned corner = 0; shell != 0 && corner < 3; ++corner)
-        shell_edges_.try_emplace({nodes[corner], nodes[(corner + 1) % 3]}, shell, corner);
-    }
-    const Index* ends = &mesh_.lines.nodes[line * mesh_.nodes_per_element(1)];
+  std::string edge_row(int block, Index line, Facet facet) {
+    if (!std::exchange(are_edges_indexed_, true)) index_shell_edges();
+    const std::span<const Index> ends = element_corners(mesh_, block, line);
     auto found = shell_edges_.find({ends[0], ends[1]});
     if (found == shell_edges_.end()) found = shell_edges_.find({ends[1], ends[0]});
     if (found == shell_edges_.end()) {
@@ -298,11 +340,15 @@ class Writer {
     return fmt::format("{}, {}\n", shell, edge_label(facet, corner));
   }
 
-  [[nodiscard]] std::size_t count_ungrouped(int dimension) const {
-    const std::vector<Index>& tags = mesh_.elements(dimension).tags;
-    if (tags.empty()) return mesh_.element_count(dimension);
-    return static_cast<std::size_t>(
-        std::ranges::count_if(tags, [&](Index tag) { return mesh_.tags[tag].groups.empty(); }));
+  /// Those that are neither written nor carry a set.
+  [[nodiscard]] std::size_t count_ungrouped(int block) const {
+    const std::vector<Index>& tags = elements_of(mesh_, block).tags;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < count_of(mesh_, block); ++i) {
+      const bool is_written = block > 0 && element_numbers_[block][i] != 0;
+      if (!is_written && (tags.empty() || mesh_.tags[tags[i]].groups.empty())) ++count;
+    }
+    return count;
   }
 
   void warn_of_losses() const {
@@ -313,12 +359,10 @@ class Writer {
       if (std::ranges::find(lost, text) == lost.end()) lost.push_back(text);
     };
     for (const Field& field : mesh_.point_fields) add_field(field);
-    for (int dimension = 3; dimension >= 0; --dimension) {
-      for (const Field& field : mesh_.elements(dimension).fields) add_field(field);
-      if (const std::size_t count = dimension < 3 ? count_ungrouped(dimension) : 0; count > 0) {
-        lost.push_back(counted(count, simplex_names[static_cast<std::size_t>(dimension)]) +
-                       " in no group");
-      }
+    for (const int block : blocks_in(mesh_, {3, 2, 1, 0})) {
+      for (const Field& field : elements_of(mesh_, block).fields) add_field(field);
+      if (const std::size_t count = block != 3 ? count_ungrouped(block) : 0; count > 0)
+        lost.push_back(counted(count, noun_of(mesh_, block)) + " in no group");
     }
     if (loose_triangles_ > 0)
       lost.push_back(counted(loose_triangles_, "triangle") + " on no tetrahedron");
@@ -328,8 +372,8 @@ class Writer {
   }
 
   /// The number that each element was written under, or 0.
-  std::vector<Index>& numbers_of(int dimension) {
-    return element_numbers_[static_cast<std::size_t>(dimension)];
+  std::vector<Index>& numbers_of(int block) {
+    return element_numbers_[static_cast<std::size_t>(block)];
   }
 
   const FileContext& file_;
@@ -337,14 +381,16 @@ class Writer {
   Sink sink_;
   NodeNumbers node_numbers_;
   OutputSets sets_;
-  std::array<std::vector<Index>, 4> element_numbers_;
+  std::vector<std::vector<Index>> element_numbers_;
   Index element_count_ = 0;
   /// Without them, the elements are counted as they are written.
   std::optional<ElementNumbers> own_numbers_;
   /// From the ends of an edge to the number of its shell and the corner that it starts at.
   std::map<std::pair<Index, Index>, std::pair<Index, unsigned>> shell_edges_;
   std::set<const Field*> written_fields_;
-  std::size_t indexed_shells_ = 0, loose_triangles_ = 0, loose_lines_ = 0;
+  std::optional<SolidFaces> solid_faces_;
+  bool are_edges_indexed_ = false;
+  std::size_t loose_triangles_ = 0, loose_lines_ = 0;
 };
 
 }  // namespace

@@ -2,29 +2,38 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+
+#include "common/mesh/blocks.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {
 
-constexpr std::int32_t second_order_tetrahedron = 11;
-
-// clang-format off
-constexpr auto element_types = std::to_array<ElementType>({
-    {4, 3, 4}, {11, 3, 10}, {29, 3, 20}, {30, 3, 35}, {31, 3, 56},
-    {137, 3, 16}, {32, 3, 22}, {33, 3, 28},
-    {2, 2, 3}, {9, 2, 6}, {21, 2, 10}, {23, 2, 15}, {25, 2, 21},
-    {20, 2, 9}, {22, 2, 12}, {24, 2, 15},
-    {1, 1, 2}, {8, 1, 3}, {26, 1, 4}, {27, 1, 5}, {28, 1, 6},
-    {15, 0, 1},
-    {3, 2, 4, "quadrangle"}, {16, 2, 8, "quadrangle"}, {10, 2, 9, "quadrangle"},
-    {39, 2, 12, "quadrangle"}, {36, 2, 16, "quadrangle"}, {37, 2, 25, "quadrangle"},
-    {5, 3, 8, "hexahedron"}, {17, 3, 20, "hexahedron"}, {12, 3, 27, "hexahedron"},
-    {99, 3, 32, "hexahedron"}, {92, 3, 64, "hexahedron"}, {93, 3, 125, "hexahedron"},
-    {6, 3, 6, "prism"}, {18, 3, 15, "prism"}, {13, 3, 18, "prism"}, {90, 3, 40, "prism"},
-    {7, 3, 5, "pyramid"}, {19, 3, 13, "pyramid"}, {14, 3, 14, "pyramid"}, {118, 3, 30, "pyramid"},
-});
-// clang-format on
+constexpr auto element_types = [] {
+  using enum CellShape;
+  // After "Node ordering" in the Gmsh manual.
+  const NodeOrder tet{tetrahedron, "0 1 2 3 01 12 02 03 23 13"};
+  const NodeOrder pyr{pyramid, "0 1 2 3 4 01 03 04 12 14 23 24 34 0123"};
+  const NodeOrder pri{prism, "0 1 2 3 4 5 01 02 03 12 14 25 34 35 45 0134 0235 1245"};
+  const NodeOrder hex{hexahedron,
+                      "0 1 2 3 4 5 6 7 01 03 04 12 15 23 26 37 45 47 56 67 "
+                      "0123 0145 0347 1256 2367 4567 01234567"};
+  // clang-format off
+  return std::to_array<ElementType>({
+      {4, tetrahedron, 4}, {11, tetrahedron, 10, tet}, {29, tetrahedron, 20}, {30, tetrahedron, 35},
+      {31, tetrahedron, 56}, {137, tetrahedron, 16}, {32, tetrahedron, 22}, {33, tetrahedron, 28},
+      {2, triangle, 3}, {9, triangle, 6}, {21, triangle, 10}, {23, triangle, 15},
+      {25, triangle, 21}, {20, triangle, 9}, {22, triangle, 12}, {24, triangle, 15},
+      {1, line, 2}, {8, line, 3}, {26, line, 4}, {27, line, 5}, {28, line, 6},
+      {15, std::nullopt, 1},
+      {3, quadrangle, 4}, {16, quadrangle, 8}, {10, quadrangle, 9},
+      {39, quadrangle, 12}, {36, quadrangle, 16}, {37, quadrangle, 25},
+      {5, hexahedron, 8}, {17, hexahedron, 20, hex}, {12, hexahedron, 27, hex},
+      {99, hexahedron, 32}, {92, hexahedron, 64}, {93, hexahedron, 125},
+      {6, prism, 6, pri}, {18, prism, 15, pri}, {13, prism, 18, pri}, {90, prism, 40, pri},
+      {7, pyramid, 5}, {19, pyramid, 13, pyr}, {14, pyramid, 14, pyr}, {118, pyramid, 30},
+  });
+  // clang-format on
+}();
 
 }  // namespace
 
@@ -33,15 +42,8 @@ const ElementType* find_element_type(std::int32_t code) {
   return found == element_types.end() ? nullptr : &*found;
 }
 
-const ElementType& simplex_type(const MeshData& mesh, int dimension) {
-  return *std::ranges::find_if(element_types, [&](const ElementType& type) {
-    return type.dimension == dimension && type.node_count == mesh.nodes_per_element(dimension);
-  });
-}
-
-void swap_node_order(const ElementType& type, std::span<Index> nodes) {
-  // Gmsh ends with the edges 23 and 13; VTK, with 13 and 23.
-  if (type.code == second_order_tetrahedron) std::swap(nodes[8], nodes[9]);
+const ElementType& type_of(const MeshData& mesh, int block) {
+  return *(block == 0 ? find_element_type(15) : written_type(element_types, mesh, block));
 }
 
 }  // namespace tetrefine::io::gmsh

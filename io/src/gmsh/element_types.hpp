@@ -2,28 +2,23 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string_view>
+#include <optional>
 
-#include "tetrefine/mesh_data.hpp"
+#include "common/mesh/shapes.hpp"
 
 namespace tetrefine::io::gmsh {
 
 struct ElementType {
   std::int32_t code = 0;
-  int dimension = 0;
+  /// Nothing for a point.
+  std::optional<CellShape> shape;
   std::size_t node_count = 0;
-  /// Empty for a point, line, triangle or tetrahedron.
-  std::string_view other_shape;
+  NodeOrder order;
 };
 
 /// Null for a code that is not known.
 [[nodiscard]] const ElementType* find_element_type(std::int32_t code);
 
-/// The point, line, triangle or tetrahedron that the mesh has in that dimension.
-[[nodiscard]] const ElementType& simplex_type(const MeshData& mesh, int dimension);
-
-/// Changes the nodes from Gmsh's order to VTK's, or back.
-void swap_node_order(const ElementType& type, std::span<Index> nodes);
+[[nodiscard]] const ElementType& type_of(const MeshData& mesh, int block);
 
 }  // namespace tetrefine::io::gmsh

@@ -1,5 +1,6 @@
 #include "gmsh/elements.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 #include <utility>
@@ -55,10 +56,12 @@ ElementHead read_text_head(Input& input) {
 
 /// As Gmsh does. The direction of a cell means nothing.
 void turn_over(const ElementType& type, std::span<Index> nodes) {
-  if (type.dimension == 1) std::swap(nodes[0], nodes[1]);
-  if (type.dimension != 2) return;
-  std::swap(nodes[1], nodes[2]);
-  if (nodes.size() == 6) std::swap(nodes[3], nodes[5]);
+  if (type.shape == CellShape::line) std::swap(nodes[0], nodes[1]);
+  if (!type.shape || facts_of(*type.shape).dimension != 2) return;
+  const ShapeFacts& facts = facts_of(*type.shape);
+  std::ranges::reverse(nodes.subspan(1, facts.corners - 1));
+  if (nodes.size() > facts.corners)
+    std::ranges::reverse(nodes.subspan(facts.corners, facts.corners));
 }
 
 void read_vertices(Input& input, const NumberIndex& nodes, const ElementHead& head,
@@ -72,7 +75,7 @@ void read_vertices(Input& input, const NumberIndex& nodes, const ElementHead& he
     batch.vertices.push_back(vertex);
   }
   const auto element = std::span(batch.vertices).last(head.type->node_count);
-  swap_node_order(*head.type, element);
+  head.type->order.to_mesh(element);
   if (head.is_reversed) turn_over(*head.type, element);
   batch.heads.push_back(head);
 }
@@ -90,10 +93,10 @@ void read_elements(Input& input, std::size_t count, const NumberIndex& nodes, Me
       const ElementType& type = *head.type;
       if (const Index tag = tag_of(head); tag == no_index) {
         builder.skip_element(head.number);
-      } else if (type.other_shape.empty()) {
-        builder.add_simplex(type.dimension, {next, type.node_count}, tag, head.number);
+      } else if (type.shape) {
+        builder.add_cell(*type.shape, {next, type.node_count}, tag, head.number);
       } else {
-        builder.add_other_shape(type.other_shape, head.number);
+        builder.add_simplex(0, {next, 1}, tag, head.number);
       }
       next += type.node_count;
     }

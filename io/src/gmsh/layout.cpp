@@ -5,7 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "common/mesh/blocks.hpp"
 #include "common/records/element_numbers.hpp"
+#include "gmsh/write_periodic.hpp"
 
 namespace tetrefine::io::gmsh {
 namespace {
@@ -28,17 +30,21 @@ class FreeNumbers {
 
 /// Lists each element once, and makes an entity of each tag at its first use.
 Layer list_elements(const MeshData& mesh, int dimension) {
-  const std::vector<Index>& tags = mesh.elements(dimension).tags;
   Layer layer;
-  layer.listings.resize(mesh.element_count(dimension));
+  // The last stands for elements that have no tag.
   std::vector<Index> tag_to_entity(mesh.tags.size() + 1, no_index);
-  for (Index element = 0; element < layer.listings.size(); ++element) {
-    Index& entity = tag_to_entity[tags.empty() ? 0 : tags[element]];
-    if (entity == no_index) {
-      entity = static_cast<Index>(layer.entities.size());
-      layer.entities.push_back(tags.empty() ? Tag{} : mesh.tags[tags[element]]);
+  for (const int block : blocks_in(mesh, {dimension})) {
+    const std::vector<Index>& tags = elements_of(mesh, block).tags;
+    std::vector<Listing>& listings = layer.runs.emplace_back(Run{block}).listings;
+    listings.resize(count_of(mesh, block));
+    for (Index element = 0; element < listings.size(); ++element) {
+      Index& entity = tags.empty() ? tag_to_entity.back() : tag_to_entity[tags[element]];
+      if (entity == no_index) {
+        entity = static_cast<Index>(layer.entities.size());
+        layer.entities.push_back(tags.empty() ? Tag{} : mesh.tags[tags[element]]);
+      }
+      listings[element] = {element, entity};
     }
-    layer.listings[element] = {element, entity};
   }
   for (const Group& group : mesh.groups) {
     if (group.dimension == dimension) layer.names.push_back(group);
@@ -77,17 +83,17 @@ void make_groups_positive(const FileContext& file, Layer& layer, int dimension) 
   }
 }
 
-void repeat_for_groups(Layer& layer) {
+void repeat_for_groups(const Layer& layer, Run& run) {
   std::vector<Listing> repeated;
-  repeated.reserve(layer.listings.size());
-  for (const Listing& listing : layer.listings) {
+  repeated.reserve(run.listings.size());
+  for (const Listing& listing : run.listings) {
     const std::vector<std::int32_t>& groups = layer.entities[listing.entity].groups;
     if (groups.empty()) repeated.push_back(listing);
     for (const std::int32_t group : groups) {
       repeated.push_back({listing.element, listing.entity, group});
     }
   }
-  layer.listings = std::move(repeated);
+  run.listings = std::move(repeated);
 }
 
 bool has_element_numbers(const MeshData& mesh) {
@@ -98,8 +104,8 @@ bool has_element_numbers(const MeshData& mesh) {
 void number_listings(const FileContext& file, const MeshData& mesh, GmshVersion version,
                      Layout& layout) {
   auto repeats = static_cast<std::int64_t>(layout.listing_count());
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    repeats -= static_cast<std::int64_t>(mesh.element_count(dimension));
+  for (int block = 0; block < block_count(mesh); ++block) {
+    repeats -= static_cast<std::int64_t>(count_of(mesh, block));
   }
   const ElementNumbers numbers(mesh, version == GmshVersion::v2_2
                                          ? std::numeric_limits<std::int32_t>::max() - repeats
@@ -111,14 +117,20 @@ void number_listings(const FileContext& file, const MeshData& mesh, GmshVersion 
   std::int64_t highest = numbers.highest();
   bool counts_from_one = true;
   layout.numbers.reserve(layout.listing_count());
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    Index last = no_index;
-    for (const Listing& listing : layout.layers[dimension].listings) {
-      const bool is_repeat = std::exchange(last, listing.element) == listing.element;
-      layout.numbers.push_back(is_repeat ? ++highest : numbers.of(dimension, listing.element));
-      counts_from_one &= std::cmp_equal(layout.numbers.back(), layout.numbers.size());
+  const auto add = [&](std::int64_t number) {
+    layout.numbers.push_back(number);
+    counts_from_one &= std::cmp_equal(number, layout.numbers.size());
+  };
+  for (const Layer& layer : layout.layers) {
+    for (const Run& run : layer.runs) {
+      Index last = no_index;
+      for (const Listing& listing : run.listings) {
+        const bool is_repeat = std::exchange(last, listing.element) == listing.element;
+        add(is_repeat ? ++highest : numbers.of(run.block, listing.element));
+      }
     }
   }
+  for (std::size_t i = 0; i < layout.anchors.size(); ++i) add(++highest);
   if (counts_from_one) layout.numbers.clear();
 }
 
@@ -130,19 +142,24 @@ Layout lay_out(const FileContext& file, const MeshData& mesh, GmshVersion versio
     Layer& layer = layout.layers[dimension] = list_elements(mesh, dimension);
     number_entities(layer);
     make_groups_positive(file, layer, dimension);
-    if (version == GmshVersion::v2_2) {
-      repeat_for_groups(layer);
-    } else if (!std::ranges::is_sorted(layer.listings, {}, &Listing::entity)) {
-      std::ranges::stable_sort(layer.listings, {}, &Listing::entity);
+    for (Run& run : layer.runs) {
+      if (version == GmshVersion::v2_2) {
+        repeat_for_groups(layer, run);
+      } else if (!std::ranges::is_sorted(run.listings, {}, &Listing::entity)) {
+        std::ranges::stable_sort(run.listings, {}, &Listing::entity);
+      }
     }
   }
+  add_links(mesh, version, layout);
   if (has_element_numbers(mesh)) number_listings(file, mesh, version, layout);
   return layout;
 }
 
 std::size_t Layout::listing_count() const {
-  std::size_t count = 0;
-  for (const Layer& layer : layers) count += layer.listings.size();
+  std::size_t count = anchors.size();
+  for (const Layer& layer : layers) {
+    for (const Run& run : layer.runs) count += run.listings.size();
+  }
   return count;
 }
 

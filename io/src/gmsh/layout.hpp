@@ -17,21 +17,43 @@ struct Listing {
   std::int32_t group = 0;
 };
 
+/// The elements of one block. Version 4 keeps those of an entity together.
+struct Run {
+  int block = 0;
+  std::vector<Listing> listings;
+};
+
 /// The elements of one dimension as a file lists them.
 struct Layer {
   /// One for each tag in use, with positive groups and a positive entity number of its own.
   std::vector<Tag> entities;
-  /// Version 4 keeps those of an entity together.
-  std::vector<Listing> listings;
+  std::vector<Run> runs;
   std::vector<Group> names;
+};
+
+/// One entry of $Periodic.
+struct Link {
+  const Period* period = nullptr;
+  Period::EntityLink entities;
+  std::vector<std::array<Index, 2>> pairs;
+};
+
+/// A point element that is no part of the mesh, but makes an entity exist for a link.
+struct Anchor {
+  Index vertex = 0;
+  std::int32_t entity = 0;
 };
 
 struct Layout {
   /// By dimension.
   std::array<Layer, 4> layers;
-  /// Those of the listings, through all the layers. Empty if they count from 1.
+  std::vector<Link> links;
+  std::vector<Anchor> anchors;
+  /// Those of the listings, through all the layers, then of the anchors. Empty if they count
+  /// from 1.
   std::vector<std::int64_t> numbers;
 
+  /// With the anchors.
   [[nodiscard]] std::size_t listing_count() const;
   [[nodiscard]] std::int64_t number_at(std::size_t place) const {
     return numbers.empty() ? static_cast<std::int64_t>(place) + 1 : numbers[place];

@@ -14,22 +14,24 @@
 #include "gmsh/entities.hpp"
 #include "gmsh/input.hpp"
 #include "gmsh/nodes.hpp"
+#include "gmsh/periodic.hpp"
 #include "gmsh/views.hpp"
 
 namespace tetrefine::io {
 namespace gmsh {
 namespace {
 
-/// Whether a line or triangle is listed again, in another group and the other way round.
+/// Whether a line or face is listed again, in another group and the other way round.
 bool is_listed_both_ways(const MeshData& mesh) {
-  for (const int dimension : {1, 2}) {
-    const Elements& elements = mesh.elements(dimension);
-    const std::vector<Index> firsts = find_first_listings(mesh, dimension);
+  for (const int block : blocks_in(mesh, {1, 2})) {
+    const Elements& elements = elements_of(mesh, block);
+    const std::vector<Index> firsts = find_first_listings(mesh, block);
     for (std::size_t i = 0; i < firsts.size(); ++i) {
       if (elements.tags[i] == elements.tags[firsts[i]]) continue;
-      const Index* first = element_nodes(mesh, dimension, firsts[i]).data();
-      const Index* again = element_nodes(mesh, dimension, i).data();
-      if (dimension == 1 ? *first != *again : !turn_alike(first, again)) return true;
+      const std::span<const Index> first = element_corners(mesh, block, firsts[i]);
+      const Index* again = element_nodes(mesh, block, i).data();
+      if (first.size() == 2 ? first[0] != *again : !turn_alike(first.data(), again, first.size()))
+        return true;
     }
   }
   return false;
@@ -55,7 +57,9 @@ class Reader {
                               : is_listed_both_ways(builder_.mesh())) {
       file.leave_out("the directions of groups that oppose an earlier group of the same elements");
     }
+    builder_.settle_order();
     std::move(views_).finish(notes_);
+    add_periods(file, std::move(links_), nodes_, notes_, builder_);
     builder_.mesh().inserted_vertices = notes_.vertices("inserted", file, builder_.mesh());
     MeshData mesh = std::move(builder_).finish();
     warn_of_gaps(file, mesh);
@@ -109,6 +113,8 @@ class Reader {
       read_nodes(title);
     } else if (title == "$Elements" || title == "$ELM") {
       read_elements(title);
+    } else if (title == "$Periodic" && input_.version() > 0) {
+      read_links(input_, links_);
     } else if (title == "$NodeData") {
       views_.read_node_data(input_, nodes_);
     } else if (title == "$ElementData") {
@@ -178,6 +184,7 @@ class Reader {
   Views views_;
   Entities entities_;
   NumberIndex nodes_;
+  std::vector<ReadLink> links_;
   Notes notes_;
   DistinctNames skipped_;
 };

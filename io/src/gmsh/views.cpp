@@ -59,10 +59,9 @@ void extend(View& view, std::size_t row_count, Allowance& allowance) {
   view.values.resize(row_count * view.width, gap);
 }
 
-/// Reads one section into its view, and calls `on_row(view, position)` for each row.
-template <typename OnRow>
+/// Reads one section into its view.
 void read_section(Input& input, ViewList& views, Allowance& allowance, const NumberIndex& owners,
-                  std::size_t owner_count, std::string_view noun, OnRow on_row) {
+                  std::size_t owner_count, std::string_view noun) {
   const Header header = read_header(input);
   View& view = find_view(views, header);
   extend(view, owner_count, allowance);
@@ -82,7 +81,6 @@ void read_section(Input& input, ViewList& views, Allowance& allowance, const Num
       overwrites |= !std::isnan(slot) && slot != value;
       slot = value;
     }
-    on_row(view, owner);
   }
   if (strays > 0) {
     input.file().leave_out("the values of {} for {} that the file lacks", excerpt(view.name),
@@ -134,9 +132,14 @@ std::optional<Step> step_named(std::string_view field) {
   return step.number >= 0 && step_name(step) == field ? std::optional(step) : std::nullopt;
 }
 
+std::string owner_name(const MeshData& mesh, int block) {
+  const std::string noun(noun_of(mesh, block));
+  return block < first_other_block ? noun
+                                   : noun + std::to_string(order_of(other_cells(mesh, block)));
+}
+
 void Views::read_node_data(Input& input, const NumberIndex& nodes) {
-  read_section(input, node_views_, allowance_, nodes, builder_.mesh().vertices.size(), "node",
-               [](View&, Index) {});
+  read_section(input, node_views_, allowance_, nodes, builder_.mesh().vertices.size(), "node");
 }
 
 void Views::read_element_data(Input& input) {
@@ -145,14 +148,7 @@ void Views::read_element_data(Input& input) {
     elements_ = NumberIndex(input.file(), builder_.listed_numbers(), "element");
     indexed_elements_ = builder_.listed_count();
   }
-  const auto note_dimension = [&](View& view, Index place) {
-    // NaN only fills the rows of the elements that lack the field.
-    const auto row = std::span(view.values).subspan(place * view.width, view.width);
-    if (std::ranges::all_of(row, [](double value) { return std::isnan(value); })) return;
-    view.dimensions |= builder_.listed_dimension(place);
-  };
-  read_section(input, element_views_, allowance_, elements_, indexed_elements_, "element",
-               note_dimension);
+  read_section(input, element_views_, allowance_, elements_, indexed_elements_, "element");
 }
 
 void Views::finish(const Notes& notes) && {
@@ -163,19 +159,20 @@ void Views::finish(const Notes& notes) && {
   }
   for (View& view : element_views_.all) {
     extend(view, builder_.listed_count(), allowance_);
-    builder_.add_element_field(take_field(view, element_views_), view.dimensions);
+    // NaN only fills the rows of the elements that lack the field.
+    const Blocks blocks = builder_.blocks_with_values(view.values, view.width);
+    builder_.add_element_field(take_field(view, element_views_), blocks);
   }
   join_parts(mesh.point_fields, notes.fields_of("node"));
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    join_parts(mesh.elements(dimension).fields, notes.fields_of(simplex_names[dimension]));
+  for (int block = 0; block < block_count(mesh); ++block) {
+    join_parts(elements_of(mesh, block).fields, notes.fields_of(owner_name(mesh, block)));
   }
 }
 
 void warn_of_gaps(const FileContext& file, const MeshData& mesh) {
   warn_of_gaps(file, mesh.point_fields, "node");
-  for (int dimension = 3; dimension >= 0; --dimension) {
-    warn_of_gaps(file, mesh.elements(dimension).fields,
-                 simplex_names[static_cast<std::size_t>(dimension)]);
+  for (const int block : blocks_in(mesh, {3, 2, 1, 0})) {
+    warn_of_gaps(file, elements_of(mesh, block).fields, noun_of(mesh, block));
   }
 }
 

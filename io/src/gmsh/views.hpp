@@ -24,6 +24,9 @@ struct Step {
 /// The step that a field such as `u (step 2)` stands for.
 [[nodiscard]] std::optional<Step> step_named(std::string_view field);
 
+/// What the notes on a block's fields start with: `triangle`, or `prism2` for second order.
+[[nodiscard]] std::string owner_name(const MeshData& mesh, int block);
+
 /// The values of one name and time step, with a row for each node or listed element.
 struct View {
   std::string name;
@@ -32,8 +35,6 @@ struct View {
   double time = 0;
   /// NaN where the file gives none.
   std::vector<double> values;
-  /// For element data, the dimensions that have any value.
-  Dimensions dimensions;
 };
 
 /// The views of the nodes, or of the elements, in the order in which they first come.

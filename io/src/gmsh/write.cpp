@@ -8,6 +8,7 @@
 #include "gmsh/element_types.hpp"
 #include "gmsh/layout.hpp"
 #include "gmsh/output.hpp"
+#include "gmsh/write_periodic.hpp"
 #include "gmsh/write_views.hpp"
 
 namespace tetrefine::io {
@@ -46,16 +47,20 @@ class Writer {
       write_node_list();
       write_element_list();
     }
+    write_links(layout_, numbers_, output_);
     write_views(file_, mesh_, numbers_, layout_, output_);
     write_notes();
     output_.flush();
   }
 
  private:
+  /// In version 2: a group and an entity.
+  static constexpr std::int32_t tag_count = 2;
+
   /// meshio refuses binary data unless its rows are numbered 1, 2, 3... In text it takes any.
   [[nodiscard]] bool has_data_out_of_count() const {
-    for (int dimension = 0; dimension <= 3; ++dimension) {
-      if (!mesh_.elements(dimension).fields.empty() && !layout_.numbers.empty()) return true;
+    for (int block = 0; block < block_count(mesh_); ++block) {
+      if (!elements_of(mesh_, block).fields.empty() && !layout_.numbers.empty()) return true;
     }
     if (mesh_.point_fields.empty()) return false;
     for (Index vertex = 0; vertex < mesh_.vertices.size(); ++vertex) {
@@ -101,21 +106,26 @@ class Writer {
     output_.write("$EndPhysicalNames\n");
   }
 
-  [[nodiscard]] std::span<const Listing> members(int dimension, Index entity) const {
-    const std::vector<Listing>& all = layout_.layers[dimension].listings;
+  [[nodiscard]] static std::span<const Listing> members(const Run& run, Index entity) {
+    const std::vector<Listing>& all = run.listings;
     const auto before = [](const Listing& a, const Listing& b) { return a.entity < b.entity; };
     const auto [first, last] = std::equal_range(all.begin(), all.end(), Listing{0, entity}, before);
     return {first, last};
   }
 
-  void write_extent(int dimension, std::span<const Listing> listings) {
-    const Point first =
-        mesh_.vertices[element_nodes(mesh_, dimension, listings[0].element).front()];
-    if (dimension == 0) return output_.point(first);
-    Box box{first, first};
-    for (const Listing& listing : listings) {
-      for (const Index vertex : element_nodes(mesh_, dimension, listing.element))
-        box.add(mesh_.vertices[vertex]);
+  void write_extent(int dimension, Index entity) {
+    Box box{};
+    bool is_first = true;
+    for (const Run& run : layout_.layers[dimension].runs) {
+      const std::span<const Listing> listings = members(run, entity);
+      if (listings.empty()) continue;
+      const Point first = mesh_.vertices[element_nodes(mesh_, run.block, listings[0].element)[0]];
+      if (dimension == 0) return output_.point(first);
+      if (std::exchange(is_first, false)) box = {first, first};
+      for (const Listing& listing : listings) {
+        for (const Index vertex : element_nodes(mesh_, run.block, listing.element))
+          box.add(mesh_.vertices[vertex]);
+      }
     }
     output_.point(box.low);
     output_.point(box.high);
@@ -129,7 +139,7 @@ class Writer {
       Index entity = 0;
       for (const Tag& tag : layout_.layers[dimension].entities) {
         output_.int32(tag.entity);
-        write_extent(dimension, members(dimension, entity++));
+        write_extent(dimension, entity++);
         output_.size(tag.groups.size());
         for (const std::int32_t group : tag.groups) output_.int32(group);
         if (dimension > 0) output_.size(0);  // no bounding entities
@@ -183,72 +193,88 @@ class Writer {
     output_.end_section("Nodes");
   }
 
-  void end_element(const ElementType& type, const Listing& listing) {
-    std::array<Index, 10> nodes{};
-    std::ranges::copy(element_nodes(mesh_, type.dimension, listing.element), nodes.begin());
-    swap_node_order(type, nodes);
-    for (std::size_t i = 0; i < type.node_count; ++i) output_.size(numbers_.of(nodes[i]));
+  void end_element(const ElementType& type, std::span<const Index> nodes) {
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      output_.size(numbers_.of(nodes[type.order.place(i)]));
     output_.end_row();
+  }
+
+  /// Calls `visit(block, entity, listings)` for each block of version 4.
+  template <typename Visit>
+  void for_each_element_block(Visit visit) const {
+    for (const Layer& layer : layout_.layers) {
+      for (const Run& run : layer.runs) {
+        for (Index entity = 0; entity < layer.entities.size(); ++entity) {
+          const std::span<const Listing> listings = members(run, entity);
+          if (!listings.empty()) visit(run.block, layer.entities[entity].entity, listings);
+        }
+      }
+    }
   }
 
   void write_element_blocks() {
     std::size_t blocks = 0;
-    for (const Layer& layer : layout_.layers) blocks += layer.entities.size();
+    for_each_element_block([&](auto...) { ++blocks; });
     const std::size_t count = layout_.listing_count();
     output_.write("$Elements\n");
     std::ranges::minmax_result<std::int64_t> range{1, static_cast<std::int64_t>(count)};
     if (!layout_.numbers.empty()) range = std::ranges::minmax(layout_.numbers);
     write_block_counts(blocks, count, range.min, range.max);
-    for (int dimension = 0; dimension <= 3; ++dimension) {
-      for (Index entity = 0; entity < layout_.layers[dimension].entities.size(); ++entity) {
-        write_element_block(simplex_type(mesh_, dimension), entity);
+    for_each_element_block([&](int block, std::int32_t entity, std::span<const Listing> listings) {
+      const ElementType& type = type_of(mesh_, block);
+      write_block_head(dimension_of(mesh_, block), entity, type.code, listings.size());
+      for (const Listing& listing : listings) {
+        output_.size(layout_.number_at(next_place_++));
+        end_element(type, element_nodes(mesh_, block, listing.element));
       }
-    }
+    });
     output_.end_section("Elements");
-  }
-
-  void write_element_block(const ElementType& type, Index entity) {
-    const std::span<const Listing> listings = members(type.dimension, entity);
-    const Tag& tag = layout_.layers[type.dimension].entities[entity];
-    write_block_head(type.dimension, tag.entity, type.code, listings.size());
-    for (const Listing& listing : listings) {
-      output_.size(layout_.number_at(next_place_++));
-      end_element(type, listing);
-    }
   }
 
   void write_element_list() {
     output_.print("$Elements\n{}\n", layout_.listing_count());
-    for (int dimension = 0; dimension <= 3; ++dimension) {
-      write_element_run(simplex_type(mesh_, dimension), layout_.layers[dimension]);
+    for (const Layer& layer : layout_.layers) {
+      for (const auto& [block, listings] : layer.runs) {
+        const ElementType& type = type_of(mesh_, block);
+        begin_run(type, listings.size());
+        for (const Listing& listing : listings) {
+          write_listing(type, listing.group, layer.entities[listing.entity].entity,
+                        element_nodes(mesh_, block, listing.element));
+        }
+      }
     }
+    const ElementType& point = type_of(mesh_, 0);
+    begin_run(point, layout_.anchors.size());
+    for (const Anchor& anchor : layout_.anchors)
+      write_listing(point, 0, anchor.entity, {&anchor.vertex, 1});
     output_.end_section("Elements");
   }
 
   /// In binary, the type and the count of tags are given once for the run.
-  void write_element_run(const ElementType& type, const Layer& layer) {
-    constexpr std::int32_t tag_count = 2;
-    if (output_.is_binary() && !layer.listings.empty()) {
+  void begin_run(const ElementType& type, std::size_t count) {
+    if (!output_.is_binary() || count == 0) return;
+    output_.int32(type.code);
+    output_.size(count);
+    output_.int32(tag_count);
+  }
+
+  void write_listing(const ElementType& type, std::int32_t group, std::int32_t entity,
+                     std::span<const Index> nodes) {
+    output_.size(layout_.number_at(next_place_++));
+    if (!output_.is_binary()) {
       output_.int32(type.code);
-      output_.size(layer.listings.size());
       output_.int32(tag_count);
     }
-    for (const Listing& listing : layer.listings) {
-      output_.size(layout_.number_at(next_place_++));
-      if (!output_.is_binary()) {
-        output_.int32(type.code);
-        output_.int32(tag_count);
-      }
-      output_.int32(listing.group);
-      output_.int32(layer.entities[listing.entity].entity);
-      end_element(type, listing);
-    }
+    output_.int32(group);
+    output_.int32(entity);
+    end_element(type, nodes);
   }
 
   /// They come last, where a reader that knows few sections has stopped.
   void write_notes() {
-    const std::string notes =
-        view_notes(mesh_, layout_) + node_notes("inserted", mesh_.inserted_vertices, numbers_);
+    const std::string notes = view_notes(mesh_, layout_) +
+                              node_notes("inserted", mesh_.inserted_vertices, numbers_) +
+                              anchor_notes(layout_);
     if (!notes.empty()) output_.print("$Comments\n{}$EndComments\n", notes);
   }
 

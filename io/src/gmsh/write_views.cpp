@@ -14,23 +14,24 @@
 namespace tetrefine::io::gmsh {
 namespace {
 
-/// The fields of one name and width, by dimension; null where there is none.
+/// The fields of one name and width, by block; null where there is none.
 struct SharedField {
   const Field* first = nullptr;
-  std::array<const Field*, 4> by_dimension{};
+  std::vector<const Field*> by_block;
 };
 
-std::vector<SharedField> join_dimensions(const MeshData& mesh) {
+std::vector<SharedField> join_blocks(const MeshData& mesh) {
   std::vector<SharedField> joined;
-  for (int dimension = 3; dimension >= 0; --dimension) {
-    for (const Field& field : mesh.elements(dimension).fields) {
+  for (const int block : blocks_in(mesh, {3, 2, 1, 0})) {
+    for (const Field& field : elements_of(mesh, block).fields) {
       const auto found = std::ranges::find_if(joined, [&](const SharedField& other) {
         return other.first->name == field.name && other.first->width == field.width &&
-               other.by_dimension[dimension] == nullptr;
+               other.by_block[block] == nullptr;
       });
       SharedField& shared =
           found != joined.end() ? *found : joined.emplace_back(SharedField{&field});
-      shared.by_dimension[dimension] = &field;
+      shared.by_block.resize(block_count(mesh));
+      shared.by_block[block] = &field;
     }
   }
   return joined;
@@ -116,22 +117,28 @@ void write_views(const FileContext& file, const MeshData& mesh, const NodeNumber
   // Every element gets a row, since some readers go by position and ignore the numbers.
   const auto write_element_rows = [&](const SharedField& field, const Part& part) {
     std::size_t place = 0;
-    for (int dimension = 0; dimension <= 3; ++dimension) {
-      for (const Listing& listing : layout.layers[dimension].listings) {
-        write_row(output, layout.number_at(place++), field.by_dimension[dimension], listing.element,
-                  part);
+    for (const Layer& layer : layout.layers) {
+      for (const auto& [block, listings] : layer.runs) {
+        for (const Listing& listing : listings) {
+          write_row(output, layout.number_at(place++), field.by_block[block], listing.element,
+                    part);
+        }
       }
     }
+    for (std::size_t i = 0; i < layout.anchors.size(); ++i) {
+      write_row(output, layout.number_at(place++), nullptr, 0, part);
+    }
   };
-  write_sections(file, output, "ElementData", join_dimensions(mesh), layout.listing_count(),
+  write_sections(file, output, "ElementData", join_blocks(mesh), layout.listing_count(),
                  write_element_rows);
 }
 
 std::string view_notes(const MeshData& mesh, const Layout& layout) {
   std::string notes = notes_on(mesh.point_fields, "node", {});
   for (int dimension = 3; dimension >= 0; --dimension) {
-    notes += notes_on(mesh.elements(dimension).fields, simplex_names[dimension],
-                      layout.layers[dimension].listings);
+    for (const auto& [block, listings] : layout.layers[dimension].runs) {
+      notes += notes_on(elements_of(mesh, block).fields, owner_name(mesh, block), listings);
+    }
   }
   return notes;
 }

@@ -10,20 +10,15 @@ namespace {
 
 /// Common sections that are not read, so that a warning about a binary file can name them.
 constexpr auto unread_keywords = std::to_array<Keyword>({
-    {"RequiredQuadrilaterals", 18},
     {"TangentAtEdgeVertices", 19},
     {"NormalAtVertices", 20},
     {"NormalAtTriangleVertices", 21},
     {"AngleOfCornerBound", 23},
-    {"SolAtPyramids", 26},
     {"SubDomainFromGeom", 29},
     {"BoundingBox", 50},
     {"Tangents", 59},
     {"Normals", 60},
     {"TangentAtVertices", 61},
-    {"SolAtQuadrilaterals", 65},
-    {"SolAtPrisms", 67},
-    {"SolAtHexahedra", 68},
     {"Iterations", 77},
     {"Time", 78},
     {"Comments", 81},
@@ -46,6 +41,15 @@ Keyword find_keyword(Matches matches, Keyword otherwise) {
 }
 
 }  // namespace
+
+std::optional<int> block_of(const MeshData& mesh, int owner) {
+  using enum CellShape;
+  constexpr std::array owned{line, triangle, tetrahedron, quadrangle, pyramid, prism, hexahedron};
+  for (int block = 1; owner > 0 && block < block_count(mesh); ++block) {
+    if (shape_of(mesh, block) == owned.at(owner - 1) && count_of(mesh, block) > 0) return block;
+  }
+  return owner < first_other_block ? std::optional(owner) : std::nullopt;
+}
 
 Keyword keyword_named(std::string_view name) {
   const std::string lower = lower_case(name);

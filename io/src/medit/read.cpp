@@ -46,7 +46,10 @@ class Reader {
       read_elements(body, *shape);
       body.check_section_end();
     }
-    read_inserted(input.notes());
+    builder_.settle_order();
+    const Notes notes = input.notes();
+    read_inserted(notes);
+    mesh_.periods = notes.periods(file_);
     read_marks();
     keep_references();
     file_.leave_out_sections(skipped_);
@@ -107,24 +110,22 @@ class Reader {
 
   void read_elements(Input& input, const Shape& shape) {
     const std::size_t count = input.count(shape.node_count + 1, "element");
-    if (shape.other_shape.empty()) builder_.reserve(shape.dimension, count);
+    const ShapeFacts& facts = facts_of(shape.shape);
+    if (facts.is_simplex()) builder_.reserve(facts.dimension, count);
     const auto parse_element = [&shape, vertices = mesh_.vertices.size()](Input& record,
                                                                           ShapeBatch& batch) {
       for (std::size_t i = 0; i < shape.node_count; ++i) {
         batch.nodes.push_back(record.position(vertices, "node"));
       }
+      shape.order.to_mesh(std::span(batch.nodes).last(shape.node_count));
       batch.references.push_back(record.reference());
     };
     const auto take = [&, before = builder_.listed_count()](const ShapeBatch& batch) {
       const Index* nodes = batch.nodes.data();
       for (const std::int32_t reference : batch.references) {
         const auto number = static_cast<std::int64_t>(builder_.listed_count() - before) + 1;
-        if (shape.other_shape.empty()) {
-          builder_.add_simplex(shape.dimension, {nodes, shape.node_count},
-                               builder_.tags().add(reference, 0), number);
-        } else {
-          builder_.add_other_shape(shape.other_shape, number);
-        }
+        builder_.add_cell(shape.shape, {nodes, shape.node_count}, builder_.tags().add(reference, 0),
+                          number);
         nodes += shape.node_count;
       }
     };
@@ -148,10 +149,8 @@ class Reader {
   }
 
   /// `no_index` for a vertex that is required only because it was inserted.
-  Index read_marked(Input& input, const Mark& mark) {
-    if (mark.dimension > 0) {
-      return input.position(mesh_.element_count(mark.dimension), simplex_names[mark.dimension]);
-    }
+  Index read_marked(Input& input, const Mark& mark, int block) {
+    if (block > 0) return input.position(count_of(mesh_, block), noun_of(mesh_, block));
     const Index vertex = input.position(mesh_.vertices.size(), "node");
     const bool is_point =
         &mark == &corners_mark || !std::ranges::binary_search(only_inserted_, vertex);
@@ -161,18 +160,24 @@ class Reader {
   void read_marks() {
     std::map<const Mark*, std::vector<Index>> marked;
     for (auto& [mark, body] : marks_) {
+      const std::optional<int> block = block_of(mesh_, mark->owner);
+      if (!block) {
+        skipped_.add(mark->keyword.name);
+        continue;
+      }
       for (std::size_t i = body.count(1, "mark"); i > 0; --i) {
-        const Index element = read_marked(body, *mark);
+        const Index element = read_marked(body, *mark, *block);
         if (element != no_index) marked[mark].push_back(element);
       }
       body.check_section_end();
     }
     for (const auto& [mark, elements] : marked) {
-      Field::Integers flags(mesh_.element_count(mark->dimension));
+      const int block = block_of(mesh_, mark->owner).value_or(0);
+      Field::Integers flags(count_of(mesh_, block));
       for (const Index element : elements) flags[element] = 1;
       // A point is a corner unless a field says otherwise.
       if (mark == &corners_mark && std::ranges::count(flags, 0) == 0) continue;
-      mesh_.elements(mark->dimension).fields.push_back({std::string(mark->field), 1, flags});
+      elements_of(mesh_, block).fields.push_back({std::string(mark->field), 1, flags});
     }
     if (!vertex_to_point_.empty() && !marked.contains(&corners_mark)) {
       const Field::Integers none(vertex_to_point_.size());

@@ -16,7 +16,8 @@ namespace {
 /// The widths of the types 1 to 4: scalar, vector, symmetric tensor and full tensor.
 constexpr std::array type_widths{1, 3, 6, 9};
 
-constexpr std::array<std::string_view, 4> owner_names{"node", "edge", "triangle", "tetrahedron"};
+constexpr std::array<std::string_view, owner_count> owner_names{
+    "node", "edge", "triangle", "tetrahedron", "quadrangle", "pyramid", "prism", "hexahedron"};
 
 /// Medit has xx xy yy xz yz zz, and a mesh has VTK's xx yy zz xy yz xz.
 std::size_t component(const Field& field, int column) {
@@ -24,20 +25,28 @@ std::size_t component(const Field& field, int column) {
   return field.width == 6 ? symmetric[column] : column;
 }
 
-std::size_t row_count(const MeshData& mesh, int dimension) {
-  return dimension == 0 ? mesh.vertices.size() : mesh.element_count(dimension);
+std::size_t row_count(const MeshData& mesh, int block) {
+  return block == 0 ? mesh.vertices.size() : count_of(mesh, block);
 }
 
-std::vector<Field>& fields_at(MeshData& mesh, int dimension) {
-  return dimension == 0 ? mesh.point_fields : mesh.elements(dimension).fields;
+std::size_t row_count(const std::vector<const Field*>& fields) {
+  if (fields.empty()) return 0;
+  return std::visit([](const auto& values) { return values.size(); }, fields[0]->values) /
+         fields[0]->width;
 }
 
-std::string field_name(int dimension, std::size_t position, std::size_t count) {
-  constexpr std::array stems{"sol", "edge_sol", "triangle_sol", "cell_sol"};
-  return count == 1 ? stems[dimension] : fmt::format("{}_{}", stems[dimension], position + 1);
+std::vector<Field>& fields_at(MeshData& mesh, int block) {
+  return block == 0 ? mesh.point_fields : elements_of(mesh, block).fields;
 }
 
-std::vector<Field> read_types(Input& input, int dimension) {
+std::string field_name(int owner, std::size_t position, std::size_t count) {
+  // One name serves all the cells, so that they share an array in other formats.
+  constexpr std::array stems{"sol",      "edge_sol", "triangle_sol", "cell_sol", "quadrangle_sol",
+                             "cell_sol", "cell_sol", "cell_sol"};
+  return count == 1 ? stems[owner] : fmt::format("{}_{}", stems[owner], position + 1);
+}
+
+std::vector<Field> read_types(Input& input, int owner) {
   const std::size_t count = input.checked(input.small(), 1, "field");
   check_field_count(input.file(), count);
   std::vector<Field> fields(count);
@@ -45,7 +54,7 @@ std::vector<Field> read_types(Input& input, int dimension) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::int64_t type = input.small();
     if (type < 1 || type > 4) input.fail("the type of a field is {}, not 1 to 4", type);
-    fields[i] = {field_name(dimension, i, fields.size()), type_widths[type - 1]};
+    fields[i] = {field_name(owner, i, fields.size()), type_widths[type - 1]};
   }
   return fields;
 }
@@ -60,22 +69,22 @@ void read_rows(Input& input, std::size_t count, std::vector<Field>& fields) {
   }
 }
 
-void read_section(Input& input, int dimension, MeshData& mesh) {
+void read_section(Input& input, int owner, MeshData& mesh, int block) {
   const std::int64_t announced = input.integer();
-  std::vector<Field> fields = read_types(input, dimension);
+  std::vector<Field> fields = read_types(input, owner);
   std::size_t width = 0;
   for (const Field& field : fields) width += field.width;
   const std::size_t count = input.checked(announced, width, "row");
-  if (count != row_count(mesh, dimension)) {
+  if (count != row_count(mesh, block)) {
     input.file().leave_out("{}, which is for another mesh: it has {} for {}",
-                           solution_keywords[dimension].name, counted(count, "row"),
-                           counted(row_count(mesh, dimension), owner_names[dimension]));
+                           solution_keywords[owner].name, counted(count, "row"),
+                           counted(row_count(mesh, block), owner_names[owner]));
     input.skip_section();
     return;
   }
   if (count == 0) return;
   read_rows(input, count, fields);
-  for (Field& field : fields) fields_at(mesh, dimension).push_back(std::move(field));
+  for (Field& field : fields) fields_at(mesh, block).push_back(std::move(field));
 }
 
 /// A field of any other width becomes so many scalars.
@@ -98,9 +107,9 @@ std::size_t section_bytes(const std::vector<const Field*>& fields, std::size_t r
   return bytes;
 }
 
-void write_section(Output& output, int dimension, const std::vector<const Field*>& fields,
+void write_section(Output& output, int owner, const std::vector<const Field*>& fields,
                    std::size_t rows) {
-  output.begin_section(solution_keywords[dimension], rows, section_bytes(fields, rows));
+  output.begin_section(solution_keywords[owner], rows, section_bytes(fields, rows));
   const std::vector<int> types = types_of(fields);
   output.integer(types.size());
   for (const int type : types) output.integer(type);
@@ -131,8 +140,8 @@ Field column_of(const Field& field, int column) {
 }
 
 /// They describe the fields by the names and widths that they are read with.
-std::string section_notes(int dimension, const std::vector<const Field*>& fields) {
-  const std::string prefix = prefix_for(owner_names[dimension]);
+std::string section_notes(int owner, const std::vector<const Field*>& fields) {
+  const std::string prefix = prefix_for(owner_names[owner]);
   const std::size_t count = types_of(fields).size();
   std::string notes;
   std::size_t next = 0;
@@ -141,7 +150,7 @@ std::string section_notes(int dimension, const std::vector<const Field*>& fields
     for (int i = 0; i < parts; ++i, ++next) {
       if (!needs_notes(*field) && !field->time) continue;
       Field part = parts > 1 ? column_of(*field, i) : *field;
-      part.name = field_name(dimension, next, count);
+      part.name = field_name(owner, next, count);
       notes += field_notes(prefix, part) + large_value_notes(prefix, part);
     }
   }
@@ -166,31 +175,37 @@ void read_solution(const FileContext& file, MeshData& mesh) {
   DistinctNames skipped;
   while (const std::optional<Keyword> keyword = input.next_section()) {
     const auto found = std::ranges::find(solution_keywords, *keyword);
-    if (found == solution_keywords.end()) {
-      input.leave_out_section(*keyword, skipped);
+    const auto owner = static_cast<int>(found - solution_keywords.begin());
+    if (const std::optional<int> block =
+            owner < owner_count ? block_of(mesh, owner) : std::nullopt) {
+      read_section(input, owner, mesh, *block);
     } else {
-      read_section(input, static_cast<int>(found - solution_keywords.begin()), mesh);
+      input.leave_out_section(*keyword, skipped);
     }
   }
   input.warn_if_cut();
   file.leave_out_sections(skipped);
   const Notes notes = input.notes();
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    restore_fields(fields_at(mesh, dimension), notes.fields_of(owner_names[dimension]));
+  for (int owner = 0; owner < owner_count; ++owner) {
+    if (const std::optional<int> block = block_of(mesh, owner))
+      restore_fields(fields_at(mesh, *block), notes.fields_of(owner_names[owner]));
   }
 }
 
 void warn_of_changes(const FileContext& file, const Solution& solution) {
   std::vector<std::string> changes;
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    const std::size_t count = types_of(solution[dimension]).size();
+  for (int owner = 0; owner < owner_count; ++owner) {
+    const std::size_t count = types_of(solution[owner]).size();
     std::size_t next = 0;
-    for (const Field* field : solution[dimension]) {
+    for (const Field* field : solution[owner]) {
       const std::size_t parts = types_of({field}).size();
-      std::string name = field_name(dimension, next, count);
+      std::string name = field_name(owner, next, count);
       next += parts;
-      if (parts > 1) name += " to " + field_name(dimension, next - 1, count);
-      if (name != field->name) changes.push_back(excerpt(field->name) + " is " + name);
+      if (parts > 1) name += " to " + field_name(owner, next - 1, count);
+      const std::string change = excerpt(field->name) + " is " + name;
+      if (name != field->name &&
+          (owner < first_other_block || std::ranges::count(changes, change) == 0))
+        changes.push_back(change);
     }
   }
   if (!changes.empty())
@@ -204,18 +219,17 @@ void warn_of_changes(const FileContext& file, const Solution& solution) {
   }
 }
 
-void write_solution(OutputFile& target, bool is_binary, const MeshData& mesh,
-                    const Solution& solution) {
+void write_solution(OutputFile& target, bool is_binary, const Solution& solution) {
   std::size_t bytes = 0;
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    bytes += section_bytes(solution[dimension], row_count(mesh, dimension));
+  for (int owner = 0; owner < owner_count; ++owner) {
+    bytes += section_bytes(solution[owner], row_count(solution[owner]));
   }
   Output output(target, is_binary, bytes);
   std::string notes;
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    if (solution[dimension].empty()) continue;
-    write_section(output, dimension, solution[dimension], row_count(mesh, dimension));
-    notes += section_notes(dimension, solution[dimension]);
+  for (int owner = 0; owner < owner_count; ++owner) {
+    if (solution[owner].empty()) continue;
+    write_section(output, owner, solution[owner], row_count(solution[owner]));
+    notes += section_notes(owner, solution[owner]);
   }
   if (solution != Solution{}) notes += solution_signature;
   output.finish(notes);

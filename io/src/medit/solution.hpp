@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/files/file_context.hpp"
+#include "medit/keywords.hpp"
 
 /// Solution files: rows of unnamed fields, side by side.
 namespace tetrefine::io::medit {
@@ -13,8 +14,8 @@ namespace tetrefine::io::medit {
 /// The last line of one that we wrote.
 inline constexpr std::string_view solution_signature = "# tetrefine solution\n";
 
-/// The fields that go to a solution file, by dimension, with those of the vertices at 0.
-using Solution = std::array<std::vector<const Field*>, 4>;
+/// The fields that go to a solution file, by owner.
+using Solution = std::array<std::vector<const Field*>, owner_count>;
 
 /// .sol for .mesh and .solb for .meshb: the file that exists, in any letter case, or else a new
 /// name.
@@ -30,7 +31,6 @@ void read_solution(const FileContext& file, MeshData& mesh);
 /// Warns of the names that would not be read back, and of a metric that Mmg would miss.
 void warn_of_changes(const FileContext& file, const Solution& solution);
 
-void write_solution(OutputFile& target, bool is_binary, const MeshData& mesh,
-                    const Solution& solution);
+void write_solution(OutputFile& target, bool is_binary, const Solution& solution);
 
 }  // namespace tetrefine::io::medit

@@ -7,6 +7,7 @@
 #include "common/mesh/mesh_queries.hpp"
 #include "common/mesh/notes.hpp"
 #include "common/mesh/region_field.hpp"
+#include "common/records/records.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
 #include "medit/output.hpp"
@@ -43,28 +44,31 @@ void write_vertices(Output& output, const MeshData& mesh) {
   }
 }
 
-void write_elements(Output& output, const MeshData& mesh, const Shape& shape) {
-  const std::size_t count = mesh.element_count(shape.dimension);
+void write_elements(Output& output, const MeshData& mesh, int block) {
+  const std::size_t count = count_of(mesh, block), width = width_of(mesh, block);
   if (count == 0) return;
-  output.begin_section(shape.keyword, count, 4 * (shape.node_count + 1) * count);
-  const Index* node = mesh.elements(shape.dimension).nodes.data();
-  for (std::size_t element = 0; element < count; ++element) {
-    for (std::size_t i = 0; i < shape.node_count; ++i) output.integer(*node++ + 1);
-    output.integer(region_of(mesh, shape.dimension, element));
+  const Shape& shape = *written_type(shapes, mesh, block);
+  output.begin_section(shape.keyword, count, 4 * (width + 1) * count);
+  const Index* nodes = elements_of(mesh, block).nodes.data();
+  for (std::size_t element = 0; element < count; ++element, nodes += width) {
+    for (std::size_t i = 0; i < width; ++i) output.integer(nodes[shape.order.place(i)] + 1);
+    output.integer(region_of(mesh, block, element));
     output.end_row();
   }
 }
 
 /// The positions of the marked elements, or of the vertices of marked points.
 std::vector<Index> find_marked(const MeshData& mesh, const Mark& mark) {
-  const Elements& elements = mesh.elements(mark.dimension);
+  const std::optional<int> block = block_of(mesh, mark.owner);
+  if (!block) return {};
+  const Elements& elements = elements_of(mesh, *block);
   const Field* field = find_scalar(elements.fields, mark.field);
   if (field == nullptr && &mark != &corners_mark) return {};
   std::vector<Index> marked;
-  for (Index i = 0; i < mesh.element_count(mark.dimension); ++i) {
+  for (Index i = 0; i < count_of(mesh, *block); ++i) {
     const auto is_set = [i](const auto& values) { return values[i] > 0; };
     if (field != nullptr && !std::visit(is_set, field->values)) continue;
-    marked.push_back(mark.dimension == 0 ? elements.nodes[i] : i);
+    marked.push_back(mark.owner == 0 ? elements.nodes[i] : i);
   }
   return marked;
 }
@@ -94,29 +98,25 @@ std::string require_inserted(const MeshData& mesh, const NodeNumbers& numbers,
 void write_mesh_file(OutputFile& target, bool is_binary, const MeshData& mesh,
                      const NodeNumbers& numbers) {
   std::size_t bytes = (3 * 8 + 4) * mesh.vertices.size() + 4 * mesh.inserted_vertices.size();
-  for (int dimension = 0; dimension <= 3; ++dimension) {
+  for (int block = 0; block < block_count(mesh); ++block) {
     // The nodes, a reference and two marks.
-    bytes += 4 * (mesh.nodes_per_element(dimension) + 3) * mesh.element_count(dimension);
+    bytes += 4 * (width_of(mesh, block) + 3) * count_of(mesh, block);
   }
   Output output(target, is_binary, bytes);
   write_vertices(output, mesh);
-  for (const Shape& shape : shapes) {
-    if (shape.other_shape.empty() && shape.node_count == mesh.nodes_per_element(shape.dimension)) {
-      write_elements(output, mesh, shape);
-    }
-  }
+  for (const int block : blocks_in(mesh, {1, 2, 3})) write_elements(output, mesh, block);
   std::string notes;
   for (const Mark& mark : marks) {
     std::vector<Index> marked = find_marked(mesh, mark);
     if (&mark == &required_vertices_mark) notes = require_inserted(mesh, numbers, marked);
     write_mark(output, mark, marked);
   }
-  output.finish(notes);
+  output.finish(notes + period_notes(mesh, note_prefix));
 }
 
-bool is_mark(const Field& field, int dimension) {
+bool is_mark(const Field& field, int owner) {
   return field.width == 1 && std::ranges::any_of(marks, [&](const Mark& mark) {
-           return mark.dimension == dimension && mark.field == field.name;
+           return mark.owner == owner && mark.field == field.name;
          });
 }
 
@@ -127,12 +127,61 @@ Solution gather_solution(const MeshData& mesh) {
   for (const Field& field : mesh.point_fields) {
     if (&field != references) solution[0].push_back(&field);
   }
-  for (int dimension = 1; dimension <= 3; ++dimension) {
-    for (const Field& field : mesh.elements(dimension).fields) {
-      if (!is_mark(field, dimension)) solution[dimension].push_back(&field);
+  for (int owner = 1; owner < owner_count; ++owner) {
+    const std::optional<int> block = block_of(mesh, owner);
+    if (!block) continue;
+    for (const Field& field : elements_of(mesh, *block).fields) {
+      if (!is_mark(field, owner)) solution[owner].push_back(&field);
     }
   }
   return solution;
+}
+
+/// The first block with elements of the same shape, and if `and_width` of as many nodes.
+int first_like(const MeshData& mesh, int block, bool and_width) {
+  int first = 1;
+  while (first < block &&
+         (shape_of(mesh, first) != shape_of(mesh, block) || count_of(mesh, first) == 0 ||
+          (and_width && width_of(mesh, first) != width_of(mesh, block))))
+    ++first;
+  return first;
+}
+
+/// Moves a block's elements to the end of an earlier one. Only the fields that both have stay.
+void join_blocks(const FileContext& file, MeshData& mesh, int first, int block) {
+  if (std::ranges::count(mesh.tags, Tag{}) == 0) mesh.tags.emplace_back();
+  const auto blank = static_cast<Index>(std::ranges::find(mesh.tags, Tag{}) - mesh.tags.begin());
+  for (const int each : {first, block})
+    elements_of(mesh, each).tags.resize(count_of(mesh, each), blank);
+  Elements& all = elements_of(mesh, first);
+  const Elements more = std::exchange(elements_of(mesh, block), {});
+  append(all.nodes, more.nodes);
+  append(all.tags, more.tags);
+  const std::size_t most = std::max(all.fields.size(), more.fields.size());
+  for (Field& field : std::exchange(all.fields, {})) {
+    const auto same = std::ranges::find(more.fields, field.name, &Field::name);
+    if (same == more.fields.end() || same->width != field.width ||
+        same->values.index() != field.values.index())
+      continue;
+    std::visit(
+        [&]<typename Values>(Values& values) { append(values, std::get<Values>(same->values)); },
+        field.values);
+    all.fields.push_back(std::move(field));
+  }
+  if (all.fields.size() < most)
+    file.warn("left out the fields that not every {} has", noun_of(mesh, first));
+}
+
+/// A file has one section for each kind of element. Nothing if the mesh has one block for each.
+std::optional<MeshData> with_types_joined(const FileContext& file, const MeshData& mesh) {
+  std::optional<MeshData> joined;
+  for (int block = first_other_block; block < block_count(mesh); ++block) {
+    const int first = first_like(mesh, block, true);
+    if (first == block || count_of(mesh, block) == 0) continue;
+    if (!joined) joined = mesh;
+    join_blocks(file, *joined, first, block);
+  }
+  return joined;
 }
 
 void warn_of_losses(const FileContext& file, const MeshData& mesh) {
@@ -151,6 +200,12 @@ void warn_of_losses(const FileContext& file, const MeshData& mesh) {
   for (const Field& field : mesh.points.fields) {
     if (!is_mark(field, 0)) fields.push_back(excerpt(field.name));
   }
+  for (int block = first_other_block; block < block_count(mesh); ++block) {
+    if (first_like(mesh, block, false) == block || elements_of(mesh, block).fields.empty())
+      continue;
+    lost.push_back(fmt::format("the fields of each {} of {} nodes", noun_of(mesh, block),
+                               width_of(mesh, block)));
+  }
   add("the names of groups", names);
   add("all but the lowest group where they overlap", overlaps);
   add("the fields of tagged points", fields);
@@ -163,6 +218,9 @@ void warn_of_losses(const FileContext& file, const MeshData& mesh) {
 
 std::vector<OutputFile> stage_medit(const FileContext& file, const MeshData& mesh,
                                     const WriteOptions& options) {
+  if (const auto joined = medit::with_types_joined(file, mesh))
+    return stage_medit(file, *joined, options);
+  check_written_types(file, medit::shapes, mesh);
   const bool is_binary = file.extension() == ".meshb";
   const medit::Solution solution = medit::gather_solution(mesh);
   const FileContext companion(medit::own_solution(file), options.on_warning);
@@ -185,7 +243,7 @@ std::vector<OutputFile> stage_medit(const FileContext& file, const MeshData& mes
                    stale->filename().string());
   }
   medit::warn_of_changes(companion, solution);
-  medit::write_solution(outputs.emplace_back(companion.path()), is_binary, mesh, solution);
+  medit::write_solution(outputs.emplace_back(companion.path()), is_binary, solution);
   return outputs;
 }
 

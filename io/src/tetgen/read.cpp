@@ -112,6 +112,7 @@ class Reader {
     if (mesh_.order == 2) order_edge_nodes_of_faces(mesh_);
     add_names(nodes, 0);
     mesh_.inserted_vertices = nodes.notes().vertices("inserted", nodes.scanner().file(), mesh_);
+    mesh_.periods = nodes.notes().periods(nodes.scanner().file());
     // No other format has an element 0, so all must move up.
     mesh_.provenance.numbers_are_positions =
         !mesh_.cells.numbers.empty() && mesh_.cells.numbers.front() == 0;
@@ -214,6 +215,10 @@ class Reader {
       const auto number = scanner.number<std::int64_t>();
       // TetGen 1.4 lists only the corners, whatever the order.
       const bool is_full = !is_second_order_ || has_words(scanner, full_size + has_markers);
+      if (!is_full && !options_.linear) {
+        scanner.fail("the {} has only its corners, so the mesh mixes first and second order; {}",
+                     noun, the_option("linear", " keeps only the corners"));
+      }
       const std::size_t size = is_full ? full_size : corners;
       Nodes nodes{};
       read_element(scanner, dimension, size, nodes);

@@ -94,6 +94,7 @@ void write_nodes(Sink& sink, const MeshData& mesh, const NodeNumbers& numbers) {
   if (marks_only_points) sink.print("{}points\n", note_prefix);
   write_notes(sink, mesh, 0, attributes);
   sink.write(node_notes("inserted", mesh.inserted_vertices, numbers));
+  sink.write(period_notes(mesh, note_prefix));
 }
 
 void write_rows(Sink& sink, const MeshData& mesh, int dimension, std::int64_t first,
@@ -185,6 +186,10 @@ void warn_of_losses(const FileContext& file, const MeshData& mesh) {
 std::vector<OutputFile> stage_tetgen(const FileContext& file, const MeshData& mesh,
                                      const WriteOptions&) {
   using namespace tetgen;
+  if (const std::vector<std::string> others = count_other_cells(mesh); !others.empty()) {
+    file.fail("the format cannot hold {}; write another, or drop them with {}", listed(others),
+              the_option("tets_only"));
+  }
   check_companions(file, mesh);
   warn_of_losses(file, mesh);
   const NodeNumbers numbers(file.path(), mesh);

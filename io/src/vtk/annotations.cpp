@@ -31,7 +31,8 @@ Annotations read_entries(Scanner scanner) {
   for (std::string_view kind = scanner.word(); !kind.empty(); kind = scanner.word()) {
     const int dimension = read_int32(scanner);
     const int least = kind == "kind" || kind == "time" ? FieldPlace::nodes : 0;
-    if (dimension < least || dimension > 3) scanner.fail("{} is no dimension", dimension);
+    const int most = kind == "group" || kind == "tag" ? 3 : FieldPlace::last;
+    if (dimension < least || dimension > most) scanner.fail("{} is no dimension", dimension);
     const auto read_place = [&] {
       return FieldPlace{dimension, std::string(scanner.quoted_line())};
     };

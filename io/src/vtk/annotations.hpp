@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "common/files/file_context.hpp"
+#include "common/mesh/blocks.hpp"
 
 namespace tetrefine::io::vtk {
 
@@ -20,6 +20,8 @@ inline constexpr const char* inserted_array = "tetrefine:inserted";
 /// The numbers that nodes and elements had in another file.
 inline constexpr const char* node_array = "tetrefine:node";
 inline constexpr const char* element_array = "tetrefine:element";
+/// Field data: for each period, its shift and then its rotation.
+inline constexpr const char* period_array = "tetrefine:periods";
 /// Field data in which VTK looks for the time of the whole grid.
 inline constexpr const char* time_array = "TimeValue";
 /// These mark what a piece repeats of its neighbours. The second is that of files before VTK 6.3.
@@ -34,9 +36,16 @@ inline constexpr const char* ghost_level_array = "vtkGhostLevels";
   return name == ghost_array || name == ghost_level_array;
 }
 
-/// The part of an array that lies on the nodes, or on the elements of one dimension.
+/// The part of an array that lies on the nodes, or on the elements of one kind.
 struct FieldPlace {
-  static constexpr int nodes = -1;
+  static constexpr int nodes = -1, last = first_other_block + 2 * shape_facts.size() - 1;
+
+  /// What stands for a block: its dimension, or for other cells a number for their shape and order.
+  static int of(const MeshData& mesh, int block) {
+    if (block < first_other_block) return block;
+    const OtherCells& cells = other_cells(mesh, block);
+    return first_other_block + 2 * static_cast<int>(cells.shape) + order_of(cells) - 1;
+  }
 
   int dimension;
   std::string array;
@@ -71,7 +80,7 @@ struct Annotations {
 ///     kind DIMENSION KIND "ARRAY"
 ///     time DIMENSION TIME "ARRAY"
 ///
-/// The dimension of a point array is -1.
+/// The last three have a `FieldPlace` for their dimension.
 [[nodiscard]] std::string to_text(const Annotations& annotations);
 
 /// Damaged text gives a warning, and no annotations.

@@ -6,48 +6,64 @@
 
 #include <vtkCellType.h>
 
+#include "common/mesh/shapes.hpp"
+
 namespace tetrefine::io::vtk {
 
-constexpr unsigned char simplex_type(int dimension, int order) {
-  constexpr std::array first{VTK_VERTEX, VTK_LINE, VTK_TRIANGLE, VTK_TETRA};
-  constexpr std::array second{VTK_VERTEX, VTK_QUADRATIC_EDGE, VTK_QUADRATIC_TRIANGLE,
-                              VTK_QUADRATIC_TETRA};
-  return (order == 1 ? first : second)[static_cast<std::size_t>(dimension)];
-}
+struct CellType {
+  int code;
+  CellShape shape;
+  std::size_t node_count;
+};
 
-struct CellShape {
+inline constexpr auto cell_types = std::to_array<CellType>({
+    {VTK_LINE, CellShape::line, 2},
+    {VTK_QUADRATIC_EDGE, CellShape::line, 3},
+    {VTK_TRIANGLE, CellShape::triangle, 3},
+    {VTK_QUADRATIC_TRIANGLE, CellShape::triangle, 6},
+    {VTK_TETRA, CellShape::tetrahedron, 4},
+    {VTK_QUADRATIC_TETRA, CellShape::tetrahedron, 10},
+    {VTK_QUAD, CellShape::quadrangle, 4},
+    {VTK_QUADRATIC_QUAD, CellShape::quadrangle, 8},
+    {VTK_BIQUADRATIC_QUAD, CellShape::quadrangle, 9},
+    {VTK_PYRAMID, CellShape::pyramid, 5},
+    {VTK_QUADRATIC_PYRAMID, CellShape::pyramid, 13},
+    {VTK_WEDGE, CellShape::prism, 6},
+    {VTK_QUADRATIC_WEDGE, CellShape::prism, 15},
+    {VTK_BIQUADRATIC_QUADRATIC_WEDGE, CellShape::prism, 18},
+    {VTK_HEXAHEDRON, CellShape::hexahedron, 8},
+    {VTK_QUADRATIC_HEXAHEDRON, CellShape::hexahedron, 20},
+    {VTK_TRIQUADRATIC_HEXAHEDRON, CellShape::hexahedron, 27},
+    // These are only read.
+    {VTK_PIXEL, CellShape::quadrangle, 4},
+    {VTK_VOXEL, CellShape::hexahedron, 8},
+});
+
+inline constexpr NodeOrder voxel_order{CellShape::hexahedron, "0 1 3 2 4 5 7 6"};
+inline constexpr NodeOrder pixel_order{CellShape::quadrangle, "0 1 3 2"};
+
+struct CellKind {
   int dimension = 0;
   /// Whether the cell has as many nodes as its type asks for.
   bool is_complete = true;
-  /// Empty for a point, line, triangle or tetrahedron.
+  /// The noun for a cell that a mesh cannot hold.
   std::string_view other_shape;
+  /// Null for those, and for a point, line, triangle or tetrahedron.
+  const CellType* type = nullptr;
 };
 
 constexpr std::string_view name_other_shape(int type) {
   switch (type) {
-    case VTK_HEXAHEDRON:
-    case VTK_VOXEL:
-    case VTK_QUADRATIC_HEXAHEDRON:
     case VTK_BIQUADRATIC_QUADRATIC_HEXAHEDRON:
-    case VTK_TRIQUADRATIC_HEXAHEDRON:
     case VTK_LAGRANGE_HEXAHEDRON:
       return "hexahedron";
-    case VTK_WEDGE:
     case VTK_PENTAGONAL_PRISM:
     case VTK_HEXAGONAL_PRISM:
-    case VTK_QUADRATIC_WEDGE:
     case VTK_QUADRATIC_LINEAR_WEDGE:
-    case VTK_BIQUADRATIC_QUADRATIC_WEDGE:
     case VTK_LAGRANGE_WEDGE:
       return "prism";
-    case VTK_PYRAMID:
-    case VTK_QUADRATIC_PYRAMID:
     case VTK_TRIQUADRATIC_PYRAMID:
       return "pyramid";
-    case VTK_QUAD:
-    case VTK_PIXEL:
-    case VTK_QUADRATIC_QUAD:
-    case VTK_BIQUADRATIC_QUAD:
     case VTK_LAGRANGE_QUADRILATERAL:
       return "quadrangle";
     case VTK_POLYHEDRON:
@@ -62,7 +78,7 @@ constexpr std::string_view name_other_shape(int type) {
 }
 
 /// Up to second order, a Lagrange cell lists its nodes as the fixed types do.
-constexpr CellShape classify(int type, std::size_t node_count) {
+constexpr CellKind classify(int type, std::size_t node_count) {
   switch (type) {
     case VTK_TETRA:
       return {3, node_count == 4};
@@ -88,6 +104,10 @@ constexpr CellShape classify(int type, std::size_t node_count) {
       if (type == VTK_POLYGON && node_count == 3) return {2};
       if (type == VTK_POLY_LINE && node_count == 2) return {1};
       if (type == VTK_POLY_VERTEX && node_count == 1) return {0};
+      for (const CellType& known : cell_types) {
+        if (known.code == type)
+          return {facts_of(known.shape).dimension, node_count == known.node_count, {}, &known};
+      }
       return {.other_shape = name_other_shape(type)};
   }
 }

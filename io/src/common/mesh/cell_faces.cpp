@@ -48,9 +48,10 @@ TriangleNodes outward_nodes(const MeshData& mesh, Index cell, unsigned side) {
   return face;
 }
 
-bool turn_alike(const Index* first, const Index* second) {
-  const auto start = std::find(second, second + 3, first[0]) - second;
-  return second[(start + 1) % 3] == first[1];
+bool turn_alike(const Index* first, const Index* second, std::size_t corners) {
+  const auto start =
+      static_cast<std::size_t>(std::find(second, second + corners, first[0]) - second);
+  return second[(start + 1) % corners] == first[1];
 }
 
 CellFaces::CellFaces(const MeshData& mesh, const std::vector<bool>& is_chosen) {

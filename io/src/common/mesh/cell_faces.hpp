@@ -23,8 +23,8 @@ using TriangleNodes = std::array<Index, 6>;
 /// The face as a triangle whose normal points out of its cell.
 [[nodiscard]] TriangleNodes outward_nodes(const MeshData& mesh, Index cell, unsigned side);
 
-/// Whether two listings of one triangle have the same normal.
-[[nodiscard]] bool turn_alike(const Index* first, const Index* second);
+/// Whether two listings of one triangle or quadrangle have the same normal.
+[[nodiscard]] bool turn_alike(const Index* first, const Index* second, std::size_t corners = 3);
 
 /// The sides of the cells, sorted so that those which coincide stand together.
 class CellFaces {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/mesh/incidence.hpp"
+#include "common/mesh/mesh_queries.hpp"
 #include "tetrefine/huge_pages.hpp"
 
 namespace tetrefine::io {
@@ -115,9 +116,27 @@ class SortedElements {
   std::vector<Index> starts_;
 };
 
+std::vector<Index> first_listings_of_others(const MeshData& mesh, int block) {
+  std::vector<std::pair<std::array<Index, 8>, Index>> sorted(count_of(mesh, block));
+  for (Index i = 0; i < sorted.size(); ++i) {
+    std::ranges::copy(element_corners(mesh, block, i), sorted[i].first.begin());
+    std::ranges::sort(sorted[i].first);
+    sorted[i].second = i;
+  }
+  std::ranges::sort(sorted);
+  std::vector<Index> firsts(sorted.size());
+  for (std::size_t i = 0, first = 0; i < sorted.size(); ++i) {
+    if (sorted[i].first != sorted[first].first) first = i;
+    firsts[sorted[i].second] = sorted[first].second;
+  }
+  return firsts;
+}
+
 }  // namespace
 
-std::vector<Index> find_first_listings(const MeshData& mesh, int dimension) {
+std::vector<Index> find_first_listings(const MeshData& mesh, int block) {
+  if (block >= first_other_block) return first_listings_of_others(mesh, block);
+  const int dimension = block;
   std::vector<Index> firsts;
   detail::resize_in_huge_pages(firsts, mesh.element_count(dimension));
   if (firsts.empty()) return firsts;

@@ -14,8 +14,9 @@
 
 namespace tetrefine::io {
 
-/// Bit d stands for the elements of dimension d.
-using Dimensions = std::bitset<4>;
+/// While a mesh is built, it has one block for each shape and node count at most.
+inline constexpr std::size_t max_built_blocks = 32;
+using Blocks = std::bitset<max_built_blocks>;
 
 /// The points, lines, triangles and tetrahedra, by dimension.
 inline constexpr std::array<std::string_view, 4> simplex_names{"point", "line", "triangle",
@@ -38,6 +39,8 @@ class MeshBuilder {
   /// Adds a point, line, triangle or tetrahedron of any order. Its nodes are valid vertices, with
   /// the corners first; those of a second-order element are in VTK's order.
   void add_simplex(int dimension, std::span<const Index> nodes, Index tag, std::int64_t number);
+  /// The same for any shape. Returns the block that it went to, or 0 if it is dropped.
+  int add_cell(CellShape shape, std::span<const Index> nodes, Index tag, std::int64_t number);
   /// Counts an element that a mesh cannot hold. The shape is a noun with static lifetime.
   void add_other_shape(std::string_view shape, std::int64_t number);
   /// Holds the place of an element that is no part of the mesh.
@@ -46,10 +49,14 @@ class MeshBuilder {
   [[nodiscard]] std::size_t listed_count() const { return listed_.size(); }
   /// The numbers of all the elements, in the order in which they were added.
   [[nodiscard]] std::vector<std::int64_t> listed_numbers() const;
-  /// The dimension of the element at that place in the list; empty if it was left out.
-  [[nodiscard]] Dimensions listed_dimension(std::size_t place) const;
-  /// Takes a row for each listed element, and keeps those of the given dimensions.
-  void add_element_field(Field field, Dimensions dimensions);
+  /// Takes a row for each listed element, and keeps those of the given blocks.
+  void add_element_field(Field field, Blocks blocks);
+  /// The blocks in which such a field is not all NaN.
+  [[nodiscard]] Blocks blocks_with_values(const Field::Reals& values, std::size_t width) const;
+
+  /// Gives the mesh the order of most of its tetrahedra, in place of that of the first simplex.
+  /// Call it after the last tetrahedron. Returns what has become of each block, if any has moved.
+  std::vector<std::uint8_t> settle_order();
 
   /// Repeated triangles, lines and points are always merged. A repeated cell is a fault, unless
   /// the format puts a cell into several groups that way.
@@ -62,9 +69,11 @@ class MeshBuilder {
   [[nodiscard]] MeshData finish() &&;
 
  private:
-  static constexpr std::uint8_t left_out = 4;
+  static constexpr std::uint8_t left_out = max_built_blocks - 1;
 
-  void check_order(int dimension, std::size_t node_count, std::int64_t number);
+  int append(int block, std::span<const Index> nodes, Index tag, std::int64_t number);
+  int other_block(CellShape shape, std::size_t node_count);
+  void note_flattened(const ShapeFacts& facts, std::span<const Index> nodes);
   void check_limits() const;
   [[nodiscard]] std::vector<std::string> count_other_shapes() const;
   void drop_other_shapes();
@@ -76,7 +85,7 @@ class MeshBuilder {
   const ReadOptions& options_;
   MeshData mesh_;
   TagTable tags_;
-  /// For each listed element, its dimension or `left_out`.
+  /// For each listed element, its block or `left_out`.
   std::vector<std::uint8_t> listed_;
   std::vector<std::int64_t> left_out_numbers_;
   std::map<std::string_view, std::size_t> other_shapes_;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "common/files/parallel.hpp"
 #include "common/mesh/element_lookup.hpp"
+#include "common/mesh/periods.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io {
@@ -78,6 +81,51 @@ void unite_tags(std::vector<Repeat> repeats, std::vector<Index>& tags, TagTable&
   }
 }
 
+Elements select_elements(const Elements& elements, std::size_t width,
+                         const std::vector<bool>& keep) {
+  Elements selected{select_rows(elements.nodes, width, keep), select_rows(elements.tags, 1, keep),
+                    select_rows(elements.numbers, 1, keep)};
+  if (selected.nodes.empty()) return selected;
+  for (const Field& field : elements.fields)
+    selected.fields.push_back(io::select_rows(field, keep));
+  return selected;
+}
+
+/// For each tag, the type that it gives an element of the dimension; mostly none.
+std::vector<std::string_view> types_of_tags(const MeshData& mesh, int dimension,
+                                            const TagTable& table) {
+  // Each type costs a pass over its block. The rest still have their groups.
+  constexpr std::size_t max_types = 64;
+  std::map<std::int32_t, std::string_view> names;
+  for (const Group& group : mesh.groups) {
+    if (group.dimension == dimension && group.name.starts_with(type_prefix) &&
+        names.size() < max_types)
+      names[group.number] = std::string_view(group.name).substr(type_prefix.size());
+  }
+  std::vector<std::string_view> types(table.tags().size());
+  for (std::size_t tag = 0; tag < types.size(); ++tag) {
+    for (const std::int32_t group : table.tags()[tag].groups) {
+      if (types[tag].empty() && names.contains(group)) types[tag] = names.at(group);
+    }
+  }
+  return types;
+}
+
+void check_others_and_periods(const FileContext& file, const MeshData& mesh) {
+  for (const OtherCells& cells : mesh.others) {
+    if (facts_of(cells.shape).can_have(cells.nodes_per_cell)) continue;
+    file.fail("a {} cannot have {}", facts_of(cells.shape).noun,
+              counted(cells.nodes_per_cell, "node"));
+  }
+  check_rigid(file, mesh.periods);
+  for (const Period& period : mesh.periods) {
+    for (const auto& [vertex, image] : period.pairs) {
+      if (std::max(vertex, image) >= mesh.vertices.size())
+        file.fail("a periodic vertex does not exist");
+    }
+  }
+}
+
 }  // namespace
 
 void check_arrays(const FileContext& file, const MeshData& mesh) {
@@ -86,10 +134,12 @@ void check_arrays(const FileContext& file, const MeshData& mesh) {
   if (!all_below(mesh.inserted_vertices, mesh.vertices.size())) {
     file.fail("an inserted vertex does not exist");
   }
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    const Elements& elements = mesh.elements(dimension);
-    const std::size_t count = mesh.element_count(dimension);
-    if (elements.nodes.size() != count * mesh.nodes_per_element(dimension) ||
+  check_others_and_periods(file, mesh);
+  for (int block = 0; block < block_count(mesh); ++block) {
+    const Elements& elements = elements_of(mesh, block);
+    const std::size_t count = count_of(mesh, block);
+    const int dimension = dimension_of(mesh, block);
+    if (elements.nodes.size() != count * width_of(mesh, block) ||
         (!elements.tags.empty() && elements.tags.size() != count) ||
         (!elements.numbers.empty() && elements.numbers.size() != count)) {
       file.fail("the arrays of the elements of dimension {} disagree in length", dimension);
@@ -117,21 +167,34 @@ Field select_rows(const Field& field, const std::vector<bool>& keep) {
   return selected;
 }
 
-void keep_elements(MeshData& mesh, int dimension, const std::vector<bool>& keep) {
-  Elements& elements = mesh.elements(dimension);
-  elements.nodes = select_rows(elements.nodes, mesh.nodes_per_element(dimension), keep);
-  elements.tags = select_rows(elements.tags, 1, keep);
-  elements.numbers = select_rows(elements.numbers, 1, keep);
-  for (Field& field : elements.fields) field = select_rows(field, keep);
-  if (elements.nodes.empty()) elements.fields.clear();
+void keep_elements(MeshData& mesh, int block, const std::vector<bool>& keep) {
+  Elements& elements = elements_of(mesh, block);
+  elements = select_elements(elements, width_of(mesh, block), keep);
+}
+
+void sort_other_cells(MeshData& mesh, const TagTable& table) {
+  for (const OtherCells& cells : std::exchange(mesh.others, {})) {
+    const std::vector<std::string_view> types = types_of_tags(mesh, cells.dimension(), table);
+    std::map<std::string_view, std::vector<bool>> members;
+    for (std::size_t i = 0, count = cells.size(); i < count; ++i) {
+      members.try_emplace(types[cells.elements.tags[i]], count).first->second[i] = true;
+    }
+    for (const auto& [type, keep] : members) {
+      mesh.others.push_back({cells.shape, cells.nodes_per_cell, std::string(type),
+                             select_elements(cells.elements, cells.nodes_per_cell, keep)});
+    }
+  }
+  std::ranges::sort(mesh.others, {}, [](const OtherCells& cells) {
+    return std::tie(cells.shape, cells.nodes_per_cell, cells.type);
+  });
 }
 
 std::size_t remove_unused_vertices(MeshData& mesh, std::vector<bool> candidates) {
   std::vector<bool> keep = std::move(candidates);
   keep.resize(mesh.vertices.size());
   keep.flip();
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    for (const Index node : mesh.elements(dimension).nodes) keep[node] = true;
+  for (int block = 0; block < block_count(mesh); ++block) {
+    for (const Index node : elements_of(mesh, block).nodes) keep[node] = true;
   }
   for (const Index vertex : mesh.inserted_vertices) keep[vertex] = true;
 
@@ -140,8 +203,12 @@ std::size_t remove_unused_vertices(MeshData& mesh, std::vector<bool> candidates)
   for (std::size_t vertex = 0; vertex < keep.size(); ++vertex) {
     if (keep[vertex]) old_to_new[vertex] = kept++;
   }
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    for (Index& node : mesh.elements(dimension).nodes) node = old_to_new[node];
+  for (int block = 0; block < block_count(mesh); ++block) {
+    for (Index& node : elements_of(mesh, block).nodes) node = old_to_new[node];
+  }
+  for (Period& period : mesh.periods) {
+    std::erase_if(period.pairs, [&](const auto& pair) { return !keep[pair[0]] || !keep[pair[1]]; });
+    for (auto& pair : period.pairs) pair = {old_to_new[pair[0]], old_to_new[pair[1]]};
   }
   for (Index& vertex : mesh.inserted_vertices) vertex = old_to_new[vertex];
   mesh.vertices = select_rows(mesh.vertices, 1, keep);
@@ -150,9 +217,9 @@ std::size_t remove_unused_vertices(MeshData& mesh, std::vector<bool> candidates)
   return keep.size() - kept;
 }
 
-void merge_repeats(const FileContext& file, MeshData& mesh, int dimension, TagTable& table) {
-  Elements& elements = mesh.elements(dimension);
-  const std::vector<Index> firsts = find_first_listings(mesh, dimension);
+void merge_repeats(const FileContext& file, MeshData& mesh, int block, TagTable& table) {
+  Elements& elements = elements_of(mesh, block);
+  const std::vector<Index> firsts = find_first_listings(mesh, block);
   std::vector<bool> keep(firsts.size(), true);
   std::vector<Repeat> repeats;
   for (std::size_t i = 0; i < firsts.size(); ++i) {
@@ -171,14 +238,14 @@ void merge_repeats(const FileContext& file, MeshData& mesh, int dimension, TagTa
                 excerpt(field.name));
     }
   }
-  keep_elements(mesh, dimension, keep);
+  keep_elements(mesh, block, keep);
 }
 
 void adopt_tags(MeshData& mesh, const TagTable& table) {
   std::vector<Index> old_to_new(table.tags().size(), no_index);
   const auto is_blank_tag = [&](Index tag) { return table.tags()[tag] == Tag{}; };
-  for (int dimension = 3; dimension >= 0; --dimension) {
-    std::vector<Index>& tags = mesh.elements(dimension).tags;
+  for (const int block : blocks_in(mesh, {3, 2, 1, 0})) {
+    std::vector<Index>& tags = elements_of(mesh, block).tags;
     if (std::ranges::all_of(tags, is_blank_tag)) tags = std::vector<Index>();
     for (Index& tag : tags) {
       if (old_to_new[tag] == no_index) {

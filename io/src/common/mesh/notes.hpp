@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/files/file_context.hpp"
+#include "common/mesh/periods.hpp"
 
 /// Comments that hold what Gmsh, Medit and TetGen files have no place for. Each is one line:
 ///
@@ -19,7 +20,8 @@
 ///     large INTEGER                   the next of its values that a real may round
 ///     inserted NUMBER...              the nodes that are `MeshData::inserted_vertices`
 ///
-/// Where one file has the fields of several owners, such as `node` and `triangle`, it names them.
+/// periods.hpp has two more. Where one file has the fields of several owners, such as `node` and
+/// `triangle`, it names them.
 namespace tetrefine::io {
 
 inline constexpr std::string_view note_prefix = "# tetrefine ";
@@ -50,6 +52,9 @@ class Notes {
   /// Ascending. Nodes that the mesh lacks are left out.
   [[nodiscard]] std::vector<Index> vertices(std::string_view word, const FileContext& file,
                                             const MeshData& mesh) const;
+  [[nodiscard]] std::vector<Period> periods(const FileContext& file) const {
+    return noted_periods(file, notes_);
+  }
 
  private:
   std::vector<std::string> notes_;

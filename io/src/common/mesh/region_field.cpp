@@ -53,10 +53,32 @@ bool has_regions(const Elements& elements, const RegionNumbers& labels, const Ta
                             [&](Index tag) { return table.tags()[tag].region(); });
 }
 
-void regroup(MeshData& mesh, int dimension, const RegionNumbers& labels, TagTable& table) {
-  std::vector<Index>& tags = mesh.elements(dimension).tags;
-  for (std::size_t i = 0; i < tags.size(); ++i) {
-    tags[i] = table.add(labels[i], table.tags()[tags[i]].entity);
+/// Gives the elements of the dimension their labels, in the blocks that have any.
+void regroup(const FileContext& file, std::string_view name, MeshData& mesh, int dimension,
+             TagTable& table) {
+  std::vector<std::pair<Elements*, RegionNumbers>> labelled;
+  bool is_grouped = false, changes = false;
+  for (const int block : blocks_in(mesh, {dimension})) {
+    Elements& elements = elements_of(mesh, block);
+    is_grouped |= has_groups(elements, table);
+    const Field* field = find_field(elements, name);
+    if (field == nullptr) continue;
+    std::optional<RegionNumbers> labels = as_labels(*field);
+    if (!labels && block == 3) refuse_values(file, *field, elements);
+    if (!labels) continue;
+    changes |= !has_regions(elements, *labels, table);
+    labelled.emplace_back(&elements, std::move(*labels));
+  }
+  if (!changes || (is_grouped && dimension < 3)) return;
+  if (is_grouped) {
+    file.warn("the cell field {} replaces the file's own regions", excerpt(name));
+    file.note_left_out("the file's own regions");
+  }
+  for (const auto& [elements, labels] : labelled) {
+    std::vector<Index>& tags = elements->tags;
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      tags[i] = table.add(labels[i], table.tags()[tags[i]].entity);
+    }
   }
   // The names belong to the old numbers.
   std::erase_if(mesh.groups, [&](const Group& group) { return group.dimension == dimension; });
@@ -75,23 +97,8 @@ std::optional<RegionNumbers> as_labels(const Field& field) {
 void apply_region_field(const FileContext& file, std::string_view name, std::string_view source,
                         MeshData& mesh, TagTable& table) {
   if (!source.empty() && name == source) return;
-  const Field* field = find_field(mesh.cells, name);
-  if (field == nullptr) refuse_name(file, name, source, mesh.cells);
-  const std::optional<RegionNumbers> regions = as_labels(*field);
-  if (!regions) refuse_values(file, *field, mesh.cells);
-
-  if (!has_regions(mesh.cells, *regions, table)) {
-    if (has_groups(mesh.cells, table)) {
-      file.warn("the cell field {} replaces the file's own regions", excerpt(name));
-      file.note_left_out("the file's own regions");
-    }
-    regroup(mesh, 3, *regions, table);
-  }
-  for (int dimension = 0; dimension < 3; ++dimension) {
-    const Field* own = find_field(mesh.elements(dimension), name);
-    if (own == nullptr || has_groups(mesh.elements(dimension), table)) continue;
-    if (const auto labels = as_labels(*own)) regroup(mesh, dimension, *labels, table);
-  }
+  if (find_field(mesh.cells, name) == nullptr) refuse_name(file, name, source, mesh.cells);
+  for (const int dimension : {3, 0, 1, 2}) regroup(file, name, mesh, dimension, table);
 }
 
 }  // namespace tetrefine::io

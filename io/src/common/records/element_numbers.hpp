@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -19,8 +18,8 @@ class ElementNumbers {
   explicit ElementNumbers(const MeshData& mesh,
                           std::int64_t limit = std::numeric_limits<std::int64_t>::max());
 
-  [[nodiscard]] std::int64_t of(int dimension, std::size_t element) const {
-    return numbers_[static_cast<std::size_t>(dimension)][element];
+  [[nodiscard]] std::int64_t of(int block, std::size_t element) const {
+    return numbers_[static_cast<std::size_t>(block)][element];
   }
   /// Those above it are free.
   [[nodiscard]] std::int64_t highest() const { return highest_; }
@@ -30,7 +29,7 @@ class ElementNumbers {
  private:
   void keep_own(const MeshData& mesh);
 
-  std::array<std::vector<std::int64_t>, 4> numbers_;
+  std::vector<std::vector<std::int64_t>> numbers_;
   std::int64_t highest_ = 0;
   bool are_lost_ = false;
 };

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/mesh/mesh_builder.hpp"
+#include "common/mesh/periods.hpp"
 #include "common/mesh/point_checks.hpp"
 #include "common/mesh/region_field.hpp"
 #include "common/records/number_index.hpp"
@@ -170,13 +171,18 @@ void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
   builder.reserve(3, static_cast<std::size_t>(std::ranges::count(cells.types, VTK_TETRA)));
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     const std::span<const Index> nodes = cells.nodes_of(cell);
-    const CellShape shape = classify(cells.types[cell], nodes.size());
+    const CellKind shape = classify(cells.types[cell], nodes.size());
     if (!shape.is_complete) {
       file.fail("cell {} has {}, which does not fit its VTK type {}", cell,
                 counted(nodes.size(), "node"), cells.types[cell]);
     }
     const auto number = numbers.empty() ? static_cast<std::int64_t>(cell) : numbers[cell];
-    if (shape.other_shape.empty()) {
+    if (shape.type != nullptr) {
+      std::vector<Index> ordered(nodes.begin(), nodes.end());
+      if (shape.type->code == VTK_VOXEL) voxel_order.to_mesh(ordered);
+      if (shape.type->code == VTK_PIXEL) pixel_order.to_mesh(ordered);
+      builder.add_cell(shape.type->shape, ordered, tags.of(cell, shape.dimension), number);
+    } else if (shape.other_shape.empty()) {
       builder.add_simplex(shape.dimension, nodes, tags.of(cell, shape.dimension), number);
     } else {
       builder.add_other_shape(shape.other_shape, number);
@@ -186,25 +192,46 @@ void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
 
 void add_cell_fields(std::vector<Field> fields, const Annotations& annotations,
                      MeshBuilder& builder) {
-  std::map<std::string, Dimensions> filled;
-  for (const auto& [dimension, array] : annotations.filled) {
-    filled[array].set(static_cast<std::size_t>(dimension));
+  const MeshData& mesh = builder.mesh();
+  std::map<std::string, Blocks> filled;
+  for (const auto& [place, array] : annotations.filled) {
+    for (int block = 0; block < block_count(mesh); ++block) {
+      if (FieldPlace::of(mesh, block) == place) filled[array].set(block);
+    }
   }
   for (Field& field : fields) {
-    const Dimensions own = ~filled[field.name];
+    const Blocks own = ~filled[field.name];
     builder.add_element_field(std::move(field), own);
   }
+}
+
+std::vector<Period> take_periods(const FileContext& file, std::vector<Field>& fields) {
+  const std::optional<Field> field = take_field(fields, period_array);
+  if (!field) return {};
+  const auto* values = std::get_if<Field::Reals>(&field->values);
+  if (values == nullptr || values->size() % 12 != 0) {
+    file.fail("the array {} is damaged: it is not 12 reals a row", period_array);
+  }
+  std::vector<Period> periods(values->size() / 12);
+  const double* row = values->data();
+  for (Period& period : periods) {
+    period.shift = {row[0], row[1], row[2]};
+    std::copy_n(row + 3, 9, period.rotation.begin());
+    row += 12;
+  }
+  check_rigid(file, periods);
+  return periods;
 }
 
 /// Gives the fields their kinds and times, and leaves out the rest of the field data.
 void annotate_fields(const FileContext& file, const Annotations& annotations, Section& data,
                      MeshData& mesh) {
   std::optional<double> grid_time;
-  for (int dimension = FieldPlace::nodes; dimension <= 3; ++dimension) {
-    const bool is_nodes = dimension == FieldPlace::nodes;
-    for (Field& field : is_nodes ? mesh.point_fields : mesh.elements(dimension).fields) {
+  for (int block = FieldPlace::nodes; block < block_count(mesh); ++block) {
+    const bool is_nodes = block == FieldPlace::nodes;
+    for (Field& field : is_nodes ? mesh.point_fields : elements_of(mesh, block).fields) {
       if (!grid_time) grid_time = take_time(data.fields);  // only a field can keep it
-      const FieldPlace place{dimension, field.name};
+      const FieldPlace place{FieldPlace::of(mesh, block), field.name};
       if (annotations.kinds.contains(place)) give_kind(field, annotations.kinds.at(place));
       if (annotations.times.empty()) field.time = grid_time;
       if (annotations.times.contains(place)) field.time = annotations.times.at(place);
@@ -223,6 +250,7 @@ MeshData to_mesh(Grid grid, const ReadOptions& options) {
   const Annotations annotations =
       parse_annotations(file, std::string(letters.begin(), letters.end()));
   mesh.groups = annotations.groups;
+  mesh.periods = take_periods(file, grid.field_data.fields);
   mesh.vertices = std::move(grid.points);
   if (grid.is_single_precision) mesh.coordinate_epsilon = 0x1p-23;
   read_point_data(file, std::move(grid.point_data), mesh);
@@ -237,6 +265,7 @@ MeshData to_mesh(Grid grid, const ReadOptions& options) {
   if (has_regions && find_regions() == fields.end()) builder.set_region_source(region_array);
   add_cells(file, grid.cells, tags, take_element_numbers(file, grid.cells, fields), builder);
   grid.cells = {};
+  builder.settle_order();
   add_cell_fields(std::move(fields), annotations, builder);
   annotate_fields(file, annotations, grid.field_data, mesh);
   return std::move(builder).finish();

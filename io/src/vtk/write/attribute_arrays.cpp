@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/records/counting.hpp"
+#include "vtk/cell_types.hpp"
 #include "vtk/write/grid_arrays.hpp"
 
 namespace tetrefine::io::vtk {
@@ -16,10 +17,11 @@ template <typename Value = std::int32_t>
 Array label_cells(const char* name, Contents contents, const TagNumbers& numbers,
                   std::int32_t untagged) {
   const auto stream = [contents, numbers, untagged](const Sink& sink) {
-    for (const int dimension : grid_dimensions) {
-      const std::vector<Index>& tags = contents.mesh.elements(dimension).tags;
-      const std::vector<std::int32_t>& labels = numbers[static_cast<std::size_t>(dimension)];
-      generate<Value>(sink, contents.element_count(dimension),
+    for (const int block : contents.blocks()) {
+      const std::vector<Index>& tags = elements_of(contents.mesh, block).tags;
+      const std::vector<std::int32_t>& labels =
+          numbers[static_cast<std::size_t>(dimension_of(contents.mesh, block))];
+      generate<Value>(sink, contents.element_count(block),
                       [&](std::size_t i) { return tags.empty() ? untagged : labels[tags[i]]; });
     }
   };
@@ -31,11 +33,14 @@ void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annota
   TagNumbers regions;
   TagNumbers entries;
   std::set<std::pair<int, std::int32_t>> shown;
-  for (const int dimension : grid_dimensions) {
+  for (const int block : contents.blocks()) {
+    const int dimension = dimension_of(mesh, block);
     const auto d = static_cast<std::size_t>(dimension);
-    for (const Tag& tag : mesh.tags) regions[d].push_back(tag.region());
-    entries[d].assign(mesh.tags.size(), -1);
-    for (const Index tag : mesh.elements(dimension).tags) {
+    if (block == dimension) {
+      for (const Tag& tag : mesh.tags) regions[d].push_back(tag.region());
+      entries[d].assign(mesh.tags.size(), -1);
+    }
+    for (const Index tag : elements_of(mesh, block).tags) {
       if (entries[d][tag] >= 0) continue;
       entries[d][tag] = static_cast<std::int32_t>(annotations.tags.size());
       annotations.tags.push_back({dimension, mesh.tags[tag]});
@@ -77,9 +82,9 @@ void add_node_numbers(std::vector<Array>& arrays, const MeshData& mesh) {
 bool has_own_element_numbers(Contents contents) {
   if (contents.mesh.provenance.numbers_are_positions) return false;
   std::size_t lower = 0;
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    if (!only_count(contents.mesh.elements(dimension).numbers, lower)) return true;
-    lower += contents.element_count(dimension);
+  for (const int block : blocks_in(contents.mesh, {0, 1, 2, 3})) {
+    if (!only_count(elements_of(contents.mesh, block).numbers, lower)) return true;
+    lower += contents.element_count(block);
   }
   return false;
 }
@@ -87,15 +92,26 @@ bool has_own_element_numbers(Contents contents) {
 void add_element_numbers(std::vector<Array>& arrays, Contents contents) {
   if (!has_own_element_numbers(contents)) return;
   const auto stream = [contents](const Sink& sink) {
-    for (const int dimension : grid_dimensions) {
-      const std::vector<std::int64_t>& numbers = contents.mesh.elements(dimension).numbers;
+    for (const int block : contents.blocks()) {
+      const std::vector<std::int64_t>& numbers = elements_of(contents.mesh, block).numbers;
       sink(std::span(numbers));
-      generate<std::int64_t>(sink, contents.element_count(dimension) - numbers.size(),
+      generate<std::int64_t>(sink, contents.element_count(block) - numbers.size(),
                              [](std::size_t) { return 0; });
     }
   };
   arrays.push_back(in_type({element_array, type_of<std::int64_t>, count_cells(contents), 1, stream},
                            StoredType::int32));
+}
+
+void add_periods(std::vector<Array>& arrays, const MeshData& mesh) {
+  if (mesh.periods.empty()) return;
+  std::vector<double> values;
+  for (const Period& period : mesh.periods) {
+    values.insert(values.end(), {period.shift.x, period.shift.y, period.shift.z});
+    values.insert(values.end(), period.rotation.begin(), period.rotation.end());
+  }
+  arrays.push_back({period_array, type_of<double>, mesh.periods.size(), 12,
+                    [values](const Sink& sink) { sink(std::span(values)); }});
 }
 
 void add_annotations(std::vector<Array>& arrays, const Annotations& annotations) {
@@ -110,6 +126,7 @@ void add_annotations(std::vector<Array>& arrays, const Annotations& annotations)
 }  // namespace
 
 Attributes describe_attributes(const FileContext& file, Contents contents, StoredType integers) {
+  check_written_types(file, cell_types, contents.mesh);
   Attributes attributes;
   Annotations annotations{.groups = contents.mesh.groups};
   add_tags(attributes.cell_data, contents, annotations);
@@ -117,6 +134,7 @@ Attributes describe_attributes(const FileContext& file, Contents contents, Store
   add_inserted(attributes.point_data, contents);
   add_node_numbers(attributes.point_data, contents.mesh);
   add_element_numbers(attributes.cell_data, contents);
+  add_periods(attributes.field_data, contents.mesh);
   add_annotations(attributes.field_data, annotations);
   return attributes;
 }

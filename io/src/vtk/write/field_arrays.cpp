@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/mesh_edits.hpp"
@@ -12,24 +13,25 @@
 namespace tetrefine::io::vtk {
 namespace {
 
-/// One cell array: the fields of the same name and kind in each dimension, or null.
+/// One cell array: the fields of the same name and kind in each block, or null.
 struct Column {
   const Field* first;
-  std::array<const Field*, 4> parts{};
+  std::vector<const Field*> parts;
 };
 
 std::vector<Column> gather_columns(const MeshData& mesh) {
   std::vector<Column> columns;
-  for (const int dimension : grid_dimensions) {
-    const auto d = static_cast<std::size_t>(dimension);
-    for (const Field& field : mesh.elements(dimension).fields) {
+  for (const int block : Contents{mesh}.blocks()) {
+    for (const Field& field : elements_of(mesh, block).fields) {
       auto column = std::ranges::find_if(columns, [&](const Column& other) {
-        return other.parts[d] == nullptr && other.first->name == field.name &&
+        return other.parts[block] == nullptr && other.first->name == field.name &&
                other.first->width == field.width &&
                other.first->values.index() == field.values.index();
       });
-      if (column == columns.end()) column = columns.insert(column, Column{&field});
-      column->parts[d] = &field;
+      if (column == columns.end())
+        column =
+            columns.insert(column, Column{&field, std::vector<const Field*>(block_count(mesh))});
+      column->parts[block] = &field;
     }
   }
   return columns;
@@ -55,33 +57,33 @@ class ColumnJoiner {
   template <typename Value>
   void stream(const Column& column, const Sink& sink) {
     std::optional<std::int64_t> last_id = highest_id(column);
-    for (const int dimension : grid_dimensions) {
-      if (const Field* part = column.parts[static_cast<std::size_t>(dimension)]) {
+    for (const int block : contents_.blocks()) {
+      if (const Field* part = column.parts[block]) {
         sink(std::span(std::get<std::vector<Value>>(part->values)));
       } else {
-        fill<Value>(column, dimension, last_id, sink);
+        fill<Value>(column, block, last_id, sink);
       }
     }
   }
 
  private:
   template <typename Value>
-  void fill(const Column& column, int dimension, std::optional<std::int64_t>& last_id,
+  void fill(const Column& column, int block, std::optional<std::int64_t>& last_id,
             const Sink& sink) {
     constexpr Value nothing = std::numeric_limits<Value>::quiet_NaN();  // 0 for an integer
     const auto width = static_cast<std::size_t>(column.first->width);
-    const std::size_t count = width * contents_.element_count(dimension);
+    const std::size_t count = width * contents_.element_count(block);
     if (last_id) {
       const auto first = static_cast<std::uint64_t>(*last_id) + 1;
       last_id = static_cast<std::int64_t>(first + count - 1);
       return generate<Value>(sink, count,
                              [&](std::size_t i) { return static_cast<Value>(first + i); });
     }
-    if (column.parts[3] == nullptr) {
+    if (column.parts[3] == nullptr || block >= first_other_block) {
       return generate<Value>(sink, count, [&](std::size_t) { return nothing; });
     }
     const auto& cell_values = std::get<std::vector<Value>>(column.parts[3]->values);
-    const std::vector<Index>& cells = bounded_cells(dimension);
+    const std::vector<Index>& cells = bounded_cells(block);
     generate<Value>(sink, count, [&](std::size_t i) {
       const Index cell = cells[i / width];
       return cell == no_index ? nothing : cell_values[cell * width + i % width];
@@ -128,14 +130,7 @@ class FieldArrays {
             [joiner, column](const Sink& sink) { joiner->template stream<Value>(column, sink); }};
       };
       add(arrays, *column.first, std::visit(describe, column.first->values));
-      for (const int dimension : grid_dimensions) {
-        const FieldPlace place{dimension, arrays.back().name};
-        if (const Field* part = column.parts[static_cast<std::size_t>(dimension)]) {
-          note(*part, place);
-        } else if (contents_.element_count(dimension) > 0) {
-          annotations_.filled.push_back(place);
-        }
-      }
+      note_parts(column, arrays.back().name);
     }
   }
 
@@ -167,6 +162,24 @@ class FieldArrays {
     const bool is_real = std::holds_alternative<Field::Reals>(field.values);
     const StoredType type = field.stored_as.value_or(is_real ? StoredType::float64 : integers_);
     arrays.push_back(in_type(std::move(array), type));
+  }
+
+  void note_parts(const Column& column, const std::string& array) {
+    // Blocks that differ only in their type share a place.
+    std::set<int> noted;
+    for (const bool has_part : {true, false}) {
+      for (const int block : contents_.blocks()) {
+        const Field* part = column.parts[block];
+        if ((part != nullptr) != has_part) continue;
+        const FieldPlace place{FieldPlace::of(contents_.mesh, block), array};
+        if (!noted.insert(place.dimension).second) continue;
+        if (part != nullptr) {
+          note(*part, place);
+        } else if (contents_.element_count(block) > 0) {
+          annotations_.filled.push_back(place);
+        }
+      }
+    }
   }
 
   void note(const Field& field, const FieldPlace& place) {

@@ -7,13 +7,17 @@
 namespace tetrefine::io::vtk {
 namespace {
 
-std::size_t count_nodes(Contents contents, int dimension) {
-  return contents.element_count(dimension) * contents.mesh.nodes_per_element(dimension);
+CellType type_of_block(const MeshData& mesh, int block) {
+  return block == 0 ? CellType{VTK_VERTEX, {}, 1} : *written_type(cell_types, mesh, block);
+}
+
+std::size_t count_nodes(Contents contents, int block) {
+  return contents.element_count(block) * type_of_block(contents.mesh, block).node_count;
 }
 
 std::size_t count_cell_nodes(Contents contents) {
   std::size_t count = 0;
-  for (const int dimension : grid_dimensions) count += count_nodes(contents, dimension);
+  for (const int block : contents.blocks()) count += count_nodes(contents, block);
   return count;
 }
 
@@ -21,11 +25,11 @@ template <typename Offset>
 Array offsets_as(Contents contents) {
   const auto stream = [contents](const Sink& sink) {
     std::size_t start = 0;
-    for (const int dimension : grid_dimensions) {
-      const std::size_t step = contents.mesh.nodes_per_element(dimension);
-      generate<Offset>(sink, contents.element_count(dimension),
+    for (const int block : contents.blocks()) {
+      const std::size_t step = type_of_block(contents.mesh, block).node_count;
+      generate<Offset>(sink, contents.element_count(block),
                        [=](std::size_t i) { return start + (i + 1) * step; });
-      start += count_nodes(contents, dimension);
+      start += count_nodes(contents, block);
     }
   };
   return {"offsets", type_of<Offset>, count_cells(contents), 1, stream};
@@ -40,7 +44,7 @@ void Contents::send_cells(const CellSink& sink) const {
 
 std::size_t count_cells(Contents contents) {
   std::size_t count = 0;
-  for (const int dimension : grid_dimensions) count += contents.element_count(dimension);
+  for (const int block : contents.blocks()) count += contents.element_count(block);
   return count;
 }
 
@@ -63,11 +67,17 @@ Array describe_connectivity(Contents contents) {
     const auto send = [&](std::span<const Index> nodes) {
       sink(std::span(reinterpret_cast<const std::int32_t*>(nodes.data()), nodes.size()));
     };
-    for (const int dimension : grid_dimensions) {
-      if (dimension == 3) {
+    for (const int block : contents.blocks()) {
+      const std::vector<Index>& nodes = elements_of(contents.mesh, block).nodes;
+      const std::size_t width = width_of(contents.mesh, block);
+      const std::size_t kept = type_of_block(contents.mesh, block).node_count;
+      if (block == 3) {
         contents.send_cells(send);
+      } else if (kept == width) {
+        send(nodes);
       } else {
-        send(contents.mesh.elements(dimension).nodes);
+        generate<std::int32_t>(sink, count_nodes(contents, block),
+                               [&](std::size_t i) { return nodes[i / kept * width + i % kept]; });
       }
     }
   };
@@ -82,22 +92,23 @@ Array describe_offsets(Contents contents) {
 
 Array describe_types(Contents contents) {
   const auto stream = [contents](const Sink& sink) {
-    for (const int dimension : grid_dimensions) {
+    for (const int block : contents.blocks()) {
       generate<std::uint8_t>(
-          sink, contents.element_count(dimension),
-          [type = simplex_type(dimension, contents.mesh.order)](std::size_t) { return type; });
+          sink, contents.element_count(block),
+          [type = type_of_block(contents.mesh, block).code](std::size_t) { return type; });
     }
   };
   return {"types", type_of<std::uint8_t>, count_cells(contents), 1, stream};
 }
 
-Array describe_cell_lists(const MeshData& mesh, int dimension) {
-  const std::size_t length = mesh.nodes_per_element(dimension);
-  const std::size_t count = mesh.element_count(dimension);
-  const auto stream = [&nodes = mesh.elements(dimension).nodes, length, count](const Sink& sink) {
+Array describe_cell_lists(const MeshData& mesh, int block) {
+  const std::size_t length = type_of_block(mesh, block).node_count;
+  const std::size_t count = count_of(mesh, block), width = width_of(mesh, block);
+  const auto stream = [&nodes = elements_of(mesh, block).nodes, length, count,
+                       width](const Sink& sink) {
     generate<std::int32_t>(sink, count * (length + 1), [&](std::size_t i) -> std::size_t {
-      const std::size_t cell = i / (length + 1);
-      return i % (length + 1) == 0 ? length : nodes[i - cell - 1];
+      const std::size_t cell = i / (length + 1), column = i % (length + 1);
+      return column == 0 ? length : nodes[cell * width + column - 1];
     });
   };
   return {"cells", type_of<std::int32_t>, count, static_cast<int>(length + 1), stream};

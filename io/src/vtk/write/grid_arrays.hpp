@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "common/files/file_context.hpp"
 #include "common/mesh/element_lookup.hpp"
@@ -12,9 +12,6 @@
 /// The arrays refer to the mesh, and must not outlive it.
 namespace tetrefine::io::vtk {
 
-/// The order of the grid's cells.
-inline constexpr std::array grid_dimensions{3, 2, 1, 0};
-
 /// What a grid is written from. With a stream, `mesh` lacks the vertices and the cells' nodes.
 struct Contents {
   const MeshData& mesh;
@@ -23,9 +20,10 @@ struct Contents {
   [[nodiscard]] std::size_t vertex_count() const {
     return stream != nullptr ? stream->vertices.count : mesh.vertices.size();
   }
-  [[nodiscard]] std::size_t element_count(int dimension) const {
-    return stream != nullptr && dimension == 3 ? stream->cell_nodes.count
-                                               : mesh.element_count(dimension);
+  /// In the order of the grid's cells.
+  [[nodiscard]] std::vector<int> blocks() const { return blocks_in(mesh, {3, 2, 1, 0}); }
+  [[nodiscard]] std::size_t element_count(int block) const {
+    return stream != nullptr && block == 3 ? stream->cell_nodes.count : count_of(mesh, block);
   }
   void send_cells(const CellSink& sink) const;
 };
@@ -49,6 +47,6 @@ void add_fields(const FileContext& file, Contents contents, StoredType integers,
 [[nodiscard]] Array describe_offsets(Contents contents);
 [[nodiscard]] Array describe_types(Contents contents);
 /// The legacy format's cells: each one's node count, then its nodes.
-[[nodiscard]] Array describe_cell_lists(const MeshData& mesh, int dimension);
+[[nodiscard]] Array describe_cell_lists(const MeshData& mesh, int block);
 
 }  // namespace tetrefine::io::vtk

@@ -74,8 +74,8 @@ class LegacyWriter {
   /// In text, each cell has its own line: simple readers count on it.
   void write_cells(std::string_view heading, const MeshData& mesh) {
     output_.write(heading);
-    for (const int dimension : grid_dimensions) {
-      const Array lists = describe_cell_lists(mesh, dimension);
+    for (const int block : Contents{mesh}.blocks()) {
+      const Array lists = describe_cell_lists(mesh, block);
       (is_text_ ? write_text : write_big_endian)(output_, lists);
       if (is_text_ && lists.rows > 0) output_.write("\n");
     }
