@@ -99,15 +99,23 @@ void check(const MeshData& mesh) {
   check_points(mesh.vertices);
   check_optional(mesh.vertex_numbers, mesh.vertices.size());
   check_fields(mesh.point_fields, mesh.vertices.size());
-  for (int dimension = 0; dimension <= 3; ++dimension) {
-    const auto& [nodes, tags, numbers, fields] = mesh.elements(dimension);
-    const std::size_t count = mesh.element_count(dimension);
-    require(nodes.size() == count * mesh.nodes_per_element(dimension), "elements are whole");
+  const auto check_elements = [&](const Elements& elements, std::size_t width) {
+    const auto& [nodes, tags, numbers, fields] = elements;
+    const std::size_t count = nodes.size() / width;
+    require(nodes.size() == count * width, "elements are whole");
     for (const Index node : nodes) require(node < mesh.vertices.size(), "nodes exist");
     for (const Index tag : tags) require(tag < mesh.tags.size(), "tags exist");
     check_optional(tags, count);
     check_optional(numbers, count);
     check_fields(fields, count);
+  };
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    check_elements(mesh.elements(dimension), mesh.nodes_per_element(dimension));
+  }
+  for (const OtherCells& cells : mesh.others) check_elements(cells.elements, cells.nodes_per_cell);
+  for (const Period& period : mesh.periods) {
+    for (const auto& pair : period.pairs)
+      require(std::ranges::max(pair) < mesh.vertices.size(), "pairs exist");
   }
   for (const Tag& tag : mesh.tags) require(std::ranges::is_sorted(tag.groups), "groups ascend");
 }

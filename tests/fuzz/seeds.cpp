@@ -35,6 +35,8 @@ int main(int count, char** arguments) {
     const auto folder = std::filesystem::path(arguments[1]) / variant.format;
     fuzz::write_seed(folder, variant, io::sample_mesh(1), variant.name + "_linear");
     fuzz::write_seed(folder, variant, io::sample_mesh(2), variant.name + "_quadratic");
+    if (variant.format != "tetgen")
+      fuzz::write_seed(folder, variant, io::hybrid_mesh(), variant.name + "_hybrid");
     fuzz::write_seed(folder, variant, shapes::kuhn(2), variant.name + "_cube");
   }
 }

@@ -130,8 +130,7 @@ TEST_F(Abaqus, NamesWhatIsWrong) {
   EXPECT_THAT(failure("*Elset, elset=A\nB\n"), HasSubstr("no element set \"B\""));
   EXPECT_THAT(failure("*Include, input=in.inp\n"), HasSubstr("without end"));
   EXPECT_THAT(failure("*Ngen\n"), HasSubstr("*NGEN is not supported"));
-  EXPECT_THAT(failure("*Element, type=C3D6\n5, 10, 20, 30, 40, 50, 60\n"),
-              AllOf(HasSubstr("1 prism"), HasSubstr("the option tets_only")));
+  EXPECT_THAT(failure("*Element, type=C3D6\n5, 10, 20, 30, 40, 50\n"), HasSubstr("needs 6 nodes"));
 }
 
 }  // namespace

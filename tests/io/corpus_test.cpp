@@ -54,7 +54,7 @@ class Corpus : public FileTest {
     ASSERT_FALSE(rows.empty());
     for (const Row& row : rows) {
       SCOPED_TRACE(row.at("file"));
-      const MeshData mesh = read(corpus / row.at("file"), {.tets_only = row.at("kind") == "mixed"});
+      const MeshData mesh = read(corpus / row.at("file"));
       EXPECT_EQ(mesh.vertices.size(), std::stoul(row.at("vertices")));
       EXPECT_EQ(mesh.element_count(3), std::stoul(row.at("tets")));
       EXPECT_NEAR(volume(mesh) / std::stod(row.at("volume")), 1, 1e-10);
@@ -72,7 +72,8 @@ TEST_F(Corpus, VtkMeshesMatchTheManifest) {
 TEST_F(Corpus, EveryMeshSurvivesBothVtkFormats) {
   if (!TETREFINE_HAS_VTK) GTEST_SKIP() << "built without VTK";
   for (const Row& row : manifest({".msh", ".vtu", ".vtk"})) {
-    MeshData mesh = without_numbers(read(corpus / row.at("file"), {.tets_only = true}));
+    MeshData mesh = without_numbers(read(corpus / row.at("file")));
+    for (Period& period : mesh.periods) period = {period.shift, period.rotation};
     mesh.coordinate_epsilon = 0x1p-52;
     for (const char* name : {"a.vtu", "a.vtk"}) {
       write_mesh(folder_ / name, mesh);
@@ -85,7 +86,8 @@ TEST_F(Corpus, RepeatedTrianglesAreMerged) {
   const MeshData mesh = read(corpus / "periodic_box_v22.msh");
   EXPECT_EQ(mesh.element_count(2), 612u - 136u);
   EXPECT_EQ(mesh.groups.size(), 7u);
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("$Periodic")));
+  EXPECT_EQ(mesh.periods.size(), 1u);
+  EXPECT_THAT(warnings_, IsEmpty());
 }
 
 TEST_F(Corpus, SecondOrderNodesLieNearTheirEdges) {

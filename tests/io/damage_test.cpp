@@ -96,6 +96,9 @@ TEST_P(DamagedFiles, CarriageReturnsAndAByteOrderMarkAreNoDamage) {
 
 TEST_P(DamagedFiles, NoNumberInTextCanDoHarm) {
   testing::internal::CaptureStderr();
+  if (GetParam().format != "tetgen") {
+    write_mesh(path_, hybrid_mesh(), GetParam().options);
+  }
   const std::string name = path_.filename(), bytes = contents(path_);
   for (std::size_t at = 0; (at = bytes.find_first_of("0123456789", at)) != bytes.npos;) {
     const std::size_t end = bytes.find_first_not_of("0123456789.", at);
@@ -105,6 +108,8 @@ TEST_P(DamagedFiles, NoNumberInTextCanDoHarm) {
       if (!mesh) continue;
       for (const auto [x, y, z] : mesh->vertices) EXPECT_TRUE(std::isfinite(x + y + z)) << at;
       EXPECT_LT(std::ranges::max(mesh->cells.nodes), mesh->vertices.size()) << at;
+      for (const OtherCells& cells : mesh->others)
+        EXPECT_LT(std::ranges::max(cells.elements.nodes), mesh->vertices.size()) << at;
     }
     at = end;
   }

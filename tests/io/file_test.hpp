@@ -84,6 +84,7 @@ inline Tag tag_of(const MeshData& mesh, int dimension, std::size_t element) {
 inline MeshData without_numbers(MeshData mesh) {
   mesh.vertex_numbers.clear();
   for (int dimension = 0; dimension <= 3; ++dimension) mesh.elements(dimension).numbers.clear();
+  for (OtherCells& cells : mesh.others) cells.elements.numbers.clear();
   return mesh;
 }
 

@@ -219,12 +219,12 @@ TEST_F(Gmsh, HugeNodeNumbersCostNothing) {
 }
 
 TEST_F(Gmsh, SkippedSectionsAreNamedOnce) {
-  const std::string periodic = "$Periodic\n0\n$EndPeriodic\n";
+  const std::string ghosts = "$GhostElements\n0\n$EndGhostElements\n";
   const MeshData mesh =
-      read(save("a.msh", "$Comments\nhello\n$EndComments\n" + one_cell + periodic + periodic));
+      read(save("a.msh", "$Comments\nhello\n$EndComments\n" + one_cell + ghosts + ghosts));
   EXPECT_THAT(failure_of([&] { write_mesh(folder_ / "a.msh", mesh); }),
-              HasSubstr("lacks comments and $Periodic"));
-  EXPECT_THAT(warnings_, ElementsAre(testing::EndsWith("a.msh: left out $Periodic")));
+              HasSubstr("lacks comments and $GhostElements"));
+  EXPECT_THAT(warnings_, ElementsAre(testing::EndsWith("a.msh: left out $GhostElements")));
 }
 
 TEST_F(Gmsh, StepsBecomeFieldsAndGapsAreReported) {
@@ -270,18 +270,17 @@ TEST_F(Gmsh, SecondOrderIsKeptOrFlattened) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("dropped 6 nodes")));
 }
 
-TEST_F(Gmsh, MixedOrdersNeedFlattening) {
-  const fs::path path = save("a.msh", with_elements({"1 4 0 1 2 3 4", "2 8 0 1 2 5"}));
+TEST_F(Gmsh, HigherOrdersNeedFlattening) {
+  const fs::path path = save("a.msh", with_elements({"1 4 0 1 2 3 4", "2 26 0 1 2 5 6"}));
   EXPECT_THAT(read_failure(path), AllOf(HasSubstr("element 2"), HasSubstr("the option linear")));
   EXPECT_THAT(read(path, {.linear = true}).lines.nodes, ElementsAre(0, 1));
 }
 
-TEST_F(Gmsh, OtherShapesAreRefusedOrDropped) {
+TEST_F(Gmsh, OtherShapesAreKeptOrDropped) {
   const fs::path path =
       save("a.msh", with_elements({"1 6 0 2 3 4 5 6 7", "2 5 0 5 6 7 8 9 10 11 12", "3 3 0 2 3 6 5",
                                    "4 2 0 5 6 7", "5 2 0 4 3 2", "6 1 0 2 5", "7 4 0 1 2 3 4"}));
-  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("1 hexahedron, 1 prism and 1 quadrangle"),
-                                        HasSubstr("the option tets_only")));
+  EXPECT_EQ(read(path).others.size(), 3u);
   const MeshData mesh = read(path, {.tets_only = true});
   EXPECT_THAT(mesh.cells.numbers, ElementsAre(7));
   EXPECT_THAT(mesh.triangles.numbers, ElementsAre(5));

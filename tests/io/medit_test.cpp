@@ -97,9 +97,9 @@ TEST_F(Medit, FaultsAreNamedWithTheirLine) {
   }
 }
 
-TEST_F(Medit, OtherShapesAreRefusedOrDropped) {
+TEST_F(Medit, OtherShapesAreKeptOrDropped) {
   const fs::path path = save("a.mesh", with_sections("Prisms 1 1 2 3 4 1 2 0"));
-  EXPECT_THAT(read_failure(path), AllOf(HasSubstr("1 prism"), HasSubstr("the option tets_only")));
+  EXPECT_EQ(read(path).others.at(0).size(), 1u);
   EXPECT_EQ(read(path, {.tets_only = true}).element_count(3), 1u);
 }
 

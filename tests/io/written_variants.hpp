@@ -58,4 +58,25 @@ inline MeshData sample_mesh(int order) {
   return mesh;
 }
 
+/// With a period, and a prism, a pyramid and a quadrangle beside the tetrahedra.
+inline MeshData hybrid_mesh() {
+  MeshData mesh = sample_mesh(1);
+  mesh.vertices.insert(mesh.vertices.end(),
+                       {{0.125, 0, -1}, {1, 0, -1}, {0, 1, -1}, {0.5, -1, -0.5}});
+  mesh.point_fields = {{"u", 1, Field::Reals(mesh.vertices.size(), 0.75)}};
+  mesh.cells.numbers = {1, 2};
+  mesh.tags.insert(mesh.tags.end(), {{{7}, 11}, {{1, 8}, 12}});
+  mesh.others = {{CellShape::quadrangle,
+                  4,
+                  "",
+                  {{1, 6, 7, 2}, {5}, {30}, {{"flux", 3, Field::Reals{1, 2, 3}}}}},
+                 {CellShape::pyramid,
+                  5,
+                  "",
+                  {{0, 5, 6, 1, 8}, {1}, {40}, {{"parent", 1, Field::Integers{19}}}}},
+                 {CellShape::prism, 6, "", {{0, 1, 2, 5, 6, 7}, {6}, {50}}}};
+  mesh.periods = {{.shift = {0, 0, 1}, .pairs = {{5, 0}, {6, 1}, {7, 2}}}};
+  return mesh;
+}
+
 }  // namespace tetrefine::io
