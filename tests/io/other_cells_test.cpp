@@ -159,6 +159,18 @@ TEST_F(OtherCellFiles, AbaqusNodesAreReordered) {
                              hex_corners + hex_edges + " 01234567 0123 4567 0154 1265 2376 3047"}});
 }
 
+TEST_F(OtherCellFiles, VtkPrismsThatAreInsideOutAreTurned) {
+  if (!TETREFINE_HAS_VTK) GTEST_SKIP() << "built without VTK";
+  const std::string grid =
+      "# vtk DataFile Version 2.0\n\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 7 double\n"
+      "0 0 0 1 0 0 0 1 0 0 0 1 1 0 1 0 1 1 0 0 2\n"
+      "CELLS 2 12\n4 3 4 5 6\n6 0 2 1 3 5 4\nCELL_TYPES 2\n10 13\n";
+  const MeshData mesh = read(save("a.vtk", grid));
+  EXPECT_THAT(mesh.others.at(0).elements.nodes, ElementsAre(0, 2, 1, 3, 5, 4));
+  EXPECT_EQ(read(save("a.vtk", replaced(grid, "0 2 1 3 5 4", "0 1 2 3 4 5"))), mesh);
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("1 prism")));
+}
+
 TEST_F(OtherCellFiles, EveryFormatGivesThemBack) {
   const MeshData mesh = hybrid_mesh();
   for (const Variant& variant : written_variants()) {

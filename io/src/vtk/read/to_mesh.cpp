@@ -7,6 +7,7 @@
 #include "common/mesh/periods.hpp"
 #include "common/mesh/point_checks.hpp"
 #include "common/mesh/region_field.hpp"
+#include "common/mesh/vectors.hpp"
 #include "common/records/number_index.hpp"
 #include "vtk/annotations.hpp"
 #include "vtk/cell_types.hpp"
@@ -190,6 +191,31 @@ void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
   }
 }
 
+/// Gmsh, and meshio at second order, write prisms as the mirror image of what VTK's manual shows.
+/// Other formats would get those inside out.
+void turn_mirrored_prisms(const FileContext& file, MeshData& mesh) {
+  for (OtherCells& cells : mesh.others) {
+    if (cells.shape != CellShape::prism) continue;
+    const auto nodes_of = [&](std::size_t cell) {
+      return std::span(cells.elements.nodes)
+          .subspan(cell * cells.nodes_per_cell, cells.nodes_per_cell);
+    };
+    std::int64_t votes = 0;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const auto edge = [&](int corner) {
+        return minus(mesh.vertices[nodes_of(cell)[corner]], mesh.vertices[nodes_of(cell)[0]]);
+      };
+      const double height = dot(unit(cross(edge(1), edge(2))), edge(3));
+      // A cell of no thickness has no say.
+      if (std::abs(height) > 1e-9 * length(edge(1))) votes += height > 0 ? 1 : -1;
+    }
+    if (votes <= 0) continue;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) prism_by_layers.to_mesh(nodes_of(cell));
+    file.warn("reordered the nodes of {}, which VTK takes to be inside out",
+              counted(cells.size(), "prism"));
+  }
+}
+
 void add_cell_fields(std::vector<Field> fields, const Annotations& annotations,
                      MeshBuilder& builder) {
   const MeshData& mesh = builder.mesh();
@@ -266,6 +292,8 @@ MeshData to_mesh(Grid grid, const ReadOptions& options) {
   add_cells(file, grid.cells, tags, take_element_numbers(file, grid.cells, fields), builder);
   grid.cells = {};
   builder.settle_order();
+  // Our own files all have regions, and give back what they were given.
+  if (!has_regions) turn_mirrored_prisms(file, mesh);
   add_cell_fields(std::move(fields), annotations, builder);
   annotate_fields(file, annotations, grid.field_data, mesh);
   return std::move(builder).finish();
