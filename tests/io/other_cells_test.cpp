@@ -200,6 +200,23 @@ TEST_F(OtherCellFiles, EveryFormatGivesThemBack) {
   }
 }
 
+TEST_F(OtherCellFiles, AStreamGivesTheSameBytes) {
+  if (!TETREFINE_HAS_VTK) GTEST_SKIP() << "built without VTK";
+  const MeshData mesh = hybrid_mesh();
+  const auto from = [](const auto& all, std::size_t width) {
+    return [&all, width](std::size_t first, auto values) {
+      std::copy_n(&all[first * width], values.size(), values.begin());
+    };
+  };
+  MeshStream stream{
+      mesh, {mesh.vertices.size(), from(mesh.vertices, 1)}, {2, from(mesh.cells.nodes, 4)}};
+  stream.rest.vertices.clear();
+  stream.rest.cells.nodes.clear();
+  write_mesh(folder_ / "a.vtu", mesh);
+  write_mesh(folder_ / "b.vtu", stream);
+  EXPECT_EQ(contents(folder_ / "a.vtu"), contents(folder_ / "b.vtu"));
+}
+
 TEST_F(OtherCellFiles, WhatAFormatCannotHoldIsNamed) {
   const auto failure = [&](const char* name, const MeshData& mesh) {
     return failure_of([&] { return stage_mesh(folder_ / name, mesh); });
@@ -251,6 +268,8 @@ const std::string hybrid_deck = R"(*Node
 50, 15, 16, 12, 11
 *Nset, nset=Floor
 1, 2, 3, 11, 12, 15
+*Nset, nset=Layer
+1, 2, 3, 4, 5, 6
 *Surface, name=Left
 30, S3
 *Surface, name=Right
@@ -272,6 +291,7 @@ TEST_F(OtherCellFiles, ADeckKeepsItsTypesAndSets) {
   std::vector<std::string> types;
   for (const OtherCells& cells : mesh.others) types.push_back(cells.type);
   EXPECT_THAT(types, ElementsAre("", "S4R", "", "COH3D6", "C3D8R"));
+  EXPECT_EQ(mesh.point_fields.at(0).name, "nset:Layer");
   for (const char* name : {"a.inp", "a.msh", TETREFINE_HAS_VTK ? "a.vtu" : "b.inp"}) {
     SCOPED_TRACE(name);
     const MeshData back = through(name, mesh);
@@ -281,9 +301,10 @@ TEST_F(OtherCellFiles, ADeckKeepsItsTypesAndSets) {
     for (const char* part :
          {"TYPE=COH3D6\n20, 4, 5, 6, 7, 8, 9\n", "TYPE=C3D6\n30, 1, 2, 3, 4, 5, 6\n",
           "TYPE=C3D8R\n40,", "TYPE=S4R\n50, 15, 16, 12, 11\n", "ELSET=Solid\n10, 30, 40\n",
-          "ELSET=Skin\n50\n", "NSET=Floor\n1, 2, 3, 11, 12, 15\n", "NAME=Left\n30, S3\n",
-          "NAME=Right\n40, S5\n", "NAME=Above\n10, S1\n", "NAME=Below\n20, S2\n",
-          "NAME=Under\n50, SNEG\n", "NAME=Rim\n50, E4\n", "NAME=Free\n30, S1\n30, S4\n30, S5\n"}) {
+          "ELSET=Skin\n50\n", "NSET=Floor\n1, 2, 3, 11, 12, 15\n", "NSET=Layer\n1, 2, 3, 4, 5, 6\n",
+          "NAME=Left\n30, S3\n", "NAME=Right\n40, S5\n", "NAME=Above\n10, S1\n",
+          "NAME=Below\n20, S2\n", "NAME=Under\n50, SNEG\n", "NAME=Rim\n50, E4\n",
+          "NAME=Free\n30, S1\n30, S4\n30, S5\n"}) {
       EXPECT_THAT(text, HasSubstr(part));
     }
     EXPECT_THAT(text, Not(HasSubstr("TYPE=S4\n")));

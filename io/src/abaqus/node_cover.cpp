@@ -97,9 +97,27 @@ bool CoverFinder::is_on_held_cell(const Face& face) const {
       [&](const CellFace& side) { return holds_all(element_nodes(mesh_, 3, side.cell)); });
 }
 
+/// Of the other solids, only first-order prisms are ever divided.
+bool CoverFinder::are_nodes_of_prisms(std::span<const Index> members) {
+  std::vector<Index> in_prisms;
+  mark(members, true);
+  for (const Index member : members) {
+    const std::span<const SolidFaces::Entry> entries = solid_faces_.others_from(member);
+    allowance_.spend(entries.size(), 16, "its node sets");
+    for (const auto& [key, side] : entries) {
+      const std::span<const Index> nodes = element_nodes(mesh_, side.block, side.cell);
+      if (side.side == 0 && nodes.size() == 6 && holds_all(nodes))
+        std::ranges::copy(nodes, std::back_inserter(in_prisms));
+    }
+  }
+  mark(members, false);
+  return !in_prisms.empty() && without(members, std::move(in_prisms)).empty();
+}
+
 /// A cell with all its corners on a surface proves nothing. The set must hold a cell that reaches
 /// inside, or be the nodes of whole regions.
 bool CoverFinder::fills_volume(std::span<const Index> members) {
+  if (are_nodes_of_prisms(members)) return true;
   std::map<Index, std::vector<Index>> tag_to_held_cells;
   for (const Index cell : held_cells(members)) {
     if (deepest(element_nodes(mesh_, 3, cell)) == Depth::inside) return true;

@@ -51,6 +51,7 @@ class CoverFinder {
   void mark(std::span<const Index> members, bool value);
   [[nodiscard]] std::vector<Index> held_cells(std::span<const Index> members);
   [[nodiscard]] bool is_on_held_cell(const Face& face) const;
+  [[nodiscard]] bool are_nodes_of_prisms(std::span<const Index> members);
   void add_other_faces(std::span<const Index> members, Cover& cover, std::vector<Index>& covered);
 
   const MeshData& mesh_;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "common/mesh/blocks.hpp"
-#include "common/records/element_numbers.hpp"
+#include "common/mesh/element_numbers.hpp"
 #include "gmsh/write_periodic.hpp"
 
 namespace tetrefine::io::gmsh {

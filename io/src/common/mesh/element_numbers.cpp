@@ -1,4 +1,4 @@
-#include "common/records/element_numbers.hpp"
+#include "common/mesh/element_numbers.hpp"
 
 #include <algorithm>
 
