@@ -38,7 +38,8 @@ void add_reading_flags(CLI::App& app, Job& job) {
       ->required();
   app.option_defaults()->group("Reading");
   app.add_flag("--linear", job.reading.linear, "Drop mid-edge nodes");
-  app.add_flag("--tets-only", job.reading.tets_only, "Drop hexahedra, prisms and pyramids");
+  app.add_flag("--tets-only", job.reading.tets_only,
+               "Drop other cells, which are carried otherwise");
   add_text(app, "--region-field", "NAME", job.reading.region_field,
            "Take the regions from this cell field");
   add_text(app, "--blend", "FIELD", job.blend,

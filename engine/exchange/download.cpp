@@ -39,7 +39,7 @@ void download_numbers(const DeviceMesh& mesh, const MeshData& given, MeshData& d
   for (OtherCells& block : data.others) {
     if (given.provenance.numbers_are_positions) block.elements.numbers = {};
     for (std::int64_t& number : block.elements.numbers) {
-      if (number == 0) number = ++provenance.highest_element_number;
+      if (number == CarriedCells::unnumbered) number = ++provenance.highest_element_number;
     }
   }
 }

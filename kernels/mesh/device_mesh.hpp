@@ -16,7 +16,9 @@ inline constexpr int of_vertices = -1;
 
 /// A block of `OtherCells`, of which steps need only the nodes.
 struct CarriedCells {
-  /// It has no nodes. A number of 0 is still to be given.
+  static constexpr std::int64_t unnumbered = -1;
+
+  /// It has no nodes.
   std::shared_ptr<const OtherCells> block;
   Buffer<Index> nodes;
 };

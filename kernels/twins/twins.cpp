@@ -125,7 +125,11 @@ void check_period(DeviceMesh& mesh, const Period& period) {
   const Span<const HalfFace> faces = boundary.view();
   const bool has_any = find_first(device, "twins", twins.size(),
                                   [=] DEVICE(Index i) { return twins[i].motion > 0; }) != no_index;
-  if (has_any && !period.entities.empty()) return;
+  // Gmsh may link only curves.
+  const auto links_sides = [](const Period::EntityLink& link) { return link.dimension == 2; };
+  if (!period.entities.empty() &&
+      (has_any || std::none_of(period.entities.begin(), period.entities.end(), links_sides)))
+    return;
 
   const BoxTree built = build_box_tree(device, boundary.clone(), [=] DEVICE(HalfFace face) -> Box {
     const Triangle t = view.triangle(view.vertices_of(face));

@@ -61,7 +61,10 @@ OtherCells divided(const OtherCells& block, size_t times) {
   };
   OtherCells result = block;
   repeat(result.elements.tags, 1);
-  result.elements.numbers.assign(block.elements.numbers.size() * times, 0);
+  repeat(result.elements.numbers, 1);
+  // Faces that only stand for a part of a set have 0.
+  for (std::int64_t& number : result.elements.numbers)
+    number = number == 0 ? 0 : CarriedCells::unnumbered;
   for (Field& field : result.elements.fields) {
     std::visit([&](auto& values) { repeat(values, field.width); }, field.values);
     auto* reals = std::get_if<Field::Reals>(&field.values);
