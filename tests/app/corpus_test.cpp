@@ -144,9 +144,9 @@ TEST_F(Corpus, RefiningASecondOrderMeshKeepsItsCurvedVolume) {
   }
 }
 
-TEST_F(Corpus, AMixedMeshIsReadOnlyWithTetsOnly) {
+TEST_F(Corpus, AMixedMeshIsCarriedOrReducedToItsTetrahedra) {
   const std::string cube = corpus_file("cube_tets_prisms.msh");
-  EXPECT_THAT(refine({cube}), FailsWith(1, "--tets-only"));
+  EXPECT_THAT(refine({cube, "--adapt"}).out, testing::HasSubstr("24 quadrangles, 60 prisms"));
   expect_to_take_points(cube, {.tets_only = true}, {"--tets-only"});
 }
 

@@ -6,6 +6,11 @@
 #include "measures.hpp"
 #include "tests/support/matching.hpp"
 
+/// It hides the namespace of GoogleTest.
+namespace tetrefine::testing {
+using namespace ::testing;
+}
+
 namespace tetrefine::app_test {
 namespace {
 
@@ -28,37 +33,37 @@ class Models : public CommandTest {
 TEST_F(Models, PeriodsAreDeclaredOrReadAndThenRemembered) {
   const Arguments size{"--size", "0.15 + 0.3 * x"};
   for (const char* format : {"msh", "vtu", "inp", "mesh"}) {
-    ASSERT_THAT(run(tetrefine::testing::periodic_cube(2, 2), size, format), Succeeds()) << format;
+    ASSERT_THAT(run(testing::periodic_cube(2, 2), size, format), Succeeds()) << format;
     EXPECT_EQ(report().at("periodic_pairs").size(), 2U);
-    EXPECT_NEAR(tetrefine::testing::matched_area(output(), output().periods.at(0)), 1, 1e-12);
+    EXPECT_NEAR(testing::matched_area(output(), output().periods.at(0)), 1, 1e-12);
   }
   ASSERT_THAT(run(shapes::kuhn(2), {"--periodic", "1,0,0", size[0], size[1], "--adapt"}),
               Succeeds());
-  EXPECT_NEAR(tetrefine::testing::matched_area(output(), output().periods.at(0)), 1, 1e-12);
+  EXPECT_NEAR(testing::matched_area(output(), output().periods.at(0)), 1, 1e-12);
   EXPECT_THAT(run(shapes::kuhn(2), {"--periodic", "3,0,0"}), FailsWith(1, "--periodic"));
   EXPECT_THAT(run(shapes::kuhn(2), {"--periodic", "1,0"}), FailsWith(2, "DX,DY,DZ"));
 }
 
 TEST_F(Models, CellsBesideAFrozenPartDoNotFailTheRun) {
-  const MeshData cube = tetrefine::testing::tagged_cube(2);
-  ASSERT_THAT(run(cube, {"--freeze", "top", "--size", "0.2"}), Succeeds());
+  const MeshData block = testing::tagged_cube(2);
+  ASSERT_THAT(run(block, {"--freeze", "top", "--size", "0.2"}), Succeeds());
   EXPECT_GT(report().at("held_cells"), 0);
   EXPECT_EQ(std::ranges::count(output().vertices, 1.0, &Point::z), 9);
-  EXPECT_THAT(run(cube, {"--freeze", "lid"}), FailsWith(1, "--freeze"));
+  EXPECT_THAT(run(block, {"--freeze", "lid"}), FailsWith(1, "--freeze"));
 }
 
 TEST_F(Models, RequiredTetrahedraStay) {
-  MeshData cube = shapes::kuhn(2);
+  MeshData block = shapes::kuhn(2);
   Field::Integers required(48);
   required[0] = 1;
-  cube.cells.fields = {{"medit:required", 1, required}};
-  ASSERT_THAT(run(cube, {"--size", "0.2"}, "mesh"), Succeeds());
+  block.cells.fields = {{"medit:required", 1, required}};
+  ASSERT_THAT(run(block, {"--size", "0.2"}, "mesh"), Succeeds());
   EXPECT_THAT(values_named<Field::Integers>(output().cells.fields, "medit:required"),
               testing::Contains(1).Times(1));
 }
 
 TEST_F(Models, PrismsAreCountedAndTakeNoPoint) {
-  const MeshData mesh = tetrefine::testing::with_prisms(shapes::kuhn(2), 0.1);
+  const MeshData mesh = testing::with_prisms(shapes::kuhn(2), 0.1);
   const ProcessResult result = run(mesh, {"--uniform", "1", "--size", "0.3"}, "msh");
   ASSERT_THAT(result, Succeeds());
   EXPECT_THAT(result.out, testing::HasSubstr("8 quadrangles, 64 prisms"));
@@ -67,7 +72,7 @@ TEST_F(Models, PrismsAreCountedAndTakeNoPoint) {
 }
 
 TEST_F(Models, AThickenedBoundaryLayerAndUnjoinedCellsArePointedOut) {
-  const MeshData layered = shapes::mapped(tetrefine::testing::tagged_cube(4), [](const Point& p) {
+  const MeshData layered = shapes::mapped(testing::tagged_cube(4), [](const Point& p) {
     return Point{p.x, p.y, p.z == 0.75 ? 0.99 : p.z};
   });
   EXPECT_THAT(run(layered, {"--improve"}).out, testing::HasSubstr("keeps a boundary layer"));

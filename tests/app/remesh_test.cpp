@@ -288,18 +288,6 @@ TEST_F(Remesh, ASecondOrderMeshStaysOneUnlessAskedOtherwise) {
   EXPECT_EQ(order_after({"--order", "1"}), 1);
 }
 
-TEST_F(Remesh, APeriodicMeshIsWarnedOf) {
-  const std::string path = folder.write("box.msh", one_cell() + "$Periodic\n0\n$EndPeriodic\n");
-  EXPECT_THAT(refine({path, "--improve"}).err, HasSubstr("--pin-surfaces"));
-  EXPECT_THAT(refine({path, "--improve", "--pin-surfaces"}).err,
-              AllOf(HasSubstr("$Periodic"), Not(HasSubstr("--pin-surfaces"))));
-}
-
-int cells_under_three_tenths(const json& report) {
-  const std::vector<int> bins = report.at("quality_histogram");
-  return bins.at(0) + bins.at(1) + bins.at(2);
-}
-
 TEST_F(Remesh, EveryValidCorpusMeshImproves) {
   if (!fs::exists(corpus_file(""))) GTEST_SKIP() << corpus_file("") << " is missing";
   const auto figures = [&](Arguments arguments) {
