@@ -11,6 +11,7 @@ namespace tetrefine::bindings {
 /// The result of a step of any kind. What only other kinds have is empty.
 struct AnyResult : InsertResult {
   Array<Index> unmet_cells;
+  Array<Index> held_cells;
   bool reached_max_cells = false;
   MetricFit fit;
   std::size_t sweeps = 0;
@@ -24,6 +25,7 @@ struct AnyResult : InsertResult {
     if constexpr (requires { result.receipts; }) receipts = result.receipts;
     if constexpr (requires { result.status_counts; }) status_counts = result.status_counts;
     if constexpr (requires { result.unmet_cells; }) unmet_cells = result.unmet_cells;
+    if constexpr (requires { result.held_cells; }) held_cells = result.held_cells;
     if constexpr (requires { result.reached_max_cells; }) {
       reached_max_cells = result.reached_max_cells;
     }

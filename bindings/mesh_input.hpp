@@ -1,6 +1,7 @@
 #pragma once
 
-// C and Python have no `MeshData`, which alone holds the nodes on edges, and entities.
+// C and Python have no `MeshData`, which alone holds the nodes on edges, entities and other
+// cells.
 
 #include <cstdint>
 #include <map>
@@ -15,6 +16,7 @@ namespace tetrefine::bindings {
 /// With ten nodes a cell, it is of second order.
 struct MeshInput : MeshArrays {
   MatrixView triangle_entities;
+  std::vector<OtherCells> others;
 };
 
 template <class T>
@@ -54,7 +56,8 @@ inline void add_entities(MeshData& data, const std::vector<std::int32_t>& entiti
 
 inline Mesh make_mesh(const Context& context, const MeshInput& input) {
   const bool has_nodes = input.cells.columns == 10;
-  if (!has_nodes && input.triangle_entities.empty()) return {context, input};
+  if (!has_nodes && input.triangle_entities.empty() && input.others.empty())
+    return {context, input};
 
   // The mesh of the corners checks the arrays, and makes tags of the regions.
   MeshInput corners = input;
@@ -73,6 +76,7 @@ inline Mesh make_mesh(const Context& context, const MeshInput& input) {
   if (!input.triangle_entities.empty()) {
     add_entities(data, on_host<std::int32_t>(context, input.triangle_entities));
   }
+  data.others = input.others;
   return {context, data};
 }
 
@@ -81,6 +85,12 @@ inline Matrix cell_nodes(const Mesh& mesh) {
   if (mesh.order() == 1) return mesh.context().copy(mesh.cells());
   const std::vector<Index> nodes = mesh.to_host().cells.nodes;
   return mesh.context().copy(MatrixView(nodes.data(), nodes.size() / 10, 10));
+}
+
+/// Two `Index` a row, in the context's memory.
+inline Matrix pairs_of(const Context& context, const Period& period) {
+  const auto* first = reinterpret_cast<const Index*>(period.pairs.data());
+  return context.copy(MatrixView(first, period.pairs.size(), 2));
 }
 
 }  // namespace tetrefine::bindings

@@ -1,5 +1,6 @@
 // All that a mesh does, apart from its steps.
 
+#include <algorithm>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -24,11 +25,49 @@ static_assert(TETREFINE_FIELD_PLAIN == static_cast<int>(FieldKind::plain) &&
               TETREFINE_FIELD_DIAGNOSTIC == static_cast<int>(FieldKind::diagnostic) &&
               TETREFINE_FIELD_VARYING == static_cast<int>(FieldKind::varying));
 
+static_assert(TETREFINE_LINE == static_cast<int>(CellShape::line) &&
+              TETREFINE_TRIANGLE == static_cast<int>(CellShape::triangle) &&
+              TETREFINE_QUADRANGLE == static_cast<int>(CellShape::quadrangle) &&
+              TETREFINE_TETRAHEDRON == static_cast<int>(CellShape::tetrahedron) &&
+              TETREFINE_PYRAMID == static_cast<int>(CellShape::pyramid) &&
+              TETREFINE_PRISM == static_cast<int>(CellShape::prism) &&
+              TETREFINE_HEXAHEDRON == static_cast<int>(CellShape::hexahedron));
+
 FieldKind read_kind(tetrefine_field_kind kind) {
   if (kind < 0 || kind >= std::ssize(field_kind_names)) {
     refuse("kind", kind, "one of the TETREFINE_FIELD_ constants");
   }
   return static_cast<FieldKind>(kind);
+}
+
+std::vector<OtherCells> read_others(const Context& context, const tetrefine_mesh_tags& tags) {
+  if (tags.others && tags.other_count == 0) {
+    throw InvalidInput("`tags.others` is set without `other_count`");
+  }
+  std::vector<OtherCells> others;
+  for (std::size_t i = 0; i < read_count(tags.other_count, "tags.other_count"); ++i) {
+    const auto& [shape, given] = required(tags.others, "tags.others")[i];
+    const std::string entry = "tags.others[" + std::to_string(i) + "].";
+    if (shape < TETREFINE_LINE || shape > TETREFINE_HEXAHEDRON) {
+      refuse(entry + "shape", shape, "from TETREFINE_LINE to TETREFINE_HEXAHEDRON");
+    }
+    const MatrixView nodes = read_view(given, entry + "nodes");
+    if (nodes.scalar == Scalar::float32 || nodes.scalar == Scalar::float64) {
+      throw InvalidInput("`" + entry + "nodes` must be integers");
+    }
+    others.push_back({.shape = static_cast<CellShape>(shape),
+                      .nodes_per_cell = nodes.columns,
+                      .elements = {.nodes = bindings::on_host<Index>(context, nodes)}});
+  }
+  return others;
+}
+
+template <class T>
+const T& entry_of(const std::vector<T>& list, int64_t index, const std::string& name) {
+  if (index < 0 || index >= std::ssize(list)) {
+    refuse(name, index, ("at least 0 and under " + std::to_string(list.size())).c_str());
+  }
+  return list[static_cast<std::size_t>(index)];
 }
 
 }  // namespace
@@ -37,7 +76,9 @@ tetrefine_status tetrefine_mesh_create(const tetrefine_context* context, tetrefi
                                        tetrefine_view cells, const tetrefine_mesh_tags* tags,
                                        tetrefine_mesh** mesh) {
   return produce(mesh, [&] {
-    auto arrays = read_options<bindings::MeshInput>(read_struct(tags, "tags"), "tags");
+    const tetrefine_mesh_tags given = read_struct(tags, "tags");
+    auto arrays = read_options<bindings::MeshInput>(given, "tags");
+    arrays.others = read_others(engine_of(context), given);
     arrays.vertices = read_view(vertices, "vertices");
     arrays.cells = read_view(cells, "cells");
     return bindings::make_mesh(engine_of(context), arrays);
@@ -107,6 +148,61 @@ tetrefine_status tetrefine_mesh_order(const tetrefine_mesh* mesh, int32_t* order
 
 tetrefine_status tetrefine_mesh_cell_nodes(const tetrefine_mesh* mesh, tetrefine_array** nodes) {
   return produce(nodes, [&] { return bindings::cell_nodes(engine_of(mesh)); });
+}
+
+// --- Other cells, periods and frozen parts ---
+
+tetrefine_status tetrefine_mesh_other_nodes(const tetrefine_mesh* mesh, int64_t block,
+                                            tetrefine_array** nodes) {
+  return produce(nodes, [&] {
+    const Mesh& engine = engine_of(mesh);
+    const MeshStream stream = engine;
+    const OtherCells& cells = entry_of(stream.rest.others, block, "block");
+    return engine.context().copy(
+        MatrixView(cells.elements.nodes.data(), cells.size(), cells.nodes_per_cell));
+  });
+}
+
+tetrefine_status tetrefine_mesh_add_period(tetrefine_mesh* mesh, const double shift[3],
+                                           const double rotation[9]) {
+  return guarded([&] {
+    required(shift, "shift");
+    Period period{.shift = {shift[0], shift[1], shift[2]}};
+    if (rotation) std::copy_n(rotation, period.rotation.size(), period.rotation.begin());
+    engine_of(mesh).add_period(period);
+  });
+}
+
+tetrefine_status tetrefine_mesh_period_count(const tetrefine_mesh* mesh, int64_t* count) {
+  return guarded([&] { *required(count, "count") = std::ssize(engine_of(mesh).periods()); });
+}
+
+tetrefine_status tetrefine_mesh_period(const tetrefine_mesh* mesh, int64_t index, double shift[3],
+                                       double rotation[9], tetrefine_array** pairs) {
+  return produce_arrays({pairs}, [&] {
+    const std::vector<Period> periods = engine_of(mesh).periods();
+    const Period& period = entry_of(periods, index, "index");
+    if (shift) std::ranges::copy(std::array{period.shift.x, period.shift.y, period.shift.z}, shift);
+    if (rotation) std::ranges::copy(period.rotation, rotation);
+    return arrays_of(bindings::pairs_of(engine_of(mesh).context(), period));
+  });
+}
+
+tetrefine_status tetrefine_mesh_doubled_faces(const tetrefine_mesh* mesh, int64_t* count) {
+  return guarded(
+      [&] { *required(count, "count") = static_cast<int64_t>(engine_of(mesh).doubled_faces()); });
+}
+
+tetrefine_status tetrefine_mesh_freeze(tetrefine_mesh* mesh, const char* const* groups,
+                                       int64_t count) {
+  return guarded([&] {
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < read_count(count, "count"); ++i) {
+      names.emplace_back(
+          required(required(groups, "groups")[i], "groups[" + std::to_string(i) + "]"));
+    }
+    engine_of(mesh).freeze(names);
+  });
 }
 
 // --- Inserted points ---

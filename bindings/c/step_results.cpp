@@ -62,6 +62,10 @@ tetrefine_status tetrefine_step_unmet_cells(const tetrefine_step* step, tetrefin
   return produce(cells, [&] { return result_of(step).unmet_cells; });
 }
 
+tetrefine_status tetrefine_step_held_cells(const tetrefine_step* step, tetrefine_array** cells) {
+  return produce(cells, [&] { return result_of(step).held_cells; });
+}
+
 tetrefine_status tetrefine_step_metric(const tetrefine_step* step, tetrefine_array** metrics,
                                        tetrefine_array** qualities) {
   return produce_arrays({metrics, qualities}, [&] {

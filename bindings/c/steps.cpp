@@ -154,8 +154,10 @@ tetrefine_status tetrefine_mesh_cut(tetrefine_mesh* mesh, const char* expression
 }
 
 tetrefine_status tetrefine_mesh_set_order(tetrefine_mesh* mesh, int32_t order,
+                                          const tetrefine_step_options* options,
                                           tetrefine_step** step) {
-  return run_step(step, [&] { return engine_of(mesh).set_order(order); });
+  return run_step(
+      step, [&] { return engine_of(mesh).set_order(order, step_options<RefineOptions>(options)); });
 }
 
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step) {

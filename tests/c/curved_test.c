@@ -97,7 +97,7 @@ static void takes_back_ten_nodes_a_cell(void) {
   tetrefine_mesh *mesh = make_cube(context), *twin;
   tetrefine_array* array;
   int32_t order;
-  OK(tetrefine_mesh_set_order(mesh, 2, NULL));
+  OK(tetrefine_mesh_set_order(mesh, 2, NULL, NULL));
   OK(tetrefine_mesh_cell_nodes(mesh, &array));
   const tetrefine_view nodes = keep(array), at = vertices_of(mesh);
   CHECK(nodes.rows == 6 && nodes.columns == 10 && at.rows == 27);
@@ -107,7 +107,7 @@ static void takes_back_ten_nodes_a_cell(void) {
   }
   OK(tetrefine_mesh_create(context, at, nodes, NULL, &twin));
   OK(tetrefine_mesh_order(twin, &order));
-  OK(tetrefine_mesh_set_order(twin, 1, NULL));
+  OK(tetrefine_mesh_set_order(twin, 1, NULL, NULL));
   CHECK(order == 2 && vertices_of(twin).rows == 8);
   tetrefine_mesh_destroy(twin);
   tetrefine_mesh_destroy(mesh);

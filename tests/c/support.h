@@ -45,6 +45,7 @@ void test_curved(void);
 void test_errors(void);
 void test_meaning(void);
 void test_mesh(void);
+void test_models(void);
 void test_remeshing(void);
 void test_steps(void);
 

@@ -189,6 +189,25 @@ enum {
   TETREFINE_FIELD_VARYING = 8
 };
 
+typedef int32_t tetrefine_shape;
+enum {
+  TETREFINE_LINE = 0,
+  TETREFINE_TRIANGLE = 1,
+  TETREFINE_QUADRANGLE = 2,
+  TETREFINE_TETRAHEDRON = 3,
+  TETREFINE_PYRAMID = 4,
+  TETREFINE_PRISM = 5,
+  TETREFINE_HEXAHEDRON = 6
+};
+
+/// Cells of one kind that steps carry along: those of other shapes, and simplices of the other
+/// order than the mesh's. The faces and edges of tetrahedra against them are frozen.
+typedef struct tetrefine_other_cells {
+  tetrefine_shape shape;
+  /// One row a cell, in VTK's order.
+  tetrefine_view nodes;
+} tetrefine_other_cells;
+
 /// A 32-bit number for each cell, and the faces and edges that are to keep their shape and one too.
 typedef struct tetrefine_mesh_tags {
   size_t struct_size;
@@ -199,6 +218,9 @@ typedef struct tetrefine_mesh_tags {
   tetrefine_view line_regions;
   /// For each triangle, the number of the CAD face that it lies on, which `project` is told.
   tetrefine_view triangle_entities;
+  /// Blocks of other cells. They are copied.
+  const tetrefine_other_cells* others;
+  int64_t other_count;
 } tetrefine_mesh_tags;
 
 typedef struct tetrefine_mesh_figures {
@@ -249,6 +271,25 @@ tetrefine_status tetrefine_mesh_move_vertices(tetrefine_mesh* mesh, tetrefine_vi
 tetrefine_status tetrefine_mesh_order(const tetrefine_mesh* mesh, int32_t* order);
 /// Four or ten `uint32_t` a cell, as `tetrefine_mesh_create` takes them.
 tetrefine_status tetrefine_mesh_cell_nodes(const tetrefine_mesh* mesh, tetrefine_array** nodes);
+
+/// The same for `tags.others[block]`, as it is now.
+tetrefine_status tetrefine_mesh_other_nodes(const tetrefine_mesh* mesh, int64_t block,
+                                            tetrefine_array** nodes);
+
+/// The sides that x -> rotation x + shift matches go on matching in every step. It fails if they do
+/// not match now. `rotation` is row by row, or null. A period that the mesh has is not added again.
+tetrefine_status tetrefine_mesh_add_period(tetrefine_mesh* mesh, const double shift[3],
+                                           const double rotation[9]);
+tetrefine_status tetrefine_mesh_period_count(const tetrefine_mesh* mesh, int64_t* count);
+/// Any result may be null. A pair is two `uint32_t`: a vertex of the first side, and its image.
+tetrefine_status tetrefine_mesh_period(const tetrefine_mesh* mesh, int64_t index, double shift[3],
+                                       double rotation[9], tetrefine_array** pairs);
+/// How many faces of the boundary coincided with another, when the mesh was made or welded.
+tetrefine_status tetrefine_mesh_doubled_faces(const tetrefine_mesh* mesh, int64_t* count);
+/// No step changes the cells, triangles or lines of these groups, which are names or numbers such
+/// as "7". They take the place of those of an earlier call.
+tetrefine_status tetrefine_mesh_freeze(tetrefine_mesh* mesh, const char* const* groups,
+                                       int64_t count);
 
 /// The vertices that stand for inserted points, as ascending `uint32_t`.
 tetrefine_status tetrefine_mesh_inserted_vertices(const tetrefine_mesh* mesh,
@@ -426,8 +467,8 @@ typedef struct tetrefine_step_options {
   /// Lets real cell values be carried through a step that does more than split cells. It keeps a
   /// copy of the old cells, about 50 bytes for each.
   int32_t record_cell_weights;
-  /// For refinement: stop before the mesh outgrows this many cells. For adapting: if the target
-  /// needs more, stretch all its lengths by one factor.
+  /// For refinement and `set_order`: stop before the mesh outgrows this many cells. For adapting:
+  /// if the target needs more, stretch all its lengths by one factor.
   int64_t max_cells;
   /// For insertion and `tetrefine_mesh_delaunay`, if `has_snap_distance`: how near a point must be
   /// to a surface to be moved onto it, or to a vertex to be merged.
@@ -539,6 +580,7 @@ tetrefine_status tetrefine_mesh_cut(tetrefine_mesh* mesh, const char* expression
                                     const tetrefine_step_options* options, tetrefine_step** step);
 /// 2 gives each edge a node, which is on the surface where that is curved, and 1 drops the nodes.
 tetrefine_status tetrefine_mesh_set_order(tetrefine_mesh* mesh, int32_t order,
+                                          const tetrefine_step_options* options,
                                           tetrefine_step** step);
 /// Merges coincident vertices, and joins the cells that then share a face.
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step);
@@ -586,6 +628,8 @@ tetrefine_status tetrefine_step_receipts(const tetrefine_step* step, tetrefine_v
                                          tetrefine_view* statuses, tetrefine_view* distances);
 /// The cells that still miss a refinement's target or the quality aimed at, ascending.
 tetrefine_status tetrefine_step_unmet_cells(const tetrefine_step* step, tetrefine_array** cells);
+/// Those that miss a refinement's target because of frozen parts are here instead.
+tetrefine_status tetrefine_step_held_cells(const tetrefine_step* step, tetrefine_array** cells);
 /// The metric that the mesh was adapted to, as six doubles a vertex, and each cell's quality in it.
 /// Either may be null. Without `record_metric` they have no rows.
 tetrefine_status tetrefine_step_metric(const tetrefine_step* step, tetrefine_array** metrics,
