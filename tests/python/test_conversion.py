@@ -1,4 +1,5 @@
 import itertools
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -67,12 +68,12 @@ def test_second_order_passes_both_ways():
 
 def test_what_cannot_be_kept_is_refused():
     vertices, cells = kuhn(2)
-    with pytest.raises(tetrefine.InvalidInput, match=r"HEXAHEDRON|VOXEL"):
+    with pytest.raises(tetrefine.InvalidInput, match=r"no tetrahedra|VOXEL"):
         tetrefine.from_pyvista(pyvista.ImageData(dimensions=(2, 2, 2)))
     with pytest.raises(tetrefine.InvalidInput, match="no tetrahedra"):
         tetrefine.from_pyvista(pyvista.Sphere())
-    with pytest.raises(tetrefine.InvalidInput, match="type tetra, but"):
-        tetrefine.from_meshio(meshio.Mesh(vertices, [("tetra10", [range(10)]), ("tetra", cells)]))
+    with pytest.raises(tetrefine.InvalidInput, match="type polygon, but"):
+        tetrefine.from_meshio(meshio.Mesh(vertices, [("polygon", [range(5)]), ("tetra", cells)]))
     source = meshio.Mesh(vertices, [("tetra", cells)], cell_data={"part": [np.full(48, 0.5)]})
     with pytest.raises(tetrefine.InvalidInput, match="whole numbers"):
         tetrefine.from_meshio(source, region="part")
@@ -274,3 +275,79 @@ def test_ghost_cells_are_dropped(library):
     assert_array_equal(mesh.field("cells", "n"), np.flatnonzero(~is_ghost))
     assert_array_equal(mesh.field("vertices", "at"), mesh.vertices())
     assert mesh.cell_volumes().sum() == pytest.approx(0.5)
+
+
+def cube_on_prisms():
+    """Prisms lie under z = 0, in meshio's order. A quadrangle covers a side of one."""
+    vertices, cells = kuhn(2)
+    tops = tagged_cube()["triangles"]
+    edges = vertices[tops[:, 1:]] - vertices[tops[:, :1]]
+    tops = np.where(np.cross(edges[:, 0], edges[:, 1])[:, 2:] > 0, tops, tops[:, ::-1])
+    vertices = np.vstack([vertices, vertices[::3] - [0, 0, 0.1]])
+    prisms = np.hstack([27 + tops // 3, tops])
+    return vertices, {"tetra": cells, "wedge": prisms, "quad": [[0, 3, 28, 27]]}
+
+
+def test_other_cells_pass_both_ways_and_into_copies(library):
+    vertices, blocks = cube_on_prisms()
+    regions = np.repeat([1, 2, 3], [48, 8, 1])
+    data = {"region": regions, "k": np.arange(57.0), "v": np.arange(171, dtype="i2").reshape(-1, 3)}
+    mesh = library.read(library.make(vertices, blocks, cell_data=data))
+    assert len(mesh.refine_to_size(0.3).held_cells) > 0
+    converted = library.write(pickle.loads(pickle.dumps(mesh)))
+    is_other = library.cell_data(converted, "region") > 1
+    for name, values in data.items():
+        kept = library.cell_data(converted, name)[is_other]
+        assert_array_equal(kept, values[[56, *range(48, 56)]])
+    assert library.cell_data(converted, "v").dtype == "i2"
+    wedges = converted.cells_dict["wedge" if library.name == "meshio" else 13]
+    assert_array_equal(wedges, blocks["wedge"])
+    with pytest.warns(tetrefine.ConversionWarning, match="other cells"):
+        mesh.to_numpy()
+
+
+def test_wedges_are_never_inside_out():
+    vertices, blocks = cube_on_prisms()
+    grid = tetrefine.to_pyvista(tetrefine.from_meshio(meshio.Mesh(vertices, blocks)))
+    assert grid.compute_cell_sizes()["Volume"][grid.celltypes == 13].sum() == pytest.approx(0.1)
+    wedges = tetrefine.to_meshio(tetrefine.from_pyvista(grid)).cells_dict["wedge"]
+    assert_array_equal(wedges, blocks["wedge"])
+
+
+def test_divided_prisms_keep_sums_and_distinct_ids(library):
+    vertices, blocks = cube_on_prisms()
+    data = {"mass": np.ones(57), "GlobalElementID": np.arange(57)}
+    mesh = library.read(library.make(vertices, blocks, cell_data=data), extensive=["mass"])
+    mesh.refine_uniformly()
+    converted = library.write(mesh)
+    assert len(set(library.cell_data(converted, "GlobalElementID"))) == 8 * 56 + 4
+    assert library.cell_data(converted, "mass").sum() == pytest.approx(57)
+
+
+def test_simplices_of_the_other_order_are_kept(library):
+    vertices, cells = kuhn(2)
+    vertices = np.vstack([vertices, [[-1, 0, 0], [-0.5, 0, 0]]])
+    mesh = library.read(library.make(vertices, {"tetra": cells, "line3": [[0, 27, 28]]}))
+    mesh.refine_to_size(0.5)
+    beams = library.write(mesh).cells_dict["line3" if library.name == "meshio" else 21]
+    assert beams.tolist() == [[0, 27, 28]]
+
+
+def test_periods_pass_both_ways_and_frozen_groups_are_named(library):
+    mesh = tetrefine.Mesh(**tagged_cube())
+    mesh.add_period([0, 0, 1])
+    mesh.freeze([7])
+    with pytest.warns(tetrefine.ConversionWarning, match="frozen groups"):
+        converted = library.write(mesh)
+    assert_array_equal(library.read(converted).periods()[0].pairs, mesh.periods()[0].pairs)
+    converted.points *= 2
+    with pytest.warns(tetrefine.ConversionWarning, match="a period"):
+        assert not library.read(converted).periods()
+
+
+def test_the_periods_of_gmsh_are_taken():
+    vertices, cells = kuhn(2)
+    affine = np.eye(4) + np.eye(4, k=3)
+    links = [[2, (2, 1), affine.ravel(), np.empty((0, 2))]]
+    mesh = tetrefine.from_meshio(meshio.Mesh(vertices, {"tetra": cells}, gmsh_periodic=links))
+    assert [period.shift.tolist() for period in mesh.periods()] == [[1, 0, 0]]

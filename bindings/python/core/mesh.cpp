@@ -49,6 +49,27 @@ void bind_arrays(Class<Mesh>& mesh) {
   mesh.def<MatrixView>("move_vertices", &Mesh::move_vertices);
 }
 
+using Motion = decltype(hand_over(Period()));
+
+auto periods(const Held<Mesh>& mesh) {
+  std::vector<std::tuple<Motion, Block>> list;
+  for (const Period& period : mesh->periods()) {
+    list.emplace_back(hand_over(period), hand_over(bindings::pairs_of(mesh->context(), period)));
+  }
+  return list;
+}
+
+void bind_constraints(Class<Mesh>& mesh) {
+  mesh.def<Motion>("add_period", [](Mesh& self, const Motion& motion) {
+    Period period;
+    take_back(motion, period);
+    self.add_period(period);
+  });
+  mesh.type.def("periods", periods, WithoutGil());
+  mesh.def("doubled_faces", &Mesh::doubled_faces);
+  mesh.def<std::vector<std::string>>("freeze", &Mesh::freeze);
+}
+
 void bind_fields(Class<Mesh>& mesh) {
   mesh.def<Domain, std::string>("field", &Mesh::field);
   mesh.def<Domain, std::string, MatrixView, FieldKind>("set_field", &Mesh::set_field);
@@ -93,6 +114,14 @@ void bind_mesh(nb::module_& module) {
   nb::enum_<Domain>(module, "Domain")
       .value("vertices", Domain::vertices)
       .value("cells", Domain::cells);
+  nb::enum_<CellShape>(module, "Shape")
+      .value("line", CellShape::line)
+      .value("triangle", CellShape::triangle)
+      .value("quad", CellShape::quadrangle)
+      .value("tetra", CellShape::tetrahedron)
+      .value("pyramid", CellShape::pyramid)
+      .value("wedge", CellShape::prism)
+      .value("hexahedron", CellShape::hexahedron);
   nb::enum_<FieldKind> kinds(module, "Kind");
   for (std::size_t i = 0; i < field_kind_names.size(); ++i) {
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
@@ -106,6 +135,7 @@ void bind_mesh(nb::module_& module) {
   Class<Mesh> mesh{{module, "Mesh"}};
   mesh.type.def_static("make", make_mesh).def_static("from_host", from_host, WithoutGil());
   bind_arrays(mesh);
+  bind_constraints(mesh);
   bind_fields(mesh);
   bind_queries(mesh);
 }

@@ -47,6 +47,9 @@ inline auto parts(KernelTime& s) { return std::tie(s.phase, s.kernel, s.calls, s
 // These also come back, so they list all that a mesh of Python's can have.
 inline auto parts(Field& s) { return std::tie(s.name, s.kind, s.width, s.values, s.highest_id); }
 inline auto parts(Elements& s) { return std::tie(s.nodes, s.tags, s.numbers, s.fields); }
+inline auto parts(OtherCells& s) { return std::tie(s.shape, s.nodes_per_cell, s.elements); }
+/// A mesh finds the pairs by itself.
+inline auto parts(Period& s) { return std::tie(s.shift.x, s.shift.y, s.shift.z, s.rotation); }
 inline auto parts(Tag& s) { return std::tie(s.groups, s.entity); }
 inline auto parts(Group& s) { return std::tie(s.dimension, s.number, s.name); }
 inline auto parts(Provenance& s) {
@@ -55,7 +58,7 @@ inline auto parts(Provenance& s) {
 inline auto parts(MeshData& s) {
   return std::tie(s.vertices, s.vertex_numbers, s.point_fields, s.tags, s.groups,
                   s.coordinate_epsilon, s.inserted_vertices, s.provenance, s.points, s.lines,
-                  s.triangles, s.cells, s.order);
+                  s.triangles, s.cells, s.order, s.others, s.periods);
 }
 
 template <class T>
@@ -64,11 +67,11 @@ concept Record = requires(T& record) {
 };
 template <class T>
 concept Records = Record<typename T::value_type>;
-/// What Python makes an array of. A tag's groups and a histogram are short, and become lists.
+/// What Python makes an array of. Groups, histograms and rotations are short, and become lists.
 template <class T>
 concept Bulk = std::is_convertible_v<T&, MatrixView> &&
     !AnyOf<T, MatrixView, decltype(Tag::groups), decltype(CellStatistics::quality_histogram),
-           MetricFit::Histogram>;
+           MetricFit::Histogram, decltype(Period::rotation)>;
 using FieldValues = decltype(Field::values);
 
 /// A result of the engine, in types that nanobind converts.

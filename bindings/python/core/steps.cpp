@@ -93,8 +93,8 @@ void cut(StepRef step, MeshRef mesh, const std::string& expression, Keywords key
   run(step, &Mesh::cut, mesh, expression, step_options<CutOptions>(keywords));
 }
 
-void set_order(StepRef step, MeshRef mesh, int order) {
-  run(step, &Mesh::set_order, mesh, order, RefineOptions());
+void set_order(StepRef step, MeshRef mesh, int order, Keywords keywords) {
+  run(step, &Mesh::set_order, mesh, order, step_options<RefineOptions>(keywords));
 }
 
 void bind_transfer(nb::module_& module) {
@@ -155,6 +155,7 @@ void bind_steps(nb::module_& module) {
   step.def("distances", &AnyResult::distances);
   step.def<std::size_t>("count", [](AnyResult& self, auto i) { return self.status_counts.at(i); });
   step.def("unmet_cells", &AnyResult::unmet_cells);
+  step.def("held_cells", &AnyResult::held_cells);
   step.def("reached_max_cells", &AnyResult::reached_max_cells);
   step.def("fit", &AnyResult::fit);
   step.def("unit_edges", [](AnyResult& self) { return self.fit.unit_edges(); });

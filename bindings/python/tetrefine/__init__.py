@@ -2,15 +2,10 @@
 
 from tetrefine import _core
 from tetrefine._context import Context, why_unavailable
-from tetrefine._conversion import (
-    ConversionWarning,
-    from_meshio,
-    from_pyvista,
-    to_meshio,
-    to_pyvista,
-)
+from tetrefine._conversion import from_meshio, from_pyvista, to_meshio, to_pyvista
 from tetrefine._errors import (
     BackendError,
+    ConversionWarning,
     Error,
     InvalidExpression,
     InvalidInput,
@@ -29,6 +24,7 @@ from tetrefine._records import (
     MeshArrays,
     MeshCheck,
     MeshStatistics,
+    Period,
     PointStatus,
     Progress,
     RoundStatistics,
@@ -63,6 +59,7 @@ __all__ = [
     "MeshArrays",
     "MeshCheck",
     "MeshStatistics",
+    "Period",
     "PointLocations",
     "PointStatus",
     "Progress",

@@ -12,6 +12,8 @@ from tetrefine._kinds import Domain, FieldKind, Kinds
 OWN_PREFIX = "tetrefine:"
 #: Field data: `Annotations`, as bytes of text.
 ANNOTATIONS = "tetrefine:annotations"
+#: Field data: for each period, its shift and then its rotation.
+PERIODS = "tetrefine:periods"
 #: Point data: 1 at the vertices of inserted points.
 INSERTED = "tetrefine:inserted"
 #: The numbers that nodes and elements had in a file. An element's 0 stands for none.
@@ -28,6 +30,8 @@ class Annotations:
     kinds: Kinds = field(default_factory=dict)
     #: The cell data that the elements of a dimension have only because a grid demands it.
     filled: list[tuple[int, str]] = field(default_factory=list)
+    #: The rows of `PERIODS`, which the text does not hold.
+    periods: list[list[float]] = field(default_factory=list)
     #: The text says more, such as which groups overlap.
     has_more: bool = False
 
@@ -47,10 +51,14 @@ class Annotations:
                 found.has_more = True
         return found
 
-    def codes(self) -> NDArray[np.uint8] | None:
-        """None if a grid would mean the same without them."""
+    def field_data(self) -> dict[str, NDArray[Any]]:
+        arrays = {ANNOTATIONS: self._codes(), PERIODS: np.array(self.periods)}
+        return {name: values for name, values in arrays.items() if values.size}
+
+    def _codes(self) -> NDArray[np.uint8]:
+        """Empty if a grid would mean the same without them."""
         if not (self.groups or self.kinds):
-            return None
+            return np.empty(0, np.uint8)
         dimensions = {domain: dimension for dimension, domain in _DOMAINS.items()}
         lines = [
             *(f'group {dimension} {number} "{name}"' for dimension, number, name in self.groups),

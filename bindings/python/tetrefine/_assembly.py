@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tetrefine import _core
 from tetrefine._annotations import ELEMENT_NUMBERS, INSERTED, NODE_NUMBERS, OWN_PREFIX
 from tetrefine._context import Context
 from tetrefine._errors import InvalidInput
-from tetrefine._grid import Arrays, Elements, Grid
-from tetrefine._host import vertex_list
+from tetrefine._grid import CELL_TYPES, SHAPES, Arrays, Elements, Grid
+from tetrefine._host import HostElements, HostOthers, vertex_list
 from tetrefine._kinds import Domain, Kinds, chosen_kinds
 from tetrefine._mesh import Mesh
 
@@ -32,7 +33,10 @@ class Choices(NamedTuple):
 def assemble(grid: Grid, choices: Choices, lost: list[str]) -> Mesh:
     """Adds to `lost` what the mesh does not keep."""
     grid = _without_ghosts(grid)
-    elements = [_joined(grid.blocks, dimension) for dimension in range(4)]
+    joined = {name: _joined(grid.blocks, name) for name in CELL_TYPES}
+    order = 2 if len(joined["tetra10"].nodes) > len(joined["tetra"].nodes) else 1
+    elements = [joined.pop(name) for name in SHAPES[order]]
+    others = [block for block in joined.values() if len(block.nodes)]
     _, lines, triangles, cells = elements
     if not len(cells.nodes):
         raise InvalidInput("the mesh has no tetrahedra")
@@ -66,6 +70,14 @@ def assemble(grid: Grid, choices: Choices, lost: list[str]) -> Mesh:
     _add_fields(
         mesh, {"vertices": point_fields, "cells": cell_fields}, chosen, grid.annotations.kinds
     )
+    if others:
+        _add_others(mesh, grid, others, region, lost)
+    for row in grid.annotations.periods:
+        try:
+            mesh.add_period(row[:3], np.reshape(row[3:], (3, 3)))
+        except InvalidInput as error:
+            # A filter may have moved or clipped the grid.
+            lost.append(f"a period ({error})")
     return mesh
 
 
@@ -78,7 +90,7 @@ def _without_ghosts(grid: Grid) -> Grid:
     for block in grid.blocks:
         is_own = (block.data[_GHOSTS].ravel().astype(int) & _GHOST_CELL) == 0
         is_kept[block.nodes[~is_own]] = False
-        blocks.append(Elements(block.dimension, block.nodes[is_own], _rows(block.data, is_own)))
+        blocks.append(Elements(block.type, block.nodes[is_own], _rows(block.data, is_own)))
     for block in blocks:
         is_kept[block.nodes] = True
     old_to_new = np.cumsum(is_kept) - 1
@@ -90,12 +102,12 @@ def _rows(data: Arrays, chosen: NDArray[Any]) -> Arrays:
     return {name: values[chosen] for name, values in data.items()}
 
 
-def _joined(blocks: list[Elements], dimension: int) -> Elements:
-    blocks = [block for block in blocks if block.dimension == dimension]
+def _joined(blocks: list[Elements], kind: str) -> Elements:
+    blocks = [block for block in blocks if block.type == kind]
     if not blocks:
-        return Elements(dimension, np.empty((0, dimension + 1), np.int64), {})
+        return Elements(kind, np.empty((0, CELL_TYPES[kind][1]), np.int64), {})
     data = {name: np.concatenate([block.data[name] for block in blocks]) for name in blocks[0].data}
-    return Elements(dimension, np.concatenate([block.nodes for block in blocks]), data)
+    return Elements(kind, np.concatenate([block.nodes for block in blocks]), data)
 
 
 def _regions(elements: Elements, name: str | None) -> NDArray[Any] | None:
@@ -138,12 +150,45 @@ def _add_the_rest(
     host = mesh._to_host()._replace(groups=groups, inserted_vertices=inserted.astype(np.uint32))
     vertices = vertex_list(mesh._exchange, points.nodes, "the vertex cells", mesh.vertex_count)
     regions = _regions(points, region)
-    host.store_points(vertices, np.zeros(len(vertices), int) if regions is None else regions)
+    tags = host.tags_for(np.zeros(len(vertices), int) if regions is None else regions)
+    host.elements[0] = host.elements[0]._replace(nodes=vertices, tags=tags)
     if has_node_numbers:
         host = host._replace(vertex_numbers=grid.point_data[NODE_NUMBERS].astype(np.int64))
     for block in elements if has_element_numbers else ():
         numbers = np.array(block.data.get(ELEMENT_NUMBERS, []), np.int64)
         host.elements[block.dimension] = host.elements[block.dimension]._replace(numbers=numbers)
+    mesh._load(host)
+
+
+def _add_others(
+    mesh: Mesh, grid: Grid, blocks: list[Elements], region: str | None, lost: list[str]
+) -> None:
+    """Their fields are like those of the tetrahedra, which the mesh has by now."""
+    host = mesh._to_host()
+    cells = host.elements[3]
+    for block in blocks:
+        name = f"the cells of type {block.type}"
+        if block.nodes.shape[1:] != (width := CELL_TYPES[block.type][1],):
+            raise InvalidInput(f"{name} must have {width} nodes each")
+        nodes = vertex_list(mesh._exchange, block.nodes, name, mesh.vertex_count)
+        regions = _regions(block, region)
+        tags = host.tags_for(np.zeros(len(block.nodes), int) if regions is None else regions)
+        has_numbers = len(cells.numbers) and _has_numbers(block.data, ELEMENT_NUMBERS, lost)
+        numbers = np.array(block.data[ELEMENT_NUMBERS] if has_numbers else [], np.int64)
+        fields = []
+        for i, field in enumerate(cells.fields):
+            if (block.dimension, field.name) in grid.annotations.filled:
+                continue
+            is_complex = mesh._field_forms["cells", field.name].is_complex
+            values = block.data[field.name].astype(complex if is_complex else field.values.dtype)
+            fields.append(field._replace(values=values.ravel().view(field.values.dtype)))
+            if field.kind.name == "ids":
+                # New tetrahedra must not take these.
+                cells.fields[i] = field._replace(
+                    highest_id=max(field.highest_id, int(values.max()))
+                )
+        elements = HostElements(nodes, tags, numbers, fields)
+        host.others.append(HostOthers(_core.Shape[block.shape], width, elements))
     mesh._load(host)
 
 

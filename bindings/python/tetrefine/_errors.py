@@ -2,6 +2,7 @@
 
 # ruff: noqa: N818
 
+import warnings
 from collections.abc import Sequence
 from enum import Enum
 from typing import SupportsInt, TypeVar
@@ -60,3 +61,13 @@ def not_negative(number: int | None, name: str) -> int | None:
     if not 0 <= number < 2**64:
         raise InvalidInput(f"{name} is {number}, but must be from 0 up to 2^64")
     return int(number)
+
+
+class ConversionWarning(UserWarning):
+    """A conversion has left out part of a mesh's data."""
+
+
+def warn_of_loss(lost: list[str], stacklevel: int = 3) -> None:
+    if lost:
+        message = f"these are not kept: {', '.join(lost)}"
+        warnings.warn(message, ConversionWarning, stacklevel=stacklevel)

@@ -1,13 +1,14 @@
 """What the meshes of PyVista and meshio have in common, and a `Mesh` in that form."""
 
 from dataclasses import dataclass
+from string import digits
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetrefine._annotations import ELEMENT_NUMBERS, INSERTED, NODE_NUMBERS, Annotations
-from tetrefine._errors import InvalidInput
+from tetrefine._errors import InvalidInput, warn_of_loss
 from tetrefine._host import HostField, HostMesh
 from tetrefine._kinds import Domain
 from tetrefine._mesh import Mesh
@@ -19,12 +20,44 @@ SHAPES = {
     1: ("vertex", "line", "triangle", "tetra"),
     2: ("vertex", "line3", "triangle6", "tetra10"),
 }
+#: VTK's number and the count of nodes of all that can be kept. Without its digits, a name is that
+#: of a `_core.Shape`.
+CELL_TYPES = {
+    "vertex": (1, 1),
+    "line": (3, 2),
+    "line3": (21, 3),
+    "triangle": (5, 3),
+    "triangle6": (22, 6),
+    "quad": (9, 4),
+    "quad8": (23, 8),
+    "quad9": (28, 9),
+    "tetra": (10, 4),
+    "tetra10": (24, 10),
+    "pyramid": (14, 5),
+    "pyramid13": (27, 13),
+    "pyramid14": (None, 14),
+    "wedge": (13, 6),
+    "wedge15": (26, 15),
+    "wedge18": (32, 18),
+    "hexahedron": (12, 8),
+    "hexahedron20": (25, 20),
+    "hexahedron27": (29, 27),
+}
 
 
 class Elements(NamedTuple):
-    dimension: int
+    #: A key of `CELL_TYPES`. The nodes are in the order of VTK before 9.7.
+    type: str
     nodes: NDArray[Any]
     data: Arrays
+
+    @property
+    def shape(self) -> str:
+        return self.type.rstrip(digits)
+
+    @property
+    def dimension(self) -> int:
+        return {"vertex": 0, "line": 1, "triangle": 2, "quad": 2}.get(self.shape, 3)
 
 
 @dataclass
@@ -35,18 +68,17 @@ class Grid:
     annotations: Annotations
 
 
-def order_of(shapes: set[str]) -> int:
-    order = 2 if "tetra10" in shapes else 1
-    if others := sorted(shapes - set(SHAPES[order])):
+def check_types(types: set[str]) -> None:
+    if strays := sorted(types - set(CELL_TYPES)):
         raise InvalidInput(
-            f"the mesh has cells of type {', '.join(others)}, but only tetrahedra, triangles, "
-            "lines and vertices can be kept, all of first order or all of second"
+            f"the mesh has cells of type {', '.join(strays)}, but only tetrahedra, pyramids, "
+            "prisms, hexahedra, triangles, quadrangles, lines and vertices can be kept, "
+            "of first or second order"
         )
-    return order
 
 
 def grid_of(mesh: Mesh, region: str) -> Grid:
-    """The tetrahedra come first, and every block has all the cell data."""
+    """The tetrahedra come first and the other cells last. Every block has all the cell data."""
     annotations = Annotations()
 
     def arrays_of(domain: Domain, fields: list[HostField]) -> Arrays:
@@ -61,13 +93,23 @@ def grid_of(mesh: Mesh, region: str) -> Grid:
         host = mesh._to_host()
         point_data = arrays_of("vertices", host.point_fields)
         cell_data = arrays_of("cells", host.elements[3].fields)
-    if region in cell_data:
-        raise InvalidInput(f"a cell field is named {region!r}: give the regions another name")
+        if region in cell_data:
+            raise InvalidInput(f"a cell field is named {region!r}: give the regions another name")
+        blocks = _blocks_of(host, region)
+        # Other cells lose a field that was removed, or replaced by one of another width.
+        widths = {field.name: field.width for field in host.elements[3].fields}
+        for block, other in zip(reversed(blocks), reversed(host.others), strict=False):
+            fields = [each for each in other.elements.fields if widths.get(each.name) == each.width]
+            block.data.update(arrays_of("cells", fields))
+    warn_of_loss(["frozen groups"] if mesh._frozen else [], stacklevel=4)
+    blocks[0].data.update(cell_data)
     annotations.groups = host.groups
-    blocks = _blocks_of(host, region)
-    for name, values in cell_data.items():
-        _spread(blocks, name, values, counts_on=annotations.kinds.get(("cells", name)) == "ids")
-        annotations.filled += [(block.dimension, name) for block in blocks[1:]]
+    annotations.periods = [[*shift, *rotation] for *shift, rotation in host.periods]
+    for name in cell_data:
+        own = {block.dimension for block in blocks if name in block.data}
+        filled = {block.dimension for block in blocks} - own
+        annotations.filled += [(dimension, name) for dimension in sorted(filled, reverse=True)]
+        _spread(blocks, name, counts_on=annotations.kinds.get(("cells", name)) == "ids")
     return Grid(host.vertices, point_data | _own_point_data(host), blocks, annotations)
 
 
@@ -98,12 +140,20 @@ def _own_point_data(host: HostMesh) -> Arrays:
 
 
 def _blocks_of(host: HostMesh, region: str) -> list[Elements]:
-    blocks = [
-        Elements(dimension, host.nodes(dimension), {region: host.regions(dimension)})
+    parts = [
+        (SHAPES[host.order][dimension], host.elements[dimension])
         for dimension in (3, 2, 1, 0)
         if len(host.elements[dimension].nodes)
     ]
-    numbers = [host.elements[block.dimension].numbers for block in blocks]
+    for shape, width, elements in host.others:
+        is_linear = CELL_TYPES[shape.name][1] == width
+        parts.append((shape.name if is_linear else f"{shape.name}{width}", elements))
+    blocks = []
+    for name, elements in parts:
+        width = CELL_TYPES[name][1]
+        nodes = elements.nodes.astype(np.int64).reshape(-1, width)
+        blocks.append(Elements(name, nodes, {region: host.regions_of(elements, width)}))
+    numbers = [elements.numbers for _, elements in parts]
     if any(map(len, numbers)):
         dtype = _in_type(np.concatenate(numbers), "int32").dtype
         for block, known in zip(blocks, numbers, strict=True):
@@ -112,16 +162,26 @@ def _blocks_of(host: HostMesh, region: str) -> list[Elements]:
     return blocks
 
 
-def _spread(blocks: list[Elements], name: str, values: NDArray[Any], counts_on: bool) -> None:
-    """Gives the tetrahedra's values to their block, and blanks or further ids to the others."""
+def _spread(blocks: list[Elements], name: str, counts_on: bool) -> None:
+    """Gives blanks or further ids to the blocks that have no values, and one type to all."""
+    values = blocks[0].data[name]
     sizes = [len(block.nodes) for block in blocks]
-    blanks = sum(sizes[1:])
+    blank = np.full(
+        (1, *values.shape[1:]), np.nan if values.dtype.kind in "fc" else 0, values.dtype
+    )
+    whole = np.concatenate(
+        [
+            block.data[name] if name in block.data else blank.repeat(len(block.nodes), 0)
+            for block in blocks
+        ]
+    )
     if counts_on:
-        ids = values.astype(np.int64)
-        further = ids.max() + 1 + np.arange(blanks).reshape(blanks, *values.shape[1:])
-        whole = _in_type(np.concatenate([ids, further]), values.dtype.name)
-    else:
-        blank = np.nan if values.dtype.kind in "fc" else 0
-        whole = np.concatenate([values, np.full((blanks, *values.shape[1:]), blank, values.dtype)])
+        ids = whole.astype(np.int64).ravel()
+        is_new = np.repeat([name not in block.data for block in blocks], sizes)
+        # The parts of a divided prism all have its id.
+        own = np.flatnonzero(~is_new)
+        is_new[np.delete(own, np.unique(ids[own], return_index=True)[1])] = True
+        ids[is_new] = ids[own].max() + 1 + np.arange(is_new.sum())
+        whole = _in_type(ids.reshape(whole.shape), values.dtype.name)
     for block, part in zip(blocks, np.split(whole, np.cumsum(sizes[:-1])), strict=True):
         block.data[name] = part

@@ -34,6 +34,12 @@ class HostElements(NamedTuple):
     fields: list[HostField]
 
 
+class HostOthers(NamedTuple):
+    shape: Enum
+    nodes_per_cell: int
+    elements: HostElements
+
+
 class HostMesh(NamedTuple):
     vertices: NDArray[np.float64]
     vertex_numbers: NDArray[np.int64]
@@ -47,26 +53,26 @@ class HostMesh(NamedTuple):
     provenance: list[int]
     #: By dimension.
     elements: list[HostElements]
-    order: int = 1
+    order: int
+    others: list[HostOthers]
+    periods: list[Any]
 
     def nodes(self, dimension: int) -> NDArray[np.int64]:
         width = node_count(dimension, self.order)
         return self.elements[dimension].nodes.astype(np.int64).reshape(-1, width)
 
     def regions(self, dimension: int) -> NDArray[np.int32]:
-        return self._by_tag(dimension, [min(groups, default=0) for groups, _ in self.tags])
+        return self.regions_of(self.elements[dimension], node_count(dimension, self.order))
+
+    def regions_of(self, elements: HostElements, width: int) -> NDArray[np.int32]:
+        return _by_tag(elements, width, [min(groups, default=0) for groups, _ in self.tags])
 
     def entities(self, dimension: int) -> NDArray[np.int32]:
-        return self._by_tag(dimension, [entity for _, entity in self.tags])
+        width = node_count(dimension, self.order)
+        return _by_tag(self.elements[dimension], width, [entity for _, entity in self.tags])
 
-    def _by_tag(self, dimension: int, numbers: list[int]) -> NDArray[np.int32]:
-        nodes, tags, *_ = self.elements[dimension]
-        if not len(tags):
-            return np.zeros(len(nodes) // node_count(dimension, self.order), np.int32)
-        return np.array(numbers, np.int32)[tags]
-
-    def store_points(self, vertices: NDArray[np.uint32], regions: NDArray[Any]) -> None:
-        """For a mesh that has none."""
+    def tags_for(self, regions: NDArray[Any]) -> NDArray[np.uint32]:
+        """Adds those that are missing."""
         distinct, positions = np.unique(regions.ravel(), return_inverse=True)
         known = {tuple(groups): i for i, (groups, _) in enumerate(self.tags)}
         tags = []
@@ -77,9 +83,13 @@ class HostMesh(NamedTuple):
             tags.append(known.setdefault(tuple(groups), len(self.tags)))
             if tags[-1] == len(self.tags):
                 self.tags.append((groups, 0))
-        self.elements[0] = self.elements[0]._replace(
-            nodes=vertices, tags=np.array(tags, np.uint32)[positions]
-        )
+        return np.array(tags, np.uint32)[positions]
+
+
+def _by_tag(elements: HostElements, width: int, numbers: list[int]) -> NDArray[np.int32]:
+    if not len(elements.tags):
+        return np.zeros(len(elements.nodes) // width, np.int32)
+    return np.array(numbers, np.int32)[elements.tags]
 
 
 def _converted(part: Any, leaf: type, convert: Callable[[Any], Any]) -> Any:
@@ -90,23 +100,26 @@ def _converted(part: Any, leaf: type, convert: Callable[[Any], Any]) -> Any:
     return part
 
 
+def _elements(parts: list[Any]) -> HostElements:
+    nodes, tags, numbers, fields = parts
+    return HostElements(nodes, tags, numbers, [HostField(*field) for field in fields])
+
+
 def download(exchange: Exchange, mesh: _core.Mesh) -> HostMesh:
-    *parts, order = _converted(
+    *parts, order, others, periods = _converted(
         mesh.to_host(), _core.Block, lambda b: exchange.fetch(b, NUMPY, b.dtype)
     )
-    elements = [
-        HostElements(nodes, tags, numbers, [HostField(*field) for field in fields])
-        for nodes, tags, numbers, fields in parts[-4:]
-    ]
-    host = HostMesh._make([*parts[:-4], elements, order])
+    others = [HostOthers(shape, width, _elements(each)) for shape, width, each in others]
+    host = HostMesh._make([*parts[:-4], list(map(_elements, parts[-4:])), order, others, periods])
     return host._replace(point_fields=[HostField(*field) for field in host.point_fields])
 
 
 def upload(exchange: Exchange, host: HostMesh) -> _core.Mesh:
-    *parts, elements, order = _converted(
+    *parts, elements, order, others, periods = _converted(
         host, np.ndarray, lambda array: exchange.lend(array, "the mesh")
     )
-    return exchange.own(_core.Mesh.from_host(exchange.core, [*parts, *elements, order]))
+    parts += [*elements, order, others, periods]
+    return exchange.own(_core.Mesh.from_host(exchange.core, parts))
 
 
 def vertex_list(exchange: Exchange, given: Array, name: str, count: int) -> NDArray[np.uint32]:

@@ -259,10 +259,11 @@ class Mesh(ResidentMesh):
             step._core.cut(self._core, expression, for_core(CutOptions, options, step._origin))
             return step
 
-    def set_order(self, order: int) -> StepResult:
+    @takes(RefineOptions)
+    def set_order(self, order: int, **options: Unpack[RefineOptions]) -> StepResult:
         """2 gives each edge a node, on the surface where that is curved, and 1 drops the nodes."""
         with self._step(StepResult) as step:
-            step._core.set_order(self._core, order)
+            step._core.set_order(self._core, order, for_core(RefineOptions, options, step._origin))
             return step
 
     def weld(self) -> StepResult:

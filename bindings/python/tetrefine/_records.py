@@ -117,6 +117,16 @@ class SurfaceFit:
 
 
 @dataclass(frozen=True, eq=False)
+class Period:
+    """Takes a side of the mesh onto another: x goes to `rotation @ x + shift`."""
+
+    shift: NDArray[Any]
+    rotation: NDArray[Any]
+    #: Each vertex of the first side, ascending, and its image.
+    pairs: Array
+
+
+@dataclass(frozen=True, eq=False)
 class MeshCheck:
     """What a valid mesh may have, by design as in a contact model, or by mistake. Lists ascend."""
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tetrefine import _core
 from tetrefine._context import Context
 from tetrefine._curving import Curving
-from tetrefine._errors import choice
+from tetrefine._errors import InvalidInput, choice, warn_of_loss
 from tetrefine._exchange import Form, ResidentResult
 from tetrefine._host import HostField, HostMesh, download, upload
 from tetrefine._kinds import Domain, FieldKind
@@ -25,6 +26,7 @@ from tetrefine._records import (
     MeshArrays,
     MeshCheck,
     MeshStatistics,
+    Period,
     Summary,
     SurfaceFaces,
     SurfaceFit,
@@ -54,6 +56,18 @@ def _cell_statistics(figures: _core._Figures) -> CellStatistics:
     return CellStatistics(cells, Summary(*volume), Summary(*quality), *figures[3:])
 
 
+def _reals(given: Any, name: str, shape: tuple[int, ...]) -> list[float]:
+    wanted = f"{name} must be real numbers in the shape {shape}"
+    try:
+        # NumPy does not read an array on the GPU.
+        values = np.array(given.tolist() if hasattr(given, "tolist") else given, float)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"{wanted}, not {given!r}") from error
+    if values.shape != shape:
+        raise InvalidInput(f"{wanted}, not {values.shape}")
+    return list(values.flat)
+
+
 class ResidentMesh:
     def __init__(self, core: _core.Mesh, context: Context, library: Library) -> None:
         self._context = context
@@ -62,6 +76,7 @@ class ResidentMesh:
         self._library = library
         self._field_forms: dict[tuple[Domain, str], Form] = {}
         self._curving = Curving()
+        self._frozen: list[str] = []
 
     def __getstate__(self) -> dict[str, Any]:
         """What `copy`, `deepcopy` and `pickle` all make a mesh of its own from."""
@@ -74,6 +89,7 @@ class ResidentMesh:
         vars(self).update(state)
         self._exchange = self._context._exchange
         self._load(state["_core"])
+        self._core.freeze(self._frozen)
         self._curving = Curving()
         if (options := state.get("_curving")) is not None:
             # This leaves `project` uncalled: the vertices are in place, and what it belongs to may
@@ -176,6 +192,8 @@ class ResidentMesh:
                 point_fields=self._shaped("vertices", host.point_fields),
                 cell_fields=self._shaped("cells", host.elements[3].fields),
             )
+        rest = {"other cells": host.others, "periods": host.periods, "frozen groups": self._frozen}
+        warn_of_loss([name for name in rest if rest[name]])
         if (entities := host.entities(2)).any():
             arrays["triangle_entities"] = entities
         return arrays
@@ -189,6 +207,44 @@ class ResidentMesh:
         """Gives every vertex new coordinates, unless a cell would be flat or inverted."""
         with self._exchange.lock:
             self._core.move_vertices(self._exchange.lend(positions, "positions"))
+
+    # --- Periods and frozen parts ---
+
+    def add_period(self, shift: ArrayLike, rotation: ArrayLike | None = None) -> None:
+        """The sides that `rotation @ x + shift` matches go on matching. They must match now."""
+        moved = _reals(shift, "shift", (3,))
+        turned = _reals(np.eye(3) if rotation is None else rotation, "rotation", (3, 3))
+        with self._exchange.lock:
+            self._core.add_period((moved[0], moved[1], moved[2], turned))
+
+    def periods(self) -> list[Period]:
+        """With the pairs of vertices as they are now."""
+        return [
+            Period(
+                np.array(shift),
+                np.reshape(rotation, (3, 3)),
+                self._exchange.fetch(pairs, self._library),
+            )
+            for (*shift, rotation), pairs in self._core.periods()
+        ]
+
+    def doubled_faces(self) -> int:
+        """How many boundary faces coincided with another, when the mesh was made or welded."""
+        return self._core.doubled_faces()
+
+    def freeze(self, groups: str | int | Iterable[str | int]) -> None:
+        """No step changes the cells, triangles or lines of these groups, by name or number.
+
+        They take the place of those of an earlier call.
+        """
+        listed = (
+            groups if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
+        )
+        # The entries of a PyTorch array do not print as numbers.
+        names = [each if isinstance(each, str) else str(operator.index(each)) for each in listed]
+        with self._exchange.lock:
+            self._core.freeze(names)
+            self._frozen = names
 
     # --- Fields ---
 

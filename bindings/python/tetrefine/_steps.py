@@ -75,6 +75,11 @@ class _AimedResult(StepResult):
 
 
 class RefineResult(_AimedResult):
+    @cached_property
+    def held_cells(self) -> Array:
+        """Those that miss the target because of frozen parts are here instead."""
+        return self._fetch(self._core.held_cells())
+
     @property
     def reached_max_cells(self) -> bool:
         return self._core.reached_max_cells()
