@@ -48,7 +48,7 @@ Product product_of(const CarriedCells& carried) {
 }
 
 DEVICE Simplex key_of(const Simplex& corners) {
-  return corners[1] == no_index ? lone_vertex(no_index) : corners.with(3, no_index);
+  return corners[1] == no_index ? lone_vertex(no_index) : corners.with(3, Index{no_index});
 }
 
 /// Each child has the values of its parent, or its share of them, and no number yet.

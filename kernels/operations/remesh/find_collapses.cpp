@@ -83,7 +83,7 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
   double to_beat = rule.mends() ? shape_to_beat(present, mending_gain)
                                 : shape_to_beat(std::min(floor, present), 1);
   if (echo != nullptr && rule.mends()) to_beat = echo->floor;
-  const auto bar = static_cast<float>(to_beat);
+  [[maybe_unused]] const auto bar = static_cast<float>(to_beat);  // nvcc overlooks its use.
   for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
     const Index own = first + team.lane;
     const bool is_offered = own < link.neighbour_count() &&
