@@ -2,27 +2,15 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
-
-#include "command.hpp"
 #include "manifest.hpp"
 #include "measures.hpp"
+#include "reporting_test.hpp"
 
 namespace tetrefine::app_test {
 namespace {
 
-class Adapting : public CommandTest {
+class Adapting : public ReportingTest {
  protected:
-  [[nodiscard]] ProcessResult run(const std::string& mesh, Arguments more) const {
-    more.insert(more.end(),
-                {mesh, "-o", folder.path("out.vtu"), "--report", folder.path("report.json")});
-    return refine(more);
-  }
-
-  [[nodiscard]] nlohmann::json report() const {
-    return nlohmann::json::parse(folder.read("report.json"));
-  }
-
   [[nodiscard]] int poor_cells() const {
     const std::vector<int> bins = report().at("quality_histogram");
     return bins[0] + bins[1] + bins[2];

@@ -2,25 +2,13 @@
 
 #include <cmath>
 
-#include <nlohmann/json.hpp>
-
-#include "command.hpp"
+#include "reporting_test.hpp"
 
 namespace tetrefine::app_test {
 namespace {
 
-class Curving : public CommandTest {
+class Curving : public ReportingTest {
  protected:
-  [[nodiscard]] ProcessResult run(const std::string& mesh, Arguments more) const {
-    more.insert(more.end(),
-                {mesh, "-o", folder.path("out.vtu"), "--report", folder.path("report.json")});
-    return refine(more);
-  }
-
-  [[nodiscard]] nlohmann::json report() const {
-    return nlohmann::json::parse(folder.read("report.json"));
-  }
-
   /// The housing's stored triangles are those of its bore.
   [[nodiscard]] double gap_in_bore() const {
     const MeshData mesh = output();

@@ -1,9 +1,7 @@
 // Periodic sides, frozen parts and other cells, from file to file.
 
-#include <nlohmann/json.hpp>
-
-#include "command.hpp"
 #include "measures.hpp"
+#include "reporting_test.hpp"
 #include "tests/support/matching.hpp"
 
 /// It hides the namespace of GoogleTest.
@@ -14,19 +12,13 @@ using namespace ::testing;
 namespace tetrefine::app_test {
 namespace {
 
-class Models : public CommandTest {
+class Models : public ReportingTest {
  protected:
-  [[nodiscard]] ProcessResult run(const MeshData& mesh, Arguments more,
+  [[nodiscard]] ProcessResult run(const MeshData& mesh, const Arguments& more,
                                   const std::string& format = "vtu") const {
     const std::string path = folder.path("in." + format);
     io::write_mesh(path, mesh);
-    more.insert(more.end(),
-                {path, "-o", folder.path("out.vtu"), "--report", folder.path("report.json")});
-    return refine(more);
-  }
-
-  [[nodiscard]] nlohmann::json report() const {
-    return nlohmann::json::parse(folder.read("report.json"));
+    return ReportingTest::run(path, more);
   }
 };
 
