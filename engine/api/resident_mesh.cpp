@@ -17,13 +17,14 @@
 #include "engine/steps/refinement.hpp"
 #include "engine/steps/remeshing.hpp"
 #include "engine/steps/welding.hpp"
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/measure/marking.hpp"
 #include "kernels/metric/error_metric.hpp"
 #include "kernels/operations/curve/corner_work.hpp"
 #include "kernels/query/cell_statistics.hpp"
 #include "kernels/round/commit.hpp"
 #include "kernels/surface/recovery.hpp"
-#include "kernels/twins/twins.hpp"
+#include "kernels/twins/periods.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -164,7 +165,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   size_t doubled_faces() override { return mesh_.doubled_faces; }
   void freeze(const std::vector<std::string>& groups) override {
     for (const std::string& group : groups)
-      static_cast<void>(select_group(changeable(), group, SharedNumber::is_refused));
+      static_cast<void>(simplices_to_freeze(changeable(), group));
     changeable().frozen_groups = std::vector(groups);
   }
   void move_vertices(const MatrixView& positions) override {

@@ -90,6 +90,11 @@ void check_lengths_and_tags(const MeshData& data) {
   }
   check_fields(data.point_fields, data.vertices.size());
   for (int dimension = 0; dimension <= 3; ++dimension) check_elements(data, dimension);
+  for (const Period& period : data.periods) {
+    if (std::ranges::any_of(period.pairs,
+                            [&](const auto& pair) { return pair[0] >= data.vertices.size(); }))
+      throw InvalidInput("a period has a pair with a vertex that is not there");
+  }
   for (const OtherCells& block : data.others) check_others(data, block);
 }
 

@@ -6,7 +6,7 @@
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/query/node_lists.hpp"
-#include "kernels/twins/twins.hpp"
+#include "kernels/twins/periods.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {

@@ -12,6 +12,7 @@
 #include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/partition.hpp"
 #include "kernels/query/strays.hpp"
+#include "kernels/twins/periods.hpp"
 #include "kernels/twins/twins.hpp"
 
 namespace tetrefine::BACKEND {
@@ -213,11 +214,12 @@ WholeMesh upload_mesh(Device& device, const MeshData& data) {
                                  {elements(0), elements(1), elements(2), elements(3)}, data);
   check_and_link(mesh, data);
   count_doubled_faces(mesh);
-  for (const Period& period : data.periods) add_period(mesh, period);
   for (OtherCells block : data.others) {
     Buffer<Index> nodes(device, std::exchange(block.elements.nodes, {}));
     mesh.others.push_back({std::make_shared<const OtherCells>(std::move(block)), std::move(nodes)});
   }
+  for (const Period& period : data.periods)
+    add_period(mesh, period, !data.provenance.files.empty());
   settle_kinds(mesh);
   mark_cloud(mesh, data.provenance.cloud_vertices);
   mark_inserted(mesh, data.inserted_vertices);

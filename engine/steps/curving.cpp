@@ -118,8 +118,9 @@ StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOp
   if (order != 1 && order != 2)
     throw InvalidInput({"", "order", " is " + std::to_string(order) + ", but must be 1 or 2"});
   if (!mesh.others.empty() && (order == 1) != mesh.edge_nodes.empty())
-    throw InvalidInput(
-        {"", "order", " cannot change that of a mesh with other cells than tetrahedra"});
+    throw InvalidInput({"the mesh has other cells, so its order stays; ",
+                        order == 1 ? "linear" : "tets_only",
+                        order == 1 ? " drops the nodes of all cells" : " drops them"});
   Step step(mesh, claims, options.step);
   if (order == 1 && !mesh.edge_nodes.empty()) {
     lower_order(mesh);

@@ -1,6 +1,10 @@
 #include "kernels/constraints/freezing.hpp"
 
+#include <set>
+
 #include "kernels/measure/groups.hpp"
+#include "kernels/twins/twins.hpp"
+#include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -104,18 +108,63 @@ Buffer<Simplex> list_required(DeviceMesh& mesh, int dimension) {
                            [=] DEVICE(Index i) -> Simplex { return cells[required[i]].vertices; });
 }
 
+/// The faces of the boundary that coincide with those of other cells, or are their periodic images.
+Buffer<Simplex> list_faces_at_images(DeviceMesh& mesh) {
+  if (mesh.others.empty()) return {};
+  Device& device = mesh.device;
+  const Buffer<NodeImage> found = find_images_of_others(mesh);
+  const Span<const NodeImage> images = found.view();
+  Buffer<Byte> flags = zeros<Byte>(device, mesh.points.size());
+  const Span<Byte> is_met = flags.span();
+  for_each(device, "freeze", images.size(), [=] DEVICE(Index i) {
+    if (images[i].image != no_index) atomic_store(is_met[images[i].image], 1);
+  });
+  const MeshView view = mesh.view();
+  const Buffer<HalfFace> listed =
+      select(device, "freeze", 4 * view.cells.size(), [=] DEVICE(HalfFace face) {
+        const Simplex v = view.vertices_of(face);
+        return view.across(face) == no_index && (is_met[v[0]] & is_met[v[1]] & is_met[v[2]]) != 0;
+      });
+  const Span<const HalfFace> faces = listed.view();
+  return tabulate<Simplex>(device, "freeze", faces.size(),
+                           [=] DEVICE(Index i) { return view.vertices_of(faces[i]); });
+}
+
+bool has_other_cells(const DeviceMesh& mesh, const std::string& group) {
+  for (const CarriedCells& carried : mesh.others) {
+    const std::vector<Index>& tags = carried.block->elements.tags;
+    for (const Index tag : std::set(tags.begin(), tags.end())) {
+      for (const std::int32_t number : mesh.tag_list.tags[tag].groups) {
+        const Group named{carried.block->dimension(), number, group};
+        if (group == std::to_string(number) || std::ranges::count(mesh.tag_list.groups, named) > 0)
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void find_frozen(DeviceMesh& mesh, bool is_dividing) {
   Freezer freezer(mesh);
-  for (const std::string& group : mesh.frozen_groups)
-    freezer.add(selected_simplices(mesh, select_group(mesh, group, SharedNumber::is_refused)));
+  for (const std::string& group : mesh.frozen_groups) freezer.add(simplices_to_freeze(mesh, group));
   for (int dimension = 1; dimension <= 3; ++dimension) freezer.add(list_required(mesh, dimension));
   for (const CarriedCells& carried : mesh.others) {
-    if (!is_dividing || !is_divisible(*carried.block))
+    if (!is_dividing || !is_divided(mesh, *carried.block))
       freezer.add(*carried.block, carried.nodes.view());
   }
+  if (!is_dividing || !mesh.frozen_groups.empty()) freezer.add(list_faces_at_images(mesh));
   mesh.frozen = freezer.finish();
+}
+
+Buffer<Simplex> simplices_to_freeze(DeviceMesh& mesh, const std::string& group) {
+  try {
+    return selected_simplices(mesh, select_group(mesh, group, SharedNumber::is_refused));
+  } catch (const InvalidInput&) {
+    if (!has_other_cells(mesh, group)) throw;
+    return {};
+  }
 }
 
 Buffer<Byte> flag_corners(DeviceMesh& mesh) {

@@ -10,10 +10,17 @@ namespace tetrefine::BACKEND {
 /// @throws InvalidInput for an unknown group.
 void find_frozen(DeviceMesh& mesh, bool is_dividing = false);
 
-/// Whether uniform refinement divides these cells too.
+/// Those of a group, which are none if it has only other cells.
+/// @throws InvalidInput for an unknown group.
+[[nodiscard]] Buffer<Simplex> simplices_to_freeze(DeviceMesh& mesh, const std::string& group);
+
 [[nodiscard]] inline bool is_divisible(const OtherCells& block) {
   return (block.shape == CellShape::prism || block.shape == CellShape::quadrangle) &&
          block.nodes_per_cell == block.corner_count();
+}
+/// Whether uniform refinement divides these cells too. Any frozen group may be among them.
+[[nodiscard]] inline bool is_divided(const DeviceMesh& mesh, const OtherCells& block) {
+  return mesh.frozen_groups.empty() && is_divisible(block);
 }
 
 /// For each vertex, whether it is a corner of a tetrahedron.

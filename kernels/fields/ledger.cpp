@@ -64,7 +64,8 @@ std::optional<Ledger> Ledger::open(DeviceMesh& mesh, bool keeps_cells) {
   Ledger ledger;
   ledger.keeps_cells_ = keeps_cells;
   ledger.revision_ = mesh.revision;
-  bool is_needed = has_kind(mesh.vertex_attributes, FieldKind::boundary_label);
+  bool is_needed =
+      has_kind(mesh.vertex_attributes, FieldKind::boundary_label) || !mesh.others.empty();
   for (int dimension = of_vertices; dimension <= 3; ++dimension) {
     const Attributes& items = mesh.attributes(dimension);
     ledger.before(dimension).field_count = items.fields().size();
@@ -88,6 +89,15 @@ void Ledger::note(DeviceMesh& mesh) {
   for_each_boundary_label(mesh, [&](const Depths& depths, const DeviceField& field, size_t column) {
     inner_labels_.push_back(depths.inner_labels(field, column));
   });
+  for (const CarriedCells& carried : mesh.others) {
+    others_.push_back(carried.block);
+    for (const Field& field : carried.block->elements.fields) {
+      const auto* ids = std::get_if<Field::Integers>(&field.values);
+      if (field.kind != FieldKind::ids || ids == nullptr || ids->empty()) continue;
+      std::int64_t& highest = highest_ids_.try_emplace({false, field.name}, -1).first->second;
+      highest = std::max({highest, field.highest_id, std::ranges::max(*ids)});
+    }
+  }
   for (int dimension = of_vertices; dimension <= 3; ++dimension) {
     Attributes& items = mesh.attributes(dimension);
     const bool copies_elements = dimension != of_vertices && is_numbered(items);
@@ -143,6 +153,16 @@ void Ledger::renumber(DeviceMesh& mesh) const {
     if (positions.empty()) continue;
     look_up_positions(mesh.device, positions, old.span());
     items[Label::first_position] = std::move(old);
+  }
+  for (size_t i = 0; i < others_.size(); ++i) {
+    if (mesh.others[i].block == others_[i]) continue;
+    auto children = std::make_shared<OtherCells>(*mesh.others[i].block);
+    for (Field& field : children->elements.fields) {
+      auto* ids = std::get_if<Field::Integers>(&field.values);
+      if (field.kind != FieldKind::ids || ids == nullptr) continue;
+      for (std::int64_t& id : *ids) id = ++highest_ids.at({false, field.name});
+    }
+    mesh.others[i].block = std::move(children);
   }
 }
 

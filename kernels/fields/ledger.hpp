@@ -47,6 +47,7 @@ class Ledger {
   Word revision_ = 0;
   bool keeps_cells_ = false;
   std::array<Items, 5> before_;
+  std::vector<std::shared_ptr<const OtherCells>> others_;
   /// By whether they are on vertices, and by name: elements of all dimensions share their ids.
   std::map<std::pair<bool, std::string>, std::int64_t> highest_ids_;
   std::vector<Spread> spreads_;

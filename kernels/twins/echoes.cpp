@@ -13,7 +13,7 @@ DEVICE bool carry_rider(const TwinsView& twins, const Lead& lead, int rider, Spa
   for (Echo& echo : family) {
     echo.riders[rider] = no_index;
     for (int k = 0; k < spanned.size(); ++k) {
-      if (spanned[k].vertices.with(place, Index{no_index}) == echo.pivot)
+      if (spanned[k].vertices.with(place, +no_index) == echo.pivot)
         echo.riders[rider] = spanned[k].vertices[place];
     }
     if (echo.riders[rider] == no_index) return false;

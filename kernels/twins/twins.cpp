@@ -1,11 +1,8 @@
 #include "kernels/twins/twins.hpp"
 
 #include "kernels/check/coincidence.hpp"
-#include "kernels/device/words.hpp"
-#include "kernels/geometry/projection.hpp"
 #include "kernels/mesh/gaps.hpp"
 #include "kernels/twins/orbit.hpp"
-#include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -15,14 +12,15 @@ struct TwinSearch {
   BoxTreeView tree;
   Span<const Motion> motions;
 
-  /// How far the corners of twins may be from each other's images: as far as six digits put them.
+  /// How far the corners of twins may be from each other's images.
   [[nodiscard]] DEVICE double reach_of(HalfFace face, Index motion) const {
     const Triangle t = mesh.triangle(mesh.vertices_of(face));
     const double size = longest_side(t);
     const double far = std::max(largest_coordinate(t.a), largest_coordinate(motions[motion](t.a)));
-    const double reach = std::clamp(1e-5 * far, 1e-6 * size, 1e-2 * size);
+    if (motion > 0) return periodic_reach(far, size);
     // The two sides of a thin part are no twins.
-    return motion > 0 ? reach : std::min(reach, height_of(mesh.tetrahedron(cell_of(face))) / 4);
+    return std::min(std::clamp(1e-5 * far, 1e-6 * size, 1e-2 * size),
+                    height_of(mesh.tetrahedron(cell_of(face))) / 4);
   }
 
   [[nodiscard]] DEVICE TwinFace twin_of(HalfFace face) const {
@@ -47,7 +45,9 @@ struct TwinSearch {
           double apart = 0;
           for (int k = 0; k < 3; ++k)
             apart = std::max(apart, distance(images[k], mesh.points[its[(first + 3 - k) % 3]]));
-          if (apart > reach || apart >= least) continue;
+          // Each must be the twin of the other.
+          if (apart > reach || apart >= least || (motion == 0 && apart > reach_of(other, 0)))
+            continue;
           least = apart;
           best = {{own[0], own[1], own[2]},
                   {its[first], its[(first + 2) % 3], its[(first + 1) % 3]},
@@ -70,20 +70,26 @@ struct TwinSearch {
   }
 };
 
+Buffer<TwinFace> list_twin_faces(DeviceMesh& mesh, Span<const Motion> motions) {
+  Device& device = mesh.device;
+  const MeshView view = mesh.view();
+  const Buffer<TwinFace> found = match_faces(device, view, list_boundary(device, view), motions);
+  const Span<const TwinFace> all = found.view();
+  const Buffer<Index> kept = select(device, "twins", all.size(),
+                                    [=] DEVICE(Index i) { return all[i].other_cell != no_index; });
+  return gather(device, all, kept.view());
+}
+
+}  // namespace
+
 Buffer<HalfFace> list_boundary(Device& device, const MeshView& mesh) {
   return select(device, "twins", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
     return mesh.across(face) == no_index && !is_gap(mesh.cells[cell_of(face)]);
   });
 }
 
-DEVICE Point centre_of_face(const MeshView& mesh, HalfFace face) {
-  const Triangle t = mesh.triangle(mesh.vertices_of(face));
-  return (1.0 / 3) * (t.a + t.b + t.c);
-}
-
-/// For each of the faces.
-Buffer<TwinFace> match(Device& device, const MeshView& mesh, const Buffer<HalfFace>& boundary,
-                       Span<const Motion> motions) {
+Buffer<TwinFace> match_faces(Device& device, const MeshView& mesh, const Buffer<HalfFace>& boundary,
+                             Span<const Motion> motions) {
   const BoxTree tree = build_box_tree(device, boundary.clone(), [=] DEVICE(HalfFace face) -> Box {
     return box_of(centre_of_face(mesh, face));
   });
@@ -93,71 +99,34 @@ Buffer<TwinFace> match(Device& device, const MeshView& mesh, const Buffer<HalfFa
                             [=] DEVICE(Index i) { return search.twin_of(faces[i]); });
 }
 
-Buffer<TwinFace> list_twin_faces(DeviceMesh& mesh, Span<const Motion> motions) {
+Buffer<NodeImage> find_images_of_others(DeviceMesh& mesh) {
   Device& device = mesh.device;
-  const MeshView view = mesh.view();
-  const Buffer<TwinFace> found = match(device, view, list_boundary(device, view), motions);
-  const Span<const TwinFace> all = found.view();
-  const Buffer<Index> kept = select(device, "twins", all.size(),
-                                    [=] DEVICE(Index i) { return all[i].other_cell != no_index; });
-  return gather(device, all, kept.view());
-}
-
-std::string describe(const Period& period) {
-  return std::string(motions_of({period})[1].rotates() ? "a rotation and " : "") + "the shift " +
-         in_words(period.shift);
-}
-
-void check_period(DeviceMesh& mesh, const Period& period) {
-  Device& device = mesh.device;
-  const Motion motion = motions_of({period})[1];
-  const auto& [x, y, z] = motion.rows;
-  const double error = length(cross(x, y) - z) + length(cross(y, z) - x) + fabs(length(z) - 1);
-  if (!(error < 1e-5) || !is_in_range(period.shift) ||
-      (!motion.rotates() && period.shift == Point{}))
-    throw InvalidInput("a period must be a shift or a rotation, and one with " + describe(period) +
-                       " is not");
-  const MeshView view = mesh.view();
-  const Buffer<Motion> motions(device, motions_of({period}));
-  const Buffer<HalfFace> boundary = list_boundary(device, view);
-  const Buffer<TwinFace> found = match(device, view, boundary, motions.view());
-  const Span<const TwinFace> twins = found.view();
-  const Span<const HalfFace> faces = boundary.view();
-  const bool has_any = find_first(device, "twins", twins.size(),
-                                  [=] DEVICE(Index i) { return twins[i].motion > 0; }) != no_index;
-  // Gmsh may link only curves.
-  const auto links_sides = [](const Period::EntityLink& link) { return link.dimension == 2; };
-  if (!period.entities.empty() &&
-      (has_any || std::none_of(period.entities.begin(), period.entities.end(), links_sides)))
-    return;
-
-  const BoxTree built = build_box_tree(device, boundary.clone(), [=] DEVICE(HalfFace face) -> Box {
-    const Triangle t = view.triangle(view.vertices_of(face));
-    return box_of(t.a, t.b, t.c);
-  });
-  const TwinSearch search{view, built.view, motions.view()};
-  const Index lone = find_first(device, "twins", faces.size(), [=] DEVICE(Index i) {
-    const Point image = motion(centre_of_face(view, faces[i]));
-    const Point facing = motion.turn(unit(normal(view.triangle(view.vertices_of(faces[i])))));
-    const double reach = search.reach_of(faces[i], 1);
-    const auto holds_image = [&](HalfFace other) {
-      const Triangle t = view.triangle(view.vertices_of(other));
-      return length(offset_to_triangle(t, image)) <= reach && dot(unit(normal(t)), facing) < -0.9;
+  if (mesh.others.empty()) return {device, 0};
+  Buffer<Byte> flags = zeros<Byte>(device, mesh.points.size());
+  const Span<Byte> is_other = flags.span();
+  for (const CarriedCells& carried : mesh.others) {
+    const Span<const Index> own = carried.nodes.view();
+    for_each(device, "twins", own.size(),
+             [=] DEVICE(Index i) { atomic_store(is_other[own[i]], 1); });
+  }
+  const Buffer<Index> listed = flagged_positions(device, flags.view());
+  const Span<const Index> nodes = listed.view();
+  const Span<const Point> points = mesh.points.view();
+  const BoxTree built = build_point_tree(device, points, sequence(device, points.size()));
+  const BoxTreeView tree = built.view;
+  const Buffer<Motion> uploaded(device, motions_of(mesh.periods));
+  const Span<const Motion> motions = uploaded.view();
+  const double reach = 1e-6 * length(bounding_box(mesh).extent());
+  return tabulate<NodeImage>(device, "twins", nodes.size() * motions.size(), [=] DEVICE(Index i) {
+    const Index node = nodes[i / motions.size()];
+    const auto motion = static_cast<Index>(i % motions.size());
+    const Point image = motions[motion](points[node]);
+    const auto away = [&](Index vertex) {
+      return motion == 0 && vertex == node ? infinity : squared_distance(points[vertex], image);
     };
-    return twins[i].other_cell == no_index &&
-           first_match(search.tree, widened(box_of(image), Nearness::evenly(reach)), holds_image) !=
-               no_index;
+    return NodeImage{node, tree.nearest(image, reach * reach, away).item, motion};
   });
-  if (lone == no_index && has_any) return;
-  if (lone == no_index)
-    throw InvalidInput("no side of the mesh meets another under " + describe(period));
-  const Buffer<Point> place = tabulate<Point>(
-      device, "twins", 1, [=] DEVICE(Index /*i*/) { return centre_of_face(view, faces[lone]); });
-  throw InvalidInput("the sides do not match under " + describe(period) + ": the triangle at " +
-                     in_words(place.read(0)) + " has no twin");
 }
-
-}  // namespace
 
 std::vector<Motion> motions_of(const std::vector<Period>& periods) {
   std::vector<Motion> motions(1);
@@ -191,33 +160,6 @@ Twins find_twins(DeviceMesh& mesh) {
 void count_doubled_faces(DeviceMesh& mesh) {
   const Buffer<Motion> identity(mesh.device, motions_of({}));
   mesh.doubled_faces = list_twin_faces(mesh, identity.view()).size();
-}
-
-void add_period(DeviceMesh& mesh, Period period) {
-  check_period(mesh, period);
-  const Motion motion = motions_of({period})[1];
-  const double size = length(bounding_box(mesh).extent());
-  for (const Motion& known : motions_of(mesh.periods)) {
-    double apart = distance(known.shift, motion.shift) / size;
-    for (int k = 0; k < 3; ++k) apart += distance(known.rows[k], motion.rows[k]);
-    if (apart < 1e-5) return;
-  }
-  period.pairs = {};
-  mesh.periods.push_back(std::move(period));
-}
-
-std::vector<Period> list_periods(DeviceMesh& mesh) {
-  std::vector<Period> periods = mesh.periods;
-  if (periods.empty()) return periods;
-  for (const TwinFace& face : find_twins(mesh).faces.to_host()) {
-    for (int k = 0; k < 6 && face.motion % 2 == 1 && face.nodes[k] != no_index; ++k)
-      periods[face.motion / 2].pairs.push_back({face.nodes[k], face.images[k]});
-  }
-  for (Period& period : periods) {
-    std::sort(period.pairs.begin(), period.pairs.end());
-    period.pairs.erase(std::unique(period.pairs.begin(), period.pairs.end()), period.pairs.end());
-  }
-  return periods;
 }
 
 Buffer<Simplex> list_edges_between_twins(DeviceMesh& mesh) {

@@ -66,13 +66,31 @@ struct Twins {
 /// Sets `DeviceMesh::doubled_faces`.
 void count_doubled_faces(DeviceMesh& mesh);
 
-/// One that the mesh has already, either way round, is not added again.
-/// @throws InvalidInput, naming a place, unless the sides that the period brings together match. Of
-///         a period with entities, only some faces need to.
-void add_period(DeviceMesh& mesh, Period period);
+/// As far as six digits of coordinates up to `far` put them, for a face of this size.
+DEVICE inline double periodic_reach(double far, double size) {
+  return std::clamp(1e-5 * far, 1e-6 * size, 0.25 * size);
+}
 
-/// With their pairs.
-[[nodiscard]] std::vector<Period> list_periods(DeviceMesh& mesh);
+DEVICE inline Point centre_of_face(const MeshView& mesh, HalfFace face) {
+  const Triangle t = mesh.triangle(mesh.vertices_of(face));
+  return (1.0 / 3) * (t.a + t.b + t.c);
+}
+
+[[nodiscard]] Buffer<HalfFace> list_boundary(Device& device, const MeshView& mesh);
+/// For each of the faces. One with no twin has no other cell.
+[[nodiscard]] Buffer<TwinFace> match_faces(Device& device, const MeshView& mesh,
+                                           const Buffer<HalfFace>& boundary,
+                                           Span<const Motion> motions);
+
+struct NodeImage {
+  Index node;
+  /// The other vertex that is at its image, or `no_index`.
+  Index image;
+  Index motion;
+};
+
+/// For each node of the other cells, and each motion.
+[[nodiscard]] Buffer<NodeImage> find_images_of_others(DeviceMesh& mesh);
 
 /// Near the axis of a rotation, a cell can have an edge and its twin, which one round cannot both
 /// split. These are the edges between their far ends.

@@ -36,6 +36,14 @@ TEST_F(Models, PeriodsAreDeclaredOrReadAndThenRemembered) {
   EXPECT_THAT(run(shapes::kuhn(2), {"--periodic", "1,0"}), FailsWith(2, "DX,DY,DZ"));
 }
 
+TEST_F(Models, GmshLinksWhoseNodesDoNotMatchAreRefused) {
+  ASSERT_THAT(run(testing::periodic_cube(4, 1), {}), Succeeds());
+  ASSERT_THAT(refine({folder.path("out.vtu"), "-o", folder.path("linked.msh")}), Succeeds());
+  MeshData linked = io::read_mesh(folder.path("linked.msh"));
+  std::ranges::find(linked.vertices, Point{1, 0.5, 0.5})->y += 0.02;
+  EXPECT_THAT(run(linked, {}, "msh"), FailsWith(1, "has no twin"));
+}
+
 TEST_F(Models, CellsBesideAFrozenPartDoNotFailTheRun) {
   const MeshData block = testing::tagged_cube(2);
   ASSERT_THAT(run(block, {"--freeze", "top", "--size", "0.2"}), Succeeds());

@@ -288,6 +288,11 @@ TEST_F(Remesh, ASecondOrderMeshStaysOneUnlessAskedOtherwise) {
   EXPECT_EQ(order_after({"--order", "1"}), 1);
 }
 
+int cells_under_three_tenths(const json& report) {
+  const std::vector<int> bins = report.at("quality_histogram");
+  return bins.at(0) + bins.at(1) + bins.at(2);
+}
+
 TEST_F(Remesh, EveryValidCorpusMeshImproves) {
   if (!fs::exists(corpus_file(""))) GTEST_SKIP() << corpus_file("") << " is missing";
   const auto figures = [&](Arguments arguments) {

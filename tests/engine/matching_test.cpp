@@ -2,6 +2,9 @@
 
 #include "tests/support/matching.hpp"
 
+#include <numeric>
+#include <set>
+
 #include "tests/support/backend_test.hpp"
 #include "tests/support/round_parts.hpp"
 
@@ -192,6 +195,18 @@ TEST_P(Matching, PrismsAreCarriedAndStayJoined) {
   EXPECT_EQ(Mesh(context(), before).check().unused_vertices.size(), 0U);
 }
 
+TEST_P(Matching, FacesThatAPeriodTakesToPrismsStay) {
+  MeshData before = with_prisms(shapes::kuhn(2), 0.5);
+  before.periods = {{{0, 0, 1.5}}, {{1, 0, 0}}};
+  Mesh mesh(context(), before);
+  EXPECT_THAT([&] { mesh.cut("x - 0.3"); }, ThrowsMessage<InvalidInput>(HasSubstr("frozen")));
+  mesh.refine_to_size({"0.2"});
+  const MeshData after = mesh.to_host();
+  EXPECT_EQ(std::ranges::count(after.vertices, 1.0, &Point::z), 9);
+  EXPECT_EQ(after.periods[0].pairs.size(), 9U);
+  EXPECT_EQ(std::ssize(after.periods[1].pairs), std::ranges::count(after.vertices, 1.0, &Point::x));
+}
+
 TEST_P(Matching, UniformRefinementDividesPrismsAndQuadrangles) {
   MeshData before = with_fields(with_prisms(shapes::kuhn(2), 0.5));
   before.others[0].elements.fields = {{"mass", 1, Field::Reals(8, 1), FieldKind::extensive}};
@@ -215,6 +230,26 @@ TEST_P(Matching, UniformRefinementDividesPrismsAndQuadrangles) {
     const std::size_t times = after.others[block].size() / before.others[block].size();
     for (std::size_t cell = 0; cell < after.others[block].size(); ++cell)
       ASSERT_EQ(16 * turning(after, block, cell), turning(before, block, cell / times));
+  }
+}
+
+TEST_P(Matching, CellsOfAllShapesShareTheirIds) {
+  MeshData before = with_prisms(shapes::kuhn(2), 0.5);
+  const auto ids_from = [](std::int64_t first, std::size_t count) {
+    Field::Integers ids(count);
+    std::iota(ids.begin(), ids.end(), first);
+    return std::vector<Field>{{"id", 1, ids, FieldKind::ids}};
+  };
+  before.elements(3).fields = ids_from(0, 48);
+  before.others[0].elements.fields = ids_from(48, 8);
+  for (const auto& step : std::vector<std::function<StepResult(Mesh&)>>{
+           [](Mesh& m) { return m.refine_uniformly(1); },
+           [](Mesh& m) { return m.refine_to_size({"0.3"}); }}) {
+    MeshData after = run_step(before, step).first;
+    std::set<std::int64_t> ids;
+    for (const Elements* cells : {&after.elements(3), &after.others[0].elements})
+      for (const auto id : std::get<Field::Integers>(cells->fields[0].values)) ids.insert(id);
+    EXPECT_EQ(ids.size(), after.elements(3).nodes.size() / 4 + after.others[0].size());
   }
 }
 

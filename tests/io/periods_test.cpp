@@ -66,8 +66,9 @@ TEST_F(Periods, TheNodesGiveAMissingOrStaleMotion) {
 TEST_F(Periods, FaultyLinksAreNamed) {
   const auto failure = [&](const std::string& link) { return read_failure(with_links({link})); };
   for (const char* start : {"Affine 2", "Affine -1", "Affine nan"}) {
-    EXPECT_THAT(failure(replaced(raised, "Affine 1", start)),
-                HasSubstr("link from surface 1 to 2 stretches or mirrors"));
+    const MeshData mesh = read_mesh(with_links({replaced(raised, "Affine 1", start)}));
+    EXPECT_TRUE(mesh.periods.empty());
+    EXPECT_THAT(mesh.provenance.left_out.at(0), HasSubstr("1 to 2, which stretches or mirrors"));
   }
   EXPECT_THAT(failure(replaced(turned, "6 5", "5 5")), HasSubstr("no shift or rotation fits"));
   EXPECT_THAT(failure(replaced(raised, "\n3\n", "\n3000\n")), HasSubstr("3000 pairs"));

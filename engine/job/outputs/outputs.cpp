@@ -91,6 +91,8 @@ void gather_result(const Job& job, const Mesh& mesh, Product& product) {
   report.order = mesh.order();
   report.statistics = mesh.statistics();
   for (const Period& period : mesh.periods()) report.periodic_pairs.push_back(period.pairs.size());
+  if (std::ranges::count(report.periodic_pairs, 0) > 0)
+    job.on_warning("a period of the input takes no side onto another, so its links are lost");
   if (report.input.has_frozen_parts) {
     const MeshStream stream = mesh;
     for (const OtherCells& block : stream.rest.others)

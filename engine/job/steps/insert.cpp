@@ -92,7 +92,8 @@ std::string list_left_out(const Workspace& workspace, const std::vector<PointRec
         status == PointStatus::outside ? fmt::format("is {:.3g} outside the mesh", distance)
         : has_frozen_parts ? "would split a frozen part, or leave a cell that is not positive"
                            : "has no split that leaves every cell positive";
-    if (const std::optional<CellShape> shape = other_cell_at(mesh, cloud.points[point]))
+    if (const std::optional<CellShape> shape = other_cell_at(mesh, cloud.points[point]);
+        shape && status == PointStatus::outside)
       cause = fmt::format("lies in a {}, and only tetrahedra take points", name_of(*shape));
     list += fmt::format("\n{}: {} {}", place, spelled(cloud.points[point]), cause);
   }

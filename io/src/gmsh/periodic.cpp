@@ -22,15 +22,11 @@ std::string name_of(const Period::EntityLink& link) {
 }
 
 /// Reads a matrix of 4 by 4.
-Period read_motion(Input& input, const Period::EntityLink& link, bool is_text) {
+Period read_motion(Input& input, bool is_text) {
   std::array<double, 16> m{};
   for (double& value : m) value = is_text ? input.number<double>() : input.real();
-  Period motion{{m[3], m[7], m[11]}, {m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}};
   // Gmsh ignores the last row.
-  if (!is_rigid(motion)) {
-    input.fail("{} stretches or mirrors; only shifts and rotations can be kept", name_of(link));
-  }
-  return motion;
+  return {{m[3], m[7], m[11]}, {m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}};
 }
 
 /// Version 2 has text here even in a binary file.
@@ -44,11 +40,11 @@ ReadLink read_link(Input& input) {
   link.entities.source = int32();
   if (is_old && Input(input).word() == "Affine") {
     input.word();
-    link.motion = read_motion(input, link.entities, true);
+    link.motion = read_motion(input, true);
   } else if (const std::int64_t count = is_old ? 0 : size(); count != 0) {
     if (count != 16)
       input.fail("{} has a transform of {} values, not 16", name_of(link.entities), count);
-    link.motion = read_motion(input, link.entities, false);
+    link.motion = read_motion(input, false);
   }
   link.nodes.resize(input.checked(size(), 2, "pair"));
   for (auto& [node, image] : link.nodes) {
@@ -79,6 +75,8 @@ class PeriodFinder {
   }
 
   void add(const ReadLink& link, Pairs pairs, bool is_anchored) {
+    if (link.motion && !is_rigid(*link.motion))
+      return file_.leave_out("{}, which stretches or mirrors", name_of(link.entities));
     const bool is_side = is_anchored || link.entities.dimension == 2;
     const std::optional<Period> motion = choose_motion(link, pairs, is_side);
     if (!motion) return;

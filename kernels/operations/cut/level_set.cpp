@@ -132,6 +132,16 @@ void LevelSet::evaluate_at_vertices(const std::string& expression) {
                        in_words(mesh_.points.read(vertex)) + ", but must be finite");
   }
   zero_near_crossings(mesh_, this->view(), values_.span());
+  const LevelSetView level = this->view();
+  const Span<const Simplex> frozen = view.frozen.simplices.keys;
+  if (const Index crossed =
+          find_first(device, "cut", frozen.size(),
+                     [=] DEVICE(Index i) { return level.is_crossed(frozen[i][0], frozen[i][1]); });
+      crossed != no_index) {
+    const Index vertex = copy_of(device, frozen.subspan(crossed, 1)).read(0)[0];
+    throw InvalidInput("'" + expression + "' would cut a frozen part or other cells, near " +
+                       in_words(mesh_.points.read(vertex)));
+  }
   const auto range = reduce<Tally>(device, "cut", corners,
                                    [=] DEVICE(Index i) { return Tally::of(at_corner(i)); });
   if (range.min < 0 && range.max > 0) return;

@@ -48,7 +48,7 @@ Product product_of(const CarriedCells& carried) {
 }
 
 DEVICE Simplex key_of(const Simplex& corners) {
-  return corners[1] == no_index ? lone_vertex(no_index) : corners.with(3, Index{no_index});
+  return corners[1] == no_index ? lone_vertex(no_index) : corners.with(3, +no_index);
 }
 
 /// Each child has the values of its parent, or its share of them, and no number yet.
@@ -129,7 +129,7 @@ void Division::prepare(DeviceMesh& mesh, Buffer<Simplex>& edges) {
   Device& device = mesh.device;
   Buffer<Simplex> listed(device, 0);
   for (const CarriedCells& carried : mesh.others) {
-    if (!is_divisible(*carried.block)) continue;
+    if (!is_divided(mesh, *carried.block)) continue;
     const Product cells = product_of(carried);
     const Buffer<Simplex> own = tabulate<Simplex>(device, "divide", cells.size() * cells.parts(),
                                                   [=] DEVICE(Index i) { return cells.part(i); });
@@ -158,7 +158,7 @@ std::vector<CarriedCells> Division::children(DeviceMesh& mesh, Span<const Index>
   const Span<const Index> places = places_.view();
   std::vector<CarriedCells> result;
   for (const CarriedCells& carried : mesh.others) {
-    if (!is_divisible(*carried.block)) {
+    if (!is_divided(mesh, *carried.block)) {
       result.push_back({carried.block, carried.nodes.clone()});
       continue;
     }

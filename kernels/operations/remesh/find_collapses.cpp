@@ -83,7 +83,7 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
   double to_beat = rule.mends() ? shape_to_beat(present, mending_gain)
                                 : shape_to_beat(std::min(floor, present), 1);
   if (echo != nullptr && rule.mends()) to_beat = echo->floor;
-  [[maybe_unused]] const auto bar = static_cast<float>(to_beat);  // nvcc overlooks its use.
+  const auto first_to_beat = static_cast<float>(to_beat);
   for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
     const Index own = first + team.lane;
     const bool is_offered = own < link.neighbour_count() &&
@@ -99,10 +99,10 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
       const Index count = search.cells_without(into);
       if (count == 0 || !surface.may_merge(constraints, star, into)) continue;
       to_beat = least;
-      best = {seed,  into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)),
-              count, bar};
+      best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
     }
   }
+  best.floor = first_to_beat;
   return best;
 }
 

@@ -191,7 +191,7 @@ void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
   }
 }
 
-/// Gmsh, and meshio at second order, write prisms as the mirror image of what VTK's manual shows.
+/// Gmsh, meshio at second order and VTK from 9.7 on write the mirror image of earlier VTK's prisms.
 /// Other formats would get those inside out.
 void turn_mirrored_prisms(const FileContext& file, MeshData& mesh) {
   for (OtherCells& cells : mesh.others) {
@@ -211,7 +211,7 @@ void turn_mirrored_prisms(const FileContext& file, MeshData& mesh) {
     }
     if (votes <= 0) continue;
     for (std::size_t cell = 0; cell < cells.size(); ++cell) prism_by_layers.to_mesh(nodes_of(cell));
-    file.warn("reordered the nodes of {}, which VTK takes to be inside out",
+    file.warn("reordered the nodes of {}, which VTK before 9.7 takes to be inside out",
               counted(cells.size(), "prism"));
   }
 }
