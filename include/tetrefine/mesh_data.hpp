@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -107,6 +108,9 @@ struct Period {
   friend bool operator==(const Period&, const Period&) = default;
 };
 
+/// The cards of an Abaqus or CalculiX model. Only the files' library looks inside.
+struct Deck;
+
 /// What is known of the file or the points that a mesh was made from.
 struct Provenance {
   /// The canonical path of each file that was read.
@@ -122,6 +126,9 @@ struct Provenance {
   StoredType region_stored_as = StoredType::int32;
   /// The first so many vertices are the points of `Mesh::delaunay`. No file records this.
   std::size_t cloud_vertices = 0;
+  /// What an .inp file says besides its mesh. One that is written says the same of the new mesh,
+  /// through the groups and fields that are named `deck:...`.
+  std::shared_ptr<const Deck> deck;
 
   /// It is no part of the mesh, so equal meshes may differ in it.
   friend bool operator==(const Provenance& /*a*/, const Provenance& /*b*/) { return true; }

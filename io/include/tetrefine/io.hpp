@@ -31,6 +31,8 @@ struct ReadOptions {
   WarningHandler on_warning;
   /// Point fields whose sum `linear` is to keep, beside those that the file records as extensive.
   std::vector<std::string> extensive;
+  /// Leave out the materials, supports, loads and steps of an .inp file.
+  bool mesh_only = false;
 };
 
 [[nodiscard]] MeshData read_mesh(const std::filesystem::path& path,
