@@ -338,12 +338,12 @@ TEST_P(Snap, AVertexNearASurfaceMergesWithItself) {
 
 TEST_P(Snap, TouchingBodiesAreNotWelded) {
   MeshData bodies = single_cell();
-  bodies.vertices.insert(bodies.vertices.end(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, -1}});
+  bodies.vertices.insert(bodies.vertices.end(), {{0, 0, 0}, {2, 0, 0}, {0, 2, 0}, {0, 0, -1}});
   bodies.cells.nodes.insert(bodies.cells.nodes.end(), {4, 5, 6, 7});
   const auto [after, result] = insert(bodies, {{0.25, 0.25, 0}, {0.1, 0.15, -0.5}});
   EXPECT_THAT(refinement_faults(bodies, after), IsEmpty());
   EXPECT_EQ(after.element_count(3), 3 + 4U);
-  // The new vertex is on a face of the other body, which must not get a twin of it.
+  // The new vertex is on a face of the other body, which does not match and so gets no twin.
   EXPECT_EQ(insert(after, after.vertices).second.count(PointStatus::merged), 10U);
 }
 
