@@ -120,6 +120,12 @@ class Mesh {
   /// @throws InvalidMesh, with the mesh unchanged, if the result would not be valid.
   StepResult weld();
 
+  /// Orders the vertices and the cells along a Hilbert curve, so that neighbours are near in
+  /// memory. Their numbers in files become 1, 2, 3... in that order, and other elements follow the
+  /// cells.
+  /// @throws InvalidInput, with the mesh unchanged, if it has a `Provenance::deck`.
+  StepResult renumber();
+
   /// Makes one step of all those from `insert` to `adapt` that `calls` runs on this mesh, and
   /// returns its transfer; their own are empty. Between them the mesh may be read, but not
   /// otherwise changed. See `StepOptions` for `record_cell_weights`.
@@ -174,6 +180,13 @@ class Mesh {
   void remove_field(Domain domain, const std::string& name);
   [[nodiscard]] std::vector<std::string> field_names(Domain domain) const;
 
+  /// Takes the fields of another mesh, in place of any of the same names: point fields at the
+  /// vertices and cell fields at the centroids, or outside it at its nearest point. A vertex takes
+  /// the values of the node of its own number or position as they are, if that lies at its place.
+  /// The other mesh need not be valid. Ids, diagnostics and what formats record in fields stay out.
+  /// @throws InvalidInput, with the mesh unchanged, if it has no field, or the two hardly overlap.
+  TakenFields fields_from(const MeshData& other);
+
   /// Forgets which vertices were inserted, so that they may move and go like any other.
   void release_inserted();
 
@@ -226,6 +239,8 @@ class Mesh {
   /// as on the boundary. The default is that of `InsertOptions`.
   [[nodiscard]] PointLocations locate(const MatrixView& points,
                                       std::optional<double> snap_distance = {}) const;
+  /// The same, but any point outside counts as the nearest one of the mesh.
+  [[nodiscard]] PointLocations locate_nearest(const MatrixView& points) const;
   /// Values on the vertices or the cells, at points located since the last step. Reals on vertices
   /// are interpolated, and integers come from the nearest corner. Points outside get NaN, or 0.
   [[nodiscard]] Matrix sample(const PointLocations& points, Domain domain,

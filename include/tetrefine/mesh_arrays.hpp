@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "tetrefine/array.hpp"
 
@@ -46,6 +48,18 @@ struct PointLocations {
   Matrix weights;
   /// Tells `Mesh::sample` whether they still hold. Without it, they are taken on trust.
   std::shared_ptr<const void> stamp;
+};
+
+/// What `Mesh::fields_from` did.
+struct TakenFields {
+  std::vector<std::string> point_fields;
+  std::vector<std::string> cell_fields;
+  /// Those that took the values of their own node. The others were interpolated.
+  std::size_t matched_vertices = 0;
+  /// How far outside the other mesh a vertex of a cell lies, at most.
+  double largest_distance = 0;
+  /// Of fields that were left out, and of signs that the meshes do not belong together.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace tetrefine

@@ -374,12 +374,46 @@ tetrefine_status tetrefine_mesh_error_metric(const tetrefine_mesh* mesh, tetrefi
                                              const tetrefine_error_metric_options* options,
                                              tetrefine_array** metrics);
 
+// --- Files, in the format of their extension (docs/files.md). These calls fail in a build without
+//     the formats. ---
+
+/// Each call ignores the members that are not for it.
+typedef struct tetrefine_file_options {
+  size_t struct_size;
+  /// Hears one sentence for each thing that is left out or changed. It holds until this returns.
+  void (*on_warning)(const char* message, void* user_data);
+  void* user_data;
+  /// For reading: the cell field that holds the regions, in place of those that the file gives.
+  const char* region_field;
+  /// For reading: drop the nodes on edges; other cells; a deck's cards but its mesh and sets.
+  int32_t linear;
+  int32_t tets_only;
+  int32_t mesh_only;
+  /// For writing: text in place of binary; a compressed .vtu file; Gmsh's format 2.2, not 4.1.
+  int32_t ascii;
+  int32_t compress;
+  int32_t msh_version_2;
+} tetrefine_file_options;
+
+/// The mesh keeps the file's groups, names, numbers, fields, other cells and deck.
+tetrefine_status tetrefine_mesh_read(const tetrefine_context* context, const char* path,
+                                     const tetrefine_file_options* options, tetrefine_mesh** mesh);
+/// Writes the file whole or not at all.
+tetrefine_status tetrefine_mesh_write(const tetrefine_mesh* mesh, const char* path,
+                                      const tetrefine_file_options* options);
+/// Takes the fields of another mesh or of a result, in place of any of the same names.
+tetrefine_status tetrefine_mesh_fields_from(tetrefine_mesh* mesh, const char* path,
+                                            const tetrefine_file_options* options);
+
 // --- Points in a mesh ---
 
 /// A point within `*snap_distance` of the mesh counts as on it. Null gives insertion's default.
 tetrefine_status tetrefine_mesh_locate(const tetrefine_mesh* mesh, tetrefine_view points,
                                        const double* snap_distance,
                                        tetrefine_locations** locations);
+/// The same, but any point outside counts as the nearest one of the mesh.
+tetrefine_status tetrefine_mesh_locate_nearest(const tetrefine_mesh* mesh, tetrefine_view points,
+                                               tetrefine_locations** locations);
 void tetrefine_locations_destroy(tetrefine_locations* locations);
 /// Each point's cell, or TETREFINE_NO_INDEX, and its four barycentric coordinates. Either may be
 /// null. They hold as long as `locations`.
@@ -584,6 +618,8 @@ tetrefine_status tetrefine_mesh_set_order(tetrefine_mesh* mesh, int32_t order,
                                           tetrefine_step** step);
 /// Merges coincident vertices, and joins the cells that then share a face.
 tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step);
+/// Orders the vertices and the cells along a Hilbert curve, so that neighbours are near in memory.
+tetrefine_status tetrefine_mesh_renumber(tetrefine_mesh* mesh, tetrefine_step** step);
 /// After a step has failed, one that carries values through the rounds it finished. Call it once.
 tetrefine_status tetrefine_mesh_recover_transfer(tetrefine_mesh* mesh, tetrefine_step** step);
 

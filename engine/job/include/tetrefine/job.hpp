@@ -40,6 +40,8 @@ struct Job {
   std::filesystem::path input;
   io::ReadOptions reading;
   io::PointOptions point_reading;
+  /// A mesh or a result for `Mesh::fields_from`.
+  std::optional<std::filesystem::path> fields_from;
   /// Fields to take as `FieldKind::blended`.
   std::vector<std::string> blend;
   bool release_inserted = false;
@@ -77,6 +79,7 @@ struct Job {
   Pins pins;
   /// More of `pins.regions`, by name or number.
   std::vector<std::string> pin_regions;
+  bool renumber = false;
 
   std::vector<std::filesystem::path> outputs;
   io::WriteOptions writing;

@@ -119,6 +119,7 @@ struct Report {
 
   Input input;
   std::optional<std::size_t> welded_vertices;
+  std::optional<TakenFields> taken_fields;
   /// Only if no step was asked for.
   std::optional<Check> check;
 
