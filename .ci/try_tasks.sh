@@ -40,11 +40,28 @@ try_lint() {
   expect "The linters pass" ./run lint
 }
 
-# Two of its routes compile the engine again: here for the CPU alone, and unoptimised.
-try_package() {
-  TETREFINE_CUDA=OFF CXXFLAGS=-O0 SKBUILD_CMAKE_BUILD_TYPE=None \
-    expect "The packages work" ./run package
+# Has builds copy the objects under these BUILD:FOLDER, and compile the others unoptimised.
+reuse() {
+  export REUSE="$*" CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=$root/.ci/stand-ins/reuse-object
+  export CXXFLAGS=-O0 SKBUILD_CMAKE_BUILD_TYPE=None
 }
+
+# In a copy, so that no later wheel is made of these objects.
+try_wheel() {
+  mkdir "$scratch/wheel"
+  git ls-files -z | xargs -0 cp --parents -t "$scratch/wheel"
+  reuse "$root/build:"{kernels,engine,io,apps}
+  grep -q '\.cu"' build/compile_commands.json || export TETREFINE_CUDA=OFF
+  expect "The wheel works" "$scratch/wheel/run" wheel
+}
+
+# FetchContent compiles the engine again, and pip the rest, with the libraries that it brings.
+try_package() {
+  reuse "$root/build:"{kernels,engine/CMakeFiles} "$scratch/wheel/build-wheel:bindings/python"
+  TETREFINE_CUDA=OFF expect "The packages work" ./run package
+}
+
+try_consumers() { echo "Skipped, since it downloads over 1 GB."; }
 
 # In another folder, so that no stand-in stays among the real peers.
 try_compare() {

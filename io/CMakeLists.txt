@@ -3,24 +3,25 @@ find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 find_package(Iconv REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB_RECURSE vtk_sources CONFIGURE_DEPENDS src/vtk/*.cpp)
-list(REMOVE_ITEM sources ${vtk_sources})
-list(FILTER vtk_sources EXCLUDE REGEX "/unavailable.cpp$")
+file(GLOB vtk_sources CONFIGURE_DEPENDS src/vtk/read/xml*.cpp)
+list(REMOVE_ITEM sources ${vtk_sources} ${CMAKE_CURRENT_SOURCE_DIR}/src/vtk/unavailable.cpp)
 
 add_library(tetrefine_io STATIC ${sources})
 add_library(tetrefine::io ALIAS tetrefine_io)
 tetrefine_set_flags(tetrefine_io)
 target_include_directories(tetrefine_io PUBLIC include PRIVATE src)
 target_include_directories(tetrefine_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
-target_link_libraries(tetrefine_io PUBLIC tetrefine_headers PRIVATE fmt::fmt Iconv::Iconv TBB::tbb)
+target_link_libraries(tetrefine_io PUBLIC tetrefine_headers
+  PRIVATE fmt::fmt Iconv::Iconv TBB::tbb ZLIB::ZLIB)
 
 if(TETREFINE_VTK)
   find_package(VTK 9.1 QUIET COMPONENTS ${TETREFINE_VTK_MODULES})
   if(NOT VTK_FOUND)
     message(FATAL_ERROR "VTK 9.1 or later is not found. Install it (libvtk9-dev), or configure "
-                        "with -DTETREFINE_VTK=OFF to do without .vtu and .vtk files.")
+                        "with -DTETREFINE_VTK=OFF to do without reading .vtu files.")
   endif()
   target_sources(tetrefine_io PRIVATE ${vtk_sources})
   list(TRANSFORM TETREFINE_VTK_MODULES PREPEND VTK:: OUTPUT_VARIABLE vtk_modules)

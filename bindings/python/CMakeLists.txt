@@ -6,31 +6,59 @@ if(NOT nanobind_FOUND)
   message(FATAL_ERROR "The Python module needs nanobind: ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
-file(GLOB core CONFIGURE_DEPENDS core/*.cpp)
-nanobind_add_module(tetrefine_python NB_SUPPRESS_WARNINGS NB_DOMAIN tetrefine ${core})
-# Reading nanobind's headers takes most of the time, for its own library as for the module.
-get_target_property(nanobind_library tetrefine_python LINK_LIBRARIES)
-set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(tetrefine_python PRIVATE tetrefine::engine)
-tetrefine_set_flags(tetrefine_python)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Keeps the engine's CUDA runtime apart from those of CuPy and PyTorch.
-  target_link_options(tetrefine_python PRIVATE LINKER:--exclude-libs,ALL)
-endif()
-
 # With PYTHONPATH set to python/ in the build folder, the package can be imported from there.
 set(package ${PROJECT_BINARY_DIR}/python/tetrefine)
-set_target_properties(tetrefine_python PROPERTIES
-  OUTPUT_NAME _core
-  LIBRARY_OUTPUT_DIRECTORY ${package}
-  INSTALL_RPATH_USE_LINK_PATH ON)
+
+function(tetrefine_add_module target name library)
+  # Before Python 3.12, only with its back end as a package can nanobind keep to the stable ABI.
+  if(SKBUILD_SABI_VERSION)
+    set(back_end BACKEND_MODULE nanobind_backend)
+  endif()
+  nanobind_add_module(${target} NB_SUPPRESS_WARNINGS NB_DOMAIN tetrefine ${back_end} ${ARGN})
+  if(NOT back_end)
+    get_target_property(nanobind_library ${target} LINK_LIBRARIES)
+  endif()
+  # Reading nanobind's headers takes most of the time, for its own library as for the module.
+  set_target_properties(${target} ${nanobind_library} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package})
+  target_link_libraries(${target} PRIVATE ${library})
+  tetrefine_set_flags(${target})
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Keeps the engine's CUDA runtime apart from those of CuPy and PyTorch.
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  endif()
+endfunction()
+
+file(GLOB core CONFIGURE_DEPENDS core/*.cpp)
+tetrefine_add_module(tetrefine_python _core tetrefine::engine ${core})
+set(binaries tetrefine_python)
+if(TETREFINE_IO)
+  tetrefine_add_module(tetrefine_python_files _files tetrefine::io files/module.cpp core/gil.cpp)
+  add_dependencies(tetrefine_python tetrefine_python_files)
+  list(APPEND binaries tetrefine_python_files)
+endif()
+
 file(MAKE_DIRECTORY ${package})
 file(GLOB sources CONFIGURE_DEPENDS tetrefine/*.py tetrefine/*.pyi tetrefine/py.typed)
 foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC COPY_ON_ERROR)
 endforeach()
+if(TETREFINE_APPS)
+  add_dependencies(tetrefine_python refine)
+  list(APPEND binaries refine)
+  file(CREATE_LINK ../../refine ${package}/refine SYMBOLIC)
+endif()
 
-if(SKBUILD)
-  install(TARGETS tetrefine_python LIBRARY DESTINATION tetrefine COMPONENT python)
+if(TETREFINE_ENGINE_TYPE STREQUAL "SHARED")
+  # Its name is not that of the C++ package's, which may be on the library path.
+  tetrefine_set_exports(tetrefine_engine ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_property(TARGET tetrefine_engine PROPERTY VERSION)
+  set_property(TARGET tetrefine_engine PROPERTY SOVERSION)
+  set_target_properties(tetrefine_engine PROPERTIES OUTPUT_NAME tetrefine_python_engine DEFINE_SYMBOL "")
+  list(APPEND binaries tetrefine_engine)
+  set_target_properties(${binaries} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${binaries} DESTINATION tetrefine COMPONENT python)
+  install(FILES _tetrefine_refine.py DESTINATION . COMPONENT python)
 endif()

@@ -46,8 +46,6 @@ using Paths = std::vector<std::filesystem::path>;
 [[nodiscard]] std::vector<OutputFile> stage_vtk_legacy(const FileContext& file,
                                                        const MeshData& mesh,
                                                        const WriteOptions& options);
-/// Throws if this build has no VTK.
-void require_vtk(const FileContext& file);
 
 [[nodiscard]] PointCloud read_npy(const FileContext& file, const PointOptions& options);
 [[nodiscard]] PointCloud read_ply(const FileContext& file, const PointOptions& options);

@@ -52,16 +52,9 @@ constexpr std::array formats{
     Format{.extension = ".vtu",
            .read_mesh = read_vtk_xml,
            .stage_mesh = stage_vtk_xml,
-           .stream_mesh = stream_vtk_xml,
-           .require_library = require_vtk},
-    Format{.extension = ".vtk",
-           .read_mesh = read_vtk_legacy,
-           .stage_mesh = stage_vtk_legacy,
-           .require_library = require_vtk},
-    Format{.extension = ".pvtu",
-           .read_mesh = read_vtk_pieces,
-           .list_files = list_vtk_pieces,
-           .require_library = require_vtk},
+           .stream_mesh = stream_vtk_xml},
+    Format{.extension = ".vtk", .read_mesh = read_vtk_legacy, .stage_mesh = stage_vtk_legacy},
+    Format{.extension = ".pvtu", .read_mesh = read_vtk_pieces, .list_files = list_vtk_pieces},
     Format{.extension = ".mesh",
            .read_mesh = read_medit,
            .stage_mesh = stage_medit,
@@ -94,7 +87,7 @@ constexpr std::array formats{
     Format{.extension = ".txt", .read_points = read_table},
     Format{.extension = ".ply", .read_points = read_ply},
     Format{.extension = ".npy", .read_points = read_npy},
-    Format{.extension = ".vtp", .read_points = read_vtk_points, .require_library = require_vtk},
+    Format{.extension = ".vtp", .read_points = read_vtk_points},
 };
 
 /// The file's format, which must have the given ability.

@@ -114,3 +114,11 @@ def test_bad_targets_change_nothing(cube, call, message):
     with pytest.raises(tetrefine.InvalidInput, match=message):
         call(cube)
     assert cube.cell_count == 48
+
+
+def test_several_fields_give_one_metric(cube):
+    cube.refine_uniformly()
+    squares = cube.vertices()[:, :2] ** 2
+    cube.set_field("vertices", "a", squares[:, 0])
+    cube.set_field("vertices", "b", squares[:, 1])
+    assert np.allclose(cube.error_metric(["a", "b"]), cube.error_metric(squares))

@@ -351,3 +351,15 @@ def test_the_periods_of_gmsh_are_taken():
     links = [[2, (2, 1), affine.ravel(), np.empty((0, 2))]]
     mesh = tetrefine.from_meshio(meshio.Mesh(vertices, {"tetra": cells}, gmsh_periodic=links))
     assert [period.shift.tolist() for period in mesh.periods()] == [[1, 0, 0]]
+
+
+def test_a_plot_shows_the_cells_alone(monkeypatch):
+    monkeypatch.setattr(pyvista.UnstructuredGrid, "plot", lambda grid, **options: (grid, options))
+    vertices, cells = kuhn(2)
+    mesh = tetrefine.Mesh(vertices, cells, triangles=cells[:1, :3])
+    grid, options = mesh.plot("quality", cmap="gray")
+    assert options == {"scalars": "quality", "show_edges": True, "cmap": "gray"}
+    assert np.array_equal(grid.cell_data["quality"], mesh.cell_qualities())
+    assert 0 < mesh.plot(clip="x")[0].n_cells < mesh.cell_count
+    with pytest.raises(tetrefine.InvalidInput, match="no field 'u'"):
+        mesh.plot("u")

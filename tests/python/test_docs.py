@@ -44,24 +44,28 @@ def test_the_manual_has_samples():
 def test_sample_runs(samples, tmp_path, monkeypatch):
     for name in needs(samples[-1]):
         pytest.importorskip(name)
+    (tmp_path / "meshes").symlink_to(ROOT / "meshes")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(samples), {})
 
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    """Works in a folder that has the sample meshes and build/refine."""
+    """Works in a folder that has the sample meshes and build/refine, which is on the path."""
     if "TETREFINE_REFINE" not in os.environ:
         pytest.skip("TETREFINE_REFINE does not name the program")
     (tmp_path / "build").mkdir()
     (tmp_path / "build/refine").symlink_to(Path(os.environ["TETREFINE_REFINE"]).resolve())
     (tmp_path / "meshes").symlink_to(ROOT / "meshes")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path / "build"), prepend=os.pathsep)
 
 
 def test_the_commands_of_the_readme_run(checkout):
-    [commands] = [text for _, text in blocks_of("README.md") if text.startswith("build/refine")]
-    subprocess.run(["sh", "-ec", commands], check=True)
+    scripts = "".join(text for language, text in blocks_of("README.md") if language == "sh")
+    commands = re.findall(r"^(?:build/)?refine .*", scripts, re.MULTILINE)
+    assert len(commands) >= 3
+    subprocess.run(["sh", "-ec", "\n".join(commands)], check=True)
 
 
 def test_the_guide_can_be_followed(checkout):

@@ -138,3 +138,27 @@ def test_the_defaults_that_help_shows_are_those_in_use(context, step):
         mesh.refine_uniformly()
         assert getattr(mesh, step)(**keywords).rounds
     assert_array_equal(meshes[0].cells(), meshes[1].cells())
+
+
+def test_a_long_step_shows_its_progress(cube, capsys, monkeypatch):
+    cube.refine_to_size(0.4, progress=True)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("tetrefine._progress.SECONDS_BEFORE", 0)
+    cube.refine_to_size(0.3, on_round=lambda _: True)
+    assert capsys.readouterr().err == "", "it is no terminal"
+    cube.refine_to_size(0.2, on_round=lambda _: True, progress=True)
+    _, shown, *_, erased, rest = capsys.readouterr().err.split("\r")
+    assert "round 1, " in shown and erased.isspace() and rest == ""
+
+
+def test_values_follow_renumbering(cube):
+    cube.refine_uniformly()
+    before = cube.vertices()
+    moved = cube.renumber().transfer.vertex_values(before)
+    assert np.array_equal(moved, cube.vertices()) and not np.array_equal(moved, before)
+
+
+def test_a_point_outside_can_take_the_nearest_value(cube):
+    heights, outside = cube.vertices()[:, 2], [[3, 0.5, 0.25]]
+    assert np.isnan(cube.sample(outside, "vertices", heights)).all()
+    assert np.allclose(cube.sample(outside, "vertices", heights, nearest=True), 0.25)

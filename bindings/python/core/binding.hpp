@@ -6,6 +6,7 @@
 // a context whose step is itself waiting for the GIL, to call back.
 
 #include <memory>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -38,6 +39,11 @@ inline nb::object call_back(nb::handle callback, const auto&... arguments) {
   return nb::steal(answer);
 }
 
+/// A message may quote a file or its name, which need not be UTF-8. Needs the GIL.
+inline nb::object text_of(std::string_view message) {
+  return nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+}
+
 /// An object of the engine that Python owns.
 template <class T>
 class Held {
@@ -49,7 +55,7 @@ class Held {
     if (!Py_IsInitialized()) {
       // Python is exiting, and a daemon thread may have stopped for good in the context's turn.
       [[maybe_unused]] const T* const left = value_.release();
-    } else if (PyGILState_Check()) {
+    } else if (holds_gil()) {
       const GilReleased released;
       value_.reset();
     }
@@ -76,6 +82,7 @@ struct Block : MatrixView {
 
 void bind_block(nb::module_& module);
 void bind_context(nb::module_& module);
+void bind_data(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_steps(nb::module_& module);
 

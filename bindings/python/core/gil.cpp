@@ -8,7 +8,7 @@ namespace tetrefine::python {
 namespace {
 
 std::atomic<int> threads_in_engine = 0;
-/// Python's own record of it is gone while it exits.
+/// Null while it holds the GIL. Python's own record of it is gone while it exits.
 thread_local PyThreadState* released_thread = nullptr;
 
 PyThreadState* release_gil() {
@@ -18,6 +18,7 @@ PyThreadState* release_gil() {
 
 void take_gil(PyThreadState* thread) {
   --threads_in_engine;
+  released_thread = nullptr;
   call_python([=] { PyEval_RestoreThread(thread); });
 }
 
@@ -26,6 +27,8 @@ void take_gil(PyThreadState* thread) {
 void sleep_for_good() {
   while (true) std::this_thread::sleep_for(std::chrono::hours(1));
 }
+
+bool holds_gil() { return released_thread == nullptr; }
 
 GilReleased::GilReleased() : thread_(release_gil()) {}
 GilReleased::~GilReleased() { take_gil(thread_); }

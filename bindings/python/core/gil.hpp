@@ -27,6 +27,9 @@ template <class Call>
   trap.is_set = false;
 }
 
+/// For a thread that Python has called from. The stable ABI has no `PyGILState_Check`.
+bool holds_gil();
+
 class GilReleased {
  public:
   GilReleased();

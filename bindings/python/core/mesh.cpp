@@ -22,10 +22,26 @@ Held<Mesh> from_host(const Held<Context>& context, const decltype(hand_over(Mesh
   return Held(Mesh(*context, data));
 }
 
-Block error_metric(const Held<Mesh>& mesh, const MatrixView& values, Keywords keywords) {
+Held<Mesh> from_data(const Held<Context>& context, const Held<MeshData>& data) {
+  return Held(Mesh(*context, *data));
+}
+
+/// Its groups, whether it has a deck, and how many points, lines, triangles and other cells.
+auto outline(const Held<Mesh>& mesh) {
+  MeshData rest = MeshStream(*mesh).rest;
+  std::size_t others = 0;
+  for (const OtherCells& block : rest.others) others += block.size();
+  return std::tuple(
+      hand_over(std::move(rest.groups)), rest.provenance.deck != nullptr,
+      std::tuple(rest.element_count(0), rest.element_count(1), rest.element_count(2), others));
+}
+
+Block error_metric(const Held<Mesh>& mesh, const std::vector<MatrixView>& fields,
+                   Keywords keywords) {
   const auto options = read_options<ErrorMetricOptions>(keywords);
   const GilReleased released;
-  return hand_over(mesh->error_metric(values, options));
+  return hand_over(fields.size() == 1 ? mesh->error_metric(fields[0], options)
+                                      : mesh->joint_error_metric(fields, options));
 }
 
 void bind_arrays(Class<Mesh>& mesh) {
@@ -41,6 +57,10 @@ void bind_arrays(Class<Mesh>& mesh) {
   mesh.def("cell_qualities", &Mesh::cell_qualities);
   mesh.def("surface_faces", &Mesh::surface_faces);
   mesh.def("to_host", &Mesh::to_host);
+  mesh.type.def(
+      "to_data", [](const Held<Mesh>& self) { return Held(self->to_host()); }, WithoutGil());
+  mesh.def("to_stream", [](Mesh& self) { return MeshStream(self); });
+  mesh.type.def("outline", outline, WithoutGil());
   mesh.def("inserted_vertices", [](Mesh& self) { return self.to_host().inserted_vertices; });
   mesh.def("release_inserted", &Mesh::release_inserted);
   mesh.def<std::string>("group_vertices", [](Mesh& self, const std::string& name) {
@@ -77,6 +97,8 @@ void bind_fields(Class<Mesh>& mesh) {
   mesh.def<Domain, std::string>("field_kind", &Mesh::field_kind);
   mesh.def<Domain, std::string>("remove_field", &Mesh::remove_field);
   mesh.def<Domain>("field_names", &Mesh::field_names);
+  mesh.def<Held<MeshData>>("fields_from",
+                           [](Mesh& self, const auto& other) { return self.fields_from(*other); });
 }
 
 template <class Values>
@@ -91,6 +113,7 @@ void bind_queries(Class<Mesh>& mesh) {
   bind_marks<std::string>(mesh);
   bind_marks<MatrixView>(mesh);
   mesh.def<MatrixView, std::optional<double>>("locate", &Mesh::locate);
+  mesh.def<MatrixView>("locate_nearest", &Mesh::locate_nearest);
   mesh.def<Held<PointLocations>, Domain, MatrixView>(
       "sample", [](Mesh& self, const auto& points, Domain domain, const MatrixView& values) {
         return self.sample(*points, domain, values);
@@ -114,19 +137,6 @@ void bind_mesh(nb::module_& module) {
   nb::enum_<Domain>(module, "Domain")
       .value("vertices", Domain::vertices)
       .value("cells", Domain::cells);
-  nb::enum_<CellShape>(module, "Shape")
-      .value("line", CellShape::line)
-      .value("triangle", CellShape::triangle)
-      .value("quad", CellShape::quadrangle)
-      .value("tetra", CellShape::tetrahedron)
-      .value("pyramid", CellShape::pyramid)
-      .value("wedge", CellShape::prism)
-      .value("hexahedron", CellShape::hexahedron);
-  nb::enum_<FieldKind> kinds(module, "Kind");
-  for (std::size_t i = 0; i < field_kind_names.size(); ++i) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
-    kinds.value(field_kind_names.at(i).data(), static_cast<FieldKind>(i));
-  }
 
   Class<PointLocations> locations{{module, "Locations"}};
   locations.def("cells", &PointLocations::cells);
@@ -134,6 +144,7 @@ void bind_mesh(nb::module_& module) {
 
   Class<Mesh> mesh{{module, "Mesh"}};
   mesh.type.def_static("make", make_mesh).def_static("from_host", from_host, WithoutGil());
+  mesh.type.def_static("from_data", from_data, WithoutGil());
   bind_arrays(mesh);
   bind_constraints(mesh);
   bind_fields(mesh);

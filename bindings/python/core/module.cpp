@@ -12,7 +12,7 @@ void raise_as(const char* name, const Error& error, const Details&... details) {
   call_python([&] { errors = PyImport_ImportModule("tetrefine._errors"); });
   if (!errors) return;
   const nb::object type = nb::steal(errors).attr(name);
-  const nb::tuple arguments = nb::make_tuple(error.what(), details...);
+  const nb::tuple arguments = nb::make_tuple(text_of(error.what()), details...);
   call_python([&] { PyErr_SetObject(type.ptr(), arguments.ptr()); });
 }
 
@@ -45,6 +45,7 @@ void bind_module(nb::module_& module) {
 
   bind_block(module);
   bind_context(module);
+  bind_data(module);
   bind_mesh(module);
   bind_steps(module);
 }

@@ -42,19 +42,25 @@ inline auto parts(SparseRows& s) {
 inline auto parts(MemoryUse& s) {
   return std::tie(s.held, s.reserved, s.peak, s.uploaded, s.downloaded);
 }
+inline auto parts(TakenFields& s) {
+  return std::tie(s.point_fields, s.cell_fields, s.matched_vertices, s.largest_distance,
+                  s.warnings);
+}
 inline auto parts(KernelTime& s) { return std::tie(s.phase, s.kernel, s.calls, s.seconds); }
 
-// These also come back, so they list all that a mesh of Python's can have.
-inline auto parts(Field& s) { return std::tie(s.name, s.kind, s.width, s.values, s.highest_id); }
+// These also come back, so they list all that a mesh can have. A `Provenance` passes whole.
+inline auto parts(Field& s) {
+  return std::tie(s.name, s.kind, s.width, s.values, s.highest_id, s.stored_as, s.time);
+}
 inline auto parts(Elements& s) { return std::tie(s.nodes, s.tags, s.numbers, s.fields); }
-inline auto parts(OtherCells& s) { return std::tie(s.shape, s.nodes_per_cell, s.elements); }
+inline auto parts(OtherCells& s) { return std::tie(s.shape, s.nodes_per_cell, s.elements, s.type); }
+inline auto parts(Period::EntityLink& s) { return std::tie(s.dimension, s.source, s.image); }
 /// A mesh finds the pairs by itself.
-inline auto parts(Period& s) { return std::tie(s.shift.x, s.shift.y, s.shift.z, s.rotation); }
+inline auto parts(Period& s) {
+  return std::tie(s.entities, s.shift.x, s.shift.y, s.shift.z, s.rotation);
+}
 inline auto parts(Tag& s) { return std::tie(s.groups, s.entity); }
 inline auto parts(Group& s) { return std::tie(s.dimension, s.number, s.name); }
-inline auto parts(Provenance& s) {
-  return std::tie(s.highest_vertex_number, s.highest_element_number, s.cloud_vertices);
-}
 inline auto parts(MeshData& s) {
   return std::tie(s.vertices, s.vertex_numbers, s.point_fields, s.tags, s.groups,
                   s.coordinate_epsilon, s.inserted_vertices, s.provenance, s.points, s.lines,
@@ -89,7 +95,7 @@ auto hand_over(T value) {
     return Block::of(std::move(value));
   } else if constexpr (AnyOf<T, FieldValues>) {
     return std::visit([](auto& values) { return Block::of(std::move(values)); }, value);
-  } else if constexpr (AnyOf<T, Transfer, PointLocations>) {
+  } else if constexpr (AnyOf<T, Transfer, PointLocations, MeshStream>) {
     return Held(std::move(value));
   } else {
     return value;

@@ -15,8 +15,9 @@ using bindings::AnyResult;
 using StepRef = const Held<AnyResult>&;
 using MeshRef = const Held<Mesh>&;
 
-/// Calls `callback`, which Python keeps alive, or if it is None only looks out for Ctrl-C.
-std::function<bool(const Progress&)> round_watcher(nb::handle callback) {
+/// Looks out for Ctrl-C, and calls `show` now and then and `callback` after each round. Python
+/// keeps them alive, and either may be None.
+std::function<bool(const Progress&)> round_watcher(nb::handle callback, nb::handle show) {
   using Clock = std::chrono::steady_clock;
   // While another thread computes, it takes 5 ms to get the GIL: far longer than a round may.
   constexpr std::chrono::milliseconds between_looks(50);
@@ -25,6 +26,7 @@ std::function<bool(const Progress&)> round_watcher(nb::handle callback) {
     const GilRetaken held;
     last_look = Clock::now();
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!show.is_none()) call_back(show, progress.rounds, progress.cells, progress.waiting);
     if (callback.is_none()) return true;
     return nb::cast<bool>(call_back(callback, progress.rounds, progress.cells, progress.waiting));
   };
@@ -33,7 +35,7 @@ std::function<bool(const Progress&)> round_watcher(nb::handle callback) {
 template <class Options>
 Options step_options(Keywords keywords) {
   auto options = read_options<Options>(keywords);
-  options.step.on_round = round_watcher(keywords["on_round"]);
+  options.step.on_round = round_watcher(keywords["on_round"], keywords["progress"]);
   return options;
 }
 
@@ -145,6 +147,7 @@ void bind_steps(nb::module_& module) {
       .def("curve", curve)
       .def("cut", cut)
       .def("set_order", set_order)
+      .def("renumber", [](StepRef self, MeshRef mesh) { run(self, &Mesh::renumber, mesh); })
       .def("weld", [](StepRef self, MeshRef mesh) { run(self, &Mesh::weld, mesh); });
   step.def("is_finished", &AnyResult::is_finished);
   step.def("cancelled", &AnyResult::cancelled);

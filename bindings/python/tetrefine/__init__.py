@@ -1,6 +1,7 @@
 """Tetrahedral mesh refinement on the GPU or the CPU, for arrays of NumPy, CuPy and PyTorch."""
 
 from tetrefine import _core
+from tetrefine._command import run
 from tetrefine._context import Context, why_unavailable
 from tetrefine._conversion import from_meshio, from_pyvista, to_meshio, to_pyvista
 from tetrefine._errors import (
@@ -10,13 +11,16 @@ from tetrefine._errors import (
     InvalidExpression,
     InvalidInput,
     InvalidMesh,
+    MeshWarning,
     TooLarge,
 )
+from tetrefine._formats import read_points
 from tetrefine._kinds import FieldKind
-from tetrefine._mesh import Mesh, delaunay
+from tetrefine._mesh import Mesh, delaunay, read
 from tetrefine._options import StepOptions
 from tetrefine._records import (
     CellStatistics,
+    Group,
     History,
     KernelTime,
     KeyStatistics,
@@ -25,12 +29,14 @@ from tetrefine._records import (
     MeshCheck,
     MeshStatistics,
     Period,
+    PointCloud,
     PointStatus,
     Progress,
     RoundStatistics,
     Summary,
     SurfaceFaces,
     SurfaceFit,
+    TakenFields,
 )
 from tetrefine._resident import PointLocations
 from tetrefine._steps import AdaptResult, ImproveResult, InsertResult, RefineResult, StepResult
@@ -46,6 +52,7 @@ __all__ = [
     "ConversionWarning",
     "Error",
     "FieldKind",
+    "Group",
     "History",
     "ImproveResult",
     "InsertResult",
@@ -59,7 +66,9 @@ __all__ = [
     "MeshArrays",
     "MeshCheck",
     "MeshStatistics",
+    "MeshWarning",
     "Period",
+    "PointCloud",
     "PointLocations",
     "PointStatus",
     "Progress",
@@ -70,11 +79,15 @@ __all__ = [
     "Summary",
     "SurfaceFaces",
     "SurfaceFit",
+    "TakenFields",
     "TooLarge",
     "Transfer",
     "delaunay",
     "from_meshio",
     "from_pyvista",
+    "read",
+    "read_points",
+    "run",
     "to_meshio",
     "to_pyvista",
     "why_unavailable",

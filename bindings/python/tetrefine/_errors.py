@@ -2,8 +2,9 @@
 
 # ruff: noqa: N818
 
+import inspect
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import SupportsInt, TypeVar
 
@@ -63,7 +64,20 @@ def not_negative(number: int | None, name: str) -> int | None:
     return int(number)
 
 
-class ConversionWarning(UserWarning):
+class MeshWarning(UserWarning):
+    """The base of all that tetrefine warns of, in the words of the command's warnings."""
+
+
+def warn_of(messages: Iterable[str]) -> None:
+    """As if from the line that has called the package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for message in messages:
+        warnings.warn(message, MeshWarning, stacklevel=level)
+
+
+class ConversionWarning(MeshWarning):
     """A conversion has left out part of a mesh's data."""
 
 

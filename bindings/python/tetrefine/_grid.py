@@ -83,8 +83,9 @@ def grid_of(mesh: Mesh, region: str) -> Grid:
 
     def arrays_of(domain: Domain, fields: list[HostField]) -> Arrays:
         arrays = mesh._shaped(domain, fields)
-        for name in arrays:
-            arrays[name] = _in_type(arrays[name], mesh._field_forms[domain, name].dtype)
+        for field in fields:
+            name = field.name
+            arrays[name] = _in_type(arrays[name], mesh._form_of(domain, field).dtype)
             if (kind := mesh.field_kind(domain, name)) != "plain":
                 annotations.kinds[domain, name] = kind
         return arrays
@@ -101,10 +102,11 @@ def grid_of(mesh: Mesh, region: str) -> Grid:
         for block, other in zip(reversed(blocks), reversed(host.others), strict=False):
             fields = [each for each in other.elements.fields if widths.get(each.name) == each.width]
             block.data.update(arrays_of("cells", fields))
-    warn_of_loss(["frozen groups"] if mesh._frozen else [], stacklevel=4)
+    rest = {"frozen groups": mesh._frozen, "the deck": host.provenance.has_deck}
+    warn_of_loss([name for name in rest if rest[name]], stacklevel=4)
     blocks[0].data.update(cell_data)
     annotations.groups = host.groups
-    annotations.periods = [[*shift, *rotation] for *shift, rotation in host.periods]
+    annotations.periods = [[*shift, *rotation] for _, *shift, rotation in host.periods]
     for name in cell_data:
         own = {block.dimension for block in blocks if name in block.data}
         filled = {block.dimension for block in blocks} - own
@@ -145,7 +147,7 @@ def _blocks_of(host: HostMesh, region: str) -> list[Elements]:
         for dimension in (3, 2, 1, 0)
         if len(host.elements[dimension].nodes)
     ]
-    for shape, width, elements in host.others:
+    for shape, width, elements, _ in host.others:
         is_linear = CELL_TYPES[shape.name][1] == width
         parts.append((shape.name if is_linear else f"{shape.name}{width}", elements))
     blocks = []

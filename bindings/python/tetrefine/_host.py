@@ -24,6 +24,8 @@ class HostField(NamedTuple):
     width: int
     values: NDArray[Any]
     highest_id: int
+    stored_as: Enum | None
+    time: float | None
 
 
 class HostElements(NamedTuple):
@@ -38,6 +40,7 @@ class HostOthers(NamedTuple):
     shape: Enum
     nodes_per_cell: int
     elements: HostElements
+    abaqus_type: str = ""
 
 
 class HostMesh(NamedTuple):
@@ -49,8 +52,7 @@ class HostMesh(NamedTuple):
     groups: list[tuple[int, int, str]]
     coordinate_epsilon: float
     inserted_vertices: NDArray[np.uint32]
-    #: What steps need of the mesh's past. Only the engine reads it.
-    provenance: list[int]
+    provenance: _core.Provenance
     #: By dimension.
     elements: list[HostElements]
     order: int
@@ -109,7 +111,9 @@ def download(exchange: Exchange, mesh: _core.Mesh) -> HostMesh:
     *parts, order, others, periods = _converted(
         mesh.to_host(), _core.Block, lambda b: exchange.fetch(b, NUMPY, b.dtype)
     )
-    others = [HostOthers(shape, width, _elements(each)) for shape, width, each in others]
+    others = [
+        HostOthers(shape, width, _elements(each), kind) for shape, width, each, kind in others
+    ]
     host = HostMesh._make([*parts[:-4], list(map(_elements, parts[-4:])), order, others, periods])
     return host._replace(point_fields=[HostField(*field) for field in host.point_fields])
 

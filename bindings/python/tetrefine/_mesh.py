@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from tetrefine import _core
+from tetrefine import _core, _formats
 from tetrefine._context import Context, context_for
+from tetrefine._errors import InvalidInput, warn_of
+from tetrefine._formats import Columns, FilePath
 from tetrefine._host import vertex_list
 from tetrefine._kinds import chosen_kinds
-from tetrefine._libraries import Array, Library, leading_library, library_of
+from tetrefine._libraries import NUMPY, Array, Library, leading_library, library_of
 from tetrefine._options import (
     AdaptOptions,
     CloudOptions,
@@ -28,6 +30,7 @@ from tetrefine._options import (
     require_target,
     takes,
 )
+from tetrefine._records import PointStatus
 from tetrefine._resident import ResidentMesh
 from tetrefine._steps import AdaptResult, ImproveResult, InsertResult, RefineResult, StepResult
 from tetrefine._transfer import Origin, Transfer
@@ -108,46 +111,76 @@ class Mesh(ResidentMesh):
         for name, values in cell_fields.items():
             self.set_field("cells", name, values, kind=kinds.get(("cells", name), "plain"))
 
-    def __repr__(self) -> str:
-        size = f"{self.vertex_count} vertices, {self.cell_count} cells"
-        return f"<tetrefine.Mesh: {size}, {self.context.backend}>"
+    @classmethod
+    def _of(cls, core: _core.Mesh, context: Context, library: Library) -> Mesh:
+        mesh = cls.__new__(cls)
+        ResidentMesh.__init__(mesh, core, context, library)
+        return mesh
+
+    def plot(self, scalars: str = "region", *, clip: Any = None, **options: Any) -> Any:
+        """Shows the cells with PyVista, coloured by a field, by "region" or by "quality".
+
+        `clip` is the normal of a plane through the centre, such as "x", and hides the cells on that
+        side. The other keywords are those of `pyvista.plot`.
+        """
+        from tetrefine._plot import plot
+
+        return plot(self, scalars, clip, options)
 
     @classmethod
     @takes(CloudOptions)
     def delaunay(
-        cls, points: Array, *, context: Context | None = None, **options: Unpack[CloudOptions]
+        cls,
+        points: Array | FilePath,
+        *,
+        columns: Columns = None,
+        context: Context | None = None,
+        **options: Unpack[CloudOptions],
     ) -> tuple[Mesh, InsertResult]:
         """As `tetrefine.delaunay`, but also with the receipts, and a transfer from the points."""
+        cloud = _formats.cloud_in(points, columns)
+        points = cloud.points if cloud else points
         library = library_of(points)
         context = context_for(library, context)
         exchange = context._exchange
         lent = exchange.lend(points, "points")
         step = InsertResult(Origin(exchange, library, lent.rows * lent.columns // 3, 0))
-        keywords = for_core(CloudOptions, options, step._origin)
-        with exchange.lock:
-            core = step._core.delaunay(exchange.core, lent, keywords)
-        mesh = cls.__new__(cls)
-        ResidentMesh.__init__(mesh, core, context, library)
+        keywords = for_core(CloudOptions, options, step._origin) | step._line.keyword(options)
+        with exchange.lock, step._line:
+            mesh = cls._of(step._core.delaunay(exchange.core, lent, keywords), context, library)
+        for name, values in cloud.fields.items() if cloud else ():
+            mesh.set_field("vertices", name, step.transfer.vertex_values(values), kind="inferred")
         return mesh, step
 
     @takes(InsertOptions)
-    def insert(self, points: Array, **options: Unpack[InsertOptions]) -> InsertResult:
+    def insert(
+        self, points: Array | FilePath, *, columns: Columns = None, **options: Unpack[InsertOptions]
+    ) -> InsertResult:
         """Makes each point a vertex. The result says why any are left out.
 
         A point within `snap_distance` of a surface is moved onto it, and one as near to a vertex is
         merged. `delaunay` replaces the Delaunay cavity of each point, which gives far better cells.
         `group` names a group of points to put the vertices in.
+
+        `points` may be a file, as for `read_points`. Then a warning tells of any that are left out.
         """
+        path, cloud = points, _formats.cloud_in(points, columns)
+        points = cloud.points if cloud else points
         with self._step(InsertResult, library_of(points)) as step:
             lent = self._exchange.lend(points, "points")
-            step._core.insert(self._core, lent, for_core(InsertOptions, options, step._origin))
-            return step
+            step._core.insert(self._core, lent, self._keywords(step, InsertOptions, options))
+        left_out = step.count(PointStatus.OUTSIDE) + step.count(PointStatus.FAILED)
+        if cloud and left_out and not step.cancelled:
+            first = int(np.argmax(step.vertices < 0))
+            place = f"line {cloud.lines[first]}" if len(cloud.lines) else f"point {first}"
+            warn_of([f"{path}: skipped {left_out} of {lent.rows} points, first that of {place}"])
+        return step
 
     @takes(RefineOptions)
     def refine_uniformly(self, levels: int = 1, **options: Unpack[RefineOptions]) -> RefineResult:
         """Splits every cell into 8, `levels` times."""
         with self._step(RefineResult) as step:
-            keywords = for_core(RefineOptions, options, step._origin)
+            keywords = self._keywords(step, RefineOptions, options)
             step._core.refine_uniformly(self._core, levels, keywords)
             return step
 
@@ -156,7 +189,7 @@ class Mesh(ResidentMesh):
         """Bisects each cell whose mark is not 0, and as few others as conformity takes."""
         with self._step(RefineResult) as step:
             lent = self._exchange.lend(marks, "marks", self.cell_count)
-            keywords = for_core(RefineOptions, options, step._origin)
+            keywords = self._keywords(step, RefineOptions, options)
             step._core.refine_marked(self._core, lent, keywords)
             return step
 
@@ -171,7 +204,7 @@ class Mesh(ResidentMesh):
         another size is `size_at_points + grade * (distance to the nearest of them)`.
         """
         with self._step(RefineResult) as step:
-            keywords = for_core(SizeOptions, options, step._origin, size)
+            keywords = self._keywords(step, SizeOptions, options, size)
             require_target(size, options)
             step._core.refine_to_size(self._core, keywords)
             return step
@@ -188,7 +221,7 @@ class Mesh(ResidentMesh):
         cells of some regions, all surfaces and lines, and the vertices of inserted points.
         """
         with self._step(StepResult) as step:
-            keywords = for_core(CoarsenOptions, options, step._origin, size)
+            keywords = self._keywords(step, CoarsenOptions, options, size)
             require_target(size, options)
             step._core.coarsen(self._core, keywords)
             return step
@@ -201,7 +234,7 @@ class Mesh(ResidentMesh):
         of `coarsen`. The vertices of a Delaunay mesh count as inserted points.
         """
         with self._step(ImproveResult) as step:
-            step._core.improve(self._core, for_core(ImproveOptions, options, step._origin))
+            step._core.improve(self._core, self._keywords(step, ImproveOptions, options))
             return step
 
     @takes(AdaptOptions)
@@ -219,7 +252,7 @@ class Mesh(ResidentMesh):
         if they need more than `max_cells`. The pins are those of `coarsen`.
         """
         with self._step(AdaptResult) as step:
-            step._core.adapt(self._core, for_core(AdaptOptions, options, step._origin, size))
+            step._core.adapt(self._core, self._keywords(step, AdaptOptions, options, size))
             return step
 
     @takes(CurveOptions)
@@ -235,7 +268,7 @@ class Mesh(ResidentMesh):
         for later calls, out of which its exceptions come. It must not change the mesh.
         """
         with self._step(StepResult) as step:
-            keywords = for_core(CurveOptions, options, step._origin)
+            keywords = self._keywords(step, CurveOptions, options)
             kept = {
                 name: keywords[name] for name in options if name in SurfaceOptions.__annotations__
             }
@@ -256,20 +289,26 @@ class Mesh(ResidentMesh):
         where the expression is negative go into NAME_inside, and the others into NAME_outside.
         """
         with self._step(StepResult) as step:
-            step._core.cut(self._core, expression, for_core(CutOptions, options, step._origin))
+            step._core.cut(self._core, expression, self._keywords(step, CutOptions, options))
             return step
 
     @takes(RefineOptions)
     def set_order(self, order: int, **options: Unpack[RefineOptions]) -> StepResult:
         """2 gives each edge a node, on the surface where that is curved, and 1 drops the nodes."""
         with self._step(StepResult) as step:
-            step._core.set_order(self._core, order, for_core(RefineOptions, options, step._origin))
+            step._core.set_order(self._core, order, self._keywords(step, RefineOptions, options))
             return step
 
     def weld(self) -> StepResult:
         """Merges coincident vertices, and joins the cells that then share a face."""
         with self._step(StepResult) as step:
             step._core.weld(self._core)
+            return step
+
+    def renumber(self) -> StepResult:
+        """Orders the vertices and the cells along a Hilbert curve, for a solver's caches."""
+        with self._step(StepResult) as step:
+            step._core.renumber(self._core)
             return step
 
     def recover_transfer(self) -> Transfer:
@@ -284,6 +323,23 @@ class Mesh(ResidentMesh):
             self._failed_step = None
             return Transfer(core, step._origin if step else self._origin())
 
+    def _keywords(
+        self, step: StepResult, kind: type, given: Mapping[str, Any], size: object = None
+    ) -> dict[str, Any]:
+        regions = given.get("pin_regions")
+        if isinstance(regions, str | list | tuple | set):
+            listed = [regions] if isinstance(regions, str) else regions
+            given = {**given, "pin_regions": [n for each in listed for n in self._regions(each)]}
+        return for_core(kind, given, step._origin, size) | step._line.keyword(given)
+
+    def _regions(self, wanted: object) -> list[object]:
+        if not isinstance(wanted, str):
+            return [wanted]
+        groups = [group for group in self.groups() if group.dimension == 3]
+        if wanted not in (names := [group.name for group in groups]):
+            raise InvalidInput(f"pin_regions: there is no region {wanted!r}, only {names}")
+        return [group.number for group in groups if group.name == wanted]
+
     @contextmanager
     def _step(self, kind: type[Result], library: Library | None = None) -> Iterator[Result]:
         """A result for the core to fill in. It is kept if the step changes the mesh and raises."""
@@ -291,7 +347,8 @@ class Mesh(ResidentMesh):
             counts = self.vertex_count, self.cell_count
             step = kind(self._origin(), library)
             try:
-                yield step
+                with step._line:
+                    yield step
             except BaseException:
                 if step._core.is_finished() or counts != (self.vertex_count, self.cell_count):
                     self._failed_step = step
@@ -300,11 +357,43 @@ class Mesh(ResidentMesh):
 
 @takes(CloudOptions)
 def delaunay(
-    points: Array, *, context: Context | None = None, **options: Unpack[CloudOptions]
+    points: Array | FilePath,
+    *,
+    columns: Columns = None,
+    context: Context | None = None,
+    **options: Unpack[CloudOptions],
 ) -> Mesh:
     """The exact Delaunay tetrahedralization of the points' convex hull, with no flat cell.
 
     The vertices are in the points' order, less those merged into an equal one or into one within
-    `snap_distance`.
+    `snap_distance`. `points` may be a file, as for `read_points`, whose fields the mesh then has.
     """
-    return Mesh.delaunay(points, context=context, **options)[0]
+    return Mesh.delaunay(points, columns=columns, context=context, **options)[0]
+
+
+def read(
+    path: FilePath,
+    *,
+    linear: bool = False,
+    tets_only: bool = False,
+    region_field: str | None = None,
+    mesh_only: bool = False,
+    blend: Iterable[str] = (),
+    extensive: Iterable[str] = (),
+    context: Context | None = None,
+) -> Mesh:
+    """The mesh of a file, in the format of its extension, with all that the command would carry.
+
+    `linear` drops the nodes on edges, `tets_only` the other cells, and `mesh_only` the cards of a
+    deck. `region_field` names the cell field that holds the regions. `blend` names fields to mix
+    though they look like materials, and `extensive` those whose sum is to stay.
+    """
+    context = context_for(NUMPY, context)
+    data = _formats.read_mesh(path, linear, tets_only, region_field, mesh_only, blend, extensive)
+    try:
+        mesh = Mesh._of(_core.Mesh.from_data(context._exchange.core, data), context, NUMPY)
+    except InvalidInput as error:
+        error.args = (f"{path}: {error}",)
+        raise
+    mesh._msh_version = _formats.msh_version_of(path) or mesh._msh_version
+    return mesh

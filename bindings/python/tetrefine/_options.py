@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tetrefine import _core
 from tetrefine._errors import InvalidInput, choice, not_negative
+from tetrefine._formats import FilePath, points_in
 from tetrefine._libraries import Array
 from tetrefine._records import Progress
 from tetrefine._transfer import Origin
@@ -20,9 +21,9 @@ from tetrefine._transfer import Origin
 Method = TypeVar("Method", bound=Callable[..., Any])
 Project = Callable[[NDArray[np.float64], NDArray[np.int32], NDArray[np.int32]], ArrayLike]
 
-#: The first two are no members of those structs. The weights are recorded unlike in C++, so that a
-#: transfer takes any array without being told before the step.
-_OWN_DEFAULTS = {"on_round": None, "pin": None, "record_cell_weights": True}
+#: The first three are no members of those structs. The weights are recorded unlike in C++, so that
+#: a transfer takes any array without being told before the step.
+_OWN_DEFAULTS = {"on_round": None, "progress": None, "pin": None, "record_cell_weights": True}
 _METRIC_ROWS = ((), (1,), (6,), (9,), (3, 3))
 
 
@@ -31,6 +32,9 @@ class StepOptions(TypedDict, total=False):
 
     #: Called after each round, when the mesh may be read but not changed. False stops the step.
     on_round: Callable[[Progress], bool | None] | None
+    #: Whether a step of over a second shows a line of progress on standard error. By default it
+    #: does in a terminal and in a notebook.
+    progress: bool | None
     #: With "race" the result is valid, but may differ from run to run.
     nomination: Literal["priority", "race"]
     #: False saves a copy of the old cells, about 50 bytes each, in a step that does more than
@@ -39,7 +43,7 @@ class StepOptions(TypedDict, total=False):
 
 
 class SizeTarget(TypedDict, total=False):
-    points: Array
+    points: Array | FilePath
     size_at_points: float
     grade: float
     max_volume: float | None
@@ -47,7 +51,7 @@ class SizeTarget(TypedDict, total=False):
 
 class Pins(TypedDict, total=False):
     pin: str | Array
-    pin_regions: Iterable[int]
+    pin_regions: Iterable[int | str]
     pin_surfaces: bool
     pin_inserted: bool
 
@@ -163,8 +167,8 @@ def for_core(
             raise TypeError("project must be callable")
         elif name == "on_round":
             keywords[name] = _round_callback(value)
-        elif hint is Array:
-            keywords[name] = origin.exchange.lend_if_given(value, name)
+        elif name == "points":
+            keywords[name] = origin.exchange.lend_if_given(points_in(value), name)
         elif hint is bool:
             keywords[name] = bool(value)
         elif hint in (int, int | None):
@@ -211,7 +215,9 @@ def _region_numbers(regions: Iterable[int]) -> list[int]:
     try:
         numbers = [operator.index(region) for region in listed]
     except TypeError:
-        raise InvalidInput(f"pin_regions is {regions!r}, but must be a list of integers") from None
+        raise InvalidInput(
+            f"pin_regions is {regions!r}, but must be a list of integers or names"
+        ) from None
     for number in numbers:
         if not -(2**31) <= number < 2**31:
             raise InvalidInput(f"pin_regions holds {number}, but regions are 32-bit numbers")

@@ -34,6 +34,37 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Group:
+    """A named group of elements. Each dimension numbers its groups by itself."""
+
+    dimension: int
+    number: int
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class PointCloud:
+    """What a point file holds, one row a point."""
+
+    points: NDArray[Any]
+    #: The other columns: those of numbers, and those of text.
+    fields: dict[str, NDArray[Any]]
+    labels: dict[str, list[str]]
+    #: The line of each point in a table. Empty for other files.
+    lines: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class TakenFields:
+    point_fields: list[str]
+    cell_fields: list[str]
+    #: Those that lie at a node of the other mesh, and took its values as they were.
+    matched_vertices: int
+    #: The farthest that a vertex lies outside the other mesh.
+    largest_distance: float
+
+
+@dataclass(frozen=True)
 class Summary:
     """The count, sum and range of some values; all 0 if there are none."""
 

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import operator
+import textwrap
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tetrefine import _core
+from tetrefine import _core, _formats
 from tetrefine._context import Context
 from tetrefine._curving import Curving
-from tetrefine._errors import InvalidInput, choice, warn_of_loss
+from tetrefine._errors import InvalidInput, choice, warn_of, warn_of_loss
 from tetrefine._exchange import Form, ResidentResult
+from tetrefine._formats import FilePath
 from tetrefine._host import HostField, HostMesh, download, upload
 from tetrefine._kinds import Domain, FieldKind
 from tetrefine._libraries import NUMPY, Array, Library, library_of
 from tetrefine._options import CurveOptions, ErrorMetricOptions, for_core, takes
 from tetrefine._records import (
     CellStatistics,
+    Group,
     History,
     MeshArrays,
     MeshCheck,
@@ -30,11 +33,15 @@ from tetrefine._records import (
     Summary,
     SurfaceFaces,
     SurfaceFit,
+    TakenFields,
 )
 from tetrefine._transfer import Origin
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+#: The groups and fields through which a deck follows the steps.
+_OF_DECK = "deck:"
 
 
 class PointLocations(ResidentResult[_core.Locations]):
@@ -77,6 +84,23 @@ class ResidentMesh:
         self._field_forms: dict[tuple[Domain, str], Form] = {}
         self._curving = Curving()
         self._frozen: list[str] = []
+        self._msh_version = "4.1"
+
+    def __repr__(self) -> str:
+        groups, has_deck, counts = self._core.outline()
+        nouns = ("points", "lines", "triangles", "other cells")
+        parts = [f"{self.vertex_count} vertices", f"{self.cell_count} cells"]
+        parts += [f"{count} {noun}" for count, noun in zip(counts, nouns, strict=True) if count]
+        parts += ["order 2"] * (self.order == 2) + ["a deck"] * has_deck
+        lines = [f"<tetrefine.Mesh: {', '.join(parts)}, {self.context.backend}"]
+        for title, names in {
+            "groups": [name for _, _, name in groups],
+            "point fields": self.field_names("vertices"),
+            "cell fields": self.field_names("cells"),
+        }.items():
+            if shown := [repr(name) for name in names if name and not name.startswith(_OF_DECK)]:
+                lines.append(f"  {title}: {textwrap.shorten(', '.join(shown), 200)}")
+        return "\n".join(lines) + ">"
 
     def __getstate__(self) -> dict[str, Any]:
         """What `copy`, `deepcopy` and `pickle` all make a mesh of its own from."""
@@ -129,6 +153,30 @@ class ResidentMesh:
 
     def _origin(self) -> Origin:
         return Origin(self._exchange, self._library, self.vertex_count, self.cell_count)
+
+    def groups(self) -> list[Group]:
+        """The named groups, of all dimensions."""
+        return [
+            Group(*each) for each in self._core.outline()[0] if not each[2].startswith(_OF_DECK)
+        ]
+
+    def write(
+        self,
+        path: FilePath,
+        *,
+        ascii: bool = False,
+        compress: bool = False,
+        msh_version: Literal["2.2", "4.1"] | None = None,
+    ) -> None:
+        """Writes the file whole or not at all, in the format of its extension.
+
+        `ascii` is for formats that have text and binary, and `compress` for .vtu. The default
+        `msh_version` is that of the file that was read. A file that the mesh was read from, but
+        does not hold whole, is not replaced.
+        """
+        with self._exchange.lock:
+            version = str(msh_version or self._msh_version)
+            _formats.write_mesh(path, self._core.to_stream(), ascii, compress, version)
 
     # --- Arrays, which are copies ---
 
@@ -193,7 +241,9 @@ class ResidentMesh:
                 cell_fields=self._shaped("cells", host.elements[3].fields),
             )
         rest = {"other cells": host.others, "periods": host.periods, "frozen groups": self._frozen}
-        warn_of_loss([name for name in rest if rest[name]])
+        warn_of_loss(
+            [name for name in rest if rest[name]] + ["the deck"] * host.provenance.has_deck
+        )
         if (entities := host.entities(2)).any():
             arrays["triangle_entities"] = entities
         return arrays
@@ -215,7 +265,7 @@ class ResidentMesh:
         moved = _reals(shift, "shift", (3,))
         turned = _reals(np.eye(3) if rotation is None else rotation, "rotation", (3, 3))
         with self._exchange.lock:
-            self._core.add_period((moved[0], moved[1], moved[2], turned))
+            self._core.add_period(([], moved[0], moved[1], moved[2], turned))
 
     def periods(self) -> list[Period]:
         """With the pairs of vertices as they are now."""
@@ -225,7 +275,7 @@ class ResidentMesh:
                 np.reshape(rotation, (3, 3)),
                 self._exchange.fetch(pairs, self._library),
             )
-            for (*shift, rotation), pairs in self._core.periods()
+            for (_, *shift, rotation), pairs in self._core.periods()
         ]
 
     def doubled_faces(self) -> int:
@@ -282,13 +332,41 @@ class ResidentMesh:
     def field_names(self, domain: Domain) -> list[str]:
         return self._core.field_names(choice(_core.Domain, domain))
 
+    def fields_from(self, other: ResidentMesh | FilePath) -> TakenFields:
+        """Takes the fields of another mesh or of a result file, in place of any of those names.
+
+        A vertex or a cell that lies outside it takes the nearest value.
+        """
+        if isinstance(other, ResidentMesh):
+            data, forms = other._core.to_data(), dict(other._field_forms)
+        else:
+            data, forms = _formats.read_mesh(other, mesh_only=True), {}
+        with self._exchange.lock:
+            of_points, of_cells, matched, distance, warnings = self._core.fields_from(data)
+            taken: dict[Domain, list[str]] = {"vertices": of_points, "cells": of_cells}
+            for place in ((domain, name) for domain in taken for name in taken[domain]):
+                self._field_forms.pop(place, None)
+                if place in forms:
+                    self._field_forms[place] = forms[place]._replace(library=self._library)
+        warn_of(warnings)
+        return TakenFields(of_points, of_cells, matched, distance)
+
     def _borrow_field(self, domain: Domain, name: str) -> tuple[_core.View, Form]:
-        return self._core.field(choice(_core.Domain, domain), name), self._field_forms[domain, name]
+        view = self._core.field(choice(_core.Domain, domain), name)
+        return view, self._form(domain, name, view.columns, view.dtype)
+
+    def _form(self, domain: Domain, name: str, width: int, dtype: str) -> Form:
+        """That of the array that it was set from, unless it came from a file or another mesh."""
+        plain = Form(self._library, () if width == 1 else (width,), dtype)
+        return self._field_forms.get((domain, name), plain)
+
+    def _form_of(self, domain: Domain, field: HostField) -> Form:
+        return self._form(domain, field.name, field.width, field.values.dtype.name)
 
     def _shaped(self, domain: Domain, fields: list[HostField]) -> dict[str, NDArray[Any]]:
         arrays = {}
         for field in fields:
-            form = self._field_forms[domain, field.name]
+            form = self._form_of(domain, field)
             values = field.values.view(np.complex128) if form.is_complex else field.values
             arrays[field.name] = values.reshape(-1, *form.row_shape)
         return arrays
@@ -320,16 +398,38 @@ class ResidentMesh:
 
     # --- Queries ---
 
-    def locate(self, points: Array, *, snap_distance: float | None = None) -> PointLocations:
-        """A point within `snap_distance` of the mesh counts as on its boundary."""
-        found = self._core.locate(self._exchange.lend(points, "points"), snap_distance)
+    def locate(
+        self, points: Array | FilePath, *, snap_distance: float | None = None, nearest: bool = False
+    ) -> PointLocations:
+        """A point within `snap_distance` of the mesh, or with `nearest` any, counts as on it."""
+        points = _formats.points_in(points)
+        lent = self._exchange.lend(points, "points")
+        found = (
+            self._core.locate_nearest(lent) if nearest else self._core.locate(lent, snap_distance)
+        )
         return PointLocations(found, self._exchange, library_of(points))
 
-    def sample(self, points: PointLocations | Array, domain: Domain, values: str | Array) -> Array:
-        """An array or a named field, at the points. Those outside get NaN, or 0 for integers."""
+    def sample(
+        self,
+        points: PointLocations | Array | FilePath,
+        domain: Domain,
+        values: str | Array,
+        *,
+        nearest: bool = False,
+    ) -> Array:
+        """An array or a named field, at the points.
+
+        Those outside get NaN, or 0 for integers, or with `nearest` the mesh's nearest value.
+        """
+        if nearest and isinstance(points, PointLocations):
+            raise InvalidInput("these points have been located: give nearest=True to locate")
         chosen = choice(_core.Domain, domain)
         with self._exchange.lock:
-            located = points if isinstance(points, PointLocations) else self.locate(points)
+            located = (
+                points
+                if isinstance(points, PointLocations)
+                else self.locate(points, nearest=nearest)
+            )
             if isinstance(values, str):
                 lent, form = self._borrow_field(domain, values)
                 sampled = self._core.sample(located._core, chosen, lent)
@@ -355,20 +455,25 @@ class ResidentMesh:
         return self._exchange.fetch_computed(self._core.mean_at_vertices(lent, weights), form)
 
     @takes(ErrorMetricOptions)
-    def error_metric(self, values: str | Array, **options: Unpack[ErrorMetricOptions]) -> Array:
-        """The `metric` for `adapt` in which an array or a named point field is interpolated best.
+    def error_metric(
+        self, values: str | list[str] | Array, **options: Unpack[ErrorMetricOptions]
+    ) -> Array:
+        """The `metric` for `adapt` in which an array or named point fields are interpolated best.
 
         The adapted mesh is to have about `vertices`, by default as many as now. `isotropic` forbids
         stretching, and the default `gradation` is 2. Each column counts as much as any other.
         """
         with self._exchange.lock:
-            lent, form = (
-                self._borrow_field("vertices", values)
-                if isinstance(values, str)
-                else self._exchange.lend_values(values, "values on the vertices", self.vertex_count)
-            )
+            are_names = isinstance(values, list | tuple) and set(map(type, values)) == {str}
+            fields = [
+                self._borrow_field("vertices", each)
+                if isinstance(each, str)
+                else self._exchange.lend_values(each, "values on the vertices", self.vertex_count)
+                for each in (values if are_names else [values])
+            ]
             keywords = for_core(ErrorMetricOptions, options, self._origin())
-            return self._exchange.fetch(self._core.error_metric(lent, keywords), form.library)
+            metric = self._core.error_metric([lent for lent, _ in fields], keywords)
+            return self._exchange.fetch(metric, fields[0][1].library)
 
     def statistics(self) -> MeshStatistics:
         whole, regions, boundary_area = self._core.statistics()

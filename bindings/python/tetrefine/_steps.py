@@ -5,6 +5,7 @@ from functools import cached_property
 from tetrefine import _core
 from tetrefine._exchange import ResidentResult
 from tetrefine._libraries import Array, Library
+from tetrefine._progress import ProgressLine
 from tetrefine._records import PointStatus, RoundStatistics, Summary
 from tetrefine._transfer import Origin, Transfer
 
@@ -15,6 +16,7 @@ class StepResult(ResidentResult[_core.Step]):
     def __init__(self, origin: Origin, library: Library | None = None) -> None:
         super().__init__(_core.Step.make(), origin.exchange, library or origin.library)
         self._origin = origin
+        self._line = ProgressLine()
 
     def __repr__(self) -> str:
         return f"<tetrefine.{type(self).__name__}: {self._summary()}>"

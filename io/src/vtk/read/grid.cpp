@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <vtkCellType.h>
+#include "vtk/cell_types.hpp"
 
 namespace tetrefine::io::vtk {
 namespace {
@@ -79,7 +79,7 @@ void Grid::set_cells(const Field::Integers& types, std::span<const std::int64_t>
       file.fail("cell {} has the unknown type {}", cell, types[cell]);
     }
     // A polyhedron is only counted. A legacy file has its faces in place of its nodes.
-    const std::int64_t end = types[cell] == VTK_POLYHEDRON ? start : ends[cell];
+    const std::int64_t end = types[cell] == vtk_polyhedron ? start : ends[cell];
     for (const std::int64_t node : std::span(nodes.begin() + start, nodes.begin() + end)) {
       if (node < 0 || node >= std::ssize(points)) {
         file.fail("cell {} uses node {}, which does not exist", cell, node);

@@ -169,7 +169,7 @@ class CellTags {
 void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
                const Field::Integers& numbers, MeshBuilder& builder) {
   builder.mesh().provenance.numbers_are_positions = numbers.empty();
-  builder.reserve(3, static_cast<std::size_t>(std::ranges::count(cells.types, VTK_TETRA)));
+  builder.reserve(3, static_cast<std::size_t>(std::ranges::count(cells.types, vtk_tetra)));
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     const std::span<const Index> nodes = cells.nodes_of(cell);
     const CellKind shape = classify(cells.types[cell], nodes.size());
@@ -180,8 +180,8 @@ void add_cells(const FileContext& file, const Cells& cells, CellTags& tags,
     const auto number = numbers.empty() ? static_cast<std::int64_t>(cell) : numbers[cell];
     if (shape.type != nullptr) {
       std::vector<Index> ordered(nodes.begin(), nodes.end());
-      if (shape.type->code == VTK_VOXEL) voxel_order.to_mesh(ordered);
-      if (shape.type->code == VTK_PIXEL) pixel_order.to_mesh(ordered);
+      if (shape.type->code == vtk_voxel) voxel_order.to_mesh(ordered);
+      if (shape.type->code == vtk_pixel) pixel_order.to_mesh(ordered);
       builder.add_cell(shape.type->shape, ordered, tags.of(cell, shape.dimension), number);
     } else if (shape.other_shape.empty()) {
       builder.add_simplex(shape.dimension, nodes, tags.of(cell, shape.dimension), number);

@@ -192,8 +192,6 @@ Paths list_pieces(const FileContext& file) {
 }  // namespace
 }  // namespace vtk
 
-void require_vtk(const FileContext&) {}
-
 MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options) {
   return vtk::read_xml_mesh(file, {file.path()}, options);
 }

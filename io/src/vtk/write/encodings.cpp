@@ -6,9 +6,7 @@
 #include <type_traits>
 
 #include <tbb/parallel_for.h>
-#include <vtkCallbackCommand.h>
-#include <vtkNew.h>
-#include <vtkZLibDataCompressor.h>
+#include <zlib.h>
 
 #include "common/text/text.hpp"
 
@@ -43,15 +41,12 @@ void write_each(OutputFile& output, const Array& array, Append append) {
 }
 
 std::string compress_block(std::string_view bytes) {
-  vtkNew<vtkZLibDataCompressor> compressor;
-  compressor->SetCompressionLevel(1);  // higher levels take much longer and gain little on meshes
-  // An error that has an observer is not printed.
-  compressor->AddObserver(vtkCommand::ErrorEvent, vtkNew<vtkCallbackCommand>());
-  std::vector<unsigned char> block(compressor->GetMaximumCompressionSpace(bytes.size()));
-  const std::size_t size =
-      compressor->Compress(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                           block.data(), block.size());
-  if (size == 0) throw std::bad_alloc();  // the block has room, so nothing else can fail
+  constexpr int level = 1;  // higher levels take much longer and gain little on meshes
+  uLongf size = compressBound(bytes.size());
+  std::vector<Bytef> block(size);
+  const auto* first = reinterpret_cast<const Bytef*>(bytes.data());
+  // The block has room, so nothing else can fail.
+  if (compress2(block.data(), &size, first, bytes.size(), level) != Z_OK) throw std::bad_alloc();
   return {block.data(), block.data() + size};
 }
 

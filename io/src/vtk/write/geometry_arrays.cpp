@@ -8,7 +8,7 @@ namespace tetrefine::io::vtk {
 namespace {
 
 CellType type_of_block(const MeshData& mesh, int block) {
-  return block == 0 ? CellType{VTK_VERTEX, {}, 1} : *written_type(cell_types, mesh, block);
+  return block == 0 ? CellType{vtk_vertex, {}, 1} : *written_type(cell_types, mesh, block);
 }
 
 std::size_t count_nodes(Contents contents, int block) {

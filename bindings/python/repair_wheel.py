@@ -1,0 +1,83 @@
+#!/usr/bin/env python3
+"""Makes a wheel self-contained with auditwheel, and adds the licences of all that it then holds."""
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import files
+from pathlib import Path
+
+#: Debian's packages of the headers that are compiled in.
+HEADERS = ("libcli11-dev", "libfast-float-dev", "nlohmann-json3-dev")
+NOTICES = Path("/usr/share/doc")
+#: Those refer to these in place of the texts.
+COMMON = Path("/usr/share/common-licenses")
+
+
+def run_module(*words: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", *words], check=True)
+
+
+def only(folder: Path, pattern: str) -> Path:
+    [path] = folder.glob(pattern)
+    return path
+
+
+def cuda_notices() -> dict[str, Path]:
+    """Where NVIDIA's installer, its Python and Debian packages, and Debian's own put them."""
+    toolkit = Path(shutil.which("nvcc") or ".").resolve().parents[1]
+    found = [
+        *toolkit.glob("EULA.txt"),
+        *NOTICES.glob("nvidia-cuda-toolkit/copyright"),
+    ]
+    for part in ("runtime", "cudart", "cccl"):
+        found += toolkit.glob(f"dist-info/nvidia_cuda_{part}-*/licenses/*")
+        found += NOTICES.glob(f"cuda-{part}-*/copyright")
+    if not found:
+        sys.exit(f"The licence of the CUDA runtime is not found in {toolkit}.")
+    return {f"cuda-{number}": path for number, path in enumerate(found, 1)}
+
+
+def notices(info: Path) -> dict[str, Path]:
+    """auditwheel lists the system's packages that it has taken libraries from."""
+    listed = json.loads((info / "sboms/auditwheel.cdx.json").read_text())["components"]
+    packages = {each["name"] for each in listed if each["purl"].startswith("pkg:deb/")}
+    libraries = list(info.parent.glob("*.libs/*"))
+    if len(libraries) != len(listed) - 1:
+        sys.exit("Some libraries are not from Debian's packages, so their licences are not known.")
+    found = {name: NOTICES / name / "copyright" for name in (*packages, *HEADERS)}
+    for notice in list(found.values()):
+        for name in re.findall(rf"{COMMON}/([\w.-]*\w)", notice.read_text(errors="replace")):
+            if (COMMON / name).is_file():
+                found[name] = COMMON / name
+    found["nanobind"] = next(
+        Path(f.locate()) for f in files("nanobind") or () if f.name == "LICENSE"
+    )
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wheel", type=Path)
+    parser.add_argument("destination", type=Path)
+    parser.add_argument("--cuda", action="store_true", help="the CUDA runtime is linked in")
+    args = parser.parse_args()
+
+    args.destination.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run_module("auditwheel", "repair", "--zip-compression-level=0", "-w", folder, args.wheel)
+        run_module("wheel", "unpack", "--dest", folder, only(folder, "*.whl"))
+        info = only(folder, "*/*.dist-info")
+        (info / "licenses").mkdir(exist_ok=True)
+        for title, notice in (notices(info) | (cuda_notices() if args.cuda else {})).items():
+            shutil.copyfile(notice, info / "licenses" / f"{title}.txt")
+        run_module("wheel", "pack", "--dest-dir", args.destination, info.parent)
+
+
+if __name__ == "__main__":
+    main()
