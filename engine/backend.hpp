@@ -42,6 +42,7 @@ class MeshBackend : public TakesTurns {
   virtual StepResult cut(const std::string& expression, const CutOptions& options) = 0;
   virtual StepResult set_order(int order, const RefineOptions& options) = 0;
   virtual StepResult weld() = 0;
+  virtual StepResult renumber() = 0;
   virtual Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) = 0;
   virtual Transfer recover_transfer() = 0;
 
@@ -59,6 +60,7 @@ class MeshBackend : public TakesTurns {
                          FieldKind kind) = 0;
   virtual void set_field_kind(Domain domain, const std::string& name, FieldKind kind) = 0;
   virtual FieldKind field_kind(Domain domain, const std::string& name) = 0;
+  virtual TakenFields fields_from(const MeshData& other) = 0;
   virtual void release_inserted() = 0;
   virtual void remove_field(Domain domain, const std::string& name) = 0;
   virtual std::vector<std::string> field_names(Domain domain) = 0;
@@ -82,6 +84,7 @@ class MeshBackend : public TakesTurns {
   virtual Array<Index> unmet_cells(const SizeTarget& target) = 0;
   virtual void check_expression(const std::string& text) = 0;
   virtual PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) = 0;
+  virtual PointLocations locate_nearest(const MatrixView& points) = 0;
   virtual Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) = 0;
   virtual Matrix sum_at_vertices(const MatrixView& values) = 0;
   virtual Matrix mean_at_vertices(const MatrixView& values, const MatrixView& weights) = 0;

@@ -44,6 +44,8 @@ void add_reading_flags(CLI::App& app, Job& job) {
                "Write a deck's mesh and sets without its other cards");
   add_text(app, "--region-field", "NAME", job.reading.region_field,
            "Take the regions from this cell field");
+  add_file(app, "--fields-from", job.fields_from,
+           "Take the fields of another mesh, or of a result");
   add_text(app, "--blend", "FIELD", job.blend,
            "Let a cell field that looks like materials be mixed\n"
            "across its borders; may repeat");
@@ -184,6 +186,8 @@ void add_writing_flags(CLI::App& app, Job& job) {
   app.option_defaults()->group("Writing");
   add_file(app, "-o,--output", job.outputs,
            "Write the mesh in the format of the extension; may repeat");
+  app.add_flag("--renumber", job.renumber,
+               "Order nodes and cells so that neighbours are near in memory");
   app.add_flag("--ascii", job.writing.ascii, "Write .msh, .vtu and .vtk as text");
   app.add_flag("--compress", job.writing.compress, "Compress .vtu files")->excludes("--ascii");
   add_choice(app, "--msh-version", job.msh_version,

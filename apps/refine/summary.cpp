@@ -49,6 +49,17 @@ std::string describe_materials(const std::vector<std::string>& fields) {
                                    fmt::join(fields, ", "))));
 }
 
+std::string describe_taken_fields(const Job& job, const TakenFields& taken) {
+  std::vector<std::string> names = taken.point_fields;
+  for (const std::string& name : taken.cell_fields) names.push_back(name + " (cells)");
+  std::string text = fmt::format("{} from {}", fmt::join(names, ", "), job.fields_from->string());
+  if (taken.matched_vertices > 0)
+    text += "; node by node at " + counted(taken.matched_vertices, "vertex");
+  if (taken.largest_distance > 0)
+    text += fmt::format("; vertices lie up to {:.3g} outside it", taken.largest_distance);
+  return labelled("fields", printable(text));
+}
+
 std::string describe_backend(const Report& report) {
   const std::string& reason = report.why_not_gpu;
   return labelled("back end", fmt::format("{} ({}){}{}", job::spelled(report.backend),
@@ -138,6 +149,7 @@ std::string describe_effect(const Report::Step& step, const Report& report) {
 }
 
 std::string describe_step(const Report::Step& step, const Report& report) {
+  if (step.name == "renumber") return labelled(step.name, "nodes and cells along a Hilbert curve");
   std::string text = fmt::format("{} in {}", counted(step.cells_after, "cell"),
                                  counted(step.rounds.size(), "round"));
   if (step.cells_before > 0) {
@@ -339,6 +351,7 @@ std::string summarize(const Job& job, const Report& report) {
                      describe_backend(report);
   if (report.welded_vertices)
     text += labelled("weld", counted(*report.welded_vertices, "vertex") + " merged into others");
+  if (report.taken_fields) text += describe_taken_fields(job, *report.taken_fields);
   if (report.points) text += describe_points(*report.points);
   for (const Report::Step& step : report.steps) {
     if (step.name == "mark") text += labelled("marked", counted(*report.marked_cells, "cell"));

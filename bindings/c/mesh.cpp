@@ -360,6 +360,12 @@ tetrefine_status tetrefine_mesh_locate(const tetrefine_mesh* mesh, tetrefine_vie
   });
 }
 
+tetrefine_status tetrefine_mesh_locate_nearest(const tetrefine_mesh* mesh, tetrefine_view points,
+                                               tetrefine_locations** locations) {
+  return produce(locations,
+                 [&] { return engine_of(mesh).locate_nearest(read_view(points, "points")); });
+}
+
 void tetrefine_locations_destroy(tetrefine_locations* locations) { delete locations; }
 
 tetrefine_status tetrefine_locations_views(const tetrefine_locations* locations,

@@ -164,6 +164,10 @@ tetrefine_status tetrefine_mesh_weld(tetrefine_mesh* mesh, tetrefine_step** step
   return run_step(step, [&] { return engine_of(mesh).weld(); });
 }
 
+tetrefine_status tetrefine_mesh_renumber(tetrefine_mesh* mesh, tetrefine_step** step) {
+  return run_step(step, [&] { return engine_of(mesh).renumber(); });
+}
+
 tetrefine_status tetrefine_mesh_recover_transfer(tetrefine_mesh* mesh, tetrefine_step** step) {
   return run_step(step, [&] {
     required(step, "step");

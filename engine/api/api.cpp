@@ -179,6 +179,7 @@ std::vector<WallCells> Mesh::wall_cells() const { return call(backend_, &MeshBac
 int Mesh::order() const { return call(backend_, &MeshBackend::order); }
 SurfaceFit Mesh::surface_fit() const { return call(backend_, &MeshBackend::surface_fit); }
 StepResult Mesh::weld() { return call(backend_, &MeshBackend::weld); }
+StepResult Mesh::renumber() { return call(backend_, &MeshBackend::renumber); }
 Transfer Mesh::in_one_step(const std::function<void()>& calls, bool record_cell_weights) {
   return call(backend_, &MeshBackend::in_one_step, calls, record_cell_weights);
 }
@@ -219,6 +220,10 @@ void Mesh::set_field_kind(Domain domain, const std::string& name, FieldKind kind
 FieldKind Mesh::field_kind(Domain domain, const std::string& name) const {
   return call(backend_, &MeshBackend::field_kind, domain, name);
 }
+TakenFields Mesh::fields_from(const MeshData& other) {
+  with_typed_errors([&] { detail::check_lengths_and_tags(other); });
+  return call(backend_, &MeshBackend::fields_from, other);
+}
 void Mesh::release_inserted() { call(backend_, &MeshBackend::release_inserted); }
 void Mesh::remove_field(Domain domain, const std::string& name) {
   call(backend_, &MeshBackend::remove_field, domain, name);
@@ -248,6 +253,9 @@ void Mesh::check_expression(const std::string& text) const {
 }
 PointLocations Mesh::locate(const MatrixView& points, std::optional<double> snap_distance) const {
   return call(backend_, &MeshBackend::locate, points, snap_distance);
+}
+PointLocations Mesh::locate_nearest(const MatrixView& points) const {
+  return call(backend_, &MeshBackend::locate_nearest, points);
 }
 Matrix Mesh::sample(const PointLocations& points, Domain domain, const MatrixView& values) const {
   return call(backend_, &MeshBackend::sample, points, domain, values);

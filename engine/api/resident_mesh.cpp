@@ -16,6 +16,7 @@
 #include "engine/steps/new_groups.hpp"
 #include "engine/steps/refinement.hpp"
 #include "engine/steps/remeshing.hpp"
+#include "engine/steps/renumbering.hpp"
 #include "engine/steps/welding.hpp"
 #include "kernels/constraints/freezing.hpp"
 #include "kernels/measure/marking.hpp"
@@ -30,9 +31,10 @@ namespace tetrefine::BACKEND {
 namespace {
 
 /// These bring a step's result up to date once a second-order mesh has its nodes back.
-void renumber(Device& /*device*/, const Renumbering& /*renumbering*/, StepResult& /*result*/) {}
+void bring_up_to_date(Device& /*device*/, const Renumbering& /*renumbering*/,
+                      StepResult& /*result*/) {}
 
-void renumber(Device& device, const Renumbering& renumbering, InsertResult& result) {
+void bring_up_to_date(Device& device, const Renumbering& renumbering, InsertResult& result) {
   const Span<const PointReceipt> old{result.receipts.data(), result.receipts.size()};
   const Span<const Index> numbers = renumbering.new_numbers.view();
   result.receipts =
@@ -42,7 +44,7 @@ void renumber(Device& device, const Renumbering& renumbering, InsertResult& resu
               }));
 }
 
-void renumber(Device& device, const Renumbering& renumbering, AdaptResult& result) {
+void bring_up_to_date(Device& device, const Renumbering& renumbering, AdaptResult& result) {
   const MatrixView old = result.metrics;
   if (old.rows == 0) return;
   Buffer<double> metrics(device, renumbering.sources.size() * old.columns);
@@ -115,7 +117,11 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
   StepResult weld() override {
     changeable();
-    return run_step({}, Work::welds, [&] { return BACKEND::weld(mesh_); });
+    return run_step({}, Work::relabels, [&] { return BACKEND::weld(mesh_); });
+  }
+  StepResult renumber() override {
+    changeable();
+    return run_step({}, Work::relabels, [&] { return BACKEND::renumber(mesh_, host_part_); });
   }
   Transfer in_one_step(const std::function<void()>& calls, bool record_cell_weights) override {
     return stepper_.join(calls, record_cell_weights);
@@ -152,6 +158,10 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
   FieldKind field_kind(Domain domain, const std::string& name) override {
     return BACKEND::field_kind(mesh_, domain, name);
+  }
+  TakenFields fields_from(const MeshData& other) override {
+    DeviceMesh& mesh = changeable();
+    return BACKEND::fields_from(mesh, download_mesh(mesh, host_part_), other);
   }
   void release_inserted() override { changeable().vertex_attributes[Label::fate] = {}; }
   void remove_field(Domain domain, const std::string& name) override {
@@ -209,9 +219,10 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
   }
 
   PointLocations locate(const MatrixView& points, std::optional<double> snap_distance) override {
-    PointLocations found = BACKEND::locate(readable(), points, snap_distance);
-    found.stamp = stepper_.stamp();
-    return found;
+    return stamped(BACKEND::locate(readable(), points, snap_distance, Reach::snap));
+  }
+  PointLocations locate_nearest(const MatrixView& points) override {
+    return stamped(BACKEND::locate(readable(), points, {}, Reach::any));
   }
   Matrix sample(const PointLocations& points, Domain domain, const MatrixView& values) override {
     DeviceMesh& mesh = readable();
@@ -260,13 +271,18 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
       CornerWork corners(mesh_);
       auto result = run();
       if (const std::optional<Renumbering> renumbering = corners.finish())
-        renumber(device(), *renumbering, result);
+        bring_up_to_date(device(), *renumbering, result);
       return result;
     });
   }
 
   DeviceMesh& changeable() { return stepper_.changeable(); }
   DeviceMesh& readable() { return stepper_.readable(); }
+
+  PointLocations stamped(PointLocations found) {
+    found.stamp = stepper_.stamp();
+    return found;
+  }
 
   /// Kept, since a solver asks for sums many times between steps.
   const Partition& stars() {

@@ -67,8 +67,8 @@ void Stepper::begin(Work work, bool records_cell_weights) {
   if (full_lists_) find_boundary_labels(mesh_);
   find_frozen(mesh_);
   start_journal(mesh_);
-  // A weld's elements are the old ones, so it needs no ledger.
-  if (work != Work::welds) ledger_ = Ledger::open(mesh_, work == Work::keeps);
+  // After welding or renumbering the elements are the old ones, so those need no ledger.
+  if (work != Work::relabels) ledger_ = Ledger::open(mesh_, work == Work::keeps);
   if (work == Work::replaces || work == Work::adapts)
     prepare_remapping(mesh_, records_cell_weights, /*copies_cells=*/work == Work::replaces);
 }

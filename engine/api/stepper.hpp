@@ -15,7 +15,7 @@ namespace tetrefine::BACKEND {
 class Stepper {
  public:
   /// What a step may do to the cells. One that adapts replaces them, and keeps the old ones itself.
-  enum class Work { keeps, splits, replaces, adapts, welds };
+  enum class Work { keeps, splits, replaces, adapts, relabels };
   /// It is the same object for as long as the mesh is the same.
   using Stamp = std::shared_ptr<const Word>;
 

@@ -51,10 +51,13 @@ std::vector<Index> download_inserted(const DeviceMesh& mesh) {
       .to_host();
 }
 
-/// They come first, since vertices keep their order.
+/// They come first, unless renumbering has mixed them with later ones.
 size_t count_cloud_vertices(const DeviceMesh& mesh) {
-  const Span<const Index> fates = mesh.vertex_attributes[Label::fate].view();
-  if (fates.empty()) return 0;
+  const Span<const Index> all = mesh.vertex_attributes[Label::fate].view();
+  if (all.empty()) return 0;
+  const Index first_free =
+      find_first(mesh.device, "inserted", all.size(), [=] DEVICE(Index i) { return all[i] == 0; });
+  const Span<const Index> fates = all.subspan(0, std::min<size_t>(first_free, all.size()));
   const Index later = find_first(mesh.device, "inserted", fates.size(), [=] DEVICE(Index i) {
     return fates[fates.size() - 1 - i] == fate::of_cloud;
   });

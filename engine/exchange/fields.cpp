@@ -21,8 +21,9 @@ DeviceField& existing_field(DeviceMesh& mesh, Domain domain, const std::string& 
   throw InvalidInput(message);
 }
 
-/// Puts the field in the place of any of its name. If this throws, nothing changes.
-void install(DeviceMesh& mesh, Domain domain, DeviceField field) {
+}  // namespace
+
+void install_field(DeviceMesh& mesh, Domain domain, DeviceField field) {
   settle_kind(mesh, field, domain == Domain::cells ? 3 : of_vertices);
   mesh.device.synchronize();
   Attributes& attributes = attributes_of(mesh, domain);
@@ -38,8 +39,6 @@ void install(DeviceMesh& mesh, Domain domain, DeviceField field) {
     throw;
   }
 }
-
-}  // namespace
 
 MatrixView field(DeviceMesh& mesh, Domain domain, const std::string& name) {
   const DeviceField& found = existing_field(mesh, domain, name);
@@ -63,7 +62,7 @@ void set_field(DeviceMesh& mesh, Domain domain, const std::string& name, const M
                                 name_of(domain), "field '" + name + "'");
   copy.name = name;
   copy.kind = kind;
-  install(mesh, domain, std::move(copy));
+  install_field(mesh, domain, std::move(copy));
 }
 
 void set_field_kind(DeviceMesh& mesh, Domain domain, const std::string& name, FieldKind kind) {
@@ -72,7 +71,7 @@ void set_field_kind(DeviceMesh& mesh, Domain domain, const std::string& name, Fi
       std::visit([&](const auto& values) { return old.with_values(values.clone()); }, old.values);
   copy.kind = kind;
   copy.is_outdated = old.is_outdated && kind == old.kind;
-  install(mesh, domain, std::move(copy));
+  install_field(mesh, domain, std::move(copy));
 }
 
 FieldKind field_kind(DeviceMesh& mesh, Domain domain, const std::string& name) {

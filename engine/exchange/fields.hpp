@@ -16,6 +16,9 @@ namespace tetrefine::BACKEND {
   return domain == Domain::vertices ? mesh.vertex_attributes : mesh.cell_attributes;
 }
 
+/// Puts the field in the place of any of its name. If this throws, nothing changes.
+void install_field(DeviceMesh& mesh, Domain domain, DeviceField field);
+
 [[nodiscard]] MatrixView field(DeviceMesh& mesh, Domain domain, const std::string& name);
 [[nodiscard]] std::vector<std::string> field_names(DeviceMesh& mesh, Domain domain);
 void set_field(DeviceMesh& mesh, Domain domain, const std::string& name, const MatrixView& values,
@@ -23,6 +26,8 @@ void set_field(DeviceMesh& mesh, Domain domain, const std::string& name, const M
 void set_field_kind(DeviceMesh& mesh, Domain domain, const std::string& name, FieldKind kind);
 [[nodiscard]] FieldKind field_kind(DeviceMesh& mesh, Domain domain, const std::string& name);
 void remove_field(DeviceMesh& mesh, Domain domain, const std::string& name);
+/// `own` is the mesh on the host.
+[[nodiscard]] TakenFields fields_from(DeviceMesh& mesh, const MeshData& own, const MeshData& other);
 void move_vertices(DeviceMesh& mesh, const MatrixView& positions);
 
 }  // namespace tetrefine::BACKEND

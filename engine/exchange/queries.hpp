@@ -13,8 +13,10 @@ namespace tetrefine::BACKEND {
 
 [[nodiscard]] SurfaceFaces surface_faces(DeviceMesh& mesh);
 
+/// How far outside a point may be.
+enum class Reach { snap, any };
 [[nodiscard]] PointLocations locate(DeviceMesh& mesh, const MatrixView& points,
-                                    std::optional<double> snap_distance);
+                                    std::optional<double> snap_distance, Reach reach);
 
 [[nodiscard]] Matrix sample(DeviceMesh& mesh, const PointLocations& points, Domain domain,
                             const MatrixView& values);

@@ -21,21 +21,22 @@ struct Locations {
 };
 
 void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& tolerances,
-                      Span<const Point> points, Span<const Index> outside, Locations& found) {
+                      Reach limit, Span<const Point> points, Span<const Index> outside,
+                      Locations& found) {
   const BoxTree tree = build_surface_tree(device, mesh);
   const BoxTreeView surfaces = tree.view;
   const Span<Index> cells = found.cells.span();
   const Span<double> weights = found.weights.span();
   for_each(device, "snap", outside.size(), [=] DEVICE(Index k) {
     const Index i = outside[k];
-    const double reach = tolerances.largest_snap();
+    const double reach = limit == Reach::any ? +infinity : tolerances.largest_snap();
     const Nearest nearest = surfaces.nearest(points[i], reach * reach, [&](HalfFace face) {
       const Point offset = offset_to_triangle(mesh.triangle(mesh.vertices_of(face)), points[i]);
       return dot(offset, offset);
     });
     if (nearest.item == no_index) return;
     const double cell_size = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
-    if (sqrt(nearest.squared_distance) > tolerances.snap(cell_size)) return;
+    if (limit == Reach::snap && sqrt(nearest.squared_distance) > tolerances.snap(cell_size)) return;
     cells[i] = cell_of(nearest.item);
     const Point on_face =
         weights_of_nearest(mesh.triangle(mesh.vertices_of(nearest.item)), points[i]);
@@ -47,7 +48,7 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
 }
 
 Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
-                              std::optional<double> snap_distance) {
+                              std::optional<double> snap_distance, Reach reach) {
   Device& device = mesh.device;
   const Device::Phase phase(device, "locate");
   const MeshView view = mesh.view();
@@ -65,7 +66,7 @@ Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
     return cells[i] == no_index;
   });
   if (!outside.empty()) {
-    snap_to_boundary(device, view, query.tolerances(), points, outside.view(), found);
+    snap_to_boundary(device, view, query.tolerances(), reach, points, outside.view(), found);
   }
   return found;
 }
@@ -116,12 +117,12 @@ Matrix sample_as(Device& device, const VertexRows& rows, const MatrixView& value
 }  // namespace
 
 PointLocations locate(DeviceMesh& mesh, const MatrixView& points,
-                      std::optional<double> snap_distance) {
+                      std::optional<double> snap_distance, Reach reach) {
   const Borrowed<Point> given = borrow_points(mesh.device, points, snap_distance);
   Locations found;
   // A tiny mesh is magnified meanwhile, and the caller may hold views of it.
   try {
-    found = locate_with_weights(mesh, given.view(), snap_distance);
+    found = locate_with_weights(mesh, given.view(), snap_distance, reach);
   } catch (...) {
     settle(mesh);
     throw;

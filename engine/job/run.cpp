@@ -55,7 +55,7 @@ struct EngineRun {
 
     Mesh mesh = make_first_mesh(context, job, inputs, report);
     if (is_last_try) {
-      inputs.mesh = {};
+      inputs.mesh = inputs.field_source = {};
       inputs.bare_cloud.reset();
     }
     if (job.diagnostics || series != nullptr) mesh.start_history();

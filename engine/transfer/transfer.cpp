@@ -29,7 +29,7 @@ Attributes replay_on_vertices(Device& device, const Journal& journal, Attributes
 }
 
 Buffer<Index> map_old_vertices(Device& device, const Journal& journal) {
-  // The old vertices that are left stay the first, and in their order.
+  // The old vertices that are left stay the first.
   Buffer<Index> left = sequence(device, journal.old_vertex_count);
   for (const VertexChange& change : journal.vertex_changes) {
     if (change.kept.empty()) continue;

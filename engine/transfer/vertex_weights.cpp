@@ -56,7 +56,8 @@ class RowHistory {
 
   /// The latest row of each vertex.
   [[nodiscard]] SparseRows take() {
-    if (latest_.size() + 1 == rows_.offsets.size()) return std::move(rows_);
+    if (latest_.size() + 1 == rows_.offsets.size() && std::ranges::is_sorted(latest_))
+      return std::move(rows_);
     SparseRows result{.column_count = rows_.column_count};
     for (size_t vertex = 0; vertex < latest_.size(); ++vertex) {
       add_entries(vertex, 1);
@@ -67,8 +68,9 @@ class RowHistory {
 
  private:
   void keep(const std::vector<Index>& kept) {
-    for (size_t i = 0; i < kept.size(); ++i) latest_[i] = latest_[kept[i]];
-    latest_.resize(kept.size());
+    std::vector<size_t> rows(kept.size());
+    for (size_t i = 0; i < kept.size(); ++i) rows[i] = latest_[kept[i]];
+    latest_ = std::move(rows);
   }
 
   void add_entries(size_t vertex, double weight) {

@@ -34,21 +34,6 @@ bool is_among(std::string_view word, Words words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-bool is_named_as_ids(const std::string& name) {
-  std::string letters;
-  for (const std::string& word : words_of(name)) letters += word;
-  const auto strike = [&](Words words) {
-    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
-      const size_t at = letters.find(word);
-      if (at != std::string::npos) letters.erase(at, word.size());
-      return at != std::string::npos;
-    });
-  };
-  strike({"vtk"});
-  strike({"node", "point", "vertex", "element", "elem", "cell"});
-  return strike({"global"}) && strike({"ids", "id", "index", "number"}) && letters.empty();
-}
-
 bool is_named_as_boundary_label(const std::string& name) {
   const std::vector<std::string> words = words_of(name);
   return name == "medit:ref" ||
@@ -163,6 +148,21 @@ FieldKind infer_kind(DeviceMesh& mesh, const DeviceField& field, int dimension) 
 }
 
 }  // namespace
+
+bool is_named_as_ids(const std::string& name) {
+  std::string letters;
+  for (const std::string& word : words_of(name)) letters += word;
+  const auto strike = [&](Words words) {
+    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+      const size_t at = letters.find(word);
+      if (at != std::string::npos) letters.erase(at, word.size());
+      return at != std::string::npos;
+    });
+  };
+  strike({"vtk"});
+  strike({"node", "point", "vertex", "element", "elem", "cell"});
+  return strike({"global"}) && strike({"ids", "id", "index", "number"}) && letters.empty();
+}
 
 void settle_kind(DeviceMesh& mesh, DeviceField& field, int dimension) {
   field.is_inferred = field.kind == FieldKind::inferred || field.kind == FieldKind::varying;

@@ -6,6 +6,9 @@
 
 namespace tetrefine::BACKEND {
 
+/// Such as "GlobalNodeID".
+[[nodiscard]] bool is_named_as_ids(const std::string& name);
+
 /// Chooses the field's kind if that is `FieldKind::inferred`, and gives it the type that its kind
 /// takes. It is for the items of `dimension`, and need not be in the mesh yet.
 /// @throws InvalidInput if it cannot be of its kind.

@@ -25,7 +25,7 @@ struct VertexChange {
   VertexRows rows;
   /// The vertex of each row. Empty if they are appended.
   Buffer<Index> moved;
-  /// In place of rows: the vertices that are left, ascending.
+  /// In place of rows: the vertices that are left, ascending unless they are renumbered.
   Buffer<Index> kept;
   /// For `Journal::note`.
   std::optional<Resampling> resampling;

@@ -21,9 +21,10 @@ Frozen renumber_frozen(Device& device, FrozenView old, Span<const Index> kept,
   Buffer<Byte> vertices = tabulate<Byte>(device, "renumber", kept.size(),
                                          [=] DEVICE(Index i) { return old.has(kept[i]) ? 1 : 0; });
   const Span<const Simplex> keys = old.simplices.keys;
-  SimplexTable simplices(
-      device, tabulate<Simplex>(device, "renumber", keys.size(),
-                                [=] DEVICE(Index i) { return renumbered(keys[i], numbers); }));
+  SimplexTable simplices(device,
+                         tabulate<Simplex>(device, "renumber", keys.size(), [=] DEVICE(Index i) {
+                           return sorted(renumbered(keys[i], numbers));
+                         }));
   return {std::move(vertices), std::move(simplices)};
 }
 
@@ -42,7 +43,11 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   const auto is_kept = [=] DEVICE(Index vertex) -> bool { return fates[vertex] != fate::removed; };
   Buffer<Index> kept = select(device, "renumber", fates.size(), is_kept);
   const Offsets<Index> before = lay_out<Index>(device, "renumber", fates.size(), is_kept);
-  const Span<const Index> numbers = before.starts.view();
+  keep_vertices(mesh, std::move(kept), before.starts.view());
+}
+
+void keep_vertices(DeviceMesh& mesh, Buffer<Index> kept, Span<const Index> numbers) {
+  Device& device = mesh.device;
   Buffer<Point> points = gather(device, mesh.points.view(), kept.view());
   Attributes attributes = mesh.vertex_attributes.gathered(kept.view());
   std::vector<StoredSimplices> lists;
@@ -53,7 +58,7 @@ void drop_removed_vertices(DeviceMesh& mesh) {
   EdgeNodes edge_nodes;
   if (!nodes.empty()) {
     const auto edge_at = [=] DEVICE(Index i) -> Simplex {
-      return renumbered(nodes.edges.keys[i], numbers);
+      return sorted(renumbered(nodes.edges.keys[i], numbers));
     };
     edge_nodes.edges = {device, tabulate<Simplex>(device, "renumber", nodes.nodes.size(), edge_at)};
     edge_nodes.nodes = gather(device, numbers, nodes.nodes);

@@ -26,4 +26,8 @@ DEVICE inline Simplex renumbered(const Simplex& simplex, Span<const Index> numbe
 /// Takes them out of a compact mesh. The others keep their order.
 void drop_removed_vertices(DeviceMesh& mesh);
 
+/// Leaves a compact mesh the `kept` vertices, in that order. `numbers` has the new number of each
+/// old one. If it throws, nothing changes.
+void keep_vertices(DeviceMesh& mesh, Buffer<Index> kept, Span<const Index> numbers);
+
 }  // namespace tetrefine::BACKEND

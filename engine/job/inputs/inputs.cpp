@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/job/common/errors.hpp"
 #include "engine/job/common/rules.hpp"
 #include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
@@ -35,15 +36,24 @@ void set_kinds(const Job& job, const FieldLists& lists) {
   }
 }
 
-MeshData read_mesh(const Job& job) {
-  job.on_progress("reading " + job.input.string());
-  MeshData mesh = io::read_mesh(job.input, job.reading);
-  check_replacements(job, mesh.provenance);
+FieldLists field_lists_of(MeshData& mesh) {
   FieldLists lists{&mesh.point_fields};
   for (int dimension = 3; dimension >= 0; --dimension)
     lists.push_back(&mesh.elements(dimension).fields);
   for (OtherCells& block : mesh.others) lists.push_back(&block.elements.fields);
-  set_kinds(job, lists);
+  return lists;
+}
+
+MeshData read_mesh(const Job& job) {
+  job.on_progress("reading " + job.input.string());
+  MeshData mesh = io::read_mesh(job.input, job.reading);
+  check_replacements(job, mesh.provenance);
+  if (job.renumber && mesh.provenance.deck) {
+    fail<InvalidJob>({option("renumber"),
+                      " would spoil the cards of " + job.input.string() +
+                          ", which name nodes and elements by number.\nWith ",
+                      option("mesh_only"), " its mesh and sets are written without them"});
+  }
   if (job.release_inserted) mesh.inserted_vertices.clear();
   return mesh;
 }
@@ -72,7 +82,6 @@ Inputs read_inputs(const Job& job) {
   Inputs inputs{.pins = job.pins};
   if (io::is_point_file(job.input)) {
     io::PointCloud& cloud = inputs.bare_cloud.emplace(read_points(job, job.input));
-    set_kinds(job, {&cloud.fields});
     inputs.bounds = bounds_of(cloud.points);
     if (job.point_map && !job.insert) inputs.labels = columns_to_repeat(cloud);
   } else {
@@ -80,6 +89,16 @@ Inputs read_inputs(const Job& job) {
     inputs.bounds = bounds_of(inputs.mesh.vertices);
     inputs.coordinate_epsilon = inputs.mesh.coordinate_epsilon;
   }
+  if (job.fields_from) {
+    job.on_progress("reading " + job.fields_from->string());
+    inputs.field_source = io::read_mesh(
+        *job.fields_from,
+        {.tets_only = job.reading.tets_only, .on_warning = job.on_warning, .mesh_only = true});
+  }
+  FieldLists lists = field_lists_of(inputs.mesh);
+  std::ranges::copy(field_lists_of(inputs.field_source), std::back_inserter(lists));
+  if (inputs.bare_cloud) lists.push_back(&inputs.bare_cloud->fields);
+  set_kinds(job, lists);
   for (const std::string& wanted : job.pin_regions) {
     std::ranges::copy(regions_called(wanted, inputs.mesh), std::back_inserter(inputs.pins.regions));
   }

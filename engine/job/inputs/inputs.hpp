@@ -24,6 +24,8 @@ struct Inputs {
   Bounds bounds;
   double coordinate_epsilon = 0;
 
+  /// That of `Job::fields_from`. It is freed with the input.
+  MeshData field_source;
   /// The points of `Job::insert`.
   io::PointCloud cloud;
   /// The columns for the point map to repeat.

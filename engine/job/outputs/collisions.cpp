@@ -79,6 +79,8 @@ void check_for_collisions(const Job& job) {
   const Claim input("the input", io::files_of(job.input, io::Access::read));
   std::vector<Claim> taken;
   if (job.insert) taken.emplace_back(option("insert"), io::files_of(*job.insert, io::Access::read));
+  if (job.fields_from)
+    taken.emplace_back(option("fields_from"), io::files_of(*job.fields_from, io::Access::read));
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Claim& output = outputs[i];

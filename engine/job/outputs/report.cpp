@@ -137,6 +137,12 @@ std::string Report::json() const {
   all["regions"] = regions_to_json(*this);
   all["materials"] = input.materials;
   if (welded_vertices) all["welded_vertices"] = *welded_vertices;
+  if (taken_fields) {
+    all["fields_from"] = {{"point_fields", taken_fields->point_fields},
+                          {"cell_fields", taken_fields->cell_fields},
+                          {"matched_vertices", taken_fields->matched_vertices},
+                          {"largest_distance", taken_fields->largest_distance}};
+  }
   if (check) all["check"] = check_to_json(*check);
   if (points) all["points"] = points_to_json(*points);
   if (marked_cells) all["marked_cells"] = *marked_cells;

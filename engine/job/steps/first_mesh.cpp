@@ -89,11 +89,6 @@ Mesh load_mesh(const Context& context, const Job& job, const MeshData& data, Rep
   for (int dimension = 0; dimension <= 3; ++dimension) {
     report.input.elements.at(dimension) = data.element_count(dimension);
   }
-  for (const std::string& name : mesh.field_names(Domain::cells)) {
-    if (mesh.field_kind(Domain::cells, name) == FieldKind::material && !serves_deck(name)) {
-      report.input.materials.push_back(name);
-    }
-  }
 
   std::optional<Transfer> welding;
   if (job.weld) {
@@ -130,11 +125,25 @@ Mesh tetrahedralize(const Context& context, const Job& job, const io::PointCloud
   return std::move(mesh);
 }
 
+void take_fields(Mesh& mesh, const Job& job, const MeshData& source, Report& report) {
+  const std::string file = job.fields_from->string();
+  job.on_progress("taking the fields of " + file);
+  report.taken_fields = blaming_file(file, [&] { return mesh.fields_from(source); });
+  for (const std::string& warning : report.taken_fields->warnings)
+    job.on_warning(Message(warning).after(file + ": "));
+}
+
 }  // namespace
 
 Mesh make_first_mesh(const Context& context, const Job& job, const Inputs& inputs, Report& report) {
   Mesh mesh = inputs.bare_cloud ? tetrahedralize(context, job, *inputs.bare_cloud, report)
                                 : load_mesh(context, job, inputs.mesh, report);
+  if (job.fields_from) take_fields(mesh, job, inputs.field_source, report);
+  for (const std::string& name : mesh.field_names(Domain::cells)) {
+    if (mesh.field_kind(Domain::cells, name) == FieldKind::material && !serves_deck(name)) {
+      report.input.materials.push_back(name);
+    }
+  }
   for (const Point& shift : job.periodic)
     blaming_option("periodic", [&] { mesh.add_period({shift}); });
   blaming_option("freeze", [&] { mesh.freeze(job.freeze); });

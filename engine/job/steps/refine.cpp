@@ -10,19 +10,6 @@
 namespace tetrefine::job {
 namespace {
 
-/// The cells whose parents are among `cells`.
-std::vector<Index> children_of(const std::vector<Index>& cells, const Transfer& transfer) {
-  const std::vector<Index> parents = transfer.cell_parents().to_host();
-  // Refinement only adds cells, so the parents' positions fit.
-  std::vector<bool> is_among(parents.size());
-  for (const Index cell : cells) is_among[cell] = true;
-  std::vector<Index> children;
-  for (Index cell = 0; cell < parents.size(); ++cell) {
-    if (is_among[parents[cell]]) children.push_back(cell);
-  }
-  return children;
-}
-
 void run_refinement(Workspace& workspace, const std::string& name,
                     const std::function<RefineResult(const RefineOptions&)>& refine) {
   const RefineOptions& options = workspace.job.refinement;
@@ -61,6 +48,18 @@ std::vector<std::uint8_t> unite_marks(const Mesh& mesh, const Job& job) {
 }
 
 }  // namespace
+
+std::vector<Index> children_of(const std::vector<Index>& cells, const Transfer& transfer) {
+  const std::vector<Index> parents = transfer.cell_parents().to_host();
+  // No cell has gone, so the parents' positions fit.
+  std::vector<bool> is_among(parents.size());
+  for (const Index cell : cells) is_among[cell] = true;
+  std::vector<Index> children;
+  for (Index cell = 0; cell < parents.size(); ++cell) {
+    if (is_among[parents[cell]]) children.push_back(cell);
+  }
+  return children;
+}
 
 void warn_if_over_max_cells(const Workspace& workspace) {
   const std::size_t cells = workspace.mesh.cell_count();

@@ -26,6 +26,7 @@ std::vector<Step> steps_of(const Job& job) {
     if (job.improve) steps.push_back(improve);
   }
   if (job.order == 2 && !raises_early) steps.push_back(set_order);
+  if (job.renumber) steps.push_back(renumber);
   return steps;
 }
 

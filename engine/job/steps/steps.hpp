@@ -54,6 +54,7 @@ void refine_to_size(Workspace& workspace);
 void adapt(Workspace& workspace);
 void coarsen(Workspace& workspace);
 void improve(Workspace& workspace);
+void renumber(Workspace& workspace);
 
 /// Those that the job asks for, in their order.
 [[nodiscard]] std::vector<Step> steps_of(const Job& job);
@@ -85,6 +86,10 @@ class SurfaceWatch {
 
 /// For a step that has renumbered the vertices.
 void renumber_receipts(Report& report, const Transfer& transfer);
+
+/// The cells whose parents are among `cells`, after a step that removes none.
+[[nodiscard]] std::vector<Index> children_of(const std::vector<Index>& cells,
+                                             const Transfer& transfer);
 
 void warn_if_over_max_cells(const Workspace& workspace);
 
