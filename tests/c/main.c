@@ -6,9 +6,10 @@
 static const struct {
   const char* name;
   void (*run)(void);
-} suites[] = {{"adapt", test_adapt},   {"context", test_context},     {"curved", test_curved},
-              {"errors", test_errors}, {"meaning", test_meaning},     {"mesh", test_mesh},
-              {"models", test_models}, {"remeshing", test_remeshing}, {"steps", test_steps}};
+} suites[] = {{"adapt", test_adapt},   {"context", test_context}, {"curved", test_curved},
+              {"errors", test_errors}, {"files", test_files},     {"meaning", test_meaning},
+              {"mesh", test_mesh},     {"models", test_models},   {"remeshing", test_remeshing},
+              {"steps", test_steps}};
 
 static int run_on(const char* backend_name, void (*run)(void)) {
   backend = strcmp(backend_name, "cuda") == 0 ? TETREFINE_CUDA : TETREFINE_CPU;
@@ -30,6 +31,6 @@ int main(int count, char** words) {
   for (size_t i = 0; count == 3 && i < sizeof suites / sizeof *suites; ++i) {
     if (strcmp(words[1], suites[i].name) == 0) return run_on(words[2], suites[i].run);
   }
-  puts("usage: c-tests adapt|context|curved|errors|meaning|mesh|models|remeshing|steps cpu|cuda");
+  puts("usage: c-tests SUITE cpu|cuda");
   return 2;
 }

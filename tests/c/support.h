@@ -43,6 +43,7 @@ void test_adapt(void);
 void test_context(void);
 void test_curved(void);
 void test_errors(void);
+void test_files(void);
 void test_meaning(void);
 void test_mesh(void);
 void test_models(void);
