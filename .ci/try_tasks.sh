@@ -40,10 +40,10 @@ try_lint() {
   expect "The linters pass" ./run lint
 }
 
-# Has builds copy the objects under these BUILD:FOLDER, and compile the others unoptimised.
+# Has pip's builds copy the objects under these BUILD:FOLDER, and compile the others unoptimised.
 reuse() {
-  export REUSE="$*" CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=$root/.ci/stand-ins/reuse-object
-  export CXXFLAGS=-O0 SKBUILD_CMAKE_BUILD_TYPE=None
+  local launchers=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$root/.ci/stand-ins/reuse-object")
+  export REUSE="$*" CMAKE_ARGS="${launchers[*]}" CXXFLAGS=-O0 SKBUILD_CMAKE_BUILD_TYPE=None
 }
 
 # In a copy, so that no later wheel is made of these objects.

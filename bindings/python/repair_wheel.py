@@ -2,7 +2,6 @@
 """Makes a wheel self-contained with auditwheel, and adds the licences of all that it then holds."""
 
 import argparse
-import json
 import re
 import shutil
 import subprocess
@@ -42,13 +41,12 @@ def cuda_notices() -> dict[str, Path]:
     return {f"cuda-{number}": path for number, path in enumerate(found, 1)}
 
 
-def notices(info: Path) -> dict[str, Path]:
-    """auditwheel lists the system's packages that it has taken libraries from."""
-    listed = json.loads((info / "sboms/auditwheel.cdx.json").read_text())["components"]
-    packages = {each["name"] for each in listed if each["purl"].startswith("pkg:deb/")}
-    libraries = list(info.parent.glob("*.libs/*"))
-    if len(libraries) != len(listed) - 1:
-        sys.exit("Some libraries are not from Debian's packages, so their licences are not known.")
+def notices(libraries: Path) -> dict[str, Path]:
+    """It fails on a library that is not of Debian's packages, whose licence it cannot know."""
+    # auditwheel has put a hash into each name.
+    names = ["*/" + re.sub(r"-[0-9a-f]{8}\.", ".", each.name) for each in libraries.iterdir()]
+    owners = subprocess.check_output(["dpkg-query", "--search", *names], text=True)
+    packages = {line.split(":")[0] for line in owners.splitlines()}
     found = {name: NOTICES / name / "copyright" for name in (*packages, *HEADERS)}
     for notice in list(found.values()):
         for name in re.findall(rf"{COMMON}/([\w.-]*\w)", notice.read_text(errors="replace")):
@@ -74,7 +72,9 @@ def main() -> None:
         run_module("wheel", "unpack", "--dest", folder, only(folder, "*.whl"))
         info = only(folder, "*/*.dist-info")
         (info / "licenses").mkdir(exist_ok=True)
-        for title, notice in (notices(info) | (cuda_notices() if args.cuda else {})).items():
+        for title, notice in (
+            notices(only(folder, "*/*.libs")) | (cuda_notices() if args.cuda else {})
+        ).items():
             shutil.copyfile(notice, info / "licenses" / f"{title}.txt")
         run_module("wheel", "pack", "--dest-dir", args.destination, info.parent)
 

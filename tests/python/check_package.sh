@@ -16,13 +16,14 @@ fail() { printf 'check_package.sh: %s\n' "$*" >&2; exit 1; }
 
 "${PYTHON:-python3}" -m venv fresh
 if [[ $wheel ]]; then
-  fresh/bin/pip install --quiet --no-compile "$wheel" pytest
+  fresh/bin/pip install --quiet --no-compile "$wheel" pytest scipy
 else
   # CLI11 alone would be downloaded, so a copy of the system's stands in for it.
   mkdir cli11
   dpkg --listfiles libcli11-dev | grep -E '\.(hpp|cmake)$' | xargs cp --parents -t cli11
-  CMAKE_ARGS="-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local -DCMAKE_PREFIX_PATH=$work/cli11/usr \
-    -DTETREFINE_CLI11_URL=file://$work/absent" fresh/bin/pip install --quiet --no-compile pytest \
+  export CMAKE_ARGS="${CMAKE_ARGS-} -DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local"
+  CMAKE_ARGS+=" -DCMAKE_PREFIX_PATH=$work/cli11/usr -DTETREFINE_CLI11_URL=file://$work/absent"
+  fresh/bin/pip install --quiet --no-compile pytest scipy \
     "git+file://$root@$(git -C "$root" rev-parse HEAD)"
 fi
 
