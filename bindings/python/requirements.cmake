@@ -64,6 +64,8 @@ endfunction()
 
 tetrefine_borrow(TBB TBB::tbb tbb-devel tbb/tbb.h tbb libtbb.so.12)
 tetrefine_borrow(fmt fmt::fmt cmeel-fmt fmt/format.h cmeel-fmt libfmt.so.12)
+# From 12.2 on, fmt/core.h has `fmt::format` only if asked.
+target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 tetrefine_borrow(ZLIB ZLIB::ZLIB cmeel-zlib zlib.h cmeel-zlib libz.so.1)
 tetrefine_borrow(nlohmann_json nlohmann_json::nlohmann_json nlohmann-json nlohmann/json.hpp)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h PATHS ${CMAKE_CURRENT_LIST_DIR}/standard)
