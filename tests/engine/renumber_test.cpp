@@ -38,7 +38,8 @@ TEST_P(Renumber, BringsNeighboursTogetherAndChangesNothingElse) {
 }
 
 TEST_P(Renumber, NumbersCountFromOneAndOtherCellsFollow) {
-  MeshData before = with_edge_nodes(shapes::kuhn(2));
+  // With its cells oriented as a mesh keeps them.
+  MeshData before = Mesh(context(), with_edge_nodes(shapes::kuhn(2))).to_host();
   before.vertex_numbers = counted_from(700, before.vertices.size());
   before.cells.numbers = counted_from(300, 48);
   before.others = {{CellShape::line, 2, "", {.nodes = {0, 26}, .numbers = {9}}}};
