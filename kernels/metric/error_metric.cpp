@@ -42,24 +42,28 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
         return frame.is_valid() ? frame.density() : 0;
       });
   const Span<const double> densities = measured.view();
-  return reduce<VertexForecast>(mesh.device, "forecast", view.cells.size(), [=] DEVICE(Index cell) {
-    const Simplex v = view.cells[cell].vertices;
-    const Tetrahedron tet = view.tetrahedron(v);
-    const double density =
-        mean_density({densities[v[0]], densities[v[1]], densities[v[2]], densities[v[3]]});
-    VertexForecast forecast{estimate_orientation(tet).value / 6 * density * vertices_a_volume};
-    for (int face = 0; face < 4; ++face) {
-      if (view.cells[cell].neighbours[face] != no_index) continue;
-      const Triangle t = face_of(tet, face);
-      double product = 1;
-      for (int k = 0; k < 3; ++k) {
-        const Frame frame = Frame::of(metrics[v[face_corner(face, k)]]);
-        product *= frame.is_valid() ? length(cross(frame(t.b - t.a), frame(t.c - t.a))) / 2 : 0;
-      }
-      forecast.on_boundary += cube_root(product) / (2 * area_a_vertex);
-    }
-    return forecast;
-  });
+  const auto corners =
+      reduce<VertexForecast>(mesh.device, "forecast", view.cells.size(), [=] DEVICE(Index cell) {
+        const Simplex v = view.cells[cell].vertices;
+        const Tetrahedron tet = view.tetrahedron(v);
+        const double density =
+            mean_density({densities[v[0]], densities[v[1]], densities[v[2]], densities[v[3]]});
+        VertexForecast forecast{estimate_orientation(tet).value / 6 * density * vertices_a_volume};
+        for (int face = 0; face < 4; ++face) {
+          if (view.cells[cell].neighbours[face] != no_index) continue;
+          const Triangle t = face_of(tet, face);
+          double product = 1;
+          for (int k = 0; k < 3; ++k) {
+            const Frame frame = Frame::of(metrics[v[face_corner(face, k)]]);
+            product *= frame.is_valid() ? length(cross(frame(t.b - t.a), frame(t.c - t.a))) / 2 : 0;
+          }
+          forecast.on_boundary += cube_root(product) / (2 * area_a_vertex);
+        }
+        return forecast;
+      });
+  if (mesh.edge_nodes.empty()) return corners;
+  // By Euler's formula, with 5.6 cells a vertex inside and two triangles a vertex on the boundary.
+  return {7.6 * corners.inside, 4 * corners.on_boundary};
 }
 
 /// The factor for a metric that brings its forecast to `vertices`. It must round alike everywhere,
@@ -152,11 +156,18 @@ void refuse_missing_values(DeviceMesh& mesh, const VertexValues& field) {
                      in_words(mesh.points.read(vertex)));
 }
 
+/// The metric is found from the corners, so each node on an edge takes the mean of its ends.
+void fill_edge_nodes(Device& device, EdgeNodesView edge_nodes, Span<Tensor> metrics) {
+  for_each(device, "error metric", edge_nodes.nodes.size(), [=] DEVICE(Index i) {
+    const Simplex edge = edge_nodes.edges.keys[i];
+    metrics[edge_nodes.nodes[i]] = 0.5 * (metrics[edge[0]] + metrics[edge[1]]);
+  });
+}
+
 }  // namespace
 
 Buffer<Tensor> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& fields,
                             const ErrorMetricOptions& options) {
-  if (!mesh.edge_nodes.empty()) throw InvalidInput("a second-order mesh cannot be adapted");
   const double vertices = options.vertices.value_or(static_cast<double>(mesh.points.size()));
   if (!(vertices >= 4 && vertices <= max_mesh_size)) {
     throw InvalidInput(
@@ -182,6 +193,7 @@ Buffer<Tensor> error_metric(DeviceMesh& mesh, const std::vector<VertexValues>& f
     if (std::abs(correction - 1) < 0.02) break;
     scale *= correction;
   }
+  fill_edge_nodes(device, mesh.edge_nodes.view(), metrics.span());
   return metrics;
 }
 

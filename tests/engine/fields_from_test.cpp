@@ -66,6 +66,17 @@ TEST_P(FieldsFrom, ASecondOrderMeshGivesQuadraticsExactly) {
   expect_values(take(context(), jittered_cube(4), other).first, quadratic);
 }
 
+TEST_P(FieldsFrom, ASecondOrderMeshAdaptsToThem) {
+  const auto bowl = [](const Point& p) { return p.x * p.x + 2 * p.y * p.y + 3 * p.z * p.z; };
+  Mesh mesh(context(), with_edge_nodes(shapes::kuhn(3)));
+  mesh.fields_from(with_values(with_edge_nodes(shapes::kuhn(2)), bowl));
+  const Matrix metrics = mesh.error_metric(mesh.field(Domain::vertices, "u"), {.vertices = 3000});
+  mesh.adapt({.vertex_metrics = metrics});
+  EXPECT_EQ(mesh.order(), 2);
+  EXPECT_NEAR(static_cast<double>(mesh.vertex_count()), 3000, 600);
+  expect_values(mesh.to_host(), bowl);
+}
+
 TEST_P(FieldsFrom, CellsMayBeFlatRepeatedOrOfAnyShape) {
   const MeshData own = jittered_cube(4);
   MeshData other = with_values(shapes::kuhn(1), linear_function);
