@@ -52,12 +52,15 @@ endif()
 if(TETREFINE_APPS)
   set_target_properties(refine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS refine)
+  install(FILES apps/paraview/tetrefine_plugin.py DESTINATION ${CMAKE_INSTALL_DATADIR}/tetrefine)
 endif()
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT tetrefine NAMESPACE tetrefine:: FILE tetrefine-targets.cmake DESTINATION ${package_dir})
-configure_file(cmake/tetrefine-config.cmake.in package/tetrefine-config.cmake @ONLY)
+configure_package_config_file(cmake/tetrefine-config.cmake.in package/tetrefine-config.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR
+  NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file(package/tetrefine-config-version.cmake
   COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})

@@ -61,4 +61,6 @@ if(TETREFINE_ENGINE_TYPE STREQUAL "SHARED")
   set_target_properties(${binaries} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${binaries} DESTINATION tetrefine COMPONENT python)
   install(FILES _tetrefine_refine.py DESTINATION . COMPONENT python)
+  install(FILES ${PROJECT_SOURCE_DIR}/apps/paraview/tetrefine_plugin.py
+    DESTINATION ${SKBUILD_DATA_DIR}/share/tetrefine COMPONENT python)
 endif()

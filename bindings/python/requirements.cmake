@@ -29,6 +29,8 @@ endfunction()
 # Unless the system has the package. The last two arguments, if any, are a distribution and its
 # shared library, which is installed with ours: pip removes the requirements after the build.
 function(tetrefine_borrow package target distribution header)
+  # The path leads to the requirements, which would pass for the system's.
+  set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
   find_package(${package} QUIET)
   if(${package}_FOUND)
     return()

@@ -34,6 +34,7 @@ assert tetrefine.__version__ == importlib.metadata.version("tetrefine")
 assert (importlib.resources.files("tetrefine") / "py.typed").is_file()
 END
 
+[[ -f fresh/share/tetrefine/tetrefine_plugin.py ]] || fail "the plug-in for ParaView is missing"
 package=$(echo "$work"/fresh/lib/*/site-packages/tetrefine)
 ldd "$package"/{*.so,refine} >libraries
 if grep -F '=>' libraries | grep -vF "=> $work/fresh/" |
