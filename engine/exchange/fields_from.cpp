@@ -7,8 +7,8 @@
 #include "engine/arrays/check_data.hpp"
 #include "engine/exchange/fields.hpp"
 #include "kernels/device/words.hpp"
+#include "kernels/fields/cell_soup.hpp"
 #include "kernels/fields/kinds.hpp"
-#include "kernels/search/cell_soup.hpp"
 #include "kernels/surface/written_digits.hpp"
 
 namespace tetrefine::BACKEND {

@@ -16,7 +16,7 @@ double mean_index_distance(const MeshData& mesh) {
   return sum / static_cast<double>(edges.size());
 }
 
-std::vector<std::int64_t> counted_from(std::int64_t first, std::size_t count) {
+std::vector<std::int64_t> numbers_from(std::int64_t first, std::size_t count) {
   std::vector<std::int64_t> numbers(count);
   std::iota(numbers.begin(), numbers.end(), first);
   return numbers;
@@ -40,14 +40,14 @@ TEST_P(Renumber, BringsNeighboursTogetherAndChangesNothingElse) {
 TEST_P(Renumber, NumbersCountFromOneAndOtherCellsFollow) {
   // With its cells oriented as a mesh keeps them.
   MeshData before = Mesh(context(), with_edge_nodes(shapes::kuhn(2))).to_host();
-  before.vertex_numbers = counted_from(700, before.vertices.size());
-  before.cells.numbers = counted_from(300, 48);
+  before.vertex_numbers = numbers_from(700, before.vertices.size());
+  before.cells.numbers = numbers_from(300, 48);
   before.others = {{CellShape::line, 2, "", {.nodes = {0, 26}, .numbers = {9}}}};
   before.inserted_vertices = {13};
   const auto [after, result] = run_step(before, renumber_step);
-  EXPECT_EQ(after.vertex_numbers, counted_from(1, 125));
-  EXPECT_EQ(after.cells.numbers, counted_from(1, 48));
-  EXPECT_EQ(after.others[0].elements.numbers, counted_from(49, 1));
+  EXPECT_EQ(after.vertex_numbers, numbers_from(1, 125));
+  EXPECT_EQ(after.cells.numbers, numbers_from(1, 48));
+  EXPECT_EQ(after.others[0].elements.numbers, numbers_from(49, 1));
   EXPECT_EQ(after.vertices[after.others[0].elements.nodes[1]], before.vertices[26]);
   EXPECT_EQ(after.vertices[after.inserted_vertices.at(0)], before.vertices[13]);
   const std::vector<Index> parents = result.transfer.cell_parents().to_host();

@@ -1,4 +1,4 @@
-#include "kernels/search/cell_soup.hpp"
+#include "kernels/fields/cell_soup.hpp"
 
 #include "kernels/check/curved_cell.hpp"
 #include "kernels/geometry/measures.hpp"
