@@ -298,7 +298,8 @@ contains
     type(c_ptr), target :: array
     integer(c_int32_t), allocatable :: values(:, :)
 
-    if (failed(mesh, tetrefine_mesh_views(mesh%handle, points, c_null_ptr, c_null_ptr), stat)) return
+    if (failed(mesh, tetrefine_mesh_views(mesh%handle, points, c_null_ptr, c_null_ptr), stat)) &
+      return
     if (present(vertices)) then
       if (failed(mesh, fetch_reals(mesh, points, vertices), stat)) return
     end if
@@ -390,7 +391,8 @@ contains
     type(size_target) :: limit
 
     limit = target_of(size, vertex_sizes, text, sizes)
-    call check(mesh, tetrefine_mesh_refine_to_size(mesh%handle, limit, c_null_ptr, c_null_ptr), stat)
+    call check(mesh, tetrefine_mesh_refine_to_size(mesh%handle, limit, c_null_ptr, c_null_ptr), &
+               stat)
   end subroutine
 
   ! Remeshes to about those sizes, and to a metric of xx, yy, zz, xy, yz and xz at each vertex.
