@@ -14,6 +14,6 @@ namespace tetrefine::BACKEND {
 [[nodiscard]] size_t count_pieces(Device& device, const MeshView& mesh);
 
 /// Those that are no node of a cell, whatever its shape.
-[[nodiscard]] Buffer<Index> find_unused_vertices(DeviceMesh& mesh);
+[[nodiscard]] Buffer<Index> find_unused_vertices(DeviceMesh& whole);
 
 }  // namespace tetrefine::BACKEND

@@ -37,7 +37,7 @@ struct Echoes {
   Buffer<Index> starts;
 };
 
-[[nodiscard]] Echoes find_echoes(DeviceMesh& mesh, const Buffer<Lead>& leads);
+[[nodiscard]] Echoes find_echoes(DeviceMesh& mesh, const Buffer<Lead>& listed);
 
 /// Puts after each candidate what `follow(echo, candidate)` gives for its echoes, and returns the
 /// starts of the families. A candidate's `bucket_size` is 0 if it cannot be made.

@@ -56,7 +56,7 @@ TEST_P(Matching, PeriodicSidesAndCracksGoOnMatching) {
                                                {"crack", cracked_cube(4)}};
   for (const auto& [kind, plain] : meshes) {
     for (const auto& [name, step] : lopsided_steps()) {
-      SCOPED_TRACE(kind + ", " + name);
+      SCOPED_TRACE(::testing::Message() << kind << ", " << name);
       const MeshData before = with_fields(plain);
       const MeshData after = run_step(before, step).first;
       EXPECT_NE(after.vertices, before.vertices);

@@ -103,7 +103,8 @@ inline std::size_t count_loose_prisms(const MeshData& mesh) {
   std::ranges::sort(faces);
   std::size_t loose = 0;
   for (std::size_t at = 0; at < nodes.size(); at += 6)
-    loose += std::ranges::equal_range(faces, face_at(at + 3)).size() == 1 ? 0 : 1;
+    const auto [first, last] = std::equal_range(faces.begin(), faces.end(), face_at(at + 3));
+  loose += last - first == 1 ? 0 : 1;
   return loose;
 }
 

@@ -33,7 +33,7 @@ void list_ears(Worklist& worklist);
                                             double margin);
 
 /// See `add_echoes`.
-[[nodiscard]] Buffer<Index> echo_splits(DeviceMesh& mesh, Buffer<EdgeSplit>& splits);
+[[nodiscard]] Buffer<Index> echo_splits(DeviceMesh& whole, Buffer<EdgeSplit>& splits);
 void give_up_splits(Worklist& worklist, Span<const EdgeSplit> splits);
 
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,

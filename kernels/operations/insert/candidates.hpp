@@ -49,7 +49,7 @@ struct Candidates {
                                          Index round);
 
 /// See `add_echoes`.
-[[nodiscard]] Buffer<Index> echo_candidates(DeviceMesh& mesh, const PlacedPointsView& points,
+[[nodiscard]] Buffer<Index> echo_candidates(DeviceMesh& whole, const PlacedPointsView& points,
                                             Candidates& candidates);
 void fail_candidates(Device& device, const PlacedPointsView& points, const Candidates& candidates,
                      Span<const Index> listed);

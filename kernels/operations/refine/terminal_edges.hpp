@@ -27,7 +27,7 @@ struct TerminalEdges {
 
 /// Adds the splits at their twins, and returns the starts of the families. An echo waits only for
 /// edges that are clearly longer, or rounding could make the two sides wait for each other.
-[[nodiscard]] Buffer<Index> echo_terminal_edges(DeviceMesh& mesh, const MeasureView& measure,
+[[nodiscard]] Buffer<Index> echo_terminal_edges(DeviceMesh& whole, const MeasureView& measure,
                                                 BisectionView state, Buffer<Split>& splits);
 
 /// Marks the leaders of the families that can never be split as stuck.
