@@ -31,6 +31,8 @@ using Paths = std::vector<std::filesystem::path>;
                                                    const WriteOptions& options);
 [[nodiscard]] Paths list_abaqus_files(const FileContext& file, Access access);
 
+[[nodiscard]] MeshData read_calculix_result(const FileContext& file, const ReadOptions& options);
+
 [[nodiscard]] MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] Paths list_vtk_pieces(const FileContext& file, Access access);
 [[nodiscard]] PointCloud read_vtk_points(const FileContext& file, const PointOptions& options);

@@ -88,6 +88,7 @@ constexpr std::array formats{
            .stage_mesh = stage_abaqus,
            .list_files = list_abaqus_files,
            .numbering = Numbering::own},
+    Format{.extension = ".frd", .read_mesh = read_calculix_result},
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
     Format{.extension = ".txt", .read_points = read_table},
@@ -143,6 +144,12 @@ void warn_of_lost_numbers(const FileContext& file, const Format& format, const M
   }
 }
 
+bool loses_deck(const FileContext& file, const Provenance& provenance) {
+  return provenance.deck != nullptr && file.extension() != ".inp";
+}
+
+constexpr std::string_view deck_contents = "the deck's materials, loads and steps";
+
 template <typename Stage>
 std::vector<OutputFile> stage_within_memory(const FileContext& file, const Stage& stage) {
   try {
@@ -189,6 +196,7 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
   check_arrays(file, mesh);
   check_replacement(path, mesh.provenance);
   warn_of_lost_numbers(file, format, mesh);
+  if (loses_deck(file, mesh.provenance)) file.warn("left out {}", deck_contents);
   return stage_within_memory(file, [&] { return format.stage_mesh(file, mesh, options); });
 }
 
@@ -198,6 +206,7 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream
   const Format& format = output_format(file);
   check_replacement(path, mesh.rest.provenance);
   warn_of_lost_numbers(file, format, mesh.rest);
+  if (loses_deck(file, mesh.rest.provenance)) file.warn("left out {}", deck_contents);
   return stage_within_memory(file, [&] {
     return format.stream_mesh != nullptr
                ? format.stream_mesh(file, mesh, options)
@@ -222,11 +231,13 @@ void check_mesh_output(const std::filesystem::path& path) {
 }
 
 void check_replacement(const std::filesystem::path& path, const Provenance& provenance) {
+  std::vector<std::string> lacking = provenance.left_out;
+  if (loses_deck(FileContext(path), provenance)) lacking.emplace_back(deck_contents);
   for (const std::filesystem::path& file : files_of(path, Access::write)) {
     check_filling(FileContext(path), file, provenance);
-    if (provenance.left_out.empty() || !was_read(file, provenance)) continue;
+    if (lacking.empty() || !was_read(file, provenance)) continue;
     FileContext(file).fail("cannot be replaced by a mesh that lacks {}; write to another name",
-                           listed(provenance.left_out));
+                           listed(lacking));
   }
 }
 

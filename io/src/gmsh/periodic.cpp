@@ -228,12 +228,13 @@ void add_periods(const FileContext& file, std::vector<ReadLink> links, const Num
   const auto is_anchored = [&](const ReadLink& link) {
     return link.entities.dimension == 0 && anchors.contains(link.entities.image);
   };
-  std::ranges::stable_sort(links, std::greater(), [&](const ReadLink& link) {
+  std::vector<std::reference_wrapper<ReadLink>> sorted(links.begin(), links.end());
+  std::ranges::stable_sort(sorted, std::greater(), [&](const ReadLink& link) {
     return is_anchored(link) ? 2 : link.entities.dimension;
   });
   PeriodFinder finder(file, mesh);
   std::size_t absent = 0;
-  for (const ReadLink& link : links) {
+  for (const ReadLink& link : sorted) {
     Pairs pairs;
     for (const auto& [node, image] : link.nodes)
       pairs.push_back({nodes.find(node), nodes.find(image)});
