@@ -33,6 +33,18 @@ if(NOT PROJECT_IS_TOP_LEVEL AND TETREFINE_IO AND NOT DEFINED TETREFINE_VTK)
 endif()
 cmake_dependent_option(TETREFINE_VTK "Read and write VTK files" ${vtk_default} TETREFINE_IO OFF)
 
+# These formats use the libraries that come with VTK, and are built where it has them.
+set(TETREFINE_EXODUS_MODULES exodusII netcdf)
+set(TETREFINE_CGNS_MODULES cgns)
+set(TETREFINE_XDMF_MODULES hdf5 pugixml)
+foreach(format IN ITEMS EXODUS CGNS XDMF)
+  if(TETREFINE_VTK AND (TETREFINE_${format} OR NOT DEFINED TETREFINE_${format}))
+    enable_language(C) # for CMake's search for HDF5
+    find_package(VTK 9.1 QUIET COMPONENTS ${TETREFINE_${format}_MODULES})
+  endif()
+  cmake_dependent_option(TETREFINE_${format} "Read and write ${format} files" "${VTK_FOUND}" TETREFINE_VTK OFF)
+endforeach()
+
 cmake_dependent_option(TETREFINE_APPS "Build the programs" ${PROJECT_IS_TOP_LEVEL} TETREFINE_IO OFF)
 cmake_dependent_option(TETREFINE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL} TETREFINE_VTK OFF)
 option(TETREFINE_C "Build the C library" ON)

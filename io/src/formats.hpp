@@ -33,6 +33,28 @@ using Paths = std::vector<std::filesystem::path>;
 
 [[nodiscard]] MeshData read_calculix_result(const FileContext& file, const ReadOptions& options);
 
+[[nodiscard]] MeshData read_su2(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_su2(const FileContext& file, const MeshData& mesh,
+                                                const WriteOptions& options);
+
+[[nodiscard]] MeshData read_exodus(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_exodus(const FileContext& file, const MeshData& mesh,
+                                                   const WriteOptions& options);
+
+[[nodiscard]] MeshData read_cgns(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_cgns(const FileContext& file, const MeshData& mesh,
+                                                 const WriteOptions& options);
+
+[[nodiscard]] MeshData read_xdmf(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_xdmf(const FileContext& file, const MeshData& mesh,
+                                                 const WriteOptions& options);
+[[nodiscard]] Paths list_xdmf_files(const FileContext& file, Access access);
+
+/// Each throws if this build lacks the format.
+void require_exodus(const FileContext& file);
+void require_cgns(const FileContext& file);
+void require_xdmf(const FileContext& file);
+
 [[nodiscard]] MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options);
 [[nodiscard]] Paths list_vtk_pieces(const FileContext& file, Access access);
 [[nodiscard]] PointCloud read_vtk_points(const FileContext& file, const PointOptions& options);

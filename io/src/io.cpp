@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <new>
 #include <string_view>
 
@@ -22,6 +23,8 @@ namespace {
 enum class Numbering {
   /// By position. The mesh's own numbers are kept beside those.
   from_zero,
+  /// The same, but they are lost.
+  only_from_zero,
   from_one,
   /// From 0 if the mesh's own numbers start there.
   from_zero_or_one,
@@ -43,6 +46,23 @@ struct Format {
   void (*require_library)(const FileContext&) = nullptr;
   Numbering numbering = Numbering::from_zero;
 };
+
+constexpr Format exodus_format(std::string_view extension) {
+  return {.extension = extension,
+          .read_mesh = read_exodus,
+          .stage_mesh = stage_exodus,
+          .require_library = require_exodus,
+          .numbering = Numbering::own};
+}
+
+constexpr Format xdmf_format(std::string_view extension) {
+  return {.extension = extension,
+          .read_mesh = read_xdmf,
+          .stage_mesh = stage_xdmf,
+          .list_files = list_xdmf_files,
+          .require_library = require_xdmf,
+          .numbering = Numbering::only_from_zero};
+}
 
 constexpr std::array formats{
     Format{.extension = ".msh",
@@ -88,6 +108,22 @@ constexpr std::array formats{
            .stage_mesh = stage_abaqus,
            .list_files = list_abaqus_files,
            .numbering = Numbering::own},
+    exodus_format(".exo"),
+    exodus_format(".e"),
+    exodus_format(".g"),
+    exodus_format(".gen"),
+    exodus_format(".ex2"),
+    Format{.extension = ".cgns",
+           .read_mesh = read_cgns,
+           .stage_mesh = stage_cgns,
+           .require_library = require_cgns,
+           .numbering = Numbering::from_one},
+    xdmf_format(".xdmf"),
+    xdmf_format(".xmf"),
+    Format{.extension = ".su2",
+           .read_mesh = read_su2,
+           .stage_mesh = stage_su2,
+           .numbering = Numbering::only_from_zero},
     Format{.extension = ".frd", .read_mesh = read_calculix_result},
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
@@ -96,6 +132,33 @@ constexpr std::array formats{
     Format{.extension = ".npy", .read_points = read_npy},
     Format{.extension = ".vtp", .read_points = read_vtk_points, .require_library = require_vtk},
 };
+
+/// A word for a shell.
+std::string for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '/' || c == '_' || c == '-';
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? "'\\''" : std::string(1, c);
+  return text + "'";
+}
+
+/// Throws for a format that Gmsh converts, and gives the command.
+void refer_to_gmsh(const FileContext& file, Access access) {
+  constexpr auto names = std::to_array<std::array<std::string_view, 2>>(
+      {{".bdf", "Nastran"}, {".nas", "Nastran"}, {".med", "MED"}, {".unv", "UNV"}});
+  for (const auto& [extension, name] : names) {
+    if (extension != file.extension()) continue;
+    const std::string own = for_shell(file.path().string());
+    const std::string msh =
+        for_shell(std::filesystem::path(file.path()).replace_extension(".msh").string());
+    if (access == Access::read)
+      file.fail("{} files are not read; convert it with: gmsh {} -save -o {}", name, own, msh);
+    file.fail("{} files are not written; write {} and convert it with: gmsh {} -save -o {}", name,
+              msh, msh, own);
+  }
+}
 
 /// The file's format, which must have the given ability.
 template <typename Function>
@@ -116,6 +179,7 @@ const Format& find_format(const FileContext& file, Function Format::*ability,
 }
 
 const Format& output_format(const FileContext& file) {
+  refer_to_gmsh(file, Access::write);
   return find_format(file, &Format::stage_mesh, "write a mesh to");
 }
 
@@ -182,6 +246,7 @@ auto within_memory(const std::filesystem::path& path, const Read& read) {
 MeshData read_mesh(const std::filesystem::path& path, const ReadOptions& options) {
   Provenance noted;
   const FileContext file(path, options.on_warning, &noted);
+  refer_to_gmsh(file, Access::read);
   const Format& format = find_format(file, &Format::read_mesh, "read a mesh from");
   MeshData mesh = within_memory(path, [&] { return format.read_mesh(file, options); });
   mesh.provenance.files = std::move(noted.files);
@@ -261,7 +326,7 @@ NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh
   const bool starts_at_zero = !given.empty() && given.front() == 0;
   if (numbering == Numbering::own && !given.empty() && std::ranges::min(given) >= 1)
     given_ = &given;
-  first_ = numbering == Numbering::from_zero ||
+  first_ = numbering == Numbering::from_zero || numbering == Numbering::only_from_zero ||
                    (numbering == Numbering::from_zero_or_one && starts_at_zero)
                ? 0
                : 1;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include <vtk_cgns.h>
+#include VTK_CGNS(cgnslib.h)
+
+#include "listing/listing.hpp"
+
+namespace tetrefine::io::cgns {
+
+static_assert(sizeof(cgsize_t) == sizeof(std::int64_t), "CGNS must be built with 64-bit sizes");
+
+inline constexpr std::size_t max_name_size = 32;
+
+inline constexpr ColumnStyle columns{
+    {"X", "Y", "Z"}, {"XX", "YY", "ZZ", "XY", "YZ", "XZ"}, max_name_size, "/"};
+
+/// The starts of the names of element types, in the order of `CellShape`.
+inline constexpr std::array<std::string_view, 7> type_stems{"BAR_",  "TRI_",   "QUAD_", "TETRA_",
+                                                            "PYRA_", "PENTA_", "HEXA_"};
+
+inline constexpr NodeOrder hexahedron_order{CellShape::hexahedron,
+                                            "0 1 2 3 4 5 6 7 01 12 23 03 04 15 26 37 45 56 67 47 "
+                                            "0123 0145 1256 2367 0347 4567 01234567"};
+
+inline NodeOrder order_of(CellShape shape) {
+  return shape == CellShape::prism        ? prism_by_height
+         : shape == CellShape::hexahedron ? hexahedron_order
+                                          : NodeOrder();
+}
+
+/// Starts a remark that keeps the type of a boundary condition: `bc:NAME/TYPE`, with `/FAMILY`
+/// if the type is a family's. No name in a file has a slash. A section without one has `Null`.
+inline constexpr std::string_view condition_prefix = "bc:";
+
+/// The descriptor of the base that holds our notes.
+inline constexpr const char* notes_name = "tetrefine";
+
+inline cgsize_t* as_sizes(std::vector<std::int64_t>& values) {
+  return reinterpret_cast<cgsize_t*>(values.data());
+}
+
+}  // namespace tetrefine::io::cgns

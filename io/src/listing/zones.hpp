@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "common/files/file_context.hpp"
+
+/// A zone of SU2 or CGNS is a part with nodes of its own. A mesh holds it as a group of cells.
+namespace tetrefine::io {
+
+inline constexpr std::string_view zone_prefix = "zone:";
+
+/// Removes vertices that no solid has, and the faces, lines and points on them.
+void remove_vertices(MeshData& mesh, const std::vector<bool>& is_gone);
+
+/// At least 1. A mesh is divided only if each solid is in one zone's group.
+[[nodiscard]] std::size_t zone_count(const MeshData& mesh);
+
+/// Calls `visit(zone, name)` for each: its solids and what lies on them, without the zone's group.
+/// A mesh that is not divided is given whole, with no name.
+void for_each_zone(const FileContext& file, const MeshData& mesh,
+                   const std::function<void(const MeshData&, const std::string&)>& visit);
+
+}  // namespace tetrefine::io
