@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 
 #include <fcntl.h>
@@ -88,6 +89,12 @@ void isolate(std::size_t file_bytes) {
   const rlimit no_core{0, 0}, time{seconds, seconds};
   ::setrlimit(RLIMIT_CORE, &no_core);
   ::setrlimit(RLIMIT_CPU, &time);
+  // A damaged count must not fill the memory. This is twice what an `Allowance` gives, and more.
+  if (rlim_t pages = 0; std::ifstream("/proc/self/statm") >> pages) {
+    const rlim_t bytes = pages * ::getpagesize() + (rlim_t{1} << 28) + 2048 * file_bytes;
+    const rlimit space{bytes, bytes};
+    ::setrlimit(RLIMIT_AS, &space);
+  }
 }
 
 Outcome list_here(const std::filesystem::path& path, std::size_t file_bytes,
