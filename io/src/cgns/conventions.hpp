@@ -5,12 +5,14 @@
 
 #include <vtk_cgns.h>
 #include VTK_CGNS(cgnslib.h)
+#include VTK_CGNS(cgns_io.h)
 
 #include "listing/listing.hpp"
 
 namespace tetrefine::io::cgns {
 
-static_assert(sizeof(cgsize_t) == sizeof(std::int64_t), "CGNS must be built with 64-bit sizes");
+static_assert(sizeof(cgsize_t) == sizeof(std::int64_t),
+              "CGNS lacks 64-bit sizes; set TETREFINE_CGNS=OFF");
 
 inline constexpr std::size_t max_name_size = 32;
 

@@ -7,7 +7,6 @@
 #include "formats.hpp"
 #include "listing/library.hpp"
 #include "listing/zones.hpp"
-#include VTK_CGNS(cgns_io.h)
 
 namespace tetrefine::io {
 namespace cgns {
@@ -186,7 +185,7 @@ class Reader {
     check(cg_goto(id_, base_, "Zone_t", zone_, "ZoneBC_t", 1, "BC_t", condition, "end"));
     const bool has_family = cg_famname_read(family.data()) == CG_OK;
     if (type == CGNS_ENUMV(FamilySpecified)) type = families_[family.data()];
-    if (type == CGNS_ENUMV(BCTypeUserDefined) && !has_family) return;
+    if (type == CGNS_ENUMV(BCTypeUserDefined) && (!has_family || family.data() == name)) return;
     conditions_.insert(fmt::format("{}{}/{}{}{}", condition_prefix, name, cg_BCTypeName(type),
                                    has_family ? "/" : "", printable(family.data())));
   }

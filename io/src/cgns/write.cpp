@@ -55,15 +55,15 @@ class Writer {
       check(status);
     });
     check(cg_base_write(id_, "Base", 3, 3, &base_));
-    std::set<std::string> taken{notes_name};
-    write_families(taken);
+    for (const auto& [name, condition] : conditions_) write_family(condition);
     notes_ = period_notes(whole_, note_prefix);
     for_each_zone(file_, whole_, [&](const MeshData& mesh, const std::string& name) {
       write_zone(mesh, take_name(name.empty() ? "Zone" : allowed_name(name, "/"), "", max_name_size,
-                                 taken));
+                                 taken_));
     });
     check(cg_goto(id_, base_, "end"));
     if (!notes_.empty()) check(cg_descriptor_write(notes_name, notes_.c_str()));
+    make_version_3();
     check(cg_close(std::exchange(id_, 0)));
     // The header's dates of creation and change, so that the same mesh gives the same bytes.
     for (const std::size_t offset : {36, 68}) scratch.overwrite(offset, "Thu Jan  1 00:00:00 1970");
@@ -80,18 +80,39 @@ class Writer {
     if (status != CG_OK) fail_to_write(file_.path(), cg_get_error());
   }
 
-  void write_families(std::set<std::string>& taken) {
-    for (const auto& [name, condition] : conditions_) {
-      if (condition.family.empty() || !taken.insert(condition.family).second) continue;
-      int family = 0, index = 0;
-      check(cg_family_write(id_, base_, condition.family.c_str(), &family));
-      if (condition.type == CGNS_ENUMV(BCTypeNull)) continue;
-      check(cg_fambc_write(id_, base_, family, "FamBC", condition.type, &index));
-      family_types_[condition.family] = condition.type;
+  /// Version 3 of the library, which Gmsh and many solvers have, refuses files of version 4.
+  /// They differ only in the offsets of mixed sections.
+  void make_version_3() const {
+    const auto check_node = [&](int status) {
+      std::array<char, CGIO_MAX_ERROR_LENGTH + 1> cause{};
+      if (status == CGIO_ERR_NONE) return;
+      cgio_error_message(cause.data());
+      fail_to_write(file_.path(), cause.data());
+    };
+    int store = 0;
+    double root = 0, parent = 0, node = 0;
+    check(cg_get_cgio(id_, &store));
+    check(cg_root_id(id_, &root));
+    for (const std::string& section : mixed_sections_) {
+      check_node(cgio_get_node_id(store, root, section.c_str(), &parent));
+      check_node(cgio_get_node_id(store, parent, "ElementStartOffset", &node));
+      check_node(cgio_delete_node(store, parent, node));
     }
+    const float version = 3.3F;
+    check_node(cgio_get_node_id(store, root, "CGNSLibraryVersion", &node));
+    check_node(cgio_write_all_data(store, node, &version));
   }
 
-  void write_section(const MeshData& mesh, const OutputSet& set, cgsize_t first) const {
+  void write_family(const Condition& condition) {
+    if (condition.family.empty() || !taken_.insert(condition.family).second) return;
+    int family = 0, index = 0;
+    check(cg_family_write(id_, base_, condition.family.c_str(), &family));
+    if (condition.type == CGNS_ENUMV(BCTypeNull)) return;
+    check(cg_fambc_write(id_, base_, family, "FamBC", condition.type, &index));
+    family_types_[condition.family] = condition.type;
+  }
+
+  void write_section(const MeshData& mesh, const OutputSet& set, cgsize_t first) {
     const bool is_mixed = set.owned.front().block != set.owned.back().block;
     std::vector<std::int64_t> values, offsets{0};
     CGNS_ENUMT(ElementType_t) type{};
@@ -101,6 +122,7 @@ class Writer {
       append_nodes(values, mesh, member, 1, order_of(shape_of(mesh, block)));
       if (is_mixed) offsets.push_back(std::ssize(values));
     }
+    if (is_mixed) mixed_sections_.push_back(fmt::format("Base/{}/{}", zone_name_, set.label));
     const cgsize_t last = first + std::ssize(set.owned) - 1;
     int index = 0;
     check(is_mixed
@@ -111,7 +133,11 @@ class Writer {
   }
 
   void write_condition(const OutputSet& set, std::vector<std::int64_t> members) {
-    const Condition& condition = conditions_[set.label];
+    // One of no known type gets a family of its name. ParaView would skip it otherwise.
+    const auto [entry, is_new] = conditions_.try_emplace(set.label);
+    Condition& condition = entry->second;
+    if (is_new && !taken_.contains(set.label)) condition.family = set.label;
+    write_family(condition);
     const bool is_whole_section = !set.owned.empty() && set.owned.size() == set.members.size();
     if (condition.type == CGNS_ENUMV(BCTypeNull) && condition.family.empty() && is_whole_section)
       return;
@@ -178,6 +204,7 @@ class Writer {
   }
 
   void write_zone(const MeshData& mesh, const std::string& name) {
+    zone_name_ = name;
     const std::vector<OutputSet> sets = find_output_sets(
         file_, mesh,
         {role_of,
@@ -206,7 +233,10 @@ class Writer {
   const MeshData& whole_;
   std::map<std::string, Condition> conditions_;
   std::map<std::string, CGNS_ENUMT(BCType_t)> family_types_;
-  std::string notes_;
+  /// The names of the base's children.
+  std::set<std::string> taken_{notes_name};
+  std::vector<std::string> mixed_sections_;
+  std::string zone_name_, notes_;
   /// The vertices of the zones so far.
   std::size_t earlier_ = 0;
   int id_ = 0, base_ = 0, zone_ = 0;

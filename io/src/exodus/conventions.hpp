@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include <netcdf.h>
 #include <vtk_exodusII.h>
+#include <vtk_netcdf.h>
 
 #include "listing/listing.hpp"
 

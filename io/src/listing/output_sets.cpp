@@ -73,7 +73,7 @@ class SetFinder {
   }
 
   void add_flagged(const Field& field) {
-    const Group group{3, 0, field.name};
+    const Group group{3, -1, field.name};  // it has no number
     if (rules_.role_of(group) != Role::nodes) return;
     std::vector<Index>& nodes = sets_[add(group, Role::nodes)].nodes;
     const Field::Reals flags = reals_of(field);
