@@ -149,7 +149,7 @@ class SetFinder {
       if (set.label != stem && set.is_named())
         changes.push_back(fmt::format("{} as {}", excerpt(stem), excerpt(set.label)));
     }
-    if (!changes.empty())
+    if (!changes.empty() && rules_.warns_of_labels)
       file_.warn("the format does not allow every name; wrote {}", listed(changes));
   }
 

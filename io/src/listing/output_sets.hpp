@@ -59,6 +59,8 @@ struct SetRules {
   std::string_view forbidden;
   /// If there are any, sets of all roles must differ from each other and from these.
   std::vector<std::string> reserved;
+  /// False if users know the sets by their numbers.
+  bool warns_of_labels = true;
 };
 
 /// By dimension from 3 down, and then by number. Those with no origin hold the ungrouped elements.

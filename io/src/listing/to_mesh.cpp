@@ -123,6 +123,9 @@ class ListingConverter {
     add_elements();
     for (const ListedSet& set : listing_.sets) {
       if (set.kind == ListedSet::Kind::sides) add_sides(set);
+      // Groups that had points claim their numbers before those that only keep a set's.
+      if (set.kind == ListedSet::Kind::nodes && names_.origin(nodes_word, 0, set) != nullptr)
+        names_.add(nodes_word, 0, set, "");
     }
     for (const ListedSet& set : listing_.sets) {
       if (set.kind == ListedSet::Kind::nodes) add_node_set(set);

@@ -91,7 +91,7 @@ class Writer {
     const std::vector<std::string> names{"peak_tags", "ridge_tags", "facet_tags", "cell_tags",
                                          "mesh"};
     const std::vector<OutputSet> sets = find_output_sets(
-        file_, mesh_, {[](const Group&) { return Role::elements; }, 1024, "'\"", names});
+        file_, mesh_, {[](const Group&) { return Role::elements; }, 1024, "'\"", names, false});
     for (int dimension = 3; dimension >= 0; --dimension) {
       std::vector<Member> members;
       std::vector<std::int32_t> tags;
