@@ -2,11 +2,13 @@
 """Makes a wheel self-contained with auditwheel, and adds the licences of all that it then holds."""
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from ctypes.util import find_library
 from importlib.metadata import files
 from pathlib import Path
 
@@ -24,6 +26,18 @@ def run_module(*words: str | Path) -> None:
 def only(folder: Path, pattern: str) -> Path:
     [path] = folder.glob(pattern)
     return path
+
+
+def empty_icu_data(folder: Path) -> None:
+    """Has auditwheel take an empty library in place of ICU's tables, which are 12 MB compressed.
+
+    netCDF links them through libxml2, which it uses only for the answers of servers.
+    """
+    if name := find_library("icudata"):
+        source = f"const char icudt{name.split('.')[-1]}_dat[64] = {{0}};"
+        command = ["cc", "-shared", "-x", "c", "-", f"-Wl,-soname,{name}", "-o", f"{folder}/{name}"]
+        subprocess.run(command, input=source, text=True, check=True)
+        os.environ["LD_LIBRARY_PATH"] = str(folder)
 
 
 def cuda_notices() -> dict[str, Path]:
@@ -68,6 +82,7 @@ def main() -> None:
     args.destination.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        empty_icu_data(folder)
         run_module("auditwheel", "repair", "--zip-compression-level=0", "-w", folder, args.wheel)
         run_module("wheel", "unpack", "--dest", folder, only(folder, "*.whl"))
         info = only(folder, "*/*.dist-info")

@@ -47,6 +47,7 @@ if [[ $wheel ]]; then
   (($(stat --format=%s "$wheel") < 42000000)) || fail "the wheel is well over 40 MB"
 else
   ! grep libvtk libraries || fail "the build found VTK, which was to be hidden"
+  export TETREFINE_WITHOUT_VTK=1
 fi
 
 TETREFINE_REFINE=$work/fresh/bin/refine PYTHONDONTWRITEBYTECODE=1 fresh/bin/python -m pytest --quiet \

@@ -1,4 +1,4 @@
-"""Reading and writing, judged by the command. Only the last test needs VTK in the build."""
+"""Reading and writing, judged by the command. The last two tests need VTK in the build."""
 
 import copy
 import os
@@ -184,6 +184,17 @@ def test_fields_come_from_another_mesh(cube, through_file):
     taken = cube.fields_from("result.msh" if through_file else other)
     assert taken.point_fields == ["u"] and taken.largest_distance == 0
     assert np.allclose(cube.field("vertices", "u"), linear(cube.vertices()))
+
+
+@pytest.mark.skipif("TETREFINE_WITHOUT_VTK" in os.environ, reason="the build has no VTK")
+@pytest.mark.parametrize("name", ["a.vtu", "a.exo", "a.cgns", "a.xdmf"])
+def test_the_formats_that_have_libraries_work(name):
+    mesh = tetrefine.read(GROUND)
+    quietly(mesh.write, name)
+    back = quietly(tetrefine.read, name)
+    assert back.region_volumes() == pytest.approx(mesh.region_volumes())
+    assert {"ore body", "fault"} <= {group.name for group in back.groups()}
+    assert quietly(tetrefine.run, name)["cells"] == mesh.cell_count
 
 
 @pytest.mark.parametrize("order", ["theirs(); ours()", "ours(); theirs()", "shared(); ours()"])
