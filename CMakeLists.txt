@@ -14,10 +14,10 @@ add_library(tetrefine_headers INTERFACE)
 target_include_directories(tetrefine_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(tetrefine_headers INTERFACE cxx_std_20)
 
-# In a wheel, the module and the command share one copy of the engine.
-set(TETREFINE_ENGINE_TYPE STATIC)
+# In a wheel, the module and the command share one copy of the engine and of the formats.
+set(TETREFINE_LIBRARY_TYPE STATIC)
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
-  set(TETREFINE_ENGINE_TYPE SHARED)
+  set(TETREFINE_LIBRARY_TYPE SHARED)
 endif()
 
 add_subdirectory(kernels)

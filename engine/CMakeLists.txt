@@ -1,5 +1,5 @@
 set(host_sources api/api.cpp arrays/check_data.cpp arrays/matrix_shape.cpp)
-add_library(tetrefine_engine ${TETREFINE_ENGINE_TYPE} $<TARGET_OBJECTS:tetrefine_kernels> ${host_sources})
+add_library(tetrefine_engine ${TETREFINE_LIBRARY_TYPE} $<TARGET_OBJECTS:tetrefine_kernels> ${host_sources})
 add_library(tetrefine::engine ALIAS tetrefine_engine)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   api/*.cpp arrays/*.cpp exchange/*.cpp steps/*.cpp transfer/*.cpp)

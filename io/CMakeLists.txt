@@ -10,7 +10,7 @@ file(GLOB vtk_sources CONFIGURE_DEPENDS src/vtk/read/xml*.cpp)
 list(REMOVE_ITEM sources ${vtk_sources} ${CMAKE_CURRENT_SOURCE_DIR}/src/vtk/unavailable.cpp)
 list(FILTER sources EXCLUDE REGEX "/io/src/(exodus|cgns|xdmf)/[a-z_]*.cpp$")
 
-add_library(tetrefine_io STATIC ${sources})
+add_library(tetrefine_io ${TETREFINE_LIBRARY_TYPE} ${sources})
 add_library(tetrefine::io ALIAS tetrefine_io)
 tetrefine_set_flags(tetrefine_io)
 target_include_directories(tetrefine_io PUBLIC include PRIVATE src)
