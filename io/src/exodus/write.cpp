@@ -33,6 +33,7 @@ struct Entity {
 /// The library takes its strings as mutable ones.
 std::vector<char*> starts_of(std::vector<std::string>& texts) {
   std::vector<char*> starts;
+  starts.reserve(texts.size());
   for (std::string& text : texts) starts.push_back(text.data());
   return starts;
 }
