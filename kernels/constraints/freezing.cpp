@@ -146,8 +146,9 @@ bool has_other_cells(const DeviceMesh& mesh, const std::string& group) {
 
 }  // namespace
 
-void find_frozen(DeviceMesh& mesh, bool is_dividing) {
+void find_frozen(DeviceMesh& mesh, bool is_dividing, const Buffer<Simplex>& also) {
   Freezer freezer(mesh);
+  freezer.add(also);
   for (const std::string& group : mesh.frozen_groups) freezer.add(simplices_to_freeze(mesh, group));
   for (int dimension = 1; dimension <= 3; ++dimension) freezer.add(list_required(mesh, dimension));
   for (const CarriedCells& carried : mesh.others) {

@@ -8,7 +8,7 @@ namespace tetrefine::BACKEND {
 /// from the other cells; but not from those that uniform refinement divides, if it is about to. The
 /// mesh must have no gaps.
 /// @throws InvalidInput for an unknown group.
-void find_frozen(DeviceMesh& mesh, bool is_dividing = false);
+void find_frozen(DeviceMesh& mesh, bool is_dividing = false, const Buffer<Simplex>& also = {});
 
 /// Those of a group, which are none if it has only other cells.
 /// @throws InvalidInput for an unknown group.

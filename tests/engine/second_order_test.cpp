@@ -96,6 +96,16 @@ TEST_P(SecondOrder, EveryStepCarriesAQuadraticFieldExactly) {
   }
 }
 
+TEST_P(SecondOrder, ATaggedPointOnAnEdgeStaysInTheCells) {
+  MeshData cube = with_edge_nodes(jittered_cube(3));
+  cube.points.nodes = {cube.cells.nodes[10 * 40 + 4]};
+  for (const auto& step : steps_on_corners(std::identity())) {
+    const MeshData after = run_step(cube, step).first;
+    EXPECT_EQ(after.vertices[after.points.nodes.at(0)], cube.vertices[cube.points.nodes[0]]);
+    EXPECT_THAT(after.cells.nodes, ::testing::Contains(after.points.nodes[0]));
+  }
+}
+
 TEST_P(SecondOrder, EveryStepKeepsToTheCurvedFaces) {
   const MeshData cube = shapes::mapped(with_edge_nodes(jittered_cube(4)), bent);
   for (const auto& step : steps_on_corners(bent)) {

@@ -1,6 +1,7 @@
 #include "kernels/operations/curve/corner_work.hpp"
 
 #include "kernels/check/curved_cell.hpp"
+#include "kernels/constraints/freezing.hpp"
 #include "kernels/fields/extensive.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
@@ -232,6 +233,21 @@ std::array<VertexChange, 2> changes_since(DeviceMesh& mesh, Background& before) 
           VertexChange{.kept = std::move(kept)}};
 }
 
+/// A tagged point on an edge that is split or flipped would be left in no cell.
+void freeze_edges_of_points(DeviceMesh& mesh) {
+  const Span<const Simplex> points = mesh.tagged_points.simplices.view();
+  Buffer<Byte> flags = zeros<Byte>(mesh.device, mesh.points.size());
+  const Span<Byte> is_tagged = flags.span();
+  for_each(mesh.device, "order", points.size(),
+           [=] DEVICE(Index i) { atomic_store(is_tagged[points[i][0]], 1); });
+  const EdgeNodesView table = mesh.edge_nodes.view();
+  const Buffer<Index> listed =
+      select(mesh.device, "order", table.nodes.size(),
+             [=] DEVICE(Index i) { return is_tagged[table.nodes[i]] != 0; });
+  if (!listed.empty())
+    find_frozen(mesh, false, gather(mesh.device, table.edges.keys, listed.view()));
+}
+
 void truncate(Journal& journal, size_t size) {
   while (journal.vertex_changes.size() > size) journal.vertex_changes.pop_back();
 }
@@ -244,6 +260,7 @@ CornerWork::CornerWork(DeviceMesh& mesh)
       revision_(mesh.revision),
       journal_size_(mesh.journal.value().vertex_changes.size()),
       only_split_cells_(mesh.journal.value().only_splits_cells) {
+  freeze_edges_of_points(mesh);
   Buffer<Index> holders = flag_holders(mesh);
   Buffer<Index> starts = sequence(mesh.device, mesh.points.size(), 1);
   if (!mesh.lining && has_bent_edge(mesh)) recover_surface(mesh, {});
