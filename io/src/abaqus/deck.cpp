@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "abaqus/card_rules.hpp"
 #include "abaqus/conventions.hpp"
 #include "abaqus/keywords.hpp"
 #include "common/files/line_ends.hpp"
@@ -52,10 +53,12 @@ Card read_keyword(const Passage& line, Passage& rest) {
     row = Row(Card::take_line(rest));
     add_parameters(card, row);
   }
+  card.head = {line.text.data(), row.text.data() + row.text.size()};
   return card;
 }
 
-/// Decks made on Windows use its separators, and are careless of letter case.
+/// Decks made on Windows use its separators, and are careless of letter case. Empty if it is
+/// missing.
 fs::path find_input(const Card& card, const fs::path& folder) {
   std::string name = card.value("INPUT");
   std::ranges::replace(name, '\\', '/');
@@ -71,7 +74,7 @@ fs::path find_input(const Card& card, const fs::path& folder) {
       }
     }
   }
-  card.place.fail("there is no file {} to include", excerpt(name));
+  return {};
 }
 
 /// Where the first piece of the text ends, or `npos` if it is all one.
@@ -174,6 +177,17 @@ bool Card::says(const std::string& parameter, std::string_view word) const {
   return has(parameter) && word.starts_with(upper_case(value(parameter)));
 }
 
+std::string Card::head_with(std::string_view parameter, std::string_view value) const {
+  Row row({place.source, head});
+  std::string line(row.item());
+  while (!row.at_end()) {
+    const std::string_view item = row.item();
+    const std::string name = upper_case(as_label(item.substr(0, item.find('='))));
+    if (!parameter.starts_with(name)) line += fmt::format(", {}", item);
+  }
+  return value.empty() ? line : fmt::format("{}, {}={}", line, parameter, value);
+}
+
 std::size_t Card::bytes() const {
   std::size_t total = card_bytes + place.text.size();
   for (const auto& [name, value] : parameters) total += value.size();
@@ -199,7 +213,7 @@ Passage Card::take_line(Passage& rest) {
   return {rest.source, trimmed(take_until(rest.text, '\n'))};
 }
 
-Deck::Deck(const FileContext& file, Allowance& allowance) : allowance_(allowance) {
+DeckText::DeckText(const FileContext& file, Allowance& allowance) : allowance_(&allowance) {
   read(file, 0);
   if (cards_.empty() && !heading_.empty()) fail_for_lack_of_keyword(heading_.front());
   for (const Card& card : cards_) {
@@ -207,23 +221,34 @@ Deck::Deck(const FileContext& file, Allowance& allowance) : allowance_(allowance
   }
 }
 
-const Source& Deck::load(const FileContext& file) {
+void DeckText::detach() {
+  allowance_ = nullptr;
+  for (Source& source : sources_) source.file = FileContext(source.file.path());
+}
+
+const Source& DeckText::load(const FileContext& file) {
   std::error_code no_path;  // as for a pipe
   const Source*& source = path_to_source_[fs::canonical(file.path(), no_path)];
   if (source == nullptr) {
     source = &sources_.emplace_back(Source{file, read_with_line_feeds(file)});
-    allowance_.add_file(source->text.size());
+    allowance_->add_file(source->text.size());
   }
   // A card takes many times the memory of its line.
-  allowance_.spend(1, include_bytes + 16 * source->text.size(), "its repeated includes");
+  allowance_->spend(1, include_bytes + 16 * source->text.size(), "its repeated includes");
   return *source;
 }
 
-void Deck::read(const FileContext& file, int depth) {
+void DeckText::read(const FileContext& file, int depth) {
   const Source& source = load(file);
   Passage rest{&source, without_byte_order_mark(source.text)};
   bool follows_data = false;
+  const char* body_start = rest.text.data();
+  const auto end_body = [&](const char* end) {
+    if (end != body_start)
+      (cards_.empty() ? preamble_ : cards_.back().body).emplace_back(body_start, end);
+  };
   while (!rest.text.empty()) {
+    const char* const line_start = rest.text.data();
     const Passage line = Card::take_line(rest);
     if (line.text.empty()) {
       if (!cards_.empty()) cards_.back().has_blank_line = true;
@@ -244,23 +269,29 @@ void Deck::read(const FileContext& file, int depth) {
     } else if (line.text.starts_with("**")) {
       comments_.push_back(line);
     } else {
+      end_body(line_start);
       add_card(read_keyword(line, rest), depth);
+      body_start = rest.text.data();
     }
     follows_data = is_data;
   }
+  end_body(rest.text.data());
   if (follows_data) file.warn_if_cut(source.text);
 }
 
-void Deck::add_title(const Passage& line) {
+void DeckText::add_title(const Passage& line) {
   if (parse<std::int64_t>(Row(line).item())) fail_for_lack_of_keyword(line);
   heading_.push_back(line);
 }
 
-void Deck::add_card(Card card, int depth) {
+void DeckText::add_card(Card card, int depth) {
   const bool is_mesh = spell_out(card), is_include = card.keyword == "INCLUDE";
   fs::path input;
-  if (is_include || (is_mesh && card.has("INPUT"))) {
+  if (is_include || (card.has("INPUT") && (is_mesh || rule_for(card).has_rows_in_input()))) {
     input = find_input(card, sources_.front().file.path().parent_path());
+    card.has_read_input = !input.empty();
+    if (input.empty() && is_mesh)
+      card.place.fail("there is no file {} to include", excerpt(card.value("INPUT")));
     if (depth == max_include_depth) {
       card.place.fail("files include each other without end, or more than {} deep",
                       max_include_depth);

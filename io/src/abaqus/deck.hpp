@@ -67,6 +67,11 @@ struct Card {
   /// The notes that stand before the card, without their prefix.
   std::vector<Passage> notes;
   bool has_blank_line = false;
+  /// The text as it stands: the keyword lines, and all that follows up to the next card.
+  std::string_view head;
+  std::vector<std::string_view> body;
+  /// The file of its parameter `INPUT` is part of its body.
+  bool has_read_input = false;
 
   [[nodiscard]] bool has(const std::string& parameter) const {
     return parameters.contains(parameter);
@@ -75,6 +80,8 @@ struct Card {
   [[nodiscard]] std::string value(const std::string& parameter) const;
   /// Whether the parameter is there, and its value is the word or a start of it.
   [[nodiscard]] bool says(const std::string& parameter, std::string_view word) const;
+  /// The keyword line without a parameter, or with another value for it.
+  [[nodiscard]] std::string head_with(std::string_view parameter, std::string_view value) const;
   /// About how much there is to parse.
   [[nodiscard]] std::size_t bytes() const;
 
@@ -99,14 +106,18 @@ struct Card {
 };
 
 /// The cards of a file, with those of each `*INCLUDE` in its place.
-class Deck {
+class DeckText {
  public:
-  Deck(const FileContext& file, Allowance& allowance);
+  DeckText(const FileContext& file, Allowance& allowance);
+  /// Lets go of the reader's callbacks, so that the text can outlive them.
+  void detach();
 
   [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
   [[nodiscard]] const std::list<Source>& sources() const { return sources_; }
   /// The lines of the heading, after any that stand before the first card.
   [[nodiscard]] const std::vector<Passage>& heading() const { return heading_; }
+  /// What stands before the first card.
+  [[nodiscard]] const std::vector<std::string_view>& preamble() const { return preamble_; }
   /// All but the notes.
   [[nodiscard]] const std::vector<Passage>& comments() const { return comments_; }
 
@@ -116,12 +127,13 @@ class Deck {
   void add_title(const Passage& line);
   void add_card(Card card, int depth);
 
-  Allowance& allowance_;
+  Allowance* allowance_;
   /// Passages point into these, so they must not move.
   std::list<Source> sources_;
   std::map<std::filesystem::path, const Source*> path_to_source_;
   std::vector<Card> cards_;
   std::vector<Passage> heading_, comments_, notes_;
+  std::vector<std::string_view> preamble_;
 };
 
 [[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);

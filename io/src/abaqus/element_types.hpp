@@ -52,4 +52,7 @@ inline constexpr auto plain_types = std::to_array<PlainType>({
 
 [[nodiscard]] const PlainType& plain_type_like(const ElementType& type);
 
+/// The type that solves the same problem at the other order, or nothing if none is known.
+[[nodiscard]] std::string_view type_of_other_order(std::string_view name);
+
 }  // namespace tetrefine::io::abaqus

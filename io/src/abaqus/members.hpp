@@ -12,6 +12,8 @@ class Members {
 
   /// An item is a number or a set, with or without its instance. Returns the set, if it is one.
   Set* add(const Row& row, std::string_view item);
+  /// Whether `add` takes the item.
+  [[nodiscard]] bool knows(std::string_view item) const;
   /// A range may span gaps in the numbers.
   void generate(Row& row);
   /// For members that the file does not spell out one by one.
@@ -22,9 +24,9 @@ class Members {
 
  private:
   [[nodiscard]] std::string_view noun() const { return are_nodes_ ? "node" : "element"; }
-  [[nodiscard]] const Numbering& numbering(const Scope& scope) const {
-    return are_nodes_ ? scope.nodes : scope.elements;
-  }
+  [[nodiscard]] Set* find_set(const std::string& label) const;
+  /// For `Instance.Number`. The scope is null if it is none.
+  [[nodiscard]] std::pair<const Scope*, std::int64_t> split(const std::string& label) const;
   void add_number(const Scope& scope, std::int64_t number);
 
   Model& model_;

@@ -7,9 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "abaqus/conventions.hpp"
-#include "abaqus/deck.hpp"
-#include "abaqus/faces.hpp"
+#include "abaqus/carried_deck.hpp"
 #include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/mesh_queries.hpp"
 #include "common/records/number_index.hpp"
@@ -22,82 +20,6 @@ struct ElementPlace {
   std::uint8_t block = 0;
   bool is_plane = false;
   Index index = 0;
-};
-
-/// A face of a cell, or a side or an edge of a shell.
-struct ElementFace {
-  /// A position in `Model::elements`.
-  Index element = 0;
-  Facet facet = Facet::front;
-  /// Which face of a cell, or which edge, from 0.
-  unsigned side = 0;
-
-  friend auto operator<=>(const ElementFace&, const ElementFace&) = default;
-};
-
-struct Set {
-  std::string name;
-  /// As the deck first spells it, with any quotes.
-  std::string label;
-  /// Vertices, or positions in `Model::elements`.
-  std::vector<Index> members;
-  /// What a surface of elements has instead.
-  std::vector<ElementFace> faces;
-  /// The groups that the set was written from, as its notes give them.
-  std::vector<Group> origins;
-  bool repeats_surface = false;
-  bool is_internal = false;
-  bool is_unsorted = false;
-  bool defines_surface = false;
-  bool has_section = false;
-  /// So many of the members are known to be ascending and distinct.
-  std::size_t tidy_count = 0;
-
-  [[nodiscard]] bool empty() const { return members.empty() && faces.empty(); }
-  /// It is there only to define a surface.
-  [[nodiscard]] bool is_scaffold() const { return is_internal && defines_surface && !has_section; }
-
-  /// Put off until the members are needed, since many cards may add to one set.
-  void tidy() {
-    if (is_unsorted || tidy_count == members.size()) return;
-    sort_distinct(members);
-    tidy_count = members.size();
-  }
-};
-
-/// Sets in the order of their definition. Names are matched in any letter case.
-class Sets {
- public:
-  [[nodiscard]] Set* find(const std::string& name) {
-    const auto found = positions_.find(upper_case(name));
-    return found == positions_.end() ? nullptr : &all[found->second];
-  }
-  Set& find_or_add(const std::string& name) {
-    const auto [entry, is_new] = positions_.try_emplace(upper_case(name), all.size());
-    if (is_new) all.push_back({.name = name});
-    return all[entry->second];
-  }
-  /// The set that a parameter of the card names.
-  Set& open(const std::string& prefix, const Card& card, const std::string& parameter) {
-    Set& set = find_or_add(prefix + card.value(parameter));
-    const std::string_view label = card.parameters.at(parameter);
-    if (set.label.empty()) set.label = label.starts_with('"') ? as_utf8(label) : as_label(label);
-    return set;
-  }
-  /// Takes the prefix from each name that stays distinct without it.
-  void shorten_names(const std::string& prefix) {
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      std::string& name = all[i].name;
-      if (name.starts_with(prefix) &&
-          positions_.emplace(upper_case(name.substr(prefix.size())), i).second)
-        name.erase(0, prefix.size());
-    }
-  }
-
-  std::vector<Set> all;
-
- private:
-  std::map<std::string, std::size_t> positions_;
 };
 
 /// The numbers of the nodes, or of the elements, of one instance or of the top level.
@@ -117,6 +39,13 @@ struct Scope {
   /// Stands before the names of its sets: "Instance.", or nothing at the top level.
   std::string prefix;
   Numbering nodes, elements;
+  /// The only instance, whose numbers CalculiX lets the top level use.
+  const Scope* fallback = nullptr;
+
+  [[nodiscard]] const Numbering& numbering(bool of_nodes) const {
+    const Numbering& own = of_nodes ? nodes : elements;
+    return own.numbers.empty() && fallback != nullptr ? fallback->numbering(of_nodes) : own;
+  }
 };
 
 /// What a deck says beyond its vertices and elements, with the instances joined.
@@ -124,9 +53,13 @@ struct Model {
   const FileContext& file;
   const MeshData& mesh;
   Allowance allowance;
+  /// Null unless the cards are carried.
+  Deck* deck = nullptr;
   /// By their prefixes, in capitals.
   std::map<std::string, Scope> scopes;
   std::vector<ElementPlace> elements;
+  /// As in the mesh, also of those that were left out.
+  std::vector<std::int64_t> element_numbers;
   Sets node_sets, element_sets, surfaces, node_surfaces;
   /// The elements of each type, except for plain solids.
   Sets types;
@@ -136,6 +69,11 @@ struct Model {
   /// How many shells have each edge. Filled when it is first needed.
   std::map<std::pair<Index, Index>, int> shell_edges;
 
+  /// For a part of a card that the mesh has no place for.
+  void lose(const Card& card, const std::string& part) const {
+    if (deck == nullptr) return file.leave_out("{}", part);
+    deck->object(card, "it would lose " + part);
+  }
   [[nodiscard]] std::array<Sets*, 4> named_sets() {
     return {&node_sets, &element_sets, &surfaces, &node_surfaces};
   }
@@ -148,6 +86,12 @@ struct Model {
 
 /// Reads a `*NSET` or `*ELSET` card.
 void read_set(const Card& card, const Scope& scope, Model& model);
+
+/// Other surfaces are analytical, or cut out by geometry.
+[[nodiscard]] inline bool is_mesh_surface(const Card& card) {
+  return card.keyword == "SURFACE" && !card.has("CROP") &&
+         (!card.has("TYPE") || card.says("TYPE", "ELEMENT") || card.says("TYPE", "NODE"));
+}
 
 /// Reads a `*SURFACE` card of elements or nodes, once all the elements and sets are read.
 void read_surface(const Card& card, const Scope& scope, Model& model);

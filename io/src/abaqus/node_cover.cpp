@@ -10,13 +10,6 @@
 namespace tetrefine::io::abaqus {
 namespace {
 
-using Line = std::array<Index, 3>;
-
-Line edge_of(const TriangleNodes& nodes, std::size_t edge) {
-  const auto [low, high] = std::minmax(nodes[edge], nodes[(edge + 1) % 3]);
-  return {low, high, nodes[edge + 3]};
-}
-
 /// Those of the ascending members that are not among the nodes.
 std::vector<Index> without(std::span<const Index> members, std::vector<Index> nodes) {
   std::ranges::sort(nodes);
@@ -50,8 +43,9 @@ CoverFinder::CoverFinder(const MeshData& mesh, const SolidFaces& solid_faces, Al
       if (least == Depth::unused || depth < least) least = depth;
     }
   });
-  faces_by_corner_ = Incidence(mesh.vertices.size(), faces_.size(),
-                               [&](Index face) { return std::span(faces_[face].nodes).first(3); });
+  faces_by_node_ = Incidence(mesh.vertices.size(), faces_.size(), [&](Index face) {
+    return std::span(faces_[face].nodes).first(mesh.nodes_per_element(2));
+  });
   cells_by_first_node_ = Incidence(mesh.vertices.size(), mesh.element_count(3), [&](Index cell) {
     return element_nodes(mesh_, 3, cell).first(1);
   });
@@ -91,10 +85,10 @@ std::vector<Index> CoverFinder::held_cells(std::span<const Index> members) {
   return cells;
 }
 
-bool CoverFinder::is_on_held_cell(const Face& face) const {
-  return std::ranges::any_of(
-      solid_faces_.of_cells().with(face.nodes.data()),
-      [&](const CellFace& side) { return holds_all(element_nodes(mesh_, 3, side.cell)); });
+bool CoverFinder::is_on_held_cell(const TriangleNodes& face) const {
+  return std::ranges::any_of(solid_faces_.of_cells().with(face.data()), [&](const CellFace& side) {
+    return holds_all(element_nodes(mesh_, 3, side.cell));
+  });
 }
 
 /// Of the other solids, only first-order prisms are ever divided.
@@ -114,10 +108,41 @@ bool CoverFinder::are_nodes_of_prisms(std::span<const Index> members) {
   return !in_prisms.empty() && without(members, std::move(in_prisms)).empty();
 }
 
+std::vector<TriangleNodes> CoverFinder::faces_around(std::span<const Index> members, Depth depth) {
+  std::vector<TriangleNodes> faces;
+  for (const Index face : around(members, faces_by_node_)) {
+    if (faces_[face].depth <= depth) faces.push_back(faces_[face].nodes);
+  }
+  return faces;
+}
+
+std::vector<Index> CoverFinder::with_corners(std::span<const Index> members) {
+  std::vector<Index> nodes(members.begin(), members.end());
+  if (mesh_.order == 1) return nodes;
+  mark(members, true);
+  for (const TriangleNodes& face : faces_around(members, Depth::interface)) {
+    if (holds_all(std::span(face).last(3))) nodes.insert(nodes.end(), face.begin(), face.end());
+  }
+  mark(members, false);
+  sort_distinct(nodes);
+  return nodes;
+}
+
+bool CoverFinder::are_opposite_sides(std::span<const Index> members) {
+  if (deepest(members) == Depth::inside) return false;
+  const std::vector<TriangleNodes> faces = faces_around(members, deepest(members));
+  mark(members, true);
+  const bool skips_walls = cover_surface(mesh_.vertices, faces, is_member_, true).skips_walls;
+  mark(members, false);
+  return skips_walls;
+}
+
 /// A cell with all its corners on a surface proves nothing. The set must hold a cell that reaches
 /// inside, or be the nodes of whole regions.
-bool CoverFinder::fills_volume(std::span<const Index> members) {
+bool CoverFinder::fills_volume(std::span<const Index> members, bool is_solid) {
   if (are_nodes_of_prisms(members)) return true;
+  if (!is_solid && are_opposite_sides(members)) return false;
+  if (members.size() == mesh_.vertices.size()) return true;
   std::map<Index, std::vector<Index>> tag_to_held_cells;
   for (const Index cell : held_cells(members)) {
     if (deepest(element_nodes(mesh_, 3, cell)) == Depth::inside) return true;
@@ -154,27 +179,21 @@ Cover CoverFinder::find(std::span<const Index> members, int max_dimension) {
                       : max_dimension == 0 ? Depth::unused
                                            : deepest(members);
   mark(members, true);
-  std::map<Line, bool> is_on_triangle;
-  for (const Index position : around(members, faces_by_corner_)) {
-    const Face& face = faces_[position];
-    if (face.depth > depth) continue;
-    const bool is_covered = max_dimension >= 2 && holds_all(face.nodes);
-    if (is_covered && !(has_cells && is_on_held_cell(face))) {
-      cover.faces.push_back({.size = mesh_.nodes_per_element(2)});
-      std::ranges::copy(face.nodes, cover.faces.back().nodes.begin());
-    }
-    for (std::size_t edge = 0; edge < 3; ++edge) {
-      const Line line = edge_of(face.nodes, edge);
-      if (holds_all(line)) is_on_triangle[line] |= is_covered;
-    }
-  }
+  std::vector<TriangleNodes> faces = faces_around(members, depth);
+  SurfaceCover surface = cover_surface(mesh_.vertices, faces, is_member_, max_dimension >= 2);
   std::vector<Index> covered;
+  for (const Index cell : cover.cells)
+    std::ranges::copy(element_nodes(mesh_, 3, cell), std::back_inserter(covered));
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    if (!surface.is_covered[i] || (has_cells && is_on_held_cell(faces[i]))) continue;
+    cover.faces.push_back({.size = mesh_.nodes_per_element(2)});
+    std::ranges::copy(faces[i], cover.faces.back().nodes.begin());
+    covered.insert(covered.end(), faces[i].begin(), faces[i].end());
+  }
   if (max_dimension >= 2) add_other_faces(members, cover, covered);
   mark(members, false);
-  for (const auto& [line, is_covered] : is_on_triangle) {
-    if (!is_covered) cover.lines.push_back(line);
-    covered.insert(covered.end(), line.begin(), line.end());
-  }
+  cover.lines = std::move(surface.lines);
+  for (const LineNodes& line : cover.lines) covered.insert(covered.end(), line.begin(), line.end());
   cover.points = without(members, std::move(covered));
   return cover;
 }

@@ -20,15 +20,15 @@ std::pair<double, double> cosine_and_sine(double degrees) {
 
 Point read_point(Row& row) { return {row.real(), row.real(), row.real()}; }
 
-void translate(Row& row, std::span<Point> points) {
-  const Point shift = read_point(row);
+void translate(Row& row, std::span<Point> points, double sign) {
+  const Point shift = times(sign, read_point(row));
   if (shift == Point{}) return;
   for (Point& point : points) point = plus(point, shift);
 }
 
-void rotate(Row& row, std::span<Point> points) {
+void rotate(Row& row, std::span<Point> points, double sign) {
   const Point origin = read_point(row), direction = minus(read_point(row), origin);
-  const double degrees = row.real();
+  const double degrees = sign * row.real();
   if (degrees == 0) return;
   if (direction == Point{}) row.fail("the two points on the axis of rotation are the same");
   const Point axis = unit(direction);
@@ -78,8 +78,15 @@ void place_instance(const Card& instance, std::span<Point> points) {
   int rows = 0;
   instance.for_each_row([&](Row row) {
     if (++rows > 2) row.fail("an instance has only a translation and a rotation");
-    (rows == 1 ? translate : rotate)(row, points);
+    (rows == 1 ? translate : rotate)(row, points, 1);
   });
+}
+
+void return_to_part(const Card& instance, std::span<Point> points) {
+  std::vector<Row> rows;
+  instance.for_each_row([&](Row row) { rows.push_back(row); });
+  if (rows.size() > 1) rotate(rows[1], points, -1);
+  if (!rows.empty()) translate(rows[0], points, -1);
 }
 
 }  // namespace tetrefine::io::abaqus

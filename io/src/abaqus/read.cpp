@@ -8,6 +8,7 @@
 #include "abaqus/mesh_cards.hpp"
 #include "abaqus/model.hpp"
 #include "abaqus/placement.hpp"
+#include "abaqus/planner.hpp"
 #include "common/mesh/element_lookup.hpp"
 #include "common/mesh/periods.hpp"
 #include "common/records/records.hpp"
@@ -20,34 +21,22 @@ namespace tetrefine::io {
 namespace abaqus {
 namespace {
 
-using Cards = std::vector<const Card*>;
-
-struct Instance {
-  std::string name;
-  /// Null for a part that stands by itself.
-  const Card* placement = nullptr;
-  Cards cards;
-
-  [[nodiscard]] std::string prefix() const { return name.empty() ? "" : name + "."; }
-};
-
 /// The instances, each with the cards of its part, and last the top level, which has no name.
-std::vector<Instance> find_instances(const Deck& deck, Model& model) {
+std::vector<Instance> find_instances(const DeckText& deck, Model& model) {
   std::vector<Instance> parts, instances;
   std::map<std::string, std::size_t> name_to_part;
-  std::set<std::size_t> placed;
   Instance top;
-  Cards* open = &top.cards;
+  std::vector<const Card*>* open = &top.cards;
   for (const Card& card : deck.cards()) {
     if (card.keyword == "PART") {
       name_to_part.try_emplace(upper_case(card.value("NAME")), parts.size());
-      open = &parts.emplace_back(Instance{card.value("NAME")}).cards;
+      open = &parts.emplace_back(Instance{card.value("NAME"), &card}).cards;
     } else if (card.keyword == "INSTANCE") {
       const std::string name = card.value("PART");
       const auto part = name_to_part.find(upper_case(name));
       if (part == name_to_part.end()) card.place.fail("there is no part {}", excerpt(name));
-      placed.insert(part->second);
-      Instance instance{card.value("NAME"), &card, parts[part->second].cards};
+      Instance instance{card.value("NAME"), parts[part->second].part, &card,
+                        parts[part->second].cards};
       for (const Card* copied : instance.cards) {
         model.allowance.spend(1, copied->bytes() + instance.name.size(), "its instances");
       }
@@ -58,20 +47,9 @@ std::vector<Instance> find_instances(const Deck& deck, Model& model) {
       open->push_back(&card);
     }
   }
-  if (!parts.empty()) model.file.note_left_out("its division into parts");
-  if (instances.empty()) {
-    instances = std::move(parts);
-  } else if (placed.size() < parts.size()) {
-    model.file.leave_out("{} with no instance", counted(parts.size() - placed.size(), "part"));
-  }
+  if (instances.empty()) instances = std::move(parts);
   instances.push_back(std::move(top));
   return instances;
-}
-
-/// Other surfaces are analytical, or cut out by geometry.
-bool is_mesh_surface(const Card& card) {
-  return card.keyword == "SURFACE" && !card.has("CROP") &&
-         (!card.has("TYPE") || card.says("TYPE", "ELEMENT") || card.says("TYPE", "NODE"));
 }
 
 class Reader {
@@ -84,43 +62,80 @@ class Reader {
         model_{file, mesh_, Allowance(file, 0)} {}
 
   MeshData read() && {
-    const Deck deck(file_, model_.allowance);
-    const std::vector<Instance> instances = find_instances(deck, model_);
-    for (const Instance& instance : instances) read_instance(instance);
+    const auto deck = std::make_shared<Deck>(file_, model_.allowance);
+    std::vector<Instance>& instances = deck->instances = find_instances(deck->text, model_);
+    for (Instance& instance : instances)
+      read_instance(instance, instances.size() == 2 ? &instances[0] : nullptr);
     if (const std::vector<std::uint8_t> old_to_new = builder_.settle_order(); !old_to_new.empty()) {
       for (ElementPlace& element : model_.elements) element.block = old_to_new[element.block];
     }
     sort_distinct(mesh_.inserted_vertices);
+    const bool is_model = !options_.mesh_only && (instances.size() > 1 || !left_out_.empty());
+    if (is_model && (deck->spoiler = spoiling_option()).empty()) model_.deck = deck.get();
+    // With one instance, its name adds nothing to those of its sets.
+    const auto shorten_names = [&] {
+      for (Sets* sets : model_.named_sets()) {
+        if (instances.size() == 2) sets->shorten_names(instances.front().prefix());
+      }
+    };
+    shorten_names();
     for (const bool is_combination : {false, true}) {
       for (const Instance& instance : instances) read_surfaces(instance, is_combination);
     }
-    // With one instance, its name adds nothing to those of its sets.
-    if (instances.size() == 2) {
-      for (Sets* sets : model_.named_sets()) sets->shorten_names(instances.front().prefix());
+    shorten_names();
+    report_repeated_elements(*deck);
+    for (Set& set : model_.element_sets.all)
+      set.is_scaffold = set.is_internal && set.defines_surface && !set.has_section;
+    if (model_.deck != nullptr) {
+      for (const auto& [card, part] : lost_parts_) model_.lose(*card, part);
+      Planner(model_).plan(builder_);
+    } else {
+      add_sets(model_, builder_);
     }
-    report_repeated_elements();
-    add_sets(model_, builder_);
     MeshData mesh = std::move(builder_).finish();
     for (const int block : blocks_in(mesh, {0, 1, 2})) {
       std::vector<std::int64_t>& numbers = elements_of(mesh, block).numbers;
       if (std::ranges::count(numbers, 0) == std::ssize(numbers)) numbers.clear();
     }
-    report_what_is_left_out();
+    if (model_.deck != nullptr) {
+      finish_plan(model_, mesh);
+    } else {
+      report_what_is_left_out(*deck);
+    }
+    deck->text.detach();
+    if (is_model) mesh.provenance.deck = deck;
     return mesh;
   }
 
  private:
+  /// One that takes nodes, elements or sets from under the cards.
+  [[nodiscard]] std::string spoiling_option() const {
+    if (options_.region_field) return "region_field";
+    if (std::ranges::count(model_.is_edge_node, true) > 0) return "linear";
+    return options_.tets_only && (has_dropped_elements_ || !mesh_.others.empty()) ? "tets_only"
+                                                                                  : "";
+  }
+
   /// A mesh holds one shell or beam of a kind on the same nodes.
-  void report_repeated_elements() const {
+  void report_repeated_elements(const Deck& deck) const {
     std::size_t count = 0;
     for (const int block : blocks_in(mesh_, {1, 2})) {
       const std::vector<Index> firsts = find_first_listings(mesh_, block);
       for (std::size_t i = 0; i < firsts.size(); ++i) count += firsts[i] == i ? 0 : 1;
     }
-    if (count > 0) file_.leave_out("{} on the same nodes as another", counted(count, "element"));
+    if (count == 0) return;
+    model_.lose(*std::ranges::find(deck.text.cards(), "ELEMENT", &Card::keyword),
+                counted(count, "element") + " on the same nodes as another");
   }
 
-  void report_what_is_left_out() {
+  void report_what_is_left_out(const Deck& deck) {
+    std::set<const Card*> parts;
+    for (const Card& card : deck.text.cards()) {
+      if (card.keyword == "PART") parts.insert(&card);
+    }
+    if (!parts.empty()) file_.note_left_out("its division into parts");
+    for (const Instance& instance : deck.instances) parts.erase(instance.part);
+    if (!parts.empty()) file_.leave_out("{} with no instance", counted(parts.size(), "part"));
     if (!left_out_.empty()) {
       file_.warn("left out what is not mesh: {}", left_out_.list());
       file_.note_left_out(left_out_.list());
@@ -136,11 +151,13 @@ class Reader {
       file_.note_left_out("the internal sets of its surfaces");
   }
 
-  void read_instance(const Instance& instance) {
+  void read_instance(Instance& instance, const Instance* only_part) {
     const std::string prefix = instance.prefix();
     const auto [entry, is_new] = model_.scopes.try_emplace(upper_case(prefix), Scope{prefix});
     if (!is_new) file_.fail("two instances have the name {}", excerpt(instance.name));
     Scope& scope = entry->second;
+    if (only_part != nullptr && only_part != &instance)
+      scope.fallback = &model_.scopes.at(upper_case(only_part->prefix()));
 
     read_nodes(instance, scope);
     read_periods(instance);
@@ -165,7 +182,7 @@ class Reader {
     }
   }
 
-  void read_nodes(const Instance& instance, Scope& scope) {
+  void read_nodes(Instance& instance, Scope& scope) {
     Numbering& nodes = scope.nodes;
     nodes.first = static_cast<Index>(mesh_.vertices.size());
     std::vector<std::pair<const Card*, std::vector<std::int64_t>>> set_cards;
@@ -179,13 +196,14 @@ class Reader {
         append(nodes.numbers, batch.numbers);
         append(mesh_.vertices, batch.points);
         if (card->has("NSET")) append(set_cards.back().second, batch.numbers);
-        if (batch.has_normals) left_out_.add("the normals of nodes");
+        if (batch.has_normals) lose(*card, "the normals of nodes");
       });
     }
     merge_redefined(nodes);
     nodes.index = NumberIndex(file_, nodes.numbers, "node");
     for (const auto& [card, numbers] : set_cards) {
       Set& set = model_.node_sets.open(scope.prefix, *card, "NSET");
+      set.is_solid = true;
       for (const std::int64_t number : numbers) set.members.push_back(nodes.find(number));
     }
     model_.is_edge_node.resize(mesh_.vertices.size());
@@ -197,6 +215,12 @@ class Reader {
     }
     const std::int64_t offset = find_offset(instance, nodes, "node", highest_node_);
     for (const std::int64_t number : nodes.numbers) mesh_.vertex_numbers.push_back(number + offset);
+    instance.nodes = {offset, highest_node_};
+  }
+
+  void lose(const Card& card, const std::string& part) {
+    left_out_.add(part);
+    lost_parts_.emplace(&card, part);
   }
 
   void read_periods(const Instance& instance) {
@@ -269,9 +293,12 @@ class Reader {
     return offset;
   }
 
-  void number_elements(const Instance& instance, const Scope& scope) {
+  void number_elements(Instance& instance, const Scope& scope) {
     const std::int64_t offset = find_offset(instance, scope.elements, "element", highest_element_);
     mesh_.provenance.highest_element_number = std::max<std::int64_t>(highest_element_, 0);
+    instance.elements = {offset, highest_element_};
+    for (const std::int64_t number : scope.elements.numbers)
+      model_.element_numbers.push_back(number + offset);
     if (offset == 0) return;
     for (const ElementPlace element : std::span(model_.elements).subspan(scope.elements.first)) {
       if (element.block > 0) elements_of(mesh_, element.block).numbers[element.index] += offset;
@@ -299,7 +326,7 @@ class Reader {
     const PlainType* plain = type ? &plain_type_like(*type) : nullptr;
     read_element_card(card, type, scope.nodes, [&](ElementBatch& batch) {
       append(scope.elements.numbers, batch.numbers);
-      if (batch.has_orientations) left_out_.add("the orientations of beams");
+      if (batch.has_orientations) lose(card, "the orientations of beams");
       for (std::size_t i = 0; i < batch.numbers.size(); ++i) {
         if (!type) {
           model_.elements.emplace_back();
@@ -321,6 +348,7 @@ class Reader {
     const int block = builder_.add_cell(type.shape, nodes, builder_.tags().add(0, 0), number);
     const auto index = static_cast<Index>(elements_of(mesh_, block).tags.size() - 1);
     model_.elements.push_back({static_cast<std::uint8_t>(block), type.is_plane, index});
+    has_dropped_elements_ |= block == 0;
     if (block == 0 || !options_.linear) return;
     for (const Index node : nodes.subspan(facts_of(type.shape).corners))
       model_.is_edge_node[node] = true;
@@ -355,6 +383,9 @@ class Reader {
   Model model_;
   std::int64_t highest_node_ = -1, highest_element_ = -1;
   DistinctNames left_out_;
+  /// Those of them that are in the cards of the mesh.
+  std::map<const Card*, std::string> lost_parts_;
+  bool has_dropped_elements_ = false;
 };
 
 }  // namespace
@@ -363,7 +394,7 @@ class Reader {
 Paths list_abaqus_files(const FileContext& file, Access access) {
   if (access == Access::write || !file.can_be_read_twice()) return {};
   Allowance allowance(file, 0);
-  const abaqus::Deck deck(file, allowance);
+  const abaqus::DeckText deck(file, allowance);
   Paths files;
   for (const abaqus::Source& source : deck.sources()) files.push_back(source.file.path());
   return files;

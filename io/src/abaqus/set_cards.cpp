@@ -39,26 +39,39 @@ void add_nodes_of(const Card& card, const Set* source, const Model& model, Membe
 
 }  // namespace
 
+Set* Members::find_set(const std::string& label) const {
+  return (are_nodes_ ? model_.node_sets : model_.element_sets).find(scope_.prefix + label);
+}
+
+std::pair<const Scope*, std::int64_t> Members::split(const std::string& label) const {
+  const std::size_t start = label.rfind('.') + 1;
+  const auto instance = model_.scopes.find(upper_case(label.substr(0, start)));
+  const auto number = parse<std::int64_t>(std::string_view(label).substr(start));
+  if (!number || instance == model_.scopes.end()) return {};
+  return {&instance->second, *number};
+}
+
+bool Members::knows(std::string_view item) const {
+  if (parse<std::int64_t>(item)) return true;
+  const std::string label = as_label(item);
+  return find_set(label) != nullptr || split(label).first != nullptr;
+}
+
 Set* Members::add(const Row& row, std::string_view item) {
   if (const auto number = parse<std::int64_t>(item)) {
     add_number(scope_, *number);
     return nullptr;
   }
   const std::string label = as_label(item);
-  if (Set* set =
-          (are_nodes_ ? model_.node_sets : model_.element_sets).find(scope_.prefix + label)) {
+  if (Set* set = find_set(label)) {
     spend(set->members.size());
     set->tidy();
     append(found, set->members);
     return set;
   }
-  const std::size_t start = label.rfind('.') + 1;
-  const auto instance = model_.scopes.find(upper_case(label.substr(0, start)));
-  const auto number = parse<std::int64_t>(std::string_view(label).substr(start));
-  if (!number || instance == model_.scopes.end()) {
-    row.fail("there is no {} set {}", noun(), excerpt(label));
-  }
-  add_number(instance->second, *number);
+  const auto [instance, number] = split(label);
+  if (instance == nullptr) row.fail("there is no {} set {}", noun(), excerpt(label));
+  add_number(*instance, number);
   return nullptr;
 }
 
@@ -69,7 +82,7 @@ void Members::generate(Row& row) {
     row.fail("cannot count from {} to {} in steps of {}", first, last, step);
   }
   if (!row.is_spent()) row.fail("a line of GENERATE has only a start, an end and a step");
-  const Numbering& all = numbering(scope_);
+  const Numbering& all = scope_.numbering(are_nodes_);
   const std::int64_t steps = (last - first) / step;
   spend(static_cast<std::size_t>(std::min(steps, std::ssize(all.numbers))));
   std::vector<std::int64_t> numbers;
@@ -87,7 +100,7 @@ void Members::generate(Row& row) {
 }
 
 void Members::add_number(const Scope& scope, std::int64_t number) {
-  const Index member = numbering(scope).find(number);
+  const Index member = scope.numbering(are_nodes_).find(number);
   if (member == no_index) {
     missing_.push_back(number);
   } else {
@@ -123,6 +136,7 @@ void read_set(const Card& card, const Scope& scope, Model& model) {
       (has_nodes ? model.node_sets : model.element_sets).open(scope.prefix, card, card.keyword);
   read_set_notes(card, set);
   set.is_internal = card.has("INTERNAL");
+  set.is_solid |= has_nodes && (card.has("ELSET") || card.has("GENERATE"));
   if (card.has("UNSORTED")) {
     set.tidy();
     set.is_unsorted = true;

@@ -16,7 +16,7 @@ constexpr std::size_t max_set_fields = 64;
 
 /// The part of a node set or of a surface of nodes that is in the mesh.
 struct NodeSet {
-  const Set& set;
+  Set& set;
   std::string_view prefix;
   /// Ascending.
   std::vector<Index> nodes;
@@ -38,15 +38,15 @@ class GroupMaker {
     Memberships sets(mesh_), others(mesh_);
     // An element's lowest group is its region, so the sets that have a material come first.
     for (const bool has_section : {true, false}) {
-      for (const Set& set : model_.element_sets.all) {
-        if (set.has_section == has_section && !set.is_scaffold())
+      for (Set& set : model_.element_sets.all) {
+        if (set.has_section == has_section && !set.is_scaffold)
           add_elements(set, "", element_set_prefix, sets);
       }
     }
     std::move(sets).settle(builder_);
-    for (const Set& set : model_.surfaces.all) add_surface(set);
+    for (Set& set : model_.surfaces.all) add_surface(set);
     add_node_sets(others);
-    for (const Set& set : model_.types.all) add_elements(set, type_prefix, type_prefix, others);
+    for (Set& set : model_.types.all) add_elements(set, type_prefix, type_prefix, others);
     std::move(others).settle(builder_);
     for (const Set& set : model_.node_sets.all) add_order(set, true);
     for (const Set& set : model_.element_sets.all) add_order(set, false);
@@ -61,8 +61,7 @@ class GroupMaker {
   }
 
   /// The tag of a new group: the one that the set was written from, or else the next free number.
-  Index add_group(int dimension, const Set& set, std::string_view prefix,
-                  Facet facet = Facet::front) {
+  Index add_group(int dimension, Set& set, std::string_view prefix, Facet facet = Facet::front) {
     const auto origin = std::ranges::find_if(set.origins, [&](const Group& group) {
       return group.dimension == dimension && facet_of(dimension, group.name) == facet;
     });
@@ -70,15 +69,10 @@ class GroupMaker {
         origin != set.origins.end()
             ? *origin
             : Group{dimension, free_number(dimension),
-                    fmt::format("{}{}{}", prefix, full_name(set), suffix_of(facet))};
+                    fmt::format("{}{}{}", prefix, set.full_name(), suffix_of(facet))};
     if (!group.name.empty()) mesh_.groups.push_back(group);
+    set.groups.push_back(group);
     return builder_.tags().add(Tag{{group.number}});
-  }
-
-  /// The name that the set's label was made from.
-  static std::string_view full_name(const Set& set) {
-    if (set.origins.empty() || set.origins[0].name.empty()) return set.name;
-    return without_marks(set.origins[0].dimension, set.origins[0].name);
   }
 
   /// It only carries a set, and so has no number.
@@ -90,7 +84,7 @@ class GroupMaker {
     builder_.add_cell(face.shape, face.all(), tag, 0);
   }
 
-  void add_elements(const Set& set, std::string_view cell_prefix, std::string_view other_prefix,
+  void add_elements(Set& set, std::string_view cell_prefix, std::string_view other_prefix,
                     Memberships& memberships) {
     std::array<std::optional<Index>, 4> tags;
     for (const Index member : set.members) {
@@ -129,7 +123,7 @@ class GroupMaker {
            model_.solid_faces().with(corners).size() != 1;
   }
 
-  void add_surface(const Set& set) {
+  void add_surface(Set& set) {
     model_.allowance.spend(set.faces.size(), 512, "its surfaces");
     std::map<Facet, Index> tags;
     for (const ElementFace& face : set.faces) {
@@ -155,6 +149,7 @@ class GroupMaker {
       std::ranges::copy(part.all(), std::back_inserter(nodes));
     }
     sort_distinct(nodes);
+    if (nodes == found.nodes) found.set.groups = surface->groups;
     return nodes == found.nodes;
   }
 
@@ -163,24 +158,36 @@ class GroupMaker {
     return *finder_;
   }
 
+  [[nodiscard]] bool is_everything(const NodeSet& found) const {
+    return found.nodes.size() == mesh_.vertices.size();
+  }
+
   void add_node_sets(Memberships& memberships) {
     std::vector<NodeSet> sets;
-    for (const Set& set : model_.node_sets.all) sets.push_back({set, node_set_prefix, set.members});
-    for (const Set& set : model_.node_surfaces.all)
+    for (Set& set : model_.node_sets.all) {
+      if (!set.is_scaffold) sets.push_back({set, node_set_prefix, set.members});
+    }
+    for (Set& set : model_.node_surfaces.all)
       sets.push_back({set, node_surface_prefix, set.members});
     std::size_t volumes = 0;
     for (NodeSet& found : sets) {
       std::erase_if(found.nodes, [&](Index node) { return model_.is_edge_node[node]; });
       if (found.set.is_unsorted) sort_distinct(found.nodes);
       if (repeats_surface(found)) found.nodes.clear();
+      // Abaqus/CAE gives a body a set of each kind.
+      const bool is_solid =
+          found.set.is_solid || model_.element_sets.find(found.set.name) != nullptr;
       found.fills_volume =
-          !found.nodes.empty() && found.set.origins.empty() &&
-          (found.nodes.size() == mesh_.vertices.size() || finder().fills_volume(found.nodes));
+          !found.nodes.empty() && found.set.origins.empty() && !found.set.cover &&
+          ((is_solid && is_everything(found)) || finder().fills_volume(found.nodes, is_solid));
       volumes += found.fills_volume ? 1 : 0;
     }
     for (const NodeSet& found : sets) {
       const bool is_large = found.nodes.size() * max_set_fields >= mesh_.vertices.size();
-      if (found.fills_volume && (volumes <= max_set_fields || is_large)) {
+      // Remeshing keeps the border of a group of cells, but not that of a field's values.
+      const bool needs_border =
+          found.set.user != nullptr && mesh_.others.empty() && !is_everything(found);
+      if (found.fills_volume && !needs_border && (volumes <= max_set_fields || is_large)) {
         add_flags(found);
       } else if (!found.nodes.empty()) {
         add_cover(found, memberships);
@@ -197,15 +204,15 @@ class GroupMaker {
   void add_flags(const NodeSet& found) {
     Field& field = mesh_.point_fields.emplace_back(
         new_field(std::string(found.prefix) + found.set.name, mesh_.vertices.size(), 0));
+    found.set.flags = field.name;
     for (const Index node : found.nodes) std::get<Field::Reals>(field.values)[node] = 1;
   }
 
   void add_cover(const NodeSet& found, Memberships& memberships) {
-    const Set& set = found.set;
-    int max_dimension = found.fills_volume ? 3 : set.origins.empty() ? 2 : 0;
-    for (const Group& origin : set.origins)
-      max_dimension = std::max(max_dimension, origin.dimension);
-    const Cover cover = finder().find(found.nodes, max_dimension);
+    Set& set = found.set;
+    const int max_dimension = set.noted_dimension().value_or(found.fills_volume ? 3 : 2);
+    if (!set.cover) set.cover = finder().find(found.nodes, max_dimension);
+    const Cover& cover = *set.cover;
     const auto add = [&](int dimension, const auto& elements, const auto& add_one) {
       if (elements.empty()) return;
       const bool needs_mark = dimension >= 2 || found.prefix != node_set_prefix;
@@ -219,13 +226,14 @@ class GroupMaker {
   }
 
   void add_order(const Set& set, bool has_nodes) {
-    if (!set.is_unsorted || set.members.size() < 2 || set.is_scaffold()) return;
+    if (!set.is_unsorted || set.members.size() < 2 || set.is_scaffold) return;
     if (++order_count_ > max_set_fields) {
       if (order_count_ == max_set_fields + 1)
-        model_.file.leave_out("the order of all but {} unsorted sets", max_set_fields);
+        model_.lose(*set.card,
+                    fmt::format("the order of all but {} unsorted sets", max_set_fields));
       return;
     }
-    const std::string name = fmt::format("{}{}", order_prefix, full_name(set));
+    const std::string name = fmt::format("{}{}", order_prefix, set.full_name());
     std::array<double*, max_built_blocks> ranks{};
     double count = 0;
     bool has_repeats = false;
@@ -248,7 +256,7 @@ class GroupMaker {
       has_repeats |= rank > 0;
       if (!(rank > 0)) rank = ++count;
     }
-    if (has_repeats) model_.file.leave_out("the repeats in the set {}", excerpt(set.name));
+    if (has_repeats) model_.lose(*set.card, "the repeats in the set " + excerpt(set.name));
   }
 
   void add_labels() {

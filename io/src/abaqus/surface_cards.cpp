@@ -81,19 +81,23 @@ void read_faces(const Card& card, const Scope& scope, Model& model) {
   Members members(model, scope, false);
   DistinctNames lost;
   const auto read_row = [&](Row row) {
-    if (const std::string_view item = row.item(); item.empty()) {  // it stands for every element
+    const std::string_view item = row.item();
+    Set* source = nullptr;
+    if (item.empty()) {  // it stands for every element
       const bool is_top = scope.prefix.empty();
       members.found.resize(is_top ? model.elements.size() : scope.elements.numbers.size());
       std::iota(members.found.begin(), members.found.end(), is_top ? 0 : scope.elements.first);
-    } else if (Set* source = members.add(row, item)) {
-      source->defines_surface = true;
+    } else {
+      source = members.add(row, item);
     }
     model.allowance.spend(members.found.size(), 64, "its surfaces");
     const std::string label = read_face_label(row);
+    if (source != nullptr) source->give_faces(surface, label, item);
     for (const Index member : std::exchange(members.found, {})) {
       const int dimension = dimension_of(model.mesh, model.elements[member].block);
       const auto add = dimension == 3 ? add_cell_faces : add_shell_faces;
-      const bool is_done = dimension == 0 || (dimension > 1 && add(member, label, model, surface));
+      const bool is_done = (dimension == 0 && model.deck == nullptr) ||
+                           (dimension > 1 && add(member, label, model, surface));
       if (!is_done) lost.add(label.empty() ? "beams" : label);
     }
   };
@@ -101,7 +105,8 @@ void read_faces(const Card& card, const Scope& scope, Model& model) {
   if (card.data.empty() && card.has_blank_line) read_row(Row({card.place.source, {}}));
   members.warn_of_missing(surface);
   if (!lost.empty())
-    model.file.leave_out("what the surface {} has on {}", excerpt(surface.name), lost.list());
+    model.lose(card,
+               fmt::format("what the surface {} has on {}", excerpt(surface.name), lost.list()));
 }
 
 void read_nodes(const Card& card, const Scope& scope, Model& model) {
@@ -115,7 +120,7 @@ void read_nodes(const Card& card, const Scope& scope, Model& model) {
   });
   append(surface.members, members.found);
   members.warn_of_missing(surface);
-  if (has_areas) model.file.leave_out("the areas of the surface {}", excerpt(surface.name));
+  if (has_areas) model.lose(card, "the areas of the surface " + excerpt(surface.name));
 }
 
 template <typename Member>
@@ -142,6 +147,7 @@ void read_combination(const Card& card, const Scope& scope, Model& model) {
   for (const std::string& name : names) {
     const Set* part = sets.find(scope.prefix + name);
     if (part == nullptr) {
+      if (model.deck != nullptr) return;
       return model.file.leave_out("the surface {}, which needs {}", excerpt(card.value("NAME")),
                                   excerpt(name));
     }
