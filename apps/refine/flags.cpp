@@ -40,6 +40,8 @@ void add_reading_flags(CLI::App& app, Job& job) {
   app.add_flag("--linear", job.reading.linear, "Drop mid-edge nodes");
   app.add_flag("--tets-only", job.reading.tets_only,
                "Drop other cells, which are carried otherwise");
+  app.add_flag("--mesh-only", job.reading.mesh_only,
+               "Write a deck's mesh and sets without its other cards");
   add_text(app, "--region-field", "NAME", job.reading.region_field,
            "Take the regions from this cell field");
   add_text(app, "--blend", "FIELD", job.blend,

@@ -77,6 +77,8 @@ Report run_on(const Backends& backends, Job job) {
   const Stopwatch stopwatch;
   std::set<std::string> warnings;
   connect_callbacks(job, warnings);
+  // No other format has a place for the cards, which would only hold the steps back.
+  if (count_outputs(job, ".inp") == 0) job.reading.mesh_only = true;
   check_combination(job);
   check_outputs(job);
   const GpuProbe probe(job, backends);

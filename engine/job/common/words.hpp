@@ -40,11 +40,14 @@ inline constexpr std::size_t most_named = 5;
   return backend == Backend::cuda ? "cuda" : "cpu";
 }
 
+/// Whether a group or a field only carries a deck's cards, and so means nothing to the user.
+[[nodiscard]] inline bool serves_deck(std::string_view name) { return name.starts_with("deck:"); }
+
 /// Empty if the region has no name.
 inline std::string name_of_region(const std::vector<Group>& groups, std::int32_t region) {
   const auto group = std::ranges::find_if(
       groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
-  return group == groups.end() ? "" : group->name;
+  return group == groups.end() || serves_deck(group->name) ? "" : group->name;
 }
 
 [[nodiscard]] inline const char* name_of(CellShape shape) {

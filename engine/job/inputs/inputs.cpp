@@ -18,7 +18,7 @@ void set_kind(const FieldLists& lists, const std::string& name, FieldKind kind,
   for (std::vector<Field>* fields : lists) {
     for (Field& field : *fields) {
       if (field.name == name) field.kind = kind;
-      known.insert(field.name);
+      if (!serves_deck(field.name)) known.insert(field.name);
     }
   }
   if (known.contains(name)) return;

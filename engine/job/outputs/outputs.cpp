@@ -14,12 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::size_t count_outputs(const Job& job, const char* extension) {
-  return std::ranges::count_if(job.outputs, [&](const fs::path& output) {
-    return strcasecmp(output.extension().c_str(), extension) == 0;
-  });
-}
-
 std::optional<io::GmshVersion> version_to_write(const Job& job) {
   if (job.msh_version) return job.msh_version;
   // A pipe cannot be read a second time.
@@ -52,6 +46,12 @@ Point centroid_of(const MeshData& mesh, Index cell) {
 }
 
 }  // namespace
+
+std::size_t count_outputs(const Job& job, const char* extension) {
+  return std::ranges::count_if(job.outputs, [&](const fs::path& output) {
+    return strcasecmp(output.extension().c_str(), extension) == 0;
+  });
+}
 
 void check_outputs(const Job& job) {
   check_for_collisions(job);

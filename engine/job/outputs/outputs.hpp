@@ -11,6 +11,9 @@ namespace tetrefine::job {
 
 // --- Before the steps ---
 
+/// The meshes to write that have this extension, in any letter case.
+[[nodiscard]] std::size_t count_outputs(const Job& job, const char* extension);
+
 /// Finds what would stop the files from being written, before any time is spent on them.
 /// @throws as `check_for_collisions`; Error if a format is unknown or a file cannot be written.
 void check_outputs(const Job& job);

@@ -90,7 +90,7 @@ Mesh load_mesh(const Context& context, const Job& job, const MeshData& data, Rep
     report.input.elements.at(dimension) = data.element_count(dimension);
   }
   for (const std::string& name : mesh.field_names(Domain::cells)) {
-    if (mesh.field_kind(Domain::cells, name) == FieldKind::material) {
+    if (mesh.field_kind(Domain::cells, name) == FieldKind::material && !serves_deck(name)) {
       report.input.materials.push_back(name);
     }
   }
