@@ -102,9 +102,10 @@ inline std::size_t count_loose_prisms(const MeshData& mesh) {
   for (std::size_t at = 0; at < nodes.size(); at += 6) faces.push_back(face_at(at));
   std::ranges::sort(faces);
   std::size_t loose = 0;
-  for (std::size_t at = 0; at < nodes.size(); at += 6)
+  for (std::size_t at = 0; at < nodes.size(); at += 6) {
     const auto [first, last] = std::equal_range(faces.begin(), faces.end(), face_at(at + 3));
-  loose += last - first == 1 ? 0 : 1;
+    loose += last - first == 1 ? 0 : 1;
+  }
   return loose;
 }
 

@@ -20,6 +20,9 @@ inline constexpr std::string_view deck_prefix = "deck:";
 /// Starts the names of the sets through which a card outside an instance lists what is in it.
 inline constexpr std::string_view own_set_prefix = "_tetrefine_";
 
+/// The engine freezes the elements that have a 1 in it.
+inline constexpr std::string_view frozen_field = "medit:required";
+
 /// An instance, a part that stands by itself, or the top level.
 struct Instance {
   /// In the mesh, its numbers have the offset added. They lie above those of the instance before.

@@ -53,7 +53,6 @@ Card read_keyword(const Passage& line, Passage& rest) {
     row = Row(Card::take_line(rest));
     add_parameters(card, row);
   }
-  card.head = {line.text.data(), row.text.data() + row.text.size()};
   return card;
 }
 
@@ -270,8 +269,10 @@ void DeckText::read(const FileContext& file, int depth) {
       comments_.push_back(line);
     } else {
       end_body(line_start);
-      add_card(read_keyword(line, rest), depth);
+      Card card = read_keyword(line, rest);
       body_start = rest.text.data();
+      card.head = {line_start, body_start};
+      add_card(std::move(card), depth);
     }
     follows_data = is_data;
   }

@@ -70,8 +70,10 @@ std::vector<CoveredPiece> find_parts(const MeshData& mesh, const Cover& cover) {
 struct CarriedPiece {
   const Set* set;
   int dimension;
-  std::string keys, field;
+  std::string keys;
   Resultant resultant;
+  /// Of the density. Empty for an even load.
+  std::string field;
   /// By their numbers, the places of its nodes and their forces.
   std::map<std::int64_t, std::pair<Point, double>> before;
 
@@ -85,9 +87,9 @@ struct CarriedPiece {
     }
     NodalForces forces;
     std::map<Index, double> density;
-    const Field::Reals& values = mesh.reals(field);
+    const Field::Reals* values = field.empty() ? nullptr : &mesh.reals(field);
     for (const Index node : mesh.listing.nodes_of(found)) {
-      density[node] = value_at(values, 1, node, 0);
+      density[node] = values == nullptr ? 0 : value_at(*values, 1, node, 0);
       const auto old = before.find(mesh.listing.node_number(node));
       if (old != before.end() && old->second.first == mesh.data.vertices[node])
         forces[node] = old->second.second;
@@ -110,12 +112,10 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
   if (nodes.size() > 1) {
     CoverFinder& finder = planner.finder();
     nodes = finder.with_corners(nodes);
-    const std::optional<int> noted =
-        batch.set != nullptr ? batch.set->noted_dimension() : std::nullopt;
+    const Set no_set;
+    const Set& set = batch.set != nullptr ? *batch.set : no_set;
     cover = finder.find(
-        nodes, noted                                                                     ? *noted
-               : finder.fills_volume(nodes, batch.set != nullptr && batch.set->is_solid) ? 3
-                                                                                         : 2);
+        nodes, set.noted_dimension().value_or(finder.fills_volume(nodes, set.is_solid) ? 3 : 2));
   }
   std::vector<CoveredPiece> parts = find_parts(mesh, cover);
   planner.note_forces(*last_line.card, batch.keys, nodes, !parts.empty());
@@ -134,16 +134,20 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         forces[node] += taken.empty() ? 0 : taken.mapped();
       }
     }
-    NodeValues density{1};
-    for (const auto& [node, value] : density_of(piece, forces)) {
-      density.nodes.push_back(node);
-      density.values.push_back(value);
-    }
     CarriedPiece carried{&planner.hold_cover(nodes_in(forces), std::move(own_cover)),
-                         piece.dimension, batch.keys, planner.hold_values(std::move(density)),
-                         resultant_of(piece, forces)};
-    for (const auto& [node, force] : forces)
-      carried.before[mesh.vertex_numbers[node]] = {mesh.vertices[node], force};
+                         piece.dimension, batch.keys, resultant_of(piece, forces)};
+    if (batch.set != nullptr) {
+      // One force for a whole set means an even load, however unevenly its nodes lie.
+      carried.resultant.moment = {};
+    } else {
+      NodeValues density{1};
+      for (const auto& [node, value] : density_of(piece, forces)) {
+        density.nodes.push_back(node);
+        density.values.push_back(value);
+        carried.before[mesh.vertex_numbers[node]] = {mesh.vertices[node], forces.at(node)};
+      }
+      carried.field = planner.hold_values(std::move(density));
+    }
     last_line.rewrites.emplace_back(std::move(carried));
   }
   for (const auto& [node, force] : batch.forces) {

@@ -26,6 +26,8 @@ NewMesh::NewMesh(const FileContext& file, const MeshData& mesh)
   for (const Field& field : mesh.point_fields) {
     if (field.name.starts_with(deck_prefix)) listing.written_fields.insert(&field);
   }
+  for (int dimension = 1; dimension <= 3; ++dimension)
+    listing.written_fields.insert(find_scalar(mesh.elements(dimension).fields, frozen_field));
   find_instances(file);
 }
 

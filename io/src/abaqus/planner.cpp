@@ -406,9 +406,9 @@ void finish_plan(Model& model, MeshData& mesh) {
     if (group.dimension == 0) continue;
     Elements& elements = mesh.elements(group.dimension);
     if (elements.tags.empty()) continue;
-    if (elements.fields.empty() || elements.fields.back().name != "medit:required")
-      elements.fields.push_back(
-          {"medit:required", 1, Field::Integers(elements.tags.size()), FieldKind::blended});
+    if (elements.fields.empty() || elements.fields.back().name != frozen_field)
+      elements.fields.push_back({std::string(frozen_field), 1,
+                                 Field::Integers(elements.tags.size()), FieldKind::blended});
     auto& is_required = std::get<Field::Integers>(elements.fields.back().values);
     for (std::size_t i = 0; i < elements.tags.size(); ++i)
       is_required[i] |=
