@@ -10,7 +10,9 @@ using decks::bar, decks::bar_nodes, decks::bar_skin, decks::data_of, decks::grai
 
 class AbaqusDeck : public FileTest {
  protected:
-  MeshData parse(const std::string& deck) { return read(save("in.inp", deck)); }
+  MeshData parse(const std::string& deck) {
+    return read(save("in.inp", deck), {.mesh_only = true});
+  }
   std::string failure(const std::string& deck) { return read_failure(save("in.inp", deck)); }
 
   std::string written(const MeshData& mesh, const std::string& name = "out.inp") {

@@ -25,7 +25,8 @@ const std::string octahedron = R"(*Node
 
 class Abaqus : public FileTest {
  protected:
-  MeshData parse(const std::string& deck, const ReadOptions& options = {}) {
+  MeshData parse(const std::string& deck, ReadOptions options = {}) {
+    options.mesh_only = true;
     return read(save("in.inp", deck), options);
   }
 

@@ -24,6 +24,7 @@ STEPS = {
     "coarsen": (1, ("--size", "9", "--coarsen", "--improve")),
     "raise": (1, ("--order", "2")),
     "lower": (2, ("--order", "1")),
+    "linear": (2, ("--linear", *UNIFORM)),
 }
 
 
@@ -39,7 +40,9 @@ class Job:
 
     def refine(self, deck, *options):
         done = self.run(deck, *options)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr.count("warning")) == (0, "--linear" in options), (
+            done.stderr
+        )
         return self.output.read_text()
 
     def expect_displacements(self, of_place, step=-1):
@@ -113,8 +116,7 @@ def test_other_cards_pass_in_order(job):
     deck = "*Heading\n my bar\n" + Bar().deck(others, "*CLOAD\n** why\nFAR, 1, 5\n")
     fine = job.refine(deck, *UNIFORM)
     assert fine.startswith("*Heading\n my bar\n")
-    assert others + STEEL + "*BOUNDARY\nNEAR, 1, 3\n*STEP\n*STATIC\n*CLOAD\n" in fine
-    assert "** why\n*NODE PRINT" in fine
+    assert others + STEEL + "*BOUNDARY\nNEAR, 1, 3\n*STEP\n*STATIC\n*CLOAD\n** why\n" in fine
 
 
 def test_includes_are_written_in_their_places(job):
@@ -125,6 +127,29 @@ def test_includes_are_written_in_their_places(job):
     for options in ((), UNIFORM):
         job.refine(deck, *options)
         job.expect_pull()
+    (job.folder / "nodes.inp").write_text(bar.mesh())
+    assert job.run(deck.replace("mesh.msh", "nodes.inp"), "-o", "nodes.inp").returncode != 0
+    assert (job.folder / "nodes.inp").read_text() == bar.mesh()
+
+
+def test_a_result_drives_the_next_mesh(job):
+    deck = Bar(2).deck(step="*CLOAD\nFAR, 3, 1\n*EL FILE\nS\n")
+    job.refine(deck)
+    [before] = solve(job.output)["total"]
+    result = job.output.with_suffix(".frd")
+    done = job.run(deck, "--fields-from", result, "--mark-top", "MISES:0.2")
+    assert done.returncode == 0, done.stderr
+    new = [
+        place for node, place in places(job.output.read_text()).items() if node > len(Bar(2).points)
+    ]
+    assert np.mean(new, axis=0)[0] < 1.5
+    np.testing.assert_allclose(solve(job.output)["total"][0], before, atol=1e-6)
+
+
+def test_renumbering_needs_the_mesh_alone(job):
+    assert "--mesh-only" in job.run(Bar().deck(), "--renumber").stderr
+    assert not job.output.exists()
+    assert job.run(Bar().deck(), "--renumber", "--mesh-only").returncode == 0
 
 
 @pytest.mark.parametrize("step", STEPS)

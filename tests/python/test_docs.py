@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -67,6 +68,8 @@ def test_the_commands_of_the_readme_run(checkout):
 def test_the_guide_can_be_followed(checkout):
     pytest.importorskip("meshio")
     pytest.importorskip("pyvista")
+    if not shutil.which("ccx"):
+        pytest.skip("CalculiX is missing")
     blocks = blocks_of("docs/guide.md")
     assert {language for language, _ in blocks} == {"sh", "python"}
     names = {}

@@ -101,5 +101,6 @@ struct tetrefine::Deck {
   /// The groups whose elements no step may change.
   std::vector<Group> frozen;
   int order = 1;
-  std::size_t fingerprint = 0;
+  /// Of the mesh that the text itself describes.
+  std::optional<std::size_t> fingerprint;
 };

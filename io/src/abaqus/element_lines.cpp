@@ -37,7 +37,7 @@ void plan_element_lines(Planner& planner, Lines& lines, bool may_name_faces) {
     });
     if (names_face && solids < std::ssize(target.members)) {
       if (solids > 0) row.fail("it gives one face label to solids and to other elements");
-      for (const Index element : target.members) planner.keep_element(*line.card, element);
+      for (const Index element : target.members) planner.holdings.keep_element(*line.card, element);
     }
     const bool stays =
         names_face ? solids == 0
@@ -67,8 +67,8 @@ void plan_element_lines(Planner& planner, Lines& lines, bool may_name_faces) {
 
   for (auto& [key, batch] : batches) {
     const std::string letters = std::get<0>(key), rest = std::get<1>(key);
-    Set& set = letters.empty() ? planner.hold_elements(std::move(batch.elements))
-                               : planner.hold_faces(std::move(batch.faces));
+    Set& set = letters.empty() ? planner.holdings.hold_elements(std::move(batch.elements))
+                               : planner.holdings.hold_faces(std::move(batch.faces));
     for (const auto& [source, label, spelling] : batch.sources)
       source->give_faces(set, label, spelling);
     batch.last_line->rewrites.emplace_back([&set, letters, rest](NewRows& rows) {

@@ -107,10 +107,18 @@ struct CarriedPiece {
 void plan_batch(Planner& planner, ForceBatch& batch) {
   const MeshData& mesh = planner.model.mesh;
   Line& last_line = *batch.lines.back().first;
+  bool has_moved = false;
+  for (const Index node : nodes_in(batch.forces)) {
+    const auto dropped = planner.model.edge_nodes.find(node);
+    if (dropped == planner.model.edge_nodes.end()) continue;
+    const double force = batch.forces.extract(node).mapped();
+    for (const Index end : dropped->second) batch.forces[end] += force / 2;
+    has_moved = true;
+  }
   std::vector<Index> nodes = nodes_in(batch.forces);
   Cover cover;
   if (nodes.size() > 1) {
-    CoverFinder& finder = planner.finder();
+    CoverFinder& finder = planner.holdings.finder();
     nodes = finder.with_corners(nodes);
     const Set no_set;
     const Set& set = batch.set != nullptr ? *batch.set : no_set;
@@ -118,9 +126,9 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         nodes, set.noted_dimension().value_or(finder.fills_volume(nodes, set.is_solid) ? 3 : 2));
   }
   std::vector<CoveredPiece> parts = find_parts(mesh, cover);
-  planner.note_forces(*last_line.card, batch.keys, nodes, !parts.empty());
+  planner.forces.add(*last_line.card, batch.keys, nodes, !parts.empty());
   for (const auto& [line, target] : batch.lines) {
-    line->is_replaced = !parts.empty() || batch.set != nullptr;
+    line->is_replaced = !parts.empty() || batch.set != nullptr || has_moved;
     if (!line->is_replaced) planner.keep(*line, target, true);
   }
   if (!last_line.is_replaced) return;
@@ -134,7 +142,7 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         forces[node] += taken.empty() ? 0 : taken.mapped();
       }
     }
-    CarriedPiece carried{&planner.hold_cover(nodes_in(forces), std::move(own_cover)),
+    CarriedPiece carried{&planner.holdings.hold_cover(nodes_in(forces), std::move(own_cover)),
                          piece.dimension, batch.keys, resultant_of(piece, forces)};
     if (batch.set != nullptr) {
       // One force for a whole set means an even load, however unevenly its nodes lie.
@@ -146,12 +154,12 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         density.values.push_back(value);
         carried.before[mesh.vertex_numbers[node]] = {mesh.vertices[node], forces.at(node)};
       }
-      carried.field = planner.hold_values(std::move(density));
+      carried.field = planner.holdings.hold_values(std::move(density));
     }
     last_line.rewrites.emplace_back(std::move(carried));
   }
   for (const auto& [node, force] : batch.forces) {
-    planner.keep_node(*last_line.card, node);
+    planner.holdings.keep_node(*last_line.card, node);
     last_line.rewrites.emplace_back(
         [number = mesh.vertex_numbers[node], rest = batch.keys + ", " + short_real(force).text](
             NewRows& rows) { rows.add(true, rows.mesh.old_item(true, number), rest); });
@@ -159,6 +167,40 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
 }
 
 }  // namespace
+
+void ForceHistory::add(const Card& card, const std::string& keys, std::vector<Index> nodes,
+                       bool are_spread) {
+  present_[{card.keyword, keys}].push_back({&card, std::move(nodes), are_spread});
+}
+
+void ForceHistory::remove_earlier(const Card& card) {
+  std::erase_if(earlier_, [&](const auto& entry) { return entry.first.first == card.keyword; });
+}
+
+void ForceHistory::end_step(Deck& deck) {
+  for (auto& [key, loads] : std::exchange(present_, {})) {
+    std::vector<Load> active;
+    for (Load& old : earlier_[key]) {
+      const auto replaces = [&](const Load& load) {
+        return std::ranges::includes(load.nodes, old.nodes);
+      };
+      if (std::ranges::any_of(loads, replaces)) continue;
+      for (const Load& load : loads) {
+        const auto is_loaded = [&](Index node) {
+          return std::ranges::binary_search(load.nodes, node);
+        };
+        if (deck.objection || std::ranges::none_of(old.nodes, is_loaded)) continue;
+        deck.object(*load.card, fmt::format("it replaces only a part of the load of line {}",
+                                            old.card->place.line()));
+      }
+      active.push_back(std::move(old));
+    }
+    for (Load& load : loads) {
+      if (load.is_spread) active.push_back(std::move(load));
+    }
+    earlier_[key] = std::move(active);
+  }
+}
 
 void plan_forces(Planner& planner, Lines& lines, std::size_t keys) {
   // By the keys and, for a set, its line.

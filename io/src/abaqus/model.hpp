@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "abaqus/carried_deck.hpp"
@@ -63,8 +64,8 @@ struct Model {
   Sets node_sets, element_sets, surfaces, node_surfaces;
   /// The elements of each type, except for plain solids.
   Sets types;
-  /// The vertices that `ReadOptions::linear` drops.
-  std::vector<bool> is_edge_node;
+  /// For each vertex that `ReadOptions::linear` drops, two corners that it lies between.
+  std::unordered_map<Index, std::array<Index, 2>> edge_nodes;
   std::optional<SolidFaces> known_faces;
   /// How many shells have each edge. Filled when it is first needed.
   std::map<std::pair<Index, Index>, int> shell_edges;

@@ -17,13 +17,14 @@ void add(NodeValues& table, const std::vector<Index>& nodes, std::span<const dou
 }
 
 /// Of several lines for one node, the last counts.
-NodeValues sorted(const NodeValues& table) {
+NodeValues sorted(const NodeValues& table, const Model& model) {
   std::vector<std::size_t> order(table.nodes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return table.nodes[i]; });
   NodeValues result{table.width};
   for (std::size_t k = 0; k < order.size(); ++k) {
     const Index node = table.nodes[order[k]];
+    if (model.edge_nodes.contains(node)) continue;
     if (k + 1 == order.size() || table.nodes[order[k + 1]] != node)
       add(result, {node}, std::span(table.values).subspan(order[k] * table.width, table.width));
   }
@@ -34,7 +35,7 @@ NodeValues sorted(const NodeValues& table) {
 bool spread(Planner& planner, Line& line, NodeValues table, const std::string& keys,
             bool is_solid) {
   if (table.nodes.empty()) return false;
-  Set& set = planner.hold_nodes(table.nodes, is_solid);
+  Set& set = planner.holdings.hold_nodes(table.nodes, is_solid);
   set.user = line.card;
   const std::size_t width = table.width;
   const std::vector<double> first(table.values.begin(),
@@ -42,7 +43,7 @@ bool spread(Planner& planner, Line& line, NodeValues table, const std::string& k
   const bool is_even = std::equal(table.values.begin() + static_cast<std::ptrdiff_t>(width),
                                   table.values.end(), table.values.begin());
   const bool can_grow = !set.cover || set.cover->can_grow();
-  const std::string field = is_even ? "" : planner.hold_values(std::move(table));
+  const std::string field = is_even ? "" : planner.holdings.hold_values(std::move(table));
   line.rewrites.emplace_back([&set, keys, first, field, width](NewRows& rows) {
     const Field::Reals* values = field.empty() ? nullptr : &rows.mesh.reals(field);
     for (const Index node : rows.mesh.listing.nodes_of(rows.mesh.find(set))) {
@@ -91,9 +92,9 @@ void plan_supports(Planner& planner, Lines& lines) {
   Line& last_line = *listed.back().first;
   bool can_grow = false;
   for (const auto& [word, table] : by_word)
-    can_grow |= spread(planner, last_line, sorted(table), word, false);
+    can_grow |= spread(planner, last_line, sorted(table, planner.model), word, false);
   for (auto& [freedom, table] : by_freedom)
-    table = sorted(has_values ? table : NodeValues{0, table.nodes});
+    table = sorted(has_values ? table : NodeValues{0, table.nodes}, planner.model);
   for (auto first = by_freedom.begin(), last = first; first != by_freedom.end(); first = ++last) {
     while (by_freedom.contains(last->first + 1) && std::next(last)->second == first->second) ++last;
     can_grow |= spread(planner, last_line, first->second,
@@ -134,7 +135,8 @@ void plan_values(Planner& planner, Lines& lines, std::size_t keys) {
     const bool is_one_set = batch.lines.size() == 1 && !only.is_one_by_one();
     if (is_one_set) only.set->is_solid = true;
     const bool can_grow =
-        !is_one_set && spread(planner, last_line, sorted(batch.table), key.first, true);
+        !is_one_set &&
+        spread(planner, last_line, sorted(batch.table, planner.model), key.first, true);
     if (!can_grow) last_line.rewrites.clear();
     for (const auto& [line, target] : batch.lines) {
       line->is_replaced = can_grow;

@@ -32,18 +32,6 @@ std::string read_keys(Row& row, std::size_t count) {
   return keys;
 }
 
-double value_at(const Field::Reals& field, std::size_t width, Index node, std::size_t column) {
-  const double* values = &field[node * (width + 1)];
-  if (!(values[width] > 0))
-    throw InvalidInput("a node has left the part of the mesh on which the deck gives its value");
-  return values[column] / values[width];
-}
-
-CoverFinder& Planner::finder() {
-  if (!finder_) finder_.emplace(model.mesh, model.solid_faces(), model.allowance);
-  return *finder_;
-}
-
 bool Planner::is_surface(std::string_view item) const {
   const std::string name = scope_->prefix + as_label(item);
   return model.surfaces.find(name) != nullptr || model.node_surfaces.find(name) != nullptr;
@@ -69,101 +57,10 @@ Target Planner::read_target(Row& row, bool are_nodes) {
 
 void Planner::keep(const Line& line, const Target& target, bool are_nodes) {
   if (target.set == nullptr) {
-    are_nodes ? keep_node(*line.card, target.members[0])
-              : keep_element(*line.card, target.members[0]);
+    are_nodes ? holdings.keep_node(*line.card, target.members[0])
+              : holdings.keep_element(*line.card, target.members[0]);
   } else if (target.set->user == nullptr) {
     target.set->user = line.card;
-  }
-}
-
-void Planner::keep_node(const Card& card, Index node) {
-  kept_nodes_.push_back(node);
-  deck.needs.push_back({&card, true, model.mesh.vertex_numbers[node]});
-}
-
-void Planner::keep_element(const Card& card, Index element, bool freezes) {
-  if (model.elements[element].block == 0) return;
-  if (freezes) frozen_elements_.push_back(element);
-  deck.needs.push_back({&card, false, model.element_numbers[element]});
-}
-
-Set& Planner::new_set(Sets& sets) {
-  return sets.all.emplace_back(Set{.name = fmt::format("{}{}", deck_prefix, sets.all.size())});
-}
-
-Set& Planner::hold_nodes(const std::vector<Index>& nodes, bool is_solid) {
-  Set*& set = held_nodes_[nodes];
-  if (set != nullptr && set->is_solid >= is_solid) return *set;
-  set = &new_set(model.node_sets);
-  set->members = nodes;
-  set->is_solid = finder().fills_volume(nodes, is_solid);
-  if (!set->is_solid) set->cover = finder().find(nodes, 2);
-  return *set;
-}
-
-Set& Planner::hold_cover(std::vector<Index> nodes, Cover cover) {
-  std::vector<Index> key = nodes;
-  key.insert(key.end(),
-             {static_cast<Index>(cover.cells.size()), static_cast<Index>(cover.faces.size()),
-              static_cast<Index>(cover.lines.size())});
-  Set*& set = held_covers_[key];
-  if (set != nullptr) return *set;
-  set = &new_set(model.node_sets);
-  set->members = std::move(nodes);
-  set->cover = std::move(cover);
-  return *set;
-}
-
-Set& Planner::hold_faces(std::vector<ElementFace> faces) {
-  std::ranges::sort(faces);
-  Set*& set = held_faces_[faces];
-  if (set == nullptr) (set = &new_set(model.surfaces))->faces = std::move(faces);
-  return *set;
-}
-
-Set& Planner::hold_elements(std::vector<Index> elements) {
-  sort_distinct(elements);
-  Set*& set = held_elements_[elements];
-  if (set == nullptr) (set = &new_set(model.element_sets))->members = std::move(elements);
-  return *set;
-}
-
-const std::string& Planner::hold_values(NodeValues values) {
-  const std::size_t bytes_each = sizeof(double) * (values.width + 1);
-  const auto [entry, is_new] = held_values_.try_emplace(
-      std::move(values), fmt::format("{}{}", deck_prefix, held_values_.size()));
-  if (is_new) model.allowance.spend(model.mesh.vertices.size(), bytes_each, "its values on nodes");
-  return entry->second;
-}
-
-void Planner::note_forces(const Card& card, const std::string& key, std::vector<Index> nodes,
-                          bool are_spread) {
-  new_forces_[{card.keyword, key}].push_back({&card, std::move(nodes), are_spread});
-}
-
-/// A later step replaces forces node by node. On a part of a load, that depends on the mesh.
-void Planner::end_step() {
-  for (auto& entry : std::exchange(new_forces_, {})) {
-    std::vector<Forces>& later = entry.second;
-    std::erase_if(active_forces_[entry.first], [&](const Forces& earlier) {
-      if (std::ranges::any_of(later, [&](const Forces& forces) {
-            return std::ranges::includes(forces.nodes, earlier.nodes);
-          }))
-        return true;
-      for (const Forces& forces : later) {
-        if (std::ranges::any_of(earlier.nodes, [&](Index node) {
-              return std::ranges::binary_search(forces.nodes, node);
-            })) {
-          deck.object(*forces.card, fmt::format("it replaces only a part of the load of line {}",
-                                                earlier.card->place.line()));
-          return true;
-        }
-      }
-      return false;
-    });
-    for (Forces& forces : later) {
-      if (forces.are_spread) active_forces_[entry.first].push_back(std::move(forces));
-    }
   }
 }
 
@@ -197,13 +94,14 @@ void Planner::keep_named(const Card& card, const CardRule& rule) {
             is_expected || is_name(item) ? find_target(row, item, are_nodes) : std::nullopt;
         if (!target) continue;
         if (rule.role == Role::integration_points && target->set == nullptr) {
-          keep_element(card, target->members[0], false);
+          holdings.keep_element(card, target->members[0], false);
           continue;
         }
         keep(line, *target, are_nodes);
         const bool is_many = are_nodes && target->members.size() > 1;
-        if (rule.role == Role::ties && is_expected && are_nodes)
-          is_many ? void(tied_sets.insert(target->set)) : append(tied_nodes_, target->members);
+        const bool is_tied = rule.role == Role::ties && letter == 'n' && are_nodes;
+        if (is_tied && is_many) tied_sets.insert(target->set);
+        if (is_tied && !is_many) holdings.tie(card, target->members);
         if (rule.role == Role::unknown && is_many && column == 0 && !is_surface(item) &&
             !row.at_end() && !is_name(Row(row).item()))
           deck.object(card,
@@ -212,10 +110,9 @@ void Planner::keep_named(const Card& card, const CardRule& rule) {
     }
     if (card.keyword != "ELEMENT" || !row.text.ends_with(',')) column = 0;
   });
-  if (rule.role == Role::ties && first_tie_ == nullptr) first_tie_ = &card;
   // One set is tied to single nodes as a whole, but several are tied member by member.
   for (const Set* set : tied_sets) {
-    if (tied_sets.size() > 1) append(tied_nodes_, set->members);
+    if (tied_sets.size() > 1) holdings.tie(card, set->members);
   }
 }
 
@@ -223,7 +120,7 @@ void Planner::plan_run(std::span<const Card* const> cards) {
   const Card& first = *cards.front();
   const CardRule& rule = rule_for(first);
   if (first.keyword != "ELEMENT") keep_parameters(first);
-  if (first.keyword == "ENDSTEP") end_step();
+  if (first.keyword == "ENDSTEP") forces.end_step(deck);
   if (rule.role == Role::refused) deck.object(first, std::string(rule.detail));
   if (first.has("INPUT") && rule.has_rows_in_input() && !first.has_read_input)
     deck.object(first, "there is no file " + excerpt(first.value("INPUT")));
@@ -234,9 +131,7 @@ void Planner::plan_run(std::span<const Card* const> cards) {
 
   Lines lines;
   for (const Card* card : cards) card->for_each_row([&](Row row) { lines.push_back({card, row}); });
-  if (rule.role == Role::forces && first.says("OP", "NEW"))
-    std::erase_if(active_forces_,
-                  [&](const auto& entry) { return entry.first.first == first.keyword; });
+  if (first.says("OP", "NEW")) forces.remove_earlier(first);
   if (rule.role == Role::supports) plan_supports(*this, lines);
   if (rule.role == Role::values) plan_values(*this, lines, rule.detail.size() - 1);
   if (rule.role == Role::forces) plan_forces(*this, lines, rule.detail.size() - 1);
@@ -273,7 +168,8 @@ void Planner::plan_definition(const Card& card) {
     if (names_only_sets) return keep_named(card, {.role = Role::passes});
   }
   if (card.keyword == "ELEMENT") deck.instances[instance_].has_elements = true;
-  if (card.keyword == "ELSET" && set->shapeless.size() == set->members.size()) return;
+  if (card.keyword == "ELSET" && !set->empty() && set->shapeless.size() == set->members.size())
+    return;
   CardPlan& plan = deck.plans[{instance_, &card}];
   if (set == nullptr || !defined_.insert(set).second) return;
   plan.set = set;
@@ -314,7 +210,7 @@ void Planner::choose_scaffolds() {
     set.is_scaffold = set.user == nullptr && set.label.starts_with(own_set_prefix);
   for (Set& set : model.element_sets.all) {
     const bool is_free = set.user == nullptr && !set.has_section && !set.empty();
-    set.is_scaffold = is_free && (set.is_internal && set.defines_surface);
+    set.is_scaffold = is_free && set.is_internal && set.defines_surface;
     const std::string& label = set.face_use.label;
     if (is_free && set.label.starts_with(own_set_prefix)) {
       set.is_scaffold = true;
@@ -323,34 +219,6 @@ void Planner::choose_scaffolds() {
       const std::size_t instance = deck.instance_of(false, model.element_numbers[set.members[0]]);
       set.is_scaffold |=
           set.face_use.surface->scaffolds.try_emplace({instance, label}, &set).second;
-    }
-  }
-}
-
-/// A set keeps its meaning through what it covers. Where it covers nothing, its nodes must stay,
-/// and so must the shells and other cells between them, along which it cannot grow.
-void Planner::note_needs_of_sets() {
-  const MeshData& mesh = model.mesh;
-  const Incidence others(mesh.vertices.size(), model.elements.size(), [&](Index element) {
-    const ElementPlace place = model.elements[element];
-    return place.block == 0 || place.block == 3 ? std::span<const Index>()
-                                                : element_nodes(mesh, place.block, place.index);
-  });
-  for (const Sets* sets : {&model.node_sets, &model.node_surfaces}) {
-    for (const Set& set : sets->all) {
-      if (set.user == nullptr || !set.cover) continue;
-      const std::set<Index> members(set.members.begin(), set.members.end());
-      for (const Index node : set.cover->points) {
-        if (!set.cover->can_grow())
-          deck.needs.push_back({set.user, true, mesh.vertex_numbers[node]});
-        for (const Index element : others.of(node)) {
-          const auto nodes =
-              element_nodes(mesh, model.elements[element].block, model.elements[element].index);
-          if (std::ranges::count_if(nodes, [&](Index other) { return members.contains(other); }) >
-              1)
-            keep_element(*set.user, element, false);
-        }
-      }
     }
   }
 }
@@ -371,56 +239,10 @@ void Planner::plan(MeshBuilder& builder) && {
       const Numbering& own = model.scopes.at(upper_case(instance.prefix())).elements;
       std::vector<Index> elements(own.numbers.size());
       std::iota(elements.begin(), elements.end(), own.first);
-      instance.all_elements = &hold_elements(std::move(elements));
+      instance.all_elements = &holdings.hold_elements(std::move(elements));
     }
   }
-  sort_distinct(kept_nodes_);
-  sort_distinct(tied_nodes_);
-  std::ignore = hold_cover(kept_nodes_, {.points = kept_nodes_});
-  std::vector<const Set*> frozen{&hold_elements(frozen_elements_)};
-  if (!tied_nodes_.empty()) {
-    const Cover cover =
-        finder().find(tied_nodes_, finder().fills_volume(tied_nodes_, false) ? 3 : 2);
-    if (!cover.cells.empty() || !cover.faces.empty()) deck.needs_order = first_tie_;
-    frozen.push_back(&hold_cover(tied_nodes_, cover));
-  }
-  add_sets(model, builder);
-  for (const Set* set : frozen) append(deck.frozen, set->groups);
-  note_needs_of_sets();
-
-  // The last value is a weight, so that nodes which have no values do not dilute the others'.
-  for (const auto& [given, name] : held_values_) {
-    const std::size_t width = given.width + 1;
-    Field::Reals values(model.mesh.vertices.size() * width);
-    for (std::size_t i = 0; i < given.nodes.size(); ++i)
-      *std::copy_n(&given.values[i * given.width], given.width, &values[given.nodes[i] * width]) =
-          1;
-    builder.mesh().point_fields.push_back(
-        {name, static_cast<int>(width), std::move(values), FieldKind::blended});
-  }
-}
-
-void finish_plan(Model& model, MeshData& mesh) {
-  Deck& deck = *model.deck;
-  for (const Group& group : deck.frozen) {
-    if (group.dimension == 0) continue;
-    Elements& elements = mesh.elements(group.dimension);
-    if (elements.tags.empty()) continue;
-    if (elements.fields.empty() || elements.fields.back().name != frozen_field)
-      elements.fields.push_back({std::string(frozen_field), 1,
-                                 Field::Integers(elements.tags.size()), FieldKind::blended});
-    auto& is_required = std::get<Field::Integers>(elements.fields.back().values);
-    for (std::size_t i = 0; i < elements.tags.size(); ++i)
-      is_required[i] |=
-          std::ranges::binary_search(mesh.tags[elements.tags[i]].groups, group.number) ? 1 : 0;
-  }
-  const NumberIndex nodes(model.file, mesh.vertex_numbers, "node");
-  const std::vector<bool> is_in_cell = flag_nodes_of_cells(mesh);
-  for (Need& need : deck.needs)
-    need.is_in_cell = need.is_node && is_in_cell[nodes.find(need.number)];
-  for (Sets* sets : model.named_sets()) deck.sets.push_back(std::move(*sets));
-  deck.order = mesh.order;
-  deck.fingerprint = fingerprint_of(mesh);
+  std::move(holdings).add_to(builder);
 }
 
 }  // namespace tetrefine::io::abaqus

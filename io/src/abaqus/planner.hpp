@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "abaqus/card_rules.hpp"
-#include "abaqus/model.hpp"
+#include "abaqus/holdings.hpp"
 #include "abaqus/new_mesh.hpp"
 
 namespace tetrefine::io::abaqus {
@@ -33,26 +33,32 @@ struct Target {
   }
 };
 
-/// `width` values for each of some nodes, which ascend.
-struct NodeValues {
-  std::size_t width = 0;
-  std::vector<Index> nodes;
-  std::vector<double> values;
+/// A later step replaces forces node by node. On a part of a load, that depends on the mesh.
+class ForceHistory {
+ public:
+  /// For one freedom, in the present step. The nodes ascend.
+  void add(const Card& card, const std::string& keys, std::vector<Index> nodes, bool are_spread);
+  /// As `OP=NEW` does.
+  void remove_earlier(const Card& card);
+  /// Objects to a load that replaces a part of another.
+  void end_step(Deck& deck);
 
-  bool operator==(const NodeValues&) const = default;
-  bool operator<(const NodeValues& other) const {
-    return std::tie(nodes, values) < std::tie(other.nodes, other.values);
-  }
+ private:
+  struct Load {
+    const Card* card;
+    std::vector<Index> nodes;
+    bool is_spread;
+  };
+
+  /// By their keyword and keys.
+  std::map<std::pair<std::string, std::string>, std::vector<Load>> earlier_, present_;
 };
-
-/// Reads a field that `Planner::hold_values` made.
-[[nodiscard]] double value_at(const Field::Reals& field, std::size_t width, Index node,
-                              std::size_t column);
 
 /// Makes the plan of a deck whose mesh and sets are read.
 class Planner {
  public:
-  explicit Planner(Model& read_model) : model(read_model), deck(*read_model.deck) {}
+  explicit Planner(Model& read_model)
+      : model(read_model), deck(*read_model.deck), holdings(read_model) {}
 
   /// Also adds the sets to the mesh.
   void plan(MeshBuilder& builder) &&;
@@ -62,56 +68,26 @@ class Planner {
   /// The line stays as it is, and so does what it names: a set in its meaning, a number in its
   /// place.
   void keep(const Line& line, const Target& target, bool are_nodes);
-  void keep_node(const Card& card, Index node);
-  void keep_element(const Card& card, Index element, bool freezes = true);
-
-  /// These make sets and fields that the mesh will hold, once for the same contents.
-  [[nodiscard]] Set& hold_nodes(const std::vector<Index>& nodes, bool is_solid);
-  [[nodiscard]] Set& hold_cover(std::vector<Index> nodes, Cover cover);
-  [[nodiscard]] Set& hold_faces(std::vector<ElementFace> faces);
-  [[nodiscard]] Set& hold_elements(std::vector<Index> elements);
-  [[nodiscard]] const std::string& hold_values(NodeValues values);
-
-  /// Forces that are put on the nodes in the present step, for one freedom.
-  void note_forces(const Card& card, const std::string& key, std::vector<Index> nodes,
-                   bool are_spread);
-
-  [[nodiscard]] CoverFinder& finder();
   [[nodiscard]] bool is_surface(std::string_view item) const;
   [[nodiscard]] std::optional<Target> find_target(const Row& row, std::string_view item,
                                                   bool are_nodes);
 
   Model& model;
   Deck& deck;
+  Holdings holdings;
+  ForceHistory forces;
 
  private:
-  struct Forces {
-    const Card* card;
-    std::vector<Index> nodes;
-    bool are_spread;
-  };
-  using ForcesByKey = std::map<std::pair<std::string, std::string>, std::vector<Forces>>;
-
   void plan_instance();
   void plan_definition(const Card& card);
   void plan_run(std::span<const Card* const> cards);
   void keep_parameters(const Card& card);
   void keep_named(const Card& card, const CardRule& rule);
-  void end_step();
   void choose_scaffolds();
-  void note_needs_of_sets();
-  [[nodiscard]] Set& new_set(Sets& sets);
 
   std::size_t instance_ = 0;
   const Scope* scope_ = nullptr;
-  std::optional<CoverFinder> finder_;
   std::set<const Set*> defined_;
-  std::vector<Index> kept_nodes_, tied_nodes_, frozen_elements_;
-  const Card* first_tie_ = nullptr;
-  std::map<std::vector<Index>, Set*> held_nodes_, held_covers_, held_elements_;
-  std::map<std::vector<ElementFace>, Set*> held_faces_;
-  std::map<NodeValues, std::string> held_values_;
-  ForcesByKey active_forces_, new_forces_;
 };
 
 /// By the role of the cards.
@@ -122,8 +98,5 @@ void plan_element_lines(Planner& planner, Lines& lines, bool may_name_faces);
 
 /// Takes so many items, and gives them as they follow a name on a line.
 [[nodiscard]] std::string read_keys(Row& row, std::size_t count);
-
-/// Once the mesh is built. The deck takes the model's sets.
-void finish_plan(Model& model, MeshData& mesh);
 
 }  // namespace tetrefine::io::abaqus

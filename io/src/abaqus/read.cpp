@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <set>
@@ -111,7 +112,6 @@ class Reader {
   /// One that takes nodes, elements or sets from under the cards.
   [[nodiscard]] std::string spoiling_option() const {
     if (options_.region_field) return "region_field";
-    if (std::ranges::count(model_.is_edge_node, true) > 0) return "linear";
     return options_.tets_only && (has_dropped_elements_ || !mesh_.others.empty()) ? "tets_only"
                                                                                   : "";
   }
@@ -206,7 +206,6 @@ class Reader {
       set.is_solid = true;
       for (const std::int64_t number : numbers) set.members.push_back(nodes.find(number));
     }
-    model_.is_edge_node.resize(mesh_.vertices.size());
     for (const Card* card : instance.cards) {
       for (const Passage& note : card->notes) read_node_note(Row(note), nodes);
     }
@@ -350,8 +349,12 @@ class Reader {
     model_.elements.push_back({static_cast<std::uint8_t>(block), type.is_plane, index});
     has_dropped_elements_ |= block == 0;
     if (block == 0 || !options_.linear) return;
-    for (const Index node : nodes.subspan(facts_of(type.shape).corners))
-      model_.is_edge_node[node] = true;
+    const ShapeFacts& facts = facts_of(type.shape);
+    for (std::size_t k = facts.corners; k < nodes.size(); ++k) {
+      const unsigned corners = facts.nodes[k];
+      model_.edge_nodes[nodes[k]] = {nodes[std::countr_zero(corners)],
+                                     nodes[std::bit_width(corners) - 1]};
+    }
   }
 
   void add_since(Index first, Set& set) const {

@@ -171,7 +171,7 @@ class GroupMaker {
       sets.push_back({set, node_surface_prefix, set.members});
     std::size_t volumes = 0;
     for (NodeSet& found : sets) {
-      std::erase_if(found.nodes, [&](Index node) { return model_.is_edge_node[node]; });
+      std::erase_if(found.nodes, [&](Index node) { return model_.edge_nodes.contains(node); });
       if (found.set.is_unsorted) sort_distinct(found.nodes);
       if (repeats_surface(found)) found.nodes.clear();
       // Abaqus/CAE gives a body a set of each kind.

@@ -117,15 +117,20 @@ class DeckWriter {
     return place;
   }
 
-  /// Our notes are about the old mesh.
-  void write_text(const std::vector<std::string_view>& text, bool with_data) {
+  /// Our notes are about the old mesh. Without the data, `rows` take the place of its first line.
+  void write_text(const std::vector<std::string_view>& text, bool with_data,
+                  std::string_view rows = {}) {
     for (std::string_view rest : text) {
       while (!rest.empty()) {
         const std::string_view line = take_until(rest, '\n'), words = trimmed(line);
-        if (!words.starts_with(note_prefix) && (with_data || words.starts_with("**")))
+        if (!with_data && !words.starts_with("**")) {
+          sink_.write(std::exchange(rows, {}));
+        } else if (!words.starts_with(note_prefix)) {
           write_lines(sink_, line);
+        }
       }
     }
+    sink_.write(rows);
   }
 
   /// Instances of one part are refined differently, so all but the first get a copy. Empty for
@@ -176,8 +181,9 @@ class DeckWriter {
       sink_.write(rows.sets);
       if (plan.set != nullptr) sink_.write(origin_notes(mesh_.find(*plan.set)));
       if (!rows.text.empty() || card.data.empty()) write_lines(sink_, head_of(card));
-      sink_.write(rows.text);
-    } else if (plan.set != nullptr) {
+      return write_text(card.body, false, rows.text);
+    }
+    if (plan.set != nullptr) {
       write_set(instance, *plan.set, is_one_of(card.keyword, {"NODE", "NSET"}));
     }
     write_text(card.body, false);
@@ -311,6 +317,10 @@ void write_deck(const FileContext& file, const MeshData& mesh, Sink& sink) {
     file.fail("the deck's cards name what {} has dropped; write the mesh alone",
               the_option(deck.spoiler));
   }
+  std::error_code is_new;
+  if (was_read(file.path(), mesh.provenance) &&
+      !std::filesystem::equivalent(file.path(), deck.text.sources().front().file.path(), is_new))
+    file.fail("the deck includes this file, and so cannot replace it; write to another name");
   if (fingerprint_of(mesh) == deck.fingerprint) return write_as_read(deck.text, sink);
   if (deck.objection) refuse(*deck.objection->card, deck.objection->cause);
   DeckWriter(file, mesh, sink).write();
