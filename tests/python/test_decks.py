@@ -199,6 +199,34 @@ def test_values_on_nodes_are_interpolated(job, step):
     )
 
 
+def test_halves_leave_no_gap_between_them(job):
+    bar = Bar()
+    sets = bar.node_set("LOW", lambda x, y, z: y < 1) + bar.node_set("HIGH", lambda x, y, z: y > 1)
+    sets += bar.node_set("A", lambda x, y, z: (x == 0) & (y < 1))
+    sets += bar.node_set("B", lambda x, y, z: (x == 0) & (y > 1))
+    sets += "*INITIAL CONDITIONS, TYPE=TEMPERATURE\nNALL, 0\n"
+    deck = bar.deck(sets, "*TEMPERATURE\nLOW, 100\n", "A, 1, 1\nB, 1, 1\n1, 2, 3\n3, 2, 2\n")
+    for options in (UNIFORM, ADAPT):
+        job.refine(deck + static("*TEMPERATURE\nHIGH, 100\n"), *options)
+        job.expect_displacements(lambda x, y, z: (x / 1000, y / 1000, z / 1000))
+
+
+def test_a_set_still_overrides_the_lines_before_it(job):
+    bar = Bar()
+    shift = lines(f"{n}, 1, 1, 0.5" for n in bar.nodes(far))
+    job.refine(bar.deck(step=f"*BOUNDARY\n{shift}FAR, 1, 1, 0.01\n1, 1, 1, 0\n"), *UNIFORM)
+    job.expect_pull()
+
+
+def test_a_distributing_coupling_passes_its_load_on_at_second_order(job):
+    bar = Bar()
+    weights = lines(f"{n}, {weight:.9f}" for n, weight in bar.pull(1).items())
+    model = "*NODE\n500, 4, 1, 0.5\n*ELEMENT, TYPE=DCOUP3D, ELSET=HAND\n900, 500\n"
+    model += f"*DISTRIBUTING COUPLING, ELSET=HAND\n{weights}"
+    job.refine(bar.deck(model, "*CLOAD\n500, 1, 1000\n"), "--order", "2")
+    assert solve(job.output)["total"][0][0, 0] == pytest.approx(-1000)
+
+
 def test_fluxes_and_films_cover_the_same_faces(job):
     bar = Bar()
     flux = lines(f"{e}, S{side}, 6" for e, side, _ in bar.faces(far))
@@ -336,18 +364,22 @@ def test_another_order_keeps_the_kind_of_element(job):
         ("*CFILM\nFAR, 0.1, 20, 3\n", "an area"),
         ("*CSTRANGE\nFAR, 1, 3\n", "not known"),
         ("*CLOAD\nFAR, 1, <force>\n", "expected a number"),
+        ("*CLOAD\nFAR, 1, 5\n", "*TRANSFORM"),
         ("*CLOAD, INPUT=gone\n", "no file"),
         ("*BOUNDARY\n999, 1\n", "no node"),
     ],
 )
 def test_a_card_that_cannot_be_carried_is_refused(job, card, cause):
-    deck = Bar().deck() + card
+    turned = "*NSET, NSET=ONE\n36\n*TRANSFORM, NSET=ONE\n0, 1, 0, 0, 0, 1\n"
+    deck = Bar().deck(turned) + card
     job.expect_refusal(deck, card.split("\n")[0], cause)
     assert "*STEP" not in job.run(deck, *UNIFORM, "--mesh-only").stdout + job.output.read_text()
 
 
 def test_what_another_order_would_spoil_is_refused(job):
     job.expect_refusal(tied_by_equations(Bar()), "*EQUATION", "node by node", ("--order", "2"))
+    stressed = Bar().deck("*INITIAL CONDITIONS, TYPE=STRESS\n3, 1, 5, 0, 0, 0, 0, 0\n")
+    job.expect_refusal(stressed, "*INITIAL CONDITIONS", "integration points", ("--order", "2"))
     bar = Bar(2)
     deck = bar.deck(step=f"*CLOAD\n{len(bar.points)}, 1, 5\n")
     job.expect_refusal(deck, "*CLOAD", f"node {len(bar.points)}", ("--order", "1"))

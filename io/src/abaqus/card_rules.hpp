@@ -12,6 +12,8 @@ enum class Role : std::uint8_t {
   /// Nothing is known of it. It passes, unless it gives values to a set of nodes.
   unknown,
   passes,
+  /// It turns the freedoms of its nodes.
+  local_axes,
   /// A node, a range of freedoms and a value, which hold on all that the nodes cover.
   supports,
   /// A node, keys, and values to interpolate.
@@ -42,7 +44,7 @@ struct CardRule {
   std::string_view detail;
 
   [[nodiscard]] bool has_rows_in_input() const {
-    return role > Role::passes && role < Role::refused && keyword != "SUBMODEL";
+    return role >= Role::supports && role < Role::refused && keyword != "SUBMODEL";
   }
 };
 

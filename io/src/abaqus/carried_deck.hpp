@@ -59,6 +59,8 @@ struct Need {
   const Card* card;
   bool is_node;
   std::int64_t number;
+  /// The card names not this element, but some of its nodes.
+  bool is_between_nodes = false;
   bool is_in_cell = false;
 };
 
@@ -92,8 +94,8 @@ struct tetrefine::Deck {
   std::map<std::pair<std::size_t, const io::abaqus::Card*>, io::abaqus::CardPlan> plans;
   std::vector<io::abaqus::Need> needs;
   std::optional<io::abaqus::Objection> objection;
-  /// A card whose ties would miss the nodes of another order.
-  const io::abaqus::Card* needs_order = nullptr;
+  /// One that counts only if the order changes.
+  std::optional<io::abaqus::Objection> needs_order;
   /// An option of the reader that left no way to carry any card, or empty.
   std::string spoiler;
   /// Lines name things as `Instance.Name`, which only Abaqus reads.

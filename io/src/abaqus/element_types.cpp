@@ -60,25 +60,12 @@ std::optional<ElementType> find_element_type(std::string_view name) {
 }
 
 std::string_view type_of_other_order(std::string_view name) {
-  static constexpr auto pairs =
-      std::to_array<std::array<std::string_view, 2>>({{"C3D4", "C3D10"},
-                                                      {"C3D4", "C3D10M"},
-                                                      {"C3D4", "C3D10HS"},
-                                                      {"C3D4", "C3D10I"},
-                                                      {"C3D4H", "C3D10H"},
-                                                      {"C3D4H", "C3D10MH"},
-                                                      {"C3D4T", "C3D10MT"},
-                                                      {"C3D4P", "C3D10MP"},
-                                                      {"C3D4E", "C3D10E"},
-                                                      {"DC3D4", "DC3D10"},
-                                                      {"DC3D4E", "DC3D10E"},
-                                                      {"AC3D4", "AC3D10"},
-                                                      {"M3D3", "M3D6"},
-                                                      {"SFM3D3", "SFM3D6"},
-                                                      {"CPS3", "CPS6"},
-                                                      {"DS3", "DS6"},
-                                                      {"T3D2", "T3D3"},
-                                                      {"B31", "B32"}});
+  static constexpr auto pairs = std::to_array<std::array<std::string_view, 2>>(
+      {{"C3D4", "C3D10"},   {"C3D4", "C3D10M"},   {"C3D4", "C3D10HS"},   {"C3D4", "C3D10I"},
+       {"C3D4H", "C3D10H"}, {"C3D4H", "C3D10MH"}, {"C3D4T", "C3D10MT"},  {"C3D4P", "C3D10MP"},
+       {"C3D4E", "C3D10E"}, {"DC3D4", "DC3D10"},  {"DC3D4E", "DC3D10E"}, {"AC3D4", "AC3D10"},
+       {"M3D3", "M3D6"},    {"SFM3D3", "SFM3D6"}, {"CPS3", "CPS6"},      {"S3", "S6"},
+       {"S3R", "STRI65"},   {"DS3", "DS6"},       {"T3D2", "T3D3"},      {"B31", "B32"}});
   for (const auto& [first, second] : pairs) {
     if (name == first || name == second) return name == first ? second : first;
   }

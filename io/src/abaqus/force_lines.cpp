@@ -98,9 +98,14 @@ struct CarriedPiece {
       throw InvalidInput("the mesh has lost a group on which its deck has forces");
     if (forces.size() != density.size() || forces.size() != before.size())
       forces = forces_of(piece, density, resultant);
-    // Even those of 0, which may replace the forces of an earlier step.
-    for (const auto& [node, force] : forces)
-      rows.add_node(node, keys + ", " + short_real(force).text);
+    double largest = 0;
+    for (const auto& [node, force] : forces) largest = std::max(largest, std::abs(force));
+    for (const auto& [node, force] : forces) {
+      // A force of 0 may replace that of an earlier step. A weight of 0 breaks CalculiX's coupling.
+      const bool is_zero = std::abs(force) <= 1e-12 * largest;
+      if (!is_zero || !keys.empty())
+        rows.add_node(node, keys + ", " + short_real(is_zero ? 0 : force).text);
+    }
   }
 };
 
@@ -142,6 +147,11 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         forces[node] += taken.empty() ? 0 : taken.mapped();
       }
     }
+    std::set<const Card*> axes;
+    for (const auto& [node, force] : forces)
+      axes.insert(planner.local_axes.contains(node) ? planner.local_axes.at(node) : nullptr);
+    if (axes.size() > 1 && last_line.card->keyword == "CLOAD")
+      planner.deck.object(*last_line.card, "neighbours among its nodes differ in their *TRANSFORM");
     CarriedPiece carried{&planner.holdings.hold_cover(nodes_in(forces), std::move(own_cover)),
                          piece.dimension, batch.keys, resultant_of(piece, forces)};
     if (batch.set != nullptr) {
@@ -154,7 +164,7 @@ void plan_batch(Planner& planner, ForceBatch& batch) {
         density.values.push_back(value);
         carried.before[mesh.vertex_numbers[node]] = {mesh.vertices[node], forces.at(node)};
       }
-      carried.field = planner.holdings.hold_values(std::move(density));
+      carried.field = planner.holdings.hold_values(density, /*may_share=*/true);
     }
     last_line.rewrites.emplace_back(std::move(carried));
   }

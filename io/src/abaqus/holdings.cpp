@@ -36,8 +36,8 @@ void Holdings::keep_element(const Card& card, Index element, bool freezes) {
 }
 
 Set& Holdings::hold_nodes(const std::vector<Index>& nodes, bool is_solid) {
-  Set*& set = held_nodes_[nodes];
-  if (set != nullptr && set->is_solid >= is_solid) return *set;
+  Set*& set = held_nodes_[{is_solid, nodes}];
+  if (set != nullptr) return *set;
   set = &new_set(model_.node_sets);
   set->members = nodes;
   set->is_solid = finder().fills_volume(nodes, is_solid);
@@ -72,13 +72,31 @@ Set& Holdings::hold_elements(std::vector<Index> elements) {
   return *set;
 }
 
-const std::string& Holdings::hold_values(NodeValues values) {
-  const std::size_t bytes_each = sizeof(double) * (values.width + 1);
-  const auto [entry, is_new] = held_values_.try_emplace(
-      std::move(values), fmt::format("{}{}", deck_prefix, held_values_.size()));
-  if (is_new)
-    model_.allowance.spend(model_.mesh.vertices.size(), bytes_each, "its values on nodes");
-  return entry->second;
+const std::string& Holdings::hold_values(const NodeValues& values, bool may_share) {
+  std::string& name = held_values_[values];
+  if (!name.empty()) return name;
+  // The last value is a weight, so that nodes which have no values do not dilute the others'.
+  const std::size_t width = values.width + 1, count = model_.mesh.vertices.size();
+  const auto has_room = [&](std::size_t place) {
+    const auto& reals = std::get<Field::Reals>(fields_[place].values);
+    return may_share && reals.size() == count * width &&
+           std::ranges::none_of(
+               values.nodes, [&](Index node) { return reals[node * width + values.width] != 0; });
+  };
+  const auto shared = std::ranges::find_if(shared_fields_, has_room);
+  const std::size_t place = shared == shared_fields_.end() ? fields_.size() : *shared;
+  if (place == fields_.size()) {
+    model_.allowance.spend(count, width * sizeof(double), "its values on nodes");
+    fields_.push_back({fmt::format("{}{}", deck_prefix, place), static_cast<int>(width),
+                       Field::Reals(count * width), FieldKind::blended});
+    if (may_share) shared_fields_.push_back(place);
+  }
+  auto& reals = std::get<Field::Reals>(fields_[place].values);
+  for (std::size_t i = 0; i < values.nodes.size(); ++i) {
+    std::copy_n(&values.values[i * values.width], values.width, &reals[values.nodes[i] * width]);
+    reals[values.nodes[i] * width + values.width] = 1;
+  }
+  return name = fields_[place].name;
 }
 
 void Holdings::tie(const Card& card, const std::vector<Index>& nodes) {
@@ -107,7 +125,8 @@ void Holdings::note_needs_of_sets() {
               element_nodes(mesh, model_.elements[element].block, model_.elements[element].index);
           if (std::ranges::count_if(nodes, [&](Index other) { return members.contains(other); }) >
               1)
-            keep_element(*set.user, element, false);
+            deck_.needs.push_back(
+                {set.user, false, model_.element_numbers[element], /*is_between_nodes=*/true});
         }
       }
     }
@@ -122,23 +141,16 @@ void Holdings::add_to(MeshBuilder& builder) && {
   if (!tied_nodes_.empty()) {
     const Cover cover =
         finder().find(tied_nodes_, finder().fills_volume(tied_nodes_, false) ? 3 : 2);
-    if (!cover.cells.empty() || !cover.faces.empty()) deck_.needs_order = first_tie_;
+    if (!cover.cells.empty() || !cover.faces.empty() || cover.lines.size() > 1)
+      deck_.needs_order = {
+          first_tie_,
+          "it ties whole faces or edges node by node, and another order has other nodes"};
     frozen.push_back(&hold_cover(tied_nodes_, cover));
   }
   add_sets(model_, builder);
   for (const Set* set : frozen) append(deck_.frozen, set->groups);
   note_needs_of_sets();
-
-  // The last value is a weight, so that nodes which have no values do not dilute the others'.
-  for (const auto& [given, name] : held_values_) {
-    const std::size_t width = given.width + 1;
-    Field::Reals values(model_.mesh.vertices.size() * width);
-    for (std::size_t i = 0; i < given.nodes.size(); ++i)
-      *std::copy_n(&given.values[i * given.width], given.width, &values[given.nodes[i] * width]) =
-          1;
-    builder.mesh().point_fields.push_back(
-        {name, static_cast<int>(width), std::move(values), FieldKind::blended});
-  }
+  std::ranges::move(fields_, std::back_inserter(builder.mesh().point_fields));
 }
 
 void finish_plan(Model& model, MeshData& mesh) {

@@ -35,7 +35,8 @@ class Holdings {
   [[nodiscard]] Set& hold_cover(std::vector<Index> nodes, Cover cover);
   [[nodiscard]] Set& hold_faces(std::vector<ElementFace> faces);
   [[nodiscard]] Set& hold_elements(std::vector<Index> elements);
-  [[nodiscard]] const std::string& hold_values(NodeValues values);
+  /// If it may share a field with values on other nodes, those can leak in on a curved surface.
+  [[nodiscard]] const std::string& hold_values(const NodeValues& values, bool may_share = false);
 
   /// The card is refused if these are gone after the steps.
   void keep_node(const Card& card, Index node);
@@ -55,9 +56,12 @@ class Holdings {
   std::optional<CoverFinder> finder_;
   std::vector<Index> kept_nodes_, tied_nodes_, frozen_elements_;
   const Card* first_tie_ = nullptr;
-  std::map<std::vector<Index>, Set*> held_nodes_, held_covers_, held_elements_;
+  std::map<std::pair<bool, std::vector<Index>>, Set*> held_nodes_;
+  std::map<std::vector<Index>, Set*> held_covers_, held_elements_;
   std::map<std::vector<ElementFace>, Set*> held_faces_;
   std::map<NodeValues, std::string> held_values_;
+  std::vector<Field> fields_;
+  std::vector<std::size_t> shared_fields_;
 };
 
 /// Once the mesh is built. The deck takes the model's sets.

@@ -26,6 +26,9 @@ class NewMesh {
 
   [[nodiscard]] Item node(Index vertex) const;
   [[nodiscard]] Item element(ListedElement element) const;
+  [[nodiscard]] bool is_old(Index vertex) const {
+    return deck.instance_of(true, listing.node_number(vertex)) < deck.instances.size();
+  }
   /// One that has kept its number.
   [[nodiscard]] Item old_item(bool is_node, std::int64_t number) const;
   [[nodiscard]] std::vector<Item> nodes(const OutputSet& set);

@@ -95,6 +95,7 @@ void Planner::keep_named(const Card& card, const CardRule& rule) {
         if (!target) continue;
         if (rule.role == Role::integration_points && target->set == nullptr) {
           holdings.keep_element(card, target->members[0], false);
+          deck.needs_order = {&card, "another order has other integration points"};
           continue;
         }
         keep(line, *target, are_nodes);
@@ -120,6 +121,12 @@ void Planner::plan_run(std::span<const Card* const> cards) {
   const Card& first = *cards.front();
   const CardRule& rule = rule_for(first);
   if (first.keyword != "ELEMENT") keep_parameters(first);
+  if (rule.role == Role::local_axes) {
+    for (const Card* card : cards) {
+      Row name({card->place.source, card->has("NSET") ? card->parameters.at("NSET") : ""});
+      for (const Index node : read_target(name, true).members) local_axes[node] = card;
+    }
+  }
   if (first.keyword == "ENDSTEP") forces.end_step(deck);
   if (rule.role == Role::refused) deck.object(first, std::string(rule.detail));
   if (first.has("INPUT") && rule.has_rows_in_input() && !first.has_read_input)
@@ -137,7 +144,9 @@ void Planner::plan_run(std::span<const Card* const> cards) {
   if (rule.role == Role::forces) plan_forces(*this, lines, rule.detail.size() - 1);
   if (rule.role >= Role::face_loads)
     plan_element_lines(*this, lines, rule.role == Role::face_loads);
-  if (std::ranges::none_of(lines, &Line::is_replaced)) return;
+  if (std::ranges::none_of(
+          lines, [](const Line& line) { return line.is_replaced || !line.rewrites.empty(); }))
+    return;
   for (Line& line : lines) {
     CardPlan& plan = deck.plans[{instance_, line.card}];
     plan.has_new_rows = true;

@@ -76,6 +76,10 @@ class Planner {
   Deck& deck;
   Holdings holdings;
   ForceHistory forces;
+  /// By their kind, what the nodes have been given so far, and at the start.
+  std::map<std::string, NodeValues> present_values, initial_values;
+  /// The card that gives a node its axes, if any does.
+  std::map<Index, const Card*> local_axes;
 
  private:
   void plan_instance();

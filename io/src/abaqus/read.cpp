@@ -129,6 +129,7 @@ class Reader {
   }
 
   void report_what_is_left_out(const Deck& deck) {
+    for (const std::string& shift : shifts_) file_.warn("{}", shift);
     std::set<const Card*> parts;
     for (const Card& card : deck.text.cards()) {
       if (card.keyword == "PART") parts.insert(&card);
@@ -277,7 +278,7 @@ class Reader {
 
   /// Each instance has its own numbers. Where they might clash, they follow the earlier ones.
   std::int64_t find_offset(const Instance& instance, const Numbering& own, std::string_view noun,
-                           std::int64_t& highest_so_far) const {
+                           std::int64_t& highest_so_far) {
     if (own.numbers.empty()) return 0;
     const auto [lowest, highest] = std::ranges::minmax(own.numbers);
     if (lowest < 0 || highest > std::numeric_limits<std::int32_t>::max()) {
@@ -285,8 +286,9 @@ class Reader {
     }
     const std::int64_t offset = lowest > highest_so_far ? 0 : highest_so_far + (lowest == 0);
     if (offset > 0) {
-      file_.warn("added {} to the {} numbers of {}, to keep them apart", offset, noun,
-                 instance.name.empty() ? "the assembly" : excerpt(instance.name));
+      shifts_.push_back(
+          fmt::format("added {} to the {} numbers of {}, to keep them apart", offset, noun,
+                      instance.name.empty() ? "the assembly" : excerpt(instance.name)));
     }
     highest_so_far = highest + offset;
     return offset;
@@ -388,6 +390,7 @@ class Reader {
   DistinctNames left_out_;
   /// Those of them that are in the cards of the mesh.
   std::map<const Card*, std::string> lost_parts_;
+  std::vector<std::string> shifts_;
   bool has_dropped_elements_ = false;
 };
 

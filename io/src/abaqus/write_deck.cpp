@@ -86,9 +86,8 @@ class DeckWriter {
         mesh.cells.numbers.empty())
       file.fail("the cards of a deck need node numbers from 1 up; {} leaves them out",
                 the_option("mesh_only"));
-    if (deck_.needs_order != nullptr && mesh.order != deck_.order)
-      refuse(*deck_.needs_order,
-             "it ties whole faces node by node, and another order has other nodes");
+    if (deck_.needs_order && mesh.order != deck_.order)
+      refuse(*deck_.needs_order->card, deck_.needs_order->cause);
     if (deck_.needs.empty()) return;
     std::vector<std::int64_t> numbers;
     for (const Listing::Run& run : mesh_.listing.runs) {
@@ -100,6 +99,9 @@ class DeckWriter {
     for (const Need& need : deck_.needs) {
       const Index found = (need.is_node ? nodes : elements).find(need.number);
       if (found != no_index && (!need.is_in_cell || is_in_cell[found])) continue;
+      if (need.is_between_nodes)
+        refuse(*need.card,
+               "its nodes lie on shells, beams or prisms that were divided, and cannot grow there");
       refuse(*need.card, fmt::format("it needs {} {}, which is no longer in the mesh",
                                      need.is_node ? "node" : "element",
                                      mesh_.old_item(need.is_node, need.number).number));
