@@ -98,12 +98,16 @@ struct CarriedPiece {
       throw InvalidInput("the mesh has lost a group on which its deck has forces");
     if (forces.size() != density.size() || forces.size() != before.size())
       forces = forces_of(piece, density, resultant);
-    double largest = 0;
-    for (const auto& [node, force] : forces) largest = std::max(largest, std::abs(force));
-    for (const auto& [node, force] : forces) {
-      // A force of 0 may replace that of an earlier step. A weight of 0 breaks CalculiX's coupling.
+    const auto size_of = [](const auto& entry) { return std::abs(entry.second); };
+    std::vector<std::pair<Index, double>> listed(forces.begin(), forces.end());
+    const double largest = size_of(std::ranges::max(listed, {}, size_of));
+    // CalculiX divides by the first weight of a coupling, and takes none of 0.
+    const bool are_weights = keys.empty();
+    if (are_weights) std::ranges::stable_sort(listed, std::greater(), size_of);
+    for (const auto& [node, force] : listed) {
+      // A force of 0 may replace that of an earlier step.
       const bool is_zero = std::abs(force) <= 1e-12 * largest;
-      if (!is_zero || !keys.empty())
+      if (!is_zero || !are_weights)
         rows.add_node(node, keys + ", " + short_real(is_zero ? 0 : force).text);
     }
   }
