@@ -14,7 +14,8 @@ constexpr int max_threads = 4096;
 
 constexpr const char* footer = R"help(Formats, by extension in any letter case:
   meshes   .msh (Gmsh), .vtu and .vtk (VTK), .mesh and .meshb (Medit),
-           .node and .ele (TetGen), .inp (Abaqus); .pvtu for reading only
+           .node and .ele (TetGen), .inp (Abaqus), .exo (Exodus II), .cgns,
+           .xdmf, .su2; .pvtu and .frd (CalculiX) for reading only
   points   .csv, .txt, .xyz, .ply, .node, .npy, .vtp
 
 An EXPR may use x, y, z, the fields, region, quality, edge, in("GROUP") and
@@ -188,7 +189,7 @@ void add_writing_flags(CLI::App& app, Job& job) {
            "Write the mesh in the format of the extension; may repeat");
   app.add_flag("--renumber", job.renumber,
                "Order nodes and cells so that neighbours are near in memory");
-  app.add_flag("--ascii", job.writing.ascii, "Write .msh, .vtu and .vtk as text");
+  app.add_flag("--ascii", job.writing.ascii, "Write .msh, .vtu, .vtk and .xdmf as text");
   app.add_flag("--compress", job.writing.compress, "Compress .vtu files")->excludes("--ascii");
   add_choice(app, "--msh-version", job.msh_version,
              {{"2.2", io::GmshVersion::v2_2}, {"4.1", io::GmshVersion::v4_1}},

@@ -14,6 +14,7 @@
 #include "common/records/counting.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
+#include "listing/zones.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::io {
@@ -45,6 +46,9 @@ struct Format {
   /// Throws if the format needs a library that this build lacks.
   void (*require_library)(const FileContext&) = nullptr;
   Numbering numbering = Numbering::from_zero;
+  /// Each zone counts its own nodes.
+  bool has_zones = false;
+  bool drops_loose_nodes = false;
 };
 
 constexpr Format exodus_format(std::string_view extension) {
@@ -117,13 +121,16 @@ constexpr std::array formats{
            .read_mesh = read_cgns,
            .stage_mesh = stage_cgns,
            .require_library = require_cgns,
-           .numbering = Numbering::from_one},
+           .numbering = Numbering::from_one,
+           .has_zones = true},
     xdmf_format(".xdmf"),
     xdmf_format(".xmf"),
     Format{.extension = ".su2",
            .read_mesh = read_su2,
            .stage_mesh = stage_su2,
-           .numbering = Numbering::only_from_zero},
+           .numbering = Numbering::only_from_zero,
+           .has_zones = true,
+           .drops_loose_nodes = true},
     Format{.extension = ".frd", .read_mesh = read_calculix_result},
     Format{.extension = ".xyz", .read_points = read_table},
     Format{.extension = ".csv", .read_points = read_table},
@@ -195,13 +202,19 @@ bool has_sparse_cell_numbers(const MeshData& mesh) {
   });
 }
 
+std::int64_t first_number(const Format& format, const MeshData& mesh) {
+  if (format.numbering == Numbering::from_zero_or_one)
+    return !mesh.vertex_numbers.empty() && mesh.vertex_numbers.front() == 0 ? 0 : 1;
+  return format.numbering <= Numbering::only_from_zero ? 0 : 1;
+}
+
 void warn_of_lost_numbers(const FileContext& file, const Format& format, const MeshData& mesh) {
   if (format.numbering == Numbering::from_zero) return;
   const bool has_numbers = format.numbering == Numbering::own;
   if (!only_count(mesh.vertex_numbers) &&
       (!has_numbers || std::ranges::min(mesh.vertex_numbers) < 1)) {
     file.warn("the format has no node numbers{}; the nodes keep their order, counted from {}",
-              has_numbers ? " under 1" : "", NodeNumbers(file.path(), mesh).of(0));
+              has_numbers ? " under 1" : "", first_number(format, mesh));
   }
   if (!has_numbers && has_sparse_cell_numbers(mesh)) {
     file.warn("the format has no element numbers; the elements keep their order");
@@ -321,18 +334,16 @@ Paths files_of(const std::filesystem::path& path, Access access) {
 }
 
 NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh) {
-  const Numbering numbering = output_format(FileContext(path)).numbering;
+  const Format& format = output_format(FileContext(path));
+  if (format.has_zones) positions_ = positions_in_zones(mesh, format.drops_loose_nodes);
   const std::vector<std::int64_t>& given = mesh.vertex_numbers;
-  const bool starts_at_zero = !given.empty() && given.front() == 0;
-  if (numbering == Numbering::own && !given.empty() && std::ranges::min(given) >= 1)
+  if (format.numbering == Numbering::own && !given.empty() && std::ranges::min(given) >= 1)
     given_ = &given;
-  first_ = numbering == Numbering::from_zero || numbering == Numbering::only_from_zero ||
-                   (numbering == Numbering::from_zero_or_one && starts_at_zero)
-               ? 0
-               : 1;
+  first_ = first_number(format, mesh);
 }
 
 std::int64_t NodeNumbers::of(Index vertex) const {
+  if (!positions_.empty()) return positions_.at(vertex) < 0 ? -1 : first_ + positions_[vertex];
   return given_ != nullptr ? given_->at(vertex) : first_ + vertex;
 }
 

@@ -212,6 +212,7 @@ TEST_F(SolverFiles, ZonesKeepTheirOwnNodes) {
   write_mesh(folder_ / "b.su2", mesh);
   EXPECT_THAT(contents(folder_ / "b.su2"), HasSubstr("IZONE= 2\nNDIME= 3\nNELEM= 1\n10 0 1 2 3\n"));
   EXPECT_EQ(read(folder_ / "b.su2"), mesh);
+  EXPECT_EQ(NodeNumbers("b.su2", mesh).of(5), 1);
   if (!is_built(".cgns")) return;
   write_mesh(folder_ / "b.cgns", mesh);
   EXPECT_THAT(memberships_of(read(folder_ / "b.cgns")), testing::IsSupersetOf(expected));
@@ -227,6 +228,7 @@ TEST_F(SolverFiles, Su2KeepsOtherCellsAndMarkers) {
               AllOf(HasSubstr("TAG= top__left\n"), HasSubstr("NPOIN= 9\n")));
   EXPECT_THAT(warnings_, AllOf(Contains(HasSubstr("\"rock\"")), Contains(HasSubstr("\"parent\"")),
                                Contains(HasSubstr("1 node in no cell"))));
+  EXPECT_EQ(NodeNumbers("a.su2", mesh).of(mesh.vertices.size() - 1), -1);
   const MeshData back = read(folder_ / "a.su2");
   Memberships expected = memberships_of(mesh);
   std::erase_if(expected, [](const auto& entry) { return std::get<0>(entry.first) != 2; });

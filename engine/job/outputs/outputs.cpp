@@ -77,9 +77,10 @@ void warn_of_unused_encodings(const Job& job) {
   };
   if (!job.rounds && !job.bad_cells) {
     if (job.writing.compress && count_outputs(job, ".vtu") == 0) warn("compress", "is a .vtu file");
-    if (job.writing.ascii && count_outputs(job, ".meshb") == job.outputs.size()) {
-      warn("ascii", "has a text form");
-    }
+    std::size_t binary = 0;
+    for (const char* extension : {".meshb", ".cgns", ".exo", ".e", ".g", ".gen", ".ex2"})
+      binary += count_outputs(job, extension);
+    if (job.writing.ascii && binary == job.outputs.size()) warn("ascii", "has a text form");
   }
   if (job.msh_version && count_outputs(job, ".msh") == 0) warn("msh_version", "is a .msh file");
 }

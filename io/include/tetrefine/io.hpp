@@ -94,11 +94,14 @@ class NodeNumbers {
   /// The mesh must outlive this.
   NodeNumbers(const std::filesystem::path& path, const MeshData& mesh);
 
+  /// Within its zone, in a file that has several. -1 for a vertex that the file lacks.
   [[nodiscard]] std::int64_t of(Index vertex) const;
 
  private:
   /// Null unless the file keeps them.
   const std::vector<std::int64_t>* given_ = nullptr;
+  /// Empty if they are those in the mesh.
+  std::vector<std::int64_t> positions_;
   std::int64_t first_ = 0;
 };
 

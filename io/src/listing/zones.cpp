@@ -1,6 +1,7 @@
 #include "listing/zones.hpp"
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "common/mesh/mesh_edits.hpp"
@@ -54,6 +55,28 @@ MeshData zone_of(MeshData mesh, std::int32_t zone) {
 }
 
 }  // namespace
+
+std::vector<bool> flag_loose_vertices(const MeshData& mesh) {
+  std::vector<bool> is_loose(mesh.vertices.size(), true);
+  for (const int block : blocks_in(mesh, {3})) {
+    for (const Index node : elements_of(mesh, block).nodes) is_loose[node] = false;
+  }
+  return is_loose;
+}
+
+std::vector<std::int64_t> positions_in_zones(const MeshData& mesh, bool drops_loose) {
+  MeshData numbered = mesh;
+  numbered.vertex_numbers.resize(mesh.vertices.size());
+  std::iota(numbered.vertex_numbers.begin(), numbered.vertex_numbers.end(), 0);
+  if (drops_loose) remove_vertices(numbered, flag_loose_vertices(mesh));
+  std::vector<std::int64_t> positions(mesh.vertices.size(), -1);
+  for_each_zone(FileContext(""), numbered, [&](const MeshData& zone, const std::string& /*name*/) {
+    for (std::int64_t i = 0; i < std::ssize(zone.vertex_numbers); ++i) {
+      if (std::int64_t& position = positions[zone.vertex_numbers[i]]; position < 0) position = i;
+    }
+  });
+  return positions;
+}
 
 void remove_vertices(MeshData& mesh, const std::vector<bool>& is_gone) {
   const auto goes = [&](Index vertex) { return is_gone[vertex]; };

@@ -24,10 +24,7 @@ void write_elements(Sink& sink, const MeshData& mesh, std::span<const Member> me
 
 /// SU2 refuses a point that no solid has. Nothing if there is none.
 std::optional<MeshData> without_loose_parts(const FileContext& file, const MeshData& mesh) {
-  std::vector<bool> is_loose(mesh.vertices.size(), true);
-  for (const int block : blocks_in(mesh, {3})) {
-    for (const Index node : elements_of(mesh, block).nodes) is_loose[node] = false;
-  }
+  const std::vector<bool> is_loose = flag_loose_vertices(mesh);
   const auto count = static_cast<std::size_t>(std::count(is_loose.begin(), is_loose.end(), true));
   if (count == 0) return std::nullopt;
   file.warn("left out {} in no cell, so later nodes have lower numbers", counted(count, "node"));
