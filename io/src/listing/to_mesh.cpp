@@ -268,7 +268,7 @@ class ListingConverter {
     if (!finder_) finder_.emplace(mesh_, solid_faces(), allowance_);
     int dimension = 3;
     while (dimension >= 0 && names_.origin(nodes_word, dimension, set) == nullptr) --dimension;
-    if (dimension < 0) dimension = finder_->fills_volume(nodes) ? 3 : 2;
+    if (dimension < 0) dimension = finder_->fills_volume(nodes, false) ? 3 : 2;
     if (dimension == 3) {
       allowance_.spend(mesh_.vertices.size(), sizeof(double), "its sets");
       Field::Reals flags(mesh_.vertices.size(), 0);
