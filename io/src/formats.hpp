@@ -50,6 +50,9 @@ using Paths = std::vector<std::filesystem::path>;
                                                  const WriteOptions& options);
 [[nodiscard]] Paths list_xdmf_files(const FileContext& file, Access access);
 
+/// Each vertex's position in its first zone, or -1 if it is in none or is to be left out.
+[[nodiscard]] std::vector<std::int64_t> positions_in_zones(const MeshData& mesh, bool drops_loose);
+
 /// Each throws if this build lacks the format.
 void require_exodus(const FileContext& file);
 void require_cgns(const FileContext& file);

@@ -14,7 +14,6 @@
 #include "common/records/counting.hpp"
 #include "common/text/text.hpp"
 #include "formats.hpp"
-#include "listing/zones.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::io {

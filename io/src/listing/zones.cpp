@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/mesh/mesh_edits.hpp"
+#include "formats.hpp"
 
 namespace tetrefine::io {
 namespace {

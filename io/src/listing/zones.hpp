@@ -14,9 +14,6 @@ inline constexpr std::string_view zone_prefix = "zone:";
 /// For each vertex, whether no solid has it.
 [[nodiscard]] std::vector<bool> flag_loose_vertices(const MeshData& mesh);
 
-/// Each vertex's position in its first zone, or -1 if it is in none or is to be left out.
-[[nodiscard]] std::vector<std::int64_t> positions_in_zones(const MeshData& mesh, bool drops_loose);
-
 /// Removes vertices that no solid has, and the faces, lines and points on them.
 void remove_vertices(MeshData& mesh, const std::vector<bool>& is_gone);
 
