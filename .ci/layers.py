@@ -8,8 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCE_FOLDERS = ("include", "kernels", "engine", "io", "bindings", "apps")
-SEARCH_PATH = (".", "include", "io/include", "io/src", "engine/job/include")
+SOURCE_FOLDERS = ("include", "kernels", "engine", "io", "mpi", "bindings", "apps")
+SEARCH_PATH = (".", "include", "io/include", "io/src", "engine/job/include", "mpi/include")
 
 
 def included_folders(source: Path) -> set[Path]:

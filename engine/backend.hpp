@@ -9,6 +9,9 @@
 
 namespace tetrefine::detail {
 
+class PartBackend;
+struct Part;
+
 /// Every call on a back end's object is made in its context's turn.
 class TakesTurns {
  public:
@@ -106,11 +109,13 @@ class ContextBackend : public TakesTurns {
 
   virtual Matrix zeros(Scalar type, std::size_t rows, std::size_t columns) = 0;
   virtual void copy(const MatrixView& from, const MatrixSpan& to) = 0;
+  virtual std::shared_ptr<const Storage> upload(std::span<const std::byte> bytes) = 0;
   virtual KeyStatistics statistics_by_key(const MatrixView& keys, const MatrixView& values) = 0;
   virtual void start_profile() = 0;
   virtual std::vector<KernelTime> stop_profile() = 0;
 
   virtual std::unique_ptr<MeshBackend> mesh_from_data(const MeshData& data) = 0;
+  virtual std::unique_ptr<PartBackend> make_part(const MeshData& data, const Part& part) = 0;
   virtual std::unique_ptr<MeshBackend> mesh_from_arrays(const MeshArrays& arrays) = 0;
   virtual std::unique_ptr<MeshBackend> make_delaunay(const MatrixView& points,
                                                      const CloudOptions& options,
@@ -121,6 +126,7 @@ class ContextBackend : public TakesTurns {
 struct BackendEntry {
   std::optional<std::string> (*why_unavailable)();
   std::shared_ptr<ContextBackend> (*make_context)(const ContextOptions& options);
+  int (*gpu_count)() = [] { return 0; };
 };
 
 }  // namespace tetrefine::detail

@@ -373,16 +373,17 @@ std::string describe_stranded(const Report::Surface& surface) {
 }
 
 std::string describe(const Report::Shortfall& shortfall) {
-  const auto& [step, reached_max_cells, cells, centroids] = shortfall;
-  std::string text = fmt::format("{} {} the target of the {} step", counted(cells.size(), "cell"),
-                                 cells.size() == 1 ? "misses" : "miss", step);
+  const auto& [step, reached_max_cells, cells, centroids, elsewhere] = shortfall;
+  std::string text =
+      fmt::format("{} {} the target of the {} step", counted(shortfall.count(), "cell"),
+                  shortfall.count() == 1 ? "misses" : "miss", step);
   if (reached_max_cells) return text + ", because --max-cells was reached";
 
   text += ", because an edge is too short or a cell too thin to split:";
   for (std::size_t at = 0; at < centroids.size(); ++at) {
     text += fmt::format("\ncell {} at {}", cells[at], job::spelled(centroids[at]));
   }
-  return text + job::and_more(cells.size());
+  return text + job::and_more(shortfall.count());
 }
 
 }  // namespace tetrefine::app

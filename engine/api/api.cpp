@@ -56,6 +56,8 @@ std::optional<std::string> why_unavailable(Backend backend) {
   return entry_of(backend).why_unavailable();
 }
 
+int gpu_count() { return entry_of(Backend::cuda).gpu_count(); }
+
 Context::Context(const ContextOptions& options) {
   if (options.threads < 0) throw InvalidInput("the number of threads is negative");
   if (options.backend == Backend::cpu && (options.gpu || options.stream)) {

@@ -31,12 +31,23 @@ class ResidentContext final : public OnDevice<detail::ContextBackend> {
     copy_for_caller(device(), from, to);
   }
 
+  std::shared_ptr<const detail::Storage> upload(std::span<const std::byte> bytes) override {
+    Buffer<Byte> buffer(device(), bytes.size());
+    device().upload(buffer.data(), bytes.data(), bytes.size());
+    return share(device(), std::move(buffer));
+  }
+
   KeyStatistics statistics_by_key(const MatrixView& keys, const MatrixView& values) override {
     return BACKEND::statistics_by_key(device(), keys, values);
   }
 
   std::unique_ptr<detail::MeshBackend> mesh_from_data(const MeshData& data) override {
     return make_resident(upload_mesh(device(), data));
+  }
+
+  std::unique_ptr<detail::PartBackend> make_part(const MeshData& data,
+                                                 const detail::Part& part) override {
+    return make_resident(upload_mesh(device(), data, &part));
   }
 
   std::unique_ptr<detail::MeshBackend> mesh_from_arrays(const MeshArrays& arrays) override {
@@ -56,6 +67,6 @@ std::shared_ptr<detail::ContextBackend> make_context(const ContextOptions& optio
 
 }  // namespace
 
-detail::BackendEntry entry() { return {Device::why_unavailable, make_context}; }
+detail::BackendEntry entry() { return {Device::why_unavailable, make_context, Device::gpu_count}; }
 
 }  // namespace tetrefine::BACKEND

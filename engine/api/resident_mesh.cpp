@@ -20,6 +20,7 @@
 #include "engine/steps/welding.hpp"
 #include "kernels/constraints/freezing.hpp"
 #include "kernels/measure/marking.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/metric/error_metric.hpp"
 #include "kernels/operations/curve/corner_work.hpp"
 #include "kernels/query/cell_statistics.hpp"
@@ -53,7 +54,7 @@ void bring_up_to_date(Device& device, const Renumbering& renumbering, AdaptResul
   result.metrics = publish(device, std::move(metrics), old.columns);
 }
 
-class ResidentMesh final : public OnDevice<detail::MeshBackend> {
+class ResidentMesh final : public OnDevice<detail::PartBackend> {
  public:
   explicit ResidentMesh(WholeMesh whole)
       : OnDevice(whole.mesh.device),
@@ -211,7 +212,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
                                    sequence(device(), mesh.cells.size()));
     const BorrowedTarget borrowed(mesh, target);
     Measure measure(mesh, borrowed.request());
-    const std::unique_ptr<Goal> goal = size_goal(mesh, measure, mesh.cells.size());
+    const std::unique_ptr<Goal> goal = size_goal(mesh, measure, cells_in_all_parts(mesh));
     return publish(device(), Bisection(mesh, claims_, *goal, mesh.cells.size()).unmet_cells());
   }
   void check_expression(const std::string& text) override {
@@ -254,6 +255,27 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
   void start_history() override { BACKEND::start_history(changeable()); }
   History history() override { return download_history(readable()); }
+
+  detail::Assessment assess(const AdaptTarget& target) override {
+    return run_step({}, Work::keeps, [&] { return BACKEND::assess(mesh_, target); });
+  }
+  std::vector<detail::CellRank> rank_cells(const detail::ExpressionOrValues& values,
+                                           bool are_summed) override {
+    const Ranking ranking = with_cell_values(
+        values, [&](const CellValues& given) { return ranking_of(readable(), given, are_summed); });
+    std::vector<detail::CellRank> ranks;
+    const std::vector<Point> centroids = ranking.centroids.to_host();
+    for (const double value : ranking.values.to_host())
+      ranks.push_back({value, centroids[ranks.size()]});
+    return ranks;
+  }
+  void recover_surface(const CurveOptions& options) override {
+    take_surfaces(changeable(), options);
+  }
+  StepResult land(const StepOptions& options) override {
+    return run_step(options, Work::splits, [&] { return land_all(mesh_, claims_, options); });
+  }
+  detail::HostLining lining() override { return download_lining(readable()); }
 
  private:
   using Work = Stepper::Work;
@@ -313,16 +335,20 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
             }};
   }
 
+  template <class Use>
+  std::invoke_result_t<Use, CellValues> with_cell_values(const detail::ExpressionOrValues& values,
+                                                         Use use) {
+    if (const auto* text = std::get_if<std::string>(&values)) return use(*text);
+    const MatrixView column = detail::as_column(std::get<MatrixView>(values),
+                                                readable().cells.size(), "cells", "the values");
+    return use(Borrowed<double>(device(), column, "the values").view());
+  }
+
   template <class Mark>
   Array<Byte> mark(Mark choose, const detail::ExpressionOrValues& values, double fraction) {
-    DeviceMesh& mesh = readable();
-    if (const auto* text = std::get_if<std::string>(&values)) {
-      return publish(device(), choose(mesh, *text, fraction));
-    }
-    const MatrixView column =
-        detail::as_column(std::get<MatrixView>(values), mesh.cells.size(), "cells", "the values");
-    return publish(device(),
-                   choose(mesh, Borrowed<double>(device(), column, "the values").view(), fraction));
+    return with_cell_values(values, [&](const CellValues& given) {
+      return publish(device(), choose(readable(), given, fraction));
+    });
   }
 
   DeviceMesh mesh_;
@@ -337,7 +363,7 @@ class ResidentMesh final : public OnDevice<detail::MeshBackend> {
 
 }  // namespace
 
-std::unique_ptr<detail::MeshBackend> make_resident(WholeMesh mesh) {
+std::unique_ptr<detail::PartBackend> make_resident(WholeMesh mesh) {
   return std::make_unique<ResidentMesh>(std::move(mesh));
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "engine/backend.hpp"
 #include "engine/exchange/exchange.hpp"
 
 namespace tetrefine::BACKEND {
 
-[[nodiscard]] std::unique_ptr<detail::MeshBackend> make_resident(WholeMesh mesh);
+[[nodiscard]] std::unique_ptr<detail::PartBackend> make_resident(WholeMesh mesh);
 
 }  // namespace tetrefine::BACKEND

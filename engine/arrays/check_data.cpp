@@ -73,12 +73,12 @@ void check_fields(const std::vector<Field>& fields, std::size_t count) {
   }
 }
 
-void check_lengths_and_tags(const MeshData& data) {
+void check_lengths_and_tags(const MeshData& data, bool may_be_empty) {
   if (data.order != 1 && data.order != 2) throw InvalidInput("the order must be 1 or 2");
   if (!(data.coordinate_epsilon >= 0 && data.coordinate_epsilon < 1)) {
     throw InvalidInput("the coordinates' rounding must be from 0 up to 1");
   }
-  if (data.cells.nodes.empty()) throw InvalidInput("the mesh has no tetrahedra");
+  if (data.cells.nodes.empty() && !may_be_empty) throw InvalidInput("the mesh has no tetrahedra");
   if (!data.vertex_numbers.empty()) {
     check_length("vertex numbers", data.vertex_numbers.size(), data.vertices.size());
   }

@@ -10,7 +10,7 @@ namespace tetrefine::detail {
 void check_count(std::size_t count, const std::string& items);
 
 /// Throws `InvalidInput` unless the arrays agree in length and each tag is in the table.
-void check_lengths_and_tags(const MeshData& data);
+void check_lengths_and_tags(const MeshData& data, bool may_be_empty = false);
 
 void check_fields(const std::vector<Field>& fields, std::size_t count);
 

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engine/part.hpp"
 #include "kernels/mesh/device_mesh.hpp"
 #include "tetrefine/mesh_arrays.hpp"
 #include "tetrefine/statistics.hpp"
@@ -17,8 +18,11 @@ struct WholeMesh {
 };
 
 /// These copy, orient, link and validate the mesh.
-[[nodiscard]] WholeMesh upload_mesh(Device& device, const MeshData& data);
+[[nodiscard]] WholeMesh upload_mesh(Device& device, const MeshData& data,
+                                    const detail::Part* part = nullptr);
 [[nodiscard]] WholeMesh mesh_from_arrays(Device& device, const MeshArrays& arrays);
+
+void make_part(DeviceMesh& mesh, const detail::Part& part);
 
 /// For these the mesh must be settled.
 [[nodiscard]] MeshData download_mesh(DeviceMesh& mesh, const MeshData& host_part);
@@ -27,5 +31,6 @@ struct WholeMesh {
 void download_vertices(const DeviceMesh& mesh, size_t first, std::span<Point> vertices);
 void download_cell_nodes(const DeviceMesh& mesh, size_t first, std::span<Index> nodes);
 [[nodiscard]] History download_history(const DeviceMesh& mesh);
+[[nodiscard]] detail::HostLining download_lining(DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

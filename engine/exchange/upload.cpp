@@ -206,12 +206,13 @@ Tag tag_of_region(std::int64_t region) {
 
 }  // namespace
 
-WholeMesh upload_mesh(Device& device, const MeshData& data) {
+WholeMesh upload_mesh(Device& device, const MeshData& data, const detail::Part* part) {
   const Device::Phase phase(device, "build");
   const auto elements = [&](int dimension) { return elements_of_data(device, data, dimension); };
   DeviceMesh mesh = put_together(device, {device, data.vertices},
                                  {device, data.vertices.size(), data.point_fields},
                                  {elements(0), elements(1), elements(2), elements(3)}, data);
+  if (part != nullptr) make_part(mesh, *part);
   check_and_link(mesh, data);
   count_doubled_faces(mesh);
   for (OtherCells block : data.others) {

@@ -11,15 +11,6 @@
 namespace tetrefine::job {
 namespace {
 
-/// From now on, the callbacks can be called. A job that starts again repeats no warning.
-void connect_callbacks(Job& job, std::set<std::string>& told) {
-  if (!job.on_progress) job.on_progress = [](const std::string&) {};
-  job.on_warning = [&told, warn = job.on_warning](const Message& message) {
-    if (warn && told.insert(message).second) warn(message);
-  };
-  job.reading.on_warning = job.point_reading.on_warning = job.on_warning;
-}
-
 /// The engine's part of a job. A try that throws leaves nothing behind.
 struct EngineRun {
   const Job& job;
@@ -60,7 +51,8 @@ struct EngineRun {
     }
     if (job.diagnostics || series != nullptr) mesh.start_history();
     if (series != nullptr) series->add(mesh);
-    run_steps({job, inputs, mesh, report, series, product.diagnostics});
+    Team alone;
+    run_steps({job, inputs, mesh, report, series, product.diagnostics, alone});
     gather_result(job, mesh, product);
 
     report.peak_bytes = context.memory_use().peak;
@@ -73,14 +65,22 @@ struct EngineRun {
 
 }  // namespace
 
-Report run_on(const Backends& backends, Job job) {
-  const Stopwatch stopwatch;
-  std::set<std::string> warnings;
-  connect_callbacks(job, warnings);
+void prepare(Job& job, std::set<std::string>& told) {
+  if (!job.on_progress) job.on_progress = [](const std::string&) {};
+  job.on_warning = [&told, warn = job.on_warning](const Message& message) {
+    if (warn && told.insert(message).second) warn(message);
+  };
+  job.reading.on_warning = job.point_reading.on_warning = job.on_warning;
   // No other format has a place for the cards, which would only hold the steps back.
   if (count_outputs(job, ".inp") == 0) job.reading.mesh_only = true;
   check_combination(job);
   check_outputs(job);
+}
+
+Report run_on(const Backends& backends, Job job) {
+  const Stopwatch stopwatch;
+  std::set<std::string> warnings;
+  prepare(job, warnings);
   const GpuProbe probe(job, backends);
   warn_of_unused_encodings(job);
   const double seconds_to_check = stopwatch.seconds();

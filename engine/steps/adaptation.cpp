@@ -61,6 +61,16 @@ Buffer<Index> vertices_left(DeviceMesh& mesh) {
                 [=] DEVICE(Index i) { return fates.empty() || fates[i] != fate::removed; });
 }
 
+void describe_fit(DeviceMesh& mesh, Metric& metric, bool records_metric, AdaptResult& result) {
+  Device& device = mesh.device;
+  metric.forget_field();
+  result.fit = measure_fit(mesh, metric.view());
+  if (!records_metric) return;
+  result.metrics =
+      publish(device, gather(device, metric.tensors().view(), vertices_left(mesh).view()));
+  result.qualities = publish(device, qualities_in(device, metric.view()));
+}
+
 }  // namespace
 
 AdaptResult adapt(DeviceMesh& mesh, Claims& claims, const AdaptTarget& target,
@@ -78,17 +88,24 @@ AdaptResult adapt(DeviceMesh& mesh, Claims& claims, const AdaptTarget& target,
         {options.max_cells.value_or(~size_t{0}), target.size.max_volume, target.bounds.gradation});
     result.sweeps = sweeps.count;
     result.reached_max_cells = sweeps.reached_max_cells;
-    metric.forget_field();
-    result.fit = measure_fit(mesh, metric.view());
-    if (options.record_metric) {
-      result.metrics =
-          publish(device, gather(device, metric.tensors().view(), vertices_left(mesh).view()));
-      result.qualities = publish(device, qualities_in(device, metric.view()));
-    }
+    describe_fit(mesh, metric, options.record_metric, result);
   }
   // Remapping takes the most memory of all, and the next step makes these again.
   claims = {};
   static_cast<StepResult&>(result) = step.finish();
+  return result;
+}
+
+detail::Assessment assess(DeviceMesh& mesh, const AdaptTarget& target) {
+  const BorrowedTarget borrowed(mesh, target.size);
+  Metric metric(mesh, request_of(mesh, target, borrowed.request()));
+  if (target.bounds.gradation) {
+    metric.grade(*target.bounds.gradation);
+    metric.refresh();
+  }
+  detail::Assessment result;
+  describe_fit(mesh, metric, /*records_metric=*/true, result);
+  result.cell_counts = publish(mesh.device, cells_asked_for(mesh.device, metric.view()));
   return result;
 }
 

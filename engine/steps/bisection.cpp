@@ -1,5 +1,6 @@
 #include "engine/steps/bisection.hpp"
 
+#include "kernels/mesh/part.hpp"
 #include "kernels/operations/curve/landing.hpp"
 #include "kernels/operations/refine/budget.hpp"
 #include "kernels/operations/refine/midpoints.hpp"
@@ -17,6 +18,7 @@ Bisection::Bisection(DeviceMesh& mesh, Claims& claims, Goal& goal, size_t max_ce
       edges_(mesh.device, 0),
       needs_(mesh.device, 0),
       any_stuck_(zeros<Index>(mesh.device, 1)) {
+  if (mesh.is_in_step()) seam_.emplace(mesh);
   request(CellSet::all(mesh.cells.size()));
 }
 
@@ -35,24 +37,29 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
   const MeshView mesh = mesh_.view();
   const MeasureView measure = goal_.measure(mesh);
   splits_ = {};
-  if (has_stranded_ && waits_for_stranded) return std::nullopt;
+  if ((has_stranded_ && waits_for_stranded) || (seam_ && reached_max_cells_)) return std::nullopt;
   Budget* const budget = goal_.budget();
+  if (budget != nullptr) budget->revise(state());
   TerminalEdges found;
   do {
     found = find_terminal_edges(device, mesh, measure, state(), any_stuck_.span());
+    found.waiting = over_all_parts(mesh_, found.waiting);
     is_done_ = found.waiting == 0 && (budget == nullptr || !budget->release(state()));
     if (is_done_) return std::nullopt;
-  } while (found.splits.empty());
+  } while (found.splits.empty() && !seam_);
 
   splits_ = std::move(found.splits);
+  if (seam_) seam_->add_echoes(splits_, measure, state());
   Buckets buckets = build_buckets(device, mesh, splits_.view());
   // Each cell of a bucket gets one more child.
-  const size_t spare = max_cells_ - std::min(max_cells_, mesh.cells.size());
-  if (buckets.cells.size() > spare) {
+  const size_t spare = max_cells_ - std::min(max_cells_, cells_in_all_parts(mesh_));
+  if (const size_t growth = over_all_parts(mesh_, buckets.cells.size()); growth > spare) {
     reached_max_cells_ = true;
-    splits_ = longest_that_fit(device, mesh, measure, splits_.view(), spare);
+    const double share = static_cast<double>(buckets.cells.size()) / static_cast<double>(growth);
+    splits_ = longest_that_fit(device, mesh, measure, splits_.view(),
+                               static_cast<size_t>(share * static_cast<double>(spare)));
     buckets = build_buckets(device, mesh, splits_.view());
-    if (buckets.cells.empty()) return std::nullopt;
+    if (buckets.cells.empty() && !seam_) return std::nullopt;
   }
   if (!mesh_.has_twins()) return Proposal{std::move(buckets), found.waiting};
   Buffer<Index> starts = echo_terminal_edges(mesh_, measure, state(), splits_);
@@ -65,10 +72,19 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
 }
 
 void Bisection::rewrite(BucketsView buckets, Span<const Index> winners) {
-  Midpoints midpoints = make_midpoints(mesh_, supports_of(mesh_.device, splits_.view(), winners));
+  Buffer<Index> confirmed;
+  if (seam_) {
+    confirmed = seam_->confirm(splits_.view(), winners, state(), any_stuck_.span());
+    winners = confirmed.view();
+  }
+  Buffer<Simplex> edges = supports_of(mesh_.device, splits_.view(), winners);
+  const std::vector<Index> shared = share_midpoints(mesh_, edges.view());
+  if (winners.empty()) return;
+  Midpoints midpoints = make_midpoints(mesh_, std::move(edges));
   const Fracture done =
       fracture(mesh_, claims_, {splits_.view(), buckets, winners, midpoints.vertices.view()},
                std::move(midpoints.edit));
+  flag_shared(mesh_, shared);
   const CellSet children{done.parents.view(), done.old_cell_count, mesh_.cells.size()};
   has_stranded_ = land(mesh_, {children}) > 0;
   request(goal_.affected_by(children));

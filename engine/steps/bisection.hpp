@@ -2,6 +2,7 @@
 
 #include "engine/steps/step.hpp"
 #include "kernels/operations/refine/goal.hpp"
+#include "kernels/operations/refine/seam.hpp"
 #include "kernels/rewrite/split.hpp"
 
 namespace tetrefine::BACKEND {
@@ -36,6 +37,8 @@ class Bisection final : public Operation {
   Buffer<Byte> needs_;
   Buffer<Index> any_stuck_;
   Buffer<Split> splits_;
+  /// In a part that runs in step with others.
+  std::optional<Seam> seam_;
   bool reached_max_cells_ = false;
   bool is_done_ = false;
   bool has_stranded_ = false;

@@ -105,13 +105,21 @@ bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task) {
   return has_changed;
 }
 
-StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options) {
+void take_surfaces(DeviceMesh& mesh, const CurveOptions& options) {
   check(options);
   SurfaceRequest request{options, request_of(mesh).cuts};
   request.asks_for_any() ? recover_surface(mesh, std::move(request)) : forget_surface(mesh);
-  Step step(mesh, claims, options.step);
+}
+
+StepResult land_all(DeviceMesh& mesh, Claims& claims, const StepOptions& options) {
+  Step step(mesh, claims, options);
   land_fully(step, mesh);
   return step.finish();
+}
+
+StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options) {
+  take_surfaces(mesh, options);
+  return land_all(mesh, claims, options.step);
 }
 
 StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOptions& options) {

@@ -26,4 +26,8 @@ bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task = {});
                                    const RefineOptions& options);
 [[nodiscard]] SurfaceFit surface_fit(DeviceMesh& mesh);
 
+/// The two halves of `curve`.
+void take_surfaces(DeviceMesh& mesh, const CurveOptions& options);
+[[nodiscard]] StepResult land_all(DeviceMesh& mesh, Claims& claims, const StepOptions& options);
+
 }  // namespace tetrefine::BACKEND

@@ -7,6 +7,7 @@
 #include "engine/steps/bisection.hpp"
 #include "engine/steps/curving.hpp"
 #include "kernels/constraints/freezing.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/operations/refine/divide_others.hpp"
 #include "kernels/operations/refine/uniform.hpp"
 #include "kernels/parallel/algorithms.hpp"
@@ -110,7 +111,7 @@ RefineResult refine_uniformly(DeviceMesh& mesh, Claims& claims, int levels,
       break;
     }
     find_frozen(mesh, /*is_dividing=*/true);
-    const bool has_split_all = 8 * parents <= budget && split_all_cells(mesh);
+    const bool has_split_all = 8 * cells_in_all_parts(mesh) <= budget && split_all_cells(mesh);
     find_frozen(mesh);
     if (has_split_all) {
       land(mesh);

@@ -24,8 +24,8 @@ size_t Step::run(Operation& operation) {
                  claims_.renew(device, mesh_.cells.size(), mesh_.cells.capacity()),
                  options_.nomination, round);
     if (families) winners = families->members_of(device, winners.view());
-    // Only if every candidate withdrew, which is progress too.
-    if (winners.empty()) continue;
+    // Only if every candidate withdrew, which is progress too. Parts in step skip no round.
+    if (winners.empty() && !mesh_.is_in_step()) continue;
 
     const Device::Phase rewriting(device, "rewrite");
     operation.rewrite(buckets, winners.view());

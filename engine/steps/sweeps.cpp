@@ -24,6 +24,8 @@ class Sweeper : Workpiece {
       : Workpiece(workpiece), max_cells_(max_cells), work_(mesh, constraints) {
     constraints.flag_vertices();
     constraints.flag_wedges();
+    if (mesh.peers && mesh.peers->pass.awake)
+      work_.wake_only(Buffer(mesh.device, *mesh.peers->pass.awake).view());
   }
 
   [[nodiscard]] Sweeps tally() const { return {sweeps_, is_limited_ || was_held_back_}; }
@@ -100,14 +102,17 @@ class Sweeper : Workpiece {
 
     const CellForecast forecast = forecast_cells(mesh.device, metric.view());
     forecast_ = forecast.likely;
-    const double stretch = std::max(1.0, field.stretch * cube_root(forecast_ / allowed_));
+    const double stretch =
+        std::max(least_stretch_, field.stretch * cube_root(forecast_ / allowed_));
     if (std::abs(stretch / field.stretch - 1) > 0.01 && stretch < infinity) {
       field.stretch = stretch;
       is_limited_ = stretch > 1;
       work_.wake(metric.refresh().view());
       return true;
     }
-    mesh.check_fits(forecast.least / 6, forecast.least);
+    // A part is spread over the others as it grows.
+    const double least = forecast.least / (mesh.peers ? mesh.peers->count : 1);
+    mesh.check_fits(least / 6, least);
     return is_revised;
   }
 
@@ -155,6 +160,7 @@ class Sweeper : Workpiece {
   /// The cells that the metric asks for, and the most that it may.
   double forecast_ = 0;
   double allowed_ = margin * static_cast<double>(std::max<size_t>(max_cells_, 1));
+  double least_stretch_ = metric.field().stretch;
   int retries_ = 0;
   /// Whether the limit has stretched the metric, and whether it stopped the last splits.
   bool is_limited_ = false;

@@ -15,7 +15,8 @@ namespace tetrefine {
 
 namespace detail {
 class ContextBackend;
-}
+struct Access;
+}  // namespace detail
 
 enum class Backend { cpu, cuda };
 
@@ -27,6 +28,9 @@ using Stream = CUstream_st*;
 
 /// Why the back end cannot run here, or nothing if it can. Asking about CUDA starts its driver.
 [[nodiscard]] std::optional<std::string> why_unavailable(Backend backend);
+
+/// How many GPUs the process can see.
+[[nodiscard]] int gpu_count();
 
 /// The caller's source of the back end's memory. It is called from the threads that call the
 /// engine or destroy its objects.
@@ -123,6 +127,7 @@ class Context {
 
  private:
   friend class Mesh;
+  friend detail::Access;
 
   std::shared_ptr<detail::ContextBackend> backend_;
 };

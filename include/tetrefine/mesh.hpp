@@ -271,6 +271,7 @@ class Mesh {
   [[nodiscard]] History history() const;
 
  private:
+  friend detail::Access;
   Mesh(const Context& context, std::unique_ptr<detail::MeshBackend> backend);
 
   Context context_;

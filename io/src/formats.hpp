@@ -59,6 +59,8 @@ void require_cgns(const FileContext& file);
 void require_xdmf(const FileContext& file);
 
 [[nodiscard]] MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options);
+[[nodiscard]] std::vector<OutputFile> stage_vtk_piece(const FileContext& file, const MeshData& mesh,
+                                                      const WriteOptions& options);
 [[nodiscard]] Paths list_vtk_pieces(const FileContext& file, Access access);
 [[nodiscard]] PointCloud read_vtk_points(const FileContext& file, const PointOptions& options);
 [[nodiscard]] MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options);

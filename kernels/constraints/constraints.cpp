@@ -4,6 +4,7 @@
 #include "kernels/device/words.hpp"
 #include "kernels/fields/extensive.hpp"
 #include "kernels/fields/materials.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/query/strays.hpp"
 #include "tetrefine/errors.hpp"
 
@@ -179,11 +180,14 @@ void flag_pins(DeviceMesh& mesh, const ConstraintsView& constraints, const Pins&
   const Span<const Index> fates =
       pins.inserted ? mesh.vertex_attributes[Label::fate].view() : Span<const Index>();
   const bool pins_surfaces = pins.surfaces;
+  const SharedView shared = shared_vertices(mesh);
   for_each(mesh.device, "flag vertices", flags.size(), [=] DEVICE(Index vertex) {
     if (pins_surfaces && constraints.is_on_surface(vertex)) flags[vertex] |= pinned_fast;
     // The edges at it are looked at more closely if it counts as on a surface.
     if (constraints.mesh.frozen.has(vertex))
       flags[vertex] |= vertex_flag::fixed | vertex_flag::on_surface;
+    // Two parts could each make an edge between the same two.
+    if (shared.has(vertex)) flags[vertex] |= held_fast | vertex_flag::shared;
     if (!fates.empty() && fates[vertex] != 0) flags[vertex] |= vertex_flag::fixed;
   });
 }

@@ -16,6 +16,8 @@ inline constexpr Index on_surface = 1;
 inline constexpr Index fixed = 2;
 /// No surface edge between two such vertices is made or taken away.
 inline constexpr Index stiff = 4;
+/// See `Label::shared`.
+inline constexpr Index shared = 8;
 /// It is fixed and stiff by the caller's wish, which lasts.
 inline constexpr Index pinned = 16;
 /// Ridges meet or bend at it.
@@ -59,6 +61,9 @@ struct ConstraintsView {
   [[nodiscard]] DEVICE bool may_go(Index vertex) const { return !has(vertex, vertex_flag::fixed); }
   [[nodiscard]] DEVICE bool is_corner(Index vertex) const {
     return has(vertex, vertex_flag::corner);
+  }
+  [[nodiscard]] DEVICE bool is_shared(Index vertex) const {
+    return has(vertex, vertex_flag::shared);
   }
   [[nodiscard]] DEVICE bool is_at_wedge(Index vertex) const {
     return has(vertex, vertex_flag::at_wedge);

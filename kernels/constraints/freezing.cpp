@@ -3,6 +3,7 @@
 #include <set>
 
 #include "kernels/measure/groups.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/twins/twins.hpp"
 #include "tetrefine/errors.hpp"
 
@@ -130,6 +131,18 @@ Buffer<Simplex> list_faces_at_images(DeviceMesh& mesh) {
                            [=] DEVICE(Index i) { return view.vertices_of(faces[i]); });
 }
 
+/// Whatever the shared vertices span on the boundary, which includes all that is shared.
+void freeze_cuts(DeviceMesh& mesh, Freezer& freezer) {
+  const MeshView view = mesh.view();
+  const SharedView shared = shared_vertices(mesh);
+  const Buffer<HalfFace> boundary = list_boundary(mesh.device, view);
+  const Span<const HalfFace> faces = boundary.view();
+  freezer.add(faces.size(), 3, 3, [=] DEVICE(Index i, int k) -> Index {
+    const Index vertex = view.vertices_of(faces[i])[k];
+    return shared.has(vertex) ? vertex : no_index;
+  });
+}
+
 bool has_other_cells(const DeviceMesh& mesh, const std::string& group) {
   for (const CarriedCells& carried : mesh.others) {
     const std::vector<Index>& tags = carried.block->elements.tags;
@@ -149,6 +162,7 @@ bool has_other_cells(const DeviceMesh& mesh, const std::string& group) {
 void find_frozen(DeviceMesh& mesh, bool is_dividing, const Buffer<Simplex>& also) {
   Freezer freezer(mesh);
   freezer.add(also);
+  if (mesh.peers && !mesh.is_in_step()) freeze_cuts(mesh, freezer);
   for (const std::string& group : mesh.frozen_groups) freezer.add(simplices_to_freeze(mesh, group));
   for (int dimension = 1; dimension <= 3; ++dimension) freezer.add(list_required(mesh, dimension));
   for (const CarriedCells& carried : mesh.others) {

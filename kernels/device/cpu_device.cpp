@@ -41,6 +41,7 @@ Device::Device(const ContextOptions& options)
 Device::~Device() = default;
 
 std::optional<std::string> Device::why_unavailable() { return std::nullopt; }
+int Device::gpu_count() { return 0; }
 
 std::string Device::description() const {
   const int threads = native_->arena.max_concurrency();

@@ -125,6 +125,11 @@ void Device::check(cudaError_t status, const char* action) {
 
 std::optional<std::string> Device::why_unavailable() { return obstacle_of_current_gpu(); }
 
+int Device::gpu_count() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 Device::Device(const ContextOptions& options)
     : native_(std::make_unique<Native>()),
       allocator_(options.allocator),

@@ -59,6 +59,7 @@ class Device : public std::enable_shared_from_this<Device> {
   ~Device();
 
   [[nodiscard]] static std::optional<std::string> why_unavailable();
+  [[nodiscard]] static int gpu_count();
   [[nodiscard]] std::string description() const;
   [[nodiscard]] int gpu() const;
   [[nodiscard]] Stream stream() const;

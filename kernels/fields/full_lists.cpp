@@ -164,7 +164,7 @@ void ListExchange::apply(DeviceMesh& mesh) {
 }
 
 std::optional<ListExchange> thin_full_lists(DeviceMesh& mesh) {
-  if (mesh.revision > 0) return std::nullopt;
+  if (mesh.revision > 0 || mesh.peers) return std::nullopt;
   ListExchange exchange{{thinned(mesh, mesh.tagged_points, 0), thinned(mesh, mesh.lines, 1),
                          thinned(mesh, mesh.triangles, 2)}};
   if (!exchange.lists[0] && !exchange.lists[1] && !exchange.lists[2]) return std::nullopt;

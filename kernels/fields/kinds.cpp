@@ -165,7 +165,8 @@ bool is_named_as_ids(const std::string& name) {
 }
 
 void settle_kind(DeviceMesh& mesh, DeviceField& field, int dimension) {
-  field.is_inferred = field.kind == FieldKind::inferred || field.kind == FieldKind::varying;
+  field.is_inferred =
+      field.kind == FieldKind::inferred || (field.kind == FieldKind::varying && !mesh.peers);
   if (field.is_inferred) field.kind = infer_kind(mesh, field, dimension);
   give_type_of_kind(mesh.device, field, dimension);
   if (field.kind != FieldKind::ids) return;

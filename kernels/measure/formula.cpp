@@ -87,6 +87,34 @@ void measure_distances(DeviceMesh& mesh, Rows rows, const SimplexTreeView& group
   });
 }
 
+/// With the members that other parts have, as they were when all last ran in step.
+SimplexTree tree_of_group(DeviceMesh& mesh, const std::string& group, Buffer<Simplex> members) {
+  Device& device = mesh.device;
+  const Span<const Point> points = mesh.points.view();
+  if (!mesh.peers) return {device, points, std::move(members)};
+  std::vector<detail::Shape>& shapes = mesh.peers->shapes[group];
+  if (mesh.is_in_step()) {
+    const Span<const Simplex> own = members.view();
+    const auto shape_of = [=] DEVICE(Index i) -> detail::Shape {
+      const auto at = [&](int k) {
+        return points[own[i][std::min(k, vertex_count_of(own[i]) - 1)]];
+      };
+      return {at(0), at(1), at(2), at(3)};
+    };
+    shapes = detail::of_all_parts(
+        *mesh.peers, tabulate<detail::Shape>(device, "distances", own.size(), shape_of).to_host());
+  }
+  std::vector<Point> corners;
+  std::vector<Simplex> simplices(shapes.size(), lone_vertex(no_index));
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    for (size_t k = 0; k < 4 && (k == 0 || shapes[i][k] != corners.back()); ++k) {
+      simplices[i].values[k] = static_cast<Index>(corners.size());
+      corners.push_back(shapes[i][k]);
+    }
+  }
+  return {device, Buffer(device, corners).view(), {device, simplices}};
+}
+
 }  // namespace
 
 Formula::Formula(DeviceMesh& mesh, const std::string& text, Domain domain)
@@ -139,7 +167,7 @@ Formula::Term Formula::group_term(expression::GroupFunction function, const std:
     const Selection members = select_group(mesh_, group, SharedNumber::is_refused);
     return {.rows = domain_ == Domain::cells ? Rows::cells : Rows::vertices,
             .column = {"", 1, Buffer<double>(device, 0)},
-            .tree = SimplexTree(device, mesh_.points.view(), selected_simplices(mesh_, members))};
+            .tree = tree_of_group(mesh_, group, selected_simplices(mesh_, members))};
   }
   Selection members = select_group(mesh_, group, SharedNumber::means_cells);
   if (members[3].empty())

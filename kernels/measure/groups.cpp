@@ -85,15 +85,21 @@ std::vector<UsedGroup> groups_called(const std::string& wanted, const std::vecto
 }  // namespace
 
 GroupLabels groups_in_use(DeviceMesh& mesh, int dimension) {
+  GroupLabels groups;
+  if (mesh.peers) {
+    for (const std::int32_t number : mesh.peers->groups.at(dimension)) groups[number] = {};
+  }
   const TaggedElements elements = tagged_elements(mesh, dimension);
-  if (elements.labels.empty()) return dimension == 3 ? GroupLabels{{0, {0}}} : GroupLabels{};
+  if (elements.labels.empty()) {
+    if (dimension == 3 && !elements.cells.empty()) groups[0] = {0};
+    return groups;
+  }
   Buffer<Byte> found = zeros<Byte>(mesh.device, mesh.tag_list.label_count(dimension));
   const Span<Byte> flags = found.span();
   for_each(mesh.device, "find groups", elements.size(), [=] DEVICE(Index i) {
     if (atomic_load(flags[elements.labels[i]]) == 0) atomic_store(flags[elements.labels[i]], 1);
   });
   const std::vector<Byte> is_used = found.to_host();
-  GroupLabels groups;
   for (Index label = 0; label < is_used.size(); ++label) {
     if (is_used[label] == 0) continue;
     const Tag& tag = mesh.tag_list.of(dimension, label);

@@ -4,14 +4,12 @@
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/ordering.hpp"
 #include "kernels/measure/formula.hpp"
+#include "kernels/measure/fraction.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
-
-/// Forgives the rounding of a fraction, so that 0.3 of 10 equal cells is 3.
-constexpr double fraction_slack = 1 - 0x1p-44;
 
 DEVICE Site site_of(const MeshView& mesh, Index cell) {
   const Tetrahedron tet = in_coordinate_order(mesh.tetrahedron(cell));
@@ -40,9 +38,10 @@ Buffer<double> evaluate_on_cells(DeviceMesh& mesh, const std::string& text) {
   });
 }
 
-/// All must lie between `least` and `most`.
-Buffer<double> cell_values(DeviceMesh& mesh, const CellValues& given, double least, double most,
-                           const char* demand) {
+Buffer<double> cell_values(DeviceMesh& mesh, const CellValues& given, bool are_summed = false) {
+  const double least = are_summed ? 0 : -infinity;
+  const double most = are_summed ? std::numeric_limits<double>::max() : infinity;
+  const char* demand = are_summed ? "finite and not negative" : "a number";
   Device& device = mesh.device;
   const MeshView view = mesh.view();
   const auto* text = std::get_if<std::string>(&given);
@@ -126,15 +125,10 @@ Buffer<Byte> mark_first(DeviceMesh& mesh, const Buffer<double>& all_values,
   return result;
 }
 
-void check_fraction(double fraction) {
-  if (fraction >= 0 && fraction <= 1) return;
-  throw InvalidInput("the fraction is " + in_words(fraction) + ", but must be from 0 to 1");
-}
-
 }  // namespace
 
 Buffer<Byte> mark_where(DeviceMesh& mesh, const std::string& condition) {
-  const Buffer<double> found = cell_values(mesh, condition, -infinity, infinity, "a number");
+  const Buffer<double> found = cell_values(mesh, condition);
   const Span<const double> values = found.view();
   return tabulate<Byte>(mesh.device, "mark", values.size(),
                         [=] DEVICE(Index cell) { return values[cell] != 0; });
@@ -142,17 +136,15 @@ Buffer<Byte> mark_where(DeviceMesh& mesh, const std::string& condition) {
 
 Buffer<Byte> mark_top(DeviceMesh& mesh, const CellValues& value, double fraction) {
   check_fraction(fraction);
-  const Buffer<double> values = cell_values(mesh, value, -infinity, infinity, "a number");
-  const auto count = static_cast<size_t>(
-      std::ceil(fraction * fraction_slack * static_cast<double>(values.size())));
+  const Buffer<double> values = cell_values(mesh, value);
+  const size_t count = share_of(values.size(), fraction);
   return mark_first(mesh, values, rank_best_cells(mesh.device, values, count), count);
 }
 
 Buffer<Byte> mark_bulk(DeviceMesh& mesh, const CellValues& value, double fraction) {
   check_fraction(fraction);
   Device& device = mesh.device;
-  const Buffer<double> found =
-      cell_values(mesh, value, 0, std::numeric_limits<double>::max(), "finite and not negative");
+  const Buffer<double> found = cell_values(mesh, value, /*are_summed=*/true);
   const Buffer<Index> ranked = rank_cells(device, found.view());
   const Span<const double> values = found.view();
   const Span<const Index> order = ranked.view();
@@ -164,13 +156,20 @@ Buffer<Byte> mark_bulk(DeviceMesh& mesh, const CellValues& value, double fractio
   const double scale = 0x1p62 / reduce<Tally>(device, "bulk", order.size(), share).sum;
   const auto sums = lay_out<Word>(device, "bulk", order.size(),
                                   [=] DEVICE(Index i) { return ceil(share(i).sum * scale); });
-  const auto total = static_cast<double>(sums.total);
-  const Word wanted =
-      fraction == 1 ? sums.total : static_cast<Word>(std::ceil(fraction * fraction_slack * total));
+  const Word wanted = share_of(sums.total, fraction);
   const Span<const Word> before = sums.starts.view();
   const Index count = find_first(device, "bulk", before.size(),
                                  [=] DEVICE(Index i) { return before[i] >= wanted; });
   return mark_first(mesh, found, ranked, count);
+}
+
+Ranking ranking_of(DeviceMesh& mesh, const CellValues& value, bool are_summed) {
+  Buffer<double> values = cell_values(mesh, value, are_summed);
+  const MeshView view = mesh.view();
+  Buffer<Point> centroids =
+      tabulate<Point>(mesh.device, "values", view.cells.size(),
+                      [=] DEVICE(Index cell) { return site_of(view, cell).position; });
+  return {std::move(values), std::move(centroids)};
 }
 
 }  // namespace tetrefine::BACKEND

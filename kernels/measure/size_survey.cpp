@@ -82,12 +82,14 @@ struct SamplePairs {
   }
 };
 
-double total_volume(Device& device, const MeshView& mesh) {
+double total_volume(Device& device, const MeshView& mesh, const detail::Peers* peers) {
   const auto volume_of = [=] DEVICE(Index cell) -> Tally {
     return Tally::of(estimate_orientation(mesh.tetrahedron(cell)).value / 6);
   };
   // Rounded, since the last digits depend on the order of the cells.
-  const double sum = reduce<Tally>(device, "survey", mesh.cells.size(), volume_of).sum;
+  const double sum = peers != nullptr
+                         ? peers->volume
+                         : reduce<Tally>(device, "survey", mesh.cells.size(), volume_of).sum;
   return bits_as<double>((bits_as<Word>(sum) + 0x5555'5555) & ~Word{0xFFFF'FFFF});
 }
 
@@ -178,7 +180,8 @@ DEVICE double least_inside(const SizeProbe& probe, double length, const Spot* se
 
 }  // namespace
 
-SizeSurvey::SizeSurvey(Device& device, const SizeFunction& function) : device_(&device) {
+SizeSurvey::SizeSurvey(Device& device, const SizeFunction& function, detail::Peers* peers)
+    : device_(&device), peers_(peers) {
   // Distances to groups are slow to measure. Interpolated ones tell whether that is worth it.
   SizeFunction quick = function;
   quick.formula.groups = {};
@@ -188,7 +191,7 @@ SizeSurvey::SizeSurvey(Device& device, const SizeFunction& function) : device_(&
 
 void SizeSurvey::sample(const SizeFunction& function) {
   Device& device = *device_;
-  const double whole = total_volume(device, function.mesh);
+  const double whole = total_volume(device, function.mesh, peers_);
   width_ = std::cbrt(whole);
   const auto pair_count =
       static_cast<double>(std::min(most_pairs, device.memory_limit() / bytes_for_a_pair));
@@ -205,6 +208,11 @@ void SizeSurvey::sample(const SizeFunction& function) {
   });
   falls_ = lowest_samples(device, pairs, signs.view(), keys, falls, most_falls);
   seeds_ = lowest_samples(device, pairs, signs.view(), keys, steep, no_index);
+  if (peers_ != nullptr) {
+    std::vector<Sample> all = detail::of_all_parts(*peers_, seeds_.to_host());
+    std::ranges::stable_sort(all, {}, &Sample::size);
+    seeds_ = {device, all};
+  }
   if (seeds_.empty()) return;
   least_seed_ = seeds_.read(0).size;
   const Span<const Sample> seeds = seeds_.view();

@@ -9,13 +9,15 @@
 #include <optional>
 
 #include "kernels/measure/size_function.hpp"
+#include "kernels/mesh/peers.hpp"
 
 namespace tetrefine::BACKEND {
 
 class SizeSurvey {
  public:
-  /// The size must be valid at the vertices.
-  SizeSurvey(Device& device, const SizeFunction& function);
+  /// The size must be valid at the vertices. With `peers` it is that of the whole, and the cells of
+  /// its seeds mean nothing.
+  SizeSurvey(Device& device, const SizeFunction& function, detail::Peers* peers = nullptr);
 
   /// The side of a cube of the mesh's volume.
   [[nodiscard]] double width() const { return width_; }
@@ -45,6 +47,7 @@ class SizeSurvey {
 
  private:
   Device* device_;
+  detail::Peers* peers_;
   double width_ = 0;
   /// Of a grid with as many points as there are samples. Those of a pair are this far apart.
   double spacing_ = 0;

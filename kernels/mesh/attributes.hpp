@@ -66,6 +66,8 @@ enum class Label {
   landing,
   /// Whether a vertex is an end of an edge whose node must stay; see `CornerWork`.
   holds_node,
+  /// Whether another part has the vertex too; see `Peers`.
+  shared,
   /// The rest are the `History`.
   origin,
   round,

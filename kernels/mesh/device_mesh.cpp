@@ -98,6 +98,7 @@ void scale_points(Device& device, Span<Point> points, double factor) {
 }
 
 Box bounding_box(DeviceMesh& mesh) {
+  if (mesh.peers) return {mesh.peers->low, mesh.peers->high};
   const MeshView view = mesh.view();
   return reduce<Box>(mesh.device, "bounds", view.cells.size(),
                      [=] DEVICE(Index cell) { return box_of(view.tetrahedron(cell)); });

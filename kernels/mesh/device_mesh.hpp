@@ -5,6 +5,7 @@
 #include "kernels/geometry/box.hpp"
 #include "kernels/mesh/journal.hpp"
 #include "kernels/mesh/lining.hpp"
+#include "kernels/mesh/peers.hpp"
 #include "kernels/mesh/tag_list.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/topology/mesh_view.hpp"
@@ -50,6 +51,9 @@ struct DeviceMesh {
   /// It is found anew for each step.
   Frozen frozen;
 
+  /// Null unless it is a part of a whole; see part.hpp.
+  std::shared_ptr<detail::Peers> peers;
+
   PinchedEdges pinched_edges;
   /// Set by a rewrite. The list is made again when next needed, so a rewrite cannot fail on it.
   bool pinched_edges_are_stale = false;
@@ -78,6 +82,8 @@ struct DeviceMesh {
   [[nodiscard]] MeshView view();
   /// See twins.hpp.
   [[nodiscard]] bool has_twins() const { return !periods.empty() || doubled_faces > 0; }
+
+  [[nodiscard]] bool is_in_step() const { return peers && peers->are_in_step; }
 
   /// The points, lines or triangles.
   [[nodiscard]] StoredSimplices& stored(int dimension) {
@@ -125,7 +131,7 @@ void start_journal(DeviceMesh& mesh);
 
 void scale_points(Device& device, Span<Point> points, double factor);
 
-/// The box round the cells; vertices that no cell uses do not count.
+/// The box round the cells, those of other parts too; vertices that no cell uses do not count.
 [[nodiscard]] Box bounding_box(DeviceMesh& mesh);
 
 }  // namespace tetrefine::BACKEND

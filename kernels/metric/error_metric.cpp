@@ -6,6 +6,7 @@
 
 #include "kernels/device/words.hpp"
 #include "kernels/expression/elementary.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/metric/fit.hpp"
 #include "kernels/metric/gradation.hpp"
 #include "kernels/metric/hessian.hpp"
@@ -42,6 +43,7 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
         return frame.is_valid() ? frame.density() : 0;
       });
   const Span<const double> densities = measured.view();
+  const SharedView shared = shared_vertices(mesh);
   const auto corners =
       reduce<VertexForecast>(mesh.device, "forecast", view.cells.size(), [=] DEVICE(Index cell) {
         const Simplex v = view.cells[cell].vertices;
@@ -50,7 +52,8 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
             mean_density({densities[v[0]], densities[v[1]], densities[v[2]], densities[v[3]]});
         VertexForecast forecast{estimate_orientation(tet).value / 6 * density * vertices_a_volume};
         for (int face = 0; face < 4; ++face) {
-          if (view.cells[cell].neighbours[face] != no_index) continue;
+          if (view.cells[cell].neighbours[face] != no_index || shared.has(face_vertices(v, face)))
+            continue;
           const Triangle t = face_of(tet, face);
           double product = 1;
           for (int k = 0; k < 3; ++k) {
@@ -61,7 +64,8 @@ VertexForecast forecast_vertices(DeviceMesh& mesh, Span<const Tensor> metrics) {
         }
         return forecast;
       });
-  if (mesh.edge_nodes.empty()) return corners;
+  if (mesh.edge_nodes.empty())
+    return {over_all_parts(mesh, corners.inside), over_all_parts(mesh, corners.on_boundary)};
   // By Euler's formula, with 5.6 cells a vertex inside and two triangles a vertex on the boundary.
   return {7.6 * corners.inside, 4 * corners.on_boundary};
 }
@@ -79,16 +83,17 @@ double scale_for(const VertexForecast& forecast, double vertices) {
   return low;
 }
 
-/// With no scale yet. Empty if the field is linear.
-Buffer<Tensor> optimal_metric(Device& device, Buffer<Tensor> hessians, bool is_isotropic) {
-  const Span<Tensor> tensors = hessians.span();
-  const double steepest =
-      reduce<Tally>(device, "error metric", tensors.size(), [=] DEVICE(Index i) {
-        const Tensor h = tensors[i];
-        return Tally::of(largest_coordinate({h.xx, h.yy, h.zz}) +
-                         largest_coordinate({h.xy, h.yz, h.xz}));
-      }).max;
-  if (!(steepest > 0)) return {};
+/// Turns Hessians into metrics, with no scale yet. Returns false if the field is linear.
+bool make_optimal(DeviceMesh& mesh, Span<Tensor> tensors, bool is_isotropic) {
+  Device& device = mesh.device;
+  double steepest = reduce<Tally>(device, "error metric", tensors.size(), [=] DEVICE(Index i) {
+                      const Tensor h = tensors[i];
+                      return Tally::of(largest_coordinate({h.xx, h.yy, h.zz}) +
+                                       largest_coordinate({h.xy, h.yz, h.xz}));
+                    }).max;
+  if (mesh.is_in_step())
+    steepest = std::ranges::max(detail::of_all_parts<double>(*mesh.peers, {steepest}));
+  if (!(steepest > 0)) return false;
   for_each(device, "error metric", tensors.size(), [=] DEVICE(Index i) {
     Eigensystem system((1 / steepest) * tensors[i]);
     double most = 0x1p-70;
@@ -101,7 +106,7 @@ Buffer<Tensor> optimal_metric(Device& device, Buffer<Tensor> hessians, bool is_i
     tensors[i] = is_isotropic ? Tensor::isotropic(factor * most)
                               : system.with([&](double value) { return factor * value; });
   });
-  return hessians;
+  return true;
 }
 
 Buffer<Tensor> scaled_within(Device& device, Span<const Tensor> metrics, double scale,
@@ -119,9 +124,8 @@ Buffer<Tensor> joint_metric(DeviceMesh& mesh, const Partition& neighbours,
   Buffer<Tensor> joint;
   for (const auto& [values, width] : fields) {
     for (size_t column = 0; column < width; ++column) {
-      Buffer<Tensor> own =
-          optimal_metric(device, hessian_of(values.data() + column, width), is_isotropic);
-      if (own.empty()) continue;
+      Buffer<Tensor> own = hessian_of(values.data() + column, width);
+      if (!make_optimal(mesh, own.span(), is_isotropic)) continue;
       const double scale = scale_for(forecast_vertices(mesh, own.view()), vertices);
       const Span<Tensor> added = own.span();
       const Span<const Tensor> known = joint.view();

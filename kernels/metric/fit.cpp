@@ -22,6 +22,14 @@ DEVICE double logarithmic_mean(double a, double b) {
   return fabs(a - b) < 0.01 * a ? mean_length(a, b) : (a - b) / elementary::log(a / b);
 }
 
+DEVICE CellForecast forecast_in(const MetricView& metric, Index cell) {
+  const Simplex v = metric.cells[cell].vertices;
+  const Four<double> d{metric.density_at(v[0]), metric.density_at(v[1]), metric.density_at(v[2]),
+                       metric.density_at(v[3])};
+  const double cells = estimate_orientation(metric.cell(v).tet).value / (6 * unit_cell_volume);
+  return {cells * mean_density(d), cells * std::min(std::min(d[0], d[1]), std::min(d[2], d[3]))};
+}
+
 }  // namespace
 
 Buffer<double> qualities_in(Device& device, const MetricView& metric) {
@@ -54,14 +62,13 @@ MetricFit measure_fit(DeviceMesh& mesh, const MetricView& metric) {
 }
 
 CellForecast forecast_cells(Device& device, const MetricView& metric) {
-  return reduce<CellForecast>(device, "forecast", metric.cells.size(), [=] DEVICE(Index cell) {
-    const Simplex v = metric.cells[cell].vertices;
-    const Four<double> d{metric.density_at(v[0]), metric.density_at(v[1]), metric.density_at(v[2]),
-                         metric.density_at(v[3])};
-    const double cells = estimate_orientation(metric.cell(v).tet).value / (6 * unit_cell_volume);
-    return CellForecast{cells * mean_density(d),
-                        cells * std::min(std::min(d[0], d[1]), std::min(d[2], d[3]))};
-  });
+  return reduce<CellForecast>(device, "forecast", metric.cells.size(),
+                              [=] DEVICE(Index cell) { return forecast_in(metric, cell); });
+}
+
+Buffer<double> cells_asked_for(Device& device, const MetricView& metric) {
+  return tabulate<double>(device, "forecast", metric.cells.size(),
+                          [=] DEVICE(Index cell) { return forecast_in(metric, cell).likely; });
 }
 
 }  // namespace tetrefine::BACKEND

@@ -21,6 +21,8 @@ struct CellForecast {
   }
 };
 [[nodiscard]] CellForecast forecast_cells(Device& device, const MetricView& metric);
+/// Those that are likely, in each cell.
+[[nodiscard]] Buffer<double> cells_asked_for(Device& device, const MetricView& metric);
 
 /// The mean in a cell of a density whose logarithm is linear, to second order.
 DEVICE inline double mean_density(const Four<double>& d) {

@@ -1,6 +1,7 @@
 #include "kernels/metric/gradation.hpp"
 
 #include "kernels/expression/elementary.hpp"
+#include "kernels/mesh/part.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -11,9 +12,8 @@ DEVICE Tensor grown(const Tensor& metric, const Point& edge, double growth) {
   return (1 / (factor * factor)) * metric;
 }
 
-}  // namespace
-
-void grade(DeviceMesh& mesh, const Partition& neighbours, double gradation, Span<Tensor> metrics) {
+void grade_within(DeviceMesh& mesh, const Partition& neighbours, double gradation,
+                  Span<Tensor> metrics) {
   Device& device = mesh.device;
   const Span<const Point> points = mesh.points.view();
   const Span<const Index> offsets = neighbours.offsets.view();
@@ -45,6 +45,36 @@ void grade(DeviceMesh& mesh, const Partition& neighbours, double gradation, Span
     };
     scatter(device, tabulate<Tensor>(device, "grade", due.size(), limit).view(), due, metrics);
   }
+}
+
+struct RankedMetric {
+  double density;
+  Tensor metric;
+};
+
+/// Gives the copies of each shared vertex their finest metric. Returns whether any has become
+/// finer.
+bool take_finest(DeviceMesh& mesh, Span<Tensor> metrics) {
+  Buffer<RankedMetric> ranked =
+      tabulate<RankedMetric>(mesh.device, "grade", metrics.size(), [=] DEVICE(Index i) {
+        return RankedMetric{Frame::of(metrics[i]).density(), metrics[i]};
+      });
+  combine_shared(mesh, ranked.span(), detail::Combination::largest);
+  const Span<const RankedMetric> finest = ranked.view();
+  const Index changed = find_first(mesh.device, "grade", metrics.size(), [=] DEVICE(Index i) {
+    const bool is_finer = finest[i].density > Frame::of(metrics[i]).density();
+    metrics[i] = finest[i].metric;
+    return is_finer;
+  });
+  return over_all_parts(mesh, changed == no_index ? 0 : 1) > 0;
+}
+
+}  // namespace
+
+void grade(DeviceMesh& mesh, const Partition& neighbours, double gradation, Span<Tensor> metrics) {
+  do {
+    grade_within(mesh, neighbours, gradation, metrics);
+  } while (mesh.is_in_step() && take_finest(mesh, metrics));
 }
 
 }  // namespace tetrefine::BACKEND

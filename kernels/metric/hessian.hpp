@@ -19,7 +19,7 @@ class HessianRecovery {
   DeviceMesh& mesh_;
   const Partition& neighbours_;
   Partition stars_;
-  Buffer<Byte> on_boundary_;
+  Buffer<double> on_boundary_;
 };
 
 }  // namespace tetrefine::BACKEND

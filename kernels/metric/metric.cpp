@@ -54,6 +54,7 @@ Metric::Metric(DeviceMesh& mesh, MetricRequest request)
   is_input_shared_ = journal.old_cells && journal.old_revision == mesh.revision;
   if (is_input_shared_) journal.old_cells = input_->shapes();
   field_.emplace(input_->mesh(), std::move(request));
+  if (mesh.peers) field_->resume(mesh.peers->pass);
   if (!field_->depends_on_cell())
     input_->mesh().cell_attributes = Attributes(mesh.device, mesh.cells.size());
   refresh();

@@ -107,12 +107,25 @@ bool MetricField::add_sources(DeviceMesh& mesh, const ConstraintsView& constrain
   Device& device = background_.device;
   // Smaller cells would be at the mercy of the coordinates' rounding.
   const double least = std::max(range_.least, 0x1p12 * constraints.flatness.least);
+  const auto add = [&](const Buffer<SizeSource>& found) {
+    if (pass_ != nullptr) {
+      const std::vector<SizeSource> listed = found.to_host();
+      std::ranges::copy(std::as_bytes(std::span(listed)), std::back_inserter(pass_->new_sources));
+    }
+    return sources_.add(found);
+  };
   const bool has_features =
-      stretch == 1 && sources_.add(find_small_features(device, constraints, metric, least));
-  const bool has_bends = stretch == 1 && sources_.add(find_tight_bends(mesh, metric, least));
+      stretch == 1 && add(find_small_features(device, constraints, metric, least));
+  const bool has_bends = stretch == 1 && add(find_tight_bends(mesh, metric, least));
   const bool may_be_steep = is_isotropic() && !is_given();
-  return (may_be_steep && sources_.add(find_steep_places(device, metric, stretch))) ||
-         has_features || has_bends;
+  return (may_be_steep && add(find_steep_places(device, metric, stretch))) || has_features ||
+         has_bends;
+}
+
+void MetricField::resume(detail::Peers::Pass& pass) {
+  pass_ = &pass;
+  stretch = pass.stretch;
+  sources_.add({background_.device, detail::from_bytes<SizeSource>(pass.sources)});
 }
 
 Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) {

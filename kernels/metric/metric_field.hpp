@@ -46,12 +46,16 @@ class MetricField {
   /// small features and tight bends. Returns whether that has changed the field.
   bool add_sources(DeviceMesh& mesh, const ConstraintsView& constraints, const MetricView& metric);
 
+  /// Starts from what earlier passes over a whole have found, and tells `pass` of new sources.
+  void resume(detail::Peers::Pass& pass);
+
   /// A factor for all lengths.
   double stretch = 1;
 
  private:
   DeviceMesh& background_;
   SizeSources sources_;
+  detail::Peers::Pass* pass_ = nullptr;
   SizeRange range_;
   SizeRequest size_request_;
   Measure measure_;

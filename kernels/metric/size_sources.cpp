@@ -60,6 +60,10 @@ Buffer<SizeSource> find_small_features(Device& device, const ConstraintsView& co
   for_each(device, "features", 4 * metric.cells.size(), [=] DEVICE(HalfFace base) {
     const Index vertex = metric.cells[cell_of(base)].vertices.values[face_of(base)];
     if (constraints.may_go(vertex) || constraints.is_at_wedge(vertex)) return;
+    // A cut is held only for now.
+    for (const Index corner : metric.cells[cell_of(base)].vertices.values) {
+      if (constraints.is_shared(corner)) return;
+    }
     const auto matters = [&](const Point& offset) {
       const double size = std::max(size_for(constraints, vertex, length(offset)), least);
       // With a margin, so that a feature is found only once.

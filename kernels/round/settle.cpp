@@ -80,6 +80,7 @@ DeviceMesh copy_of(DeviceMesh& mesh) {
                   .others = std::move(others),
                   .periods = mesh.periods,
                   .doubled_faces = mesh.doubled_faces,
+                  .peers = mesh.peers,
                   .pinched_edges = {mesh.pinched_edges.edges.clone(), {}},
                   .pinched_edges_are_stale = true,
                   .has_gaps = mesh.has_gaps,

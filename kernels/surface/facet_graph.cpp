@@ -3,6 +3,7 @@
 #include "kernels/check/curved_cell.hpp"
 #include "kernels/check/disjoint_sets.hpp"
 #include "kernels/constraints/surface_edge.hpp"
+#include "kernels/mesh/part.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -51,9 +52,12 @@ Buffer<Index> connect(Device& device, size_t count, Span<const Byte> is_joined, 
 
 }  // namespace
 
-Buffer<HalfFace> list_facets(Device& device, const MeshView& mesh) {
-  return select(device, "facets", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
+Buffer<HalfFace> list_facets(DeviceMesh& whole) {
+  const MeshView mesh = whole.view();
+  const SharedView shared = shared_vertices(whole);
+  return select(whole.device, "facets", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
     const HalfFace other = mesh.across(face);
+    if (other == no_index && shared.has(mesh.vertices_of(face))) return false;
     if (!mesh.is_surface(face, other)) return false;
     return other == no_index ||
            pack(mesh.tag_of(cell_of(face)), face) < pack(mesh.tag_of(cell_of(other)), other);

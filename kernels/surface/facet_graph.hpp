@@ -47,7 +47,7 @@ struct FacetGraph {
 };
 
 /// The surface faces, each from the cell of the lower tag.
-[[nodiscard]] Buffer<HalfFace> list_facets(Device& device, const MeshView& mesh);
+[[nodiscard]] Buffer<HalfFace> list_facets(DeviceMesh& whole);
 /// These describe those faces. No bends are listed if all are straight but for rounding.
 [[nodiscard]] Buffer<Facet> describe_facets(DeviceMesh& mesh, Span<const HalfFace> faces);
 [[nodiscard]] Buffer<Point> measure_bends(Device& device, const MeshView& mesh,

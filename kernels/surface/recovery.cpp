@@ -197,7 +197,7 @@ void recover_surface(DeviceMesh& mesh, SurfaceRequest request, bool builds_on_li
   const Pins no_pins;
   Constraints labels(mesh, no_pins, {});
   const ConstraintsView constraints = labels.view();
-  const Buffer<HalfFace> faces = list_facets(device, constraints.mesh);
+  const Buffer<HalfFace> faces = list_facets(mesh);
   Reference reference = reference_of(mesh, faces.view(), request);
   if (builds_on_lining) inherit_shapes(mesh, reference);
   const Span<const Facet> facets = reference.facets.view();
@@ -259,7 +259,7 @@ size_t count_gentle_bends(DeviceMesh& mesh) {
   const Buffer<Index> of_triangles = patches_of(mesh.triangles.attributes);
   const Buffer<Index> of_lines = patches_of(mesh.lines.attributes);
   const ConstraintsView constraints{mesh.view(), of_triangles.view(), of_lines.view()};
-  const Buffer<HalfFace> listed = list_facets(device, constraints.mesh);
+  const Buffer<HalfFace> listed = list_facets(mesh);
   const Span<const HalfFace> faces = listed.view();
   const double sharp = cosine_of(usual_feature_angle);
   // Less may be the rounding of a plane.

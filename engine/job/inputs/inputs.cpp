@@ -44,6 +44,15 @@ FieldLists field_lists_of(MeshData& mesh) {
   return lists;
 }
 
+io::PointCloud read_points(const Job& job, const std::filesystem::path& path) {
+  job.on_progress("reading " + path.string());
+  io::PointOptions options = job.point_reading;
+  options.numbers_as_labels = job.point_map.has_value();
+  return io::read_points(path, options);
+}
+
+}  // namespace
+
 MeshData read_mesh(const Job& job) {
   job.on_progress("reading " + job.input.string());
   MeshData mesh = io::read_mesh(job.input, job.reading);
@@ -58,14 +67,14 @@ MeshData read_mesh(const Job& job) {
   return mesh;
 }
 
-io::PointCloud read_points(const Job& job, const std::filesystem::path& path) {
-  job.on_progress("reading " + path.string());
-  io::PointOptions options = job.point_reading;
-  options.numbers_as_labels = job.point_map.has_value();
-  return io::read_points(path, options);
-}
+void set_kinds(const Job& job, MeshData& mesh) { set_kinds(job, field_lists_of(mesh)); }
 
-}  // namespace
+void read_points_to_insert(const Job& job, Inputs& inputs) {
+  if (!job.insert) return;
+  inputs.cloud = read_points(job, *job.insert);
+  if (inputs.cloud.points.empty()) job.on_warning(job.insert->string() + " holds no points");
+  if (job.point_map) inputs.labels = columns_to_repeat(inputs.cloud);
+}
 
 Bounds bounds_of(const std::vector<Point>& points) {
   if (points.empty()) return {};
@@ -100,13 +109,10 @@ Inputs read_inputs(const Job& job) {
   if (inputs.bare_cloud) lists.push_back(&inputs.bare_cloud->fields);
   set_kinds(job, lists);
   for (const std::string& wanted : job.pin_regions) {
-    std::ranges::copy(regions_called(wanted, inputs.mesh), std::back_inserter(inputs.pins.regions));
+    std::ranges::copy(regions_called(wanted, groups_of_cells(inputs.mesh), inputs.mesh.groups),
+                      std::back_inserter(inputs.pins.regions));
   }
-  if (job.insert) {
-    inputs.cloud = read_points(job, *job.insert);
-    if (inputs.cloud.points.empty()) job.on_warning(job.insert->string() + " holds no points");
-    if (job.point_map) inputs.labels = columns_to_repeat(inputs.cloud);
-  }
+  read_points_to_insert(job, inputs);
   return inputs;
 }
 

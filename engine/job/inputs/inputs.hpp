@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "tetrefine/job.hpp"
@@ -36,9 +37,18 @@ struct Inputs {
 
 [[nodiscard]] Inputs read_inputs(const Job& job);
 
-/// The groups of cells that are called `wanted`: one by its number, or else all of that name.
-/// @throws InvalidInput if no cell is in any.
+/// Parts of that.
+[[nodiscard]] MeshData read_mesh(const Job& job);
+void set_kinds(const Job& job, MeshData& mesh);
+void read_points_to_insert(const Job& job, Inputs& inputs);
+
+/// A cell that is in no group counts as in group 0.
+[[nodiscard]] std::set<std::int32_t> groups_of_cells(const MeshData& mesh);
+
+/// Those of the `regions` that are called `wanted`: one by its number, or else all of that name.
+/// @throws InvalidInput if there is none.
 [[nodiscard]] std::vector<std::int32_t> regions_called(const std::string& wanted,
-                                                       const MeshData& mesh);
+                                                       const std::set<std::int32_t>& regions,
+                                                       const std::vector<Group>& groups);
 
 }  // namespace tetrefine::job

@@ -5,9 +5,7 @@
 #include "engine/job/inputs/inputs.hpp"
 
 namespace tetrefine::job {
-namespace {
 
-/// A cell that is in no group counts as in group 0.
 std::set<std::int32_t> groups_of_cells(const MeshData& mesh) {
   if (mesh.cells.tags.empty()) return {0};
   std::set<std::int32_t> groups;
@@ -18,15 +16,14 @@ std::set<std::int32_t> groups_of_cells(const MeshData& mesh) {
   return groups;
 }
 
-}  // namespace
-
-std::vector<std::int32_t> regions_called(const std::string& wanted, const MeshData& mesh) {
-  const std::set<std::int32_t> regions = groups_of_cells(mesh);
+std::vector<std::int32_t> regions_called(const std::string& wanted,
+                                         const std::set<std::int32_t>& regions,
+                                         const std::vector<Group>& groups) {
   for (const std::int32_t region : regions) {
     if (std::to_string(region) == wanted) return {region};
   }
   std::vector<std::int32_t> named;
-  for (const auto& [dimension, number, name] : mesh.groups) {
+  for (const auto& [dimension, number, name] : groups) {
     if (dimension == 3 && name == wanted && regions.contains(number)) named.push_back(number);
   }
   if (!named.empty() && !wanted.empty()) return named;
@@ -35,7 +32,7 @@ std::vector<std::int32_t> regions_called(const std::string& wanted, const MeshDa
   std::vector<std::string> known;
   for (const std::int32_t region : regions) {
     if (known.size() == most_listed) break;
-    const std::string name = name_of_region(mesh.groups, region);
+    const std::string name = name_of_region(groups, region);
     known.push_back(name.empty() ? std::to_string(region) : fmt::format("{} ({})", region, name));
   }
   if (regions.size() > most_listed) known.emplace_back("...");

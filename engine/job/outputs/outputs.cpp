@@ -76,13 +76,22 @@ void warn_of_unused_encodings(const Job& job) {
     job.on_warning({"", name, " has no effect, since no output " + reason});
   };
   if (!job.rounds && !job.bad_cells) {
-    if (job.writing.compress && count_outputs(job, ".vtu") == 0) warn("compress", "is a .vtu file");
+    if (job.writing.compress && count_outputs(job, ".vtu") + count_outputs(job, ".pvtu") == 0)
+      warn("compress", "is a .vtu file");
     std::size_t binary = 0;
     for (const char* extension : {".meshb", ".cgns", ".exo", ".e", ".g", ".gen", ".ex2"})
       binary += count_outputs(job, extension);
     if (job.writing.ascii && binary == job.outputs.size()) warn("ascii", "has a text form");
   }
   if (job.msh_version && count_outputs(job, ".msh") == 0) warn("msh_version", "is a .msh file");
+}
+
+void place_shortfalls(const MeshData& mesh, Report& report) {
+  for (Report::Shortfall& shortfall : report.shortfalls) {
+    for (std::size_t at = 0; at < std::min(shortfall.cells.size(), most_named); ++at) {
+      shortfall.centroids.push_back(centroid_of(mesh, shortfall.cells[at]));
+    }
+  }
 }
 
 void gather_result(const Job& job, const Mesh& mesh, Product& product) {
@@ -108,11 +117,7 @@ void gather_result(const Job& job, const Mesh& mesh, Product& product) {
     return;
   }
   product.mesh = mesh.to_host();
-  for (Report::Shortfall& shortfall : report.shortfalls) {
-    for (std::size_t at = 0; at < std::min(shortfall.cells.size(), most_named); ++at) {
-      shortfall.centroids.push_back(centroid_of(product.mesh, shortfall.cells[at]));
-    }
-  }
+  place_shortfalls(product.mesh, report);
   if (!job.diagnostics) return;
   const std::vector<std::string> replaced =
       add_diagnostics(mesh, product.mesh, std::move(product.diagnostics));

@@ -50,6 +50,9 @@ struct Product {
   Diagnostics diagnostics;
 };
 
+/// Gives them their centroids.
+void place_shortfalls(const MeshData& mesh, Report& report);
+
 /// Takes what the report and the outputs need from the finished mesh.
 void gather_result(const Job& job, const Mesh& mesh, Product& product);
 

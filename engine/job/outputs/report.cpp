@@ -113,7 +113,7 @@ Json shortfall_to_json(const Report::Shortfall& shortfall) {
     first_cells.push_back({{"cell", shortfall.cells[at]}, {"centroid", {x, y, z}}});
   }
   return {{"step", shortfall.step},
-          {"cells", shortfall.cells.size()},
+          {"cells", shortfall.count()},
           {"cause", shortfall.reached_max_cells ? "max_cells" : "cannot_split"},
           {"first_cells", first_cells}};
 }

@@ -76,12 +76,6 @@ Transfer weld(Mesh& mesh, const Job& job, const MeshData& data) {
   }
 }
 
-bool has_required_elements(const MeshData& data) {
-  return std::ranges::any_of(std::array{1, 2, 3}, [&](int dimension) {
-    return std::ranges::count(data.elements(dimension).fields, "medit:required", &Field::name) > 0;
-  });
-}
-
 Mesh load_mesh(const Context& context, const Job& job, const MeshData& data, Report& report) {
   job.on_progress("checking the mesh");
   Mesh mesh = open_mesh(context, job, data);
@@ -135,15 +129,25 @@ void take_fields(Mesh& mesh, const Job& job, const MeshData& source, Report& rep
 
 }  // namespace
 
+bool has_required_elements(const MeshData& data) {
+  return std::ranges::any_of(std::array{1, 2, 3}, [&](int dimension) {
+    return std::ranges::count(data.elements(dimension).fields, "medit:required", &Field::name) > 0;
+  });
+}
+
+std::vector<std::string> materials_of(const Mesh& mesh) {
+  std::vector<std::string> names = mesh.field_names(Domain::cells);
+  std::erase_if(names, [&](const std::string& name) {
+    return mesh.field_kind(Domain::cells, name) != FieldKind::material || serves_deck(name);
+  });
+  return names;
+}
+
 Mesh make_first_mesh(const Context& context, const Job& job, const Inputs& inputs, Report& report) {
   Mesh mesh = inputs.bare_cloud ? tetrahedralize(context, job, *inputs.bare_cloud, report)
                                 : load_mesh(context, job, inputs.mesh, report);
   if (job.fields_from) take_fields(mesh, job, inputs.field_source, report);
-  for (const std::string& name : mesh.field_names(Domain::cells)) {
-    if (mesh.field_kind(Domain::cells, name) == FieldKind::material && !serves_deck(name)) {
-      report.input.materials.push_back(name);
-    }
-  }
+  report.input.materials = materials_of(mesh);
   for (const Point& shift : job.periodic)
     blaming_option("periodic", [&] { mesh.add_period({shift}); });
   blaming_option("freeze", [&] { mesh.freeze(job.freeze); });

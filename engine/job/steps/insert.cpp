@@ -14,6 +14,9 @@
 namespace tetrefine::job {
 namespace {
 
+/// Its vertex may be on another rank.
+bool has_vertex(const PointReceipt& receipt) { return receipt.status < PointStatus::outside; }
+
 /// The edge of a regular cell of the mean volume before the insertion.
 double typical_edge(const Workspace& workspace) {
   const double volume = workspace.mesh.statistics().whole.volume.sum;
@@ -31,7 +34,7 @@ void warn_of_raised_snap(const Workspace& workspace, const Report::Points& point
   if (floor <= usual || points.largest_move <= usual) return;
 
   const auto moved = std::ranges::count_if(points.receipts, [&](const PointReceipt& receipt) {
-    return receipt.vertex != no_index && receipt.distance > usual;
+    return has_vertex(receipt) && receipt.distance > usual;
   });
   const std::string cause = fmt::format(
       "{} has single-precision coordinates, which raise the default snap distance to {:.3g}.\n"
@@ -85,7 +88,7 @@ std::string list_left_out(const Workspace& workspace, const std::vector<PointRec
   std::size_t found = 0;
   for (std::size_t point = 0; point < receipts.size(); ++point) {
     const auto& [vertex, status, distance] = receipts[point];
-    if (vertex != no_index || ++found > most_named) continue;
+    if (has_vertex(receipts[point]) || ++found > most_named) continue;
     const std::string place = cloud.lines.empty() ? fmt::format("point {}", point)
                                                   : fmt::format("line {}", cloud.lines[point]);
     std::string cause =
@@ -145,8 +148,8 @@ void handle_left_out(const Workspace& workspace, std::size_t count) {
 
 Report::Points summarize_points(const InsertResult& result) {
   Report::Points points{result.receipts.to_host(), result.status_counts};
-  for (const auto& [vertex, status, distance] : points.receipts) {
-    if (vertex != no_index) points.largest_move = std::max(points.largest_move, distance);
+  for (const PointReceipt& receipt : points.receipts) {
+    if (has_vertex(receipt)) points.largest_move = std::max(points.largest_move, receipt.distance);
   }
   return points;
 }
@@ -177,6 +180,7 @@ void insert_points(Workspace& workspace) {
   for (const PointReceipt& receipt : points.receipts) {
     if (receipt.vertex != no_index) workspace.inserted.push_back(vertices[receipt.vertex]);
   }
+  workspace.inserted = workspace.team.gather(std::move(workspace.inserted));
 }
 
 }  // namespace tetrefine::job

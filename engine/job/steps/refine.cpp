@@ -18,8 +18,8 @@ void run_refinement(Workspace& workspace, const std::string& name,
   try {
     const RefineResult result = workspace.run_step(name, options, refine);
     for (auto& earlier : shortfalls) earlier.cells = children_of(earlier.cells, result.transfer);
-    workspace.report.held_cells = result.held_cells.size();
-    if (result.unmet_cells.size() == 0) return;
+    workspace.report.held_cells = workspace.team.sum(result.held_cells.size());
+    if (workspace.team.sum(result.unmet_cells.size()) == 0) return;
     shortfalls.push_back({name, result.reached_max_cells, result.unmet_cells.to_host()});
   } catch (TooLarge& error) {
     const std::string advice = options.max_cells ? "or use a lower " : "or use ";
@@ -62,7 +62,7 @@ std::vector<Index> children_of(const std::vector<Index>& cells, const Transfer& 
 }
 
 void warn_if_over_max_cells(const Workspace& workspace) {
-  const std::size_t cells = workspace.mesh.cell_count();
+  const std::size_t cells = workspace.whole_cell_count();
   if (cells <= workspace.job.refinement.max_cells.value_or(cells)) return;
   workspace.job.on_warning(
       {fmt::format("with {} before refining, the mesh is already over ", counted(cells, "cell")),
@@ -72,7 +72,7 @@ void warn_if_over_max_cells(const Workspace& workspace) {
 void refine_marked(Workspace& workspace) {
   run_refinement(workspace, "mark", [&](const RefineOptions& options) {
     const std::vector<std::uint8_t> marks = unite_marks(workspace.mesh, workspace.job);
-    workspace.report.marked_cells = std::ranges::count(marks, 1);
+    workspace.report.marked_cells = workspace.team.sum(std::ranges::count(marks, 1));
     return workspace.mesh.refine_marked(marks, options);
   });
 }

@@ -18,10 +18,10 @@ std::vector<Index> heirs_of(const std::vector<Index>& cells, const Transfer& tra
   for (const Index cell : cells) is_among[cell] = 1;
   const std::vector<double> shares = transfer.cell_values(is_among).to_host<double>();
   // A neighbour that only grazes one of them is no heir.
-  const double large_share = std::ranges::max(shares) / 2;
+  const double large_share = shares.empty() ? 0 : std::ranges::max(shares) / 2;
   std::vector<Index> heirs;
   for (Index cell = 0; cell < shares.size(); ++cell) {
-    if (shares[cell] >= large_share) heirs.push_back(cell);
+    if (shares[cell] > 0 && shares[cell] >= large_share) heirs.push_back(cell);
   }
   return heirs;
 }
@@ -46,7 +46,9 @@ auto run_remeshing(Workspace& workspace, const std::string& name, const Options&
                           ? heirs_of(shortfall.cells, result.transfer, cells_before)
                           : workspace.mesh.unmet_cells(workspace.target()).to_host();
   }
-  std::erase_if(shortfalls, [](const auto& shortfall) { return shortfall.cells.empty(); });
+  std::erase_if(shortfalls, [&](const auto& shortfall) {
+    return workspace.team.sum(shortfall.cells.size()) == 0;
+  });
   return result;
 }
 
@@ -62,7 +64,7 @@ Matrix metric_of_errors(const Mesh& mesh, const Adaptation& asked) {
 }
 
 void warn_if_over_vertices(const Workspace& workspace) {
-  const std::size_t vertices = workspace.mesh.vertex_count();
+  const std::size_t vertices = workspace.team.vertex_count(workspace.mesh);
   if (static_cast<double>(vertices) < 1.5 * workspace.job.adapt->vertices.value_or(HUGE_VAL))
     return;
   workspace.job.on_warning({"the mesh has " + counted(vertices, "vertex") + ", far over ",
@@ -77,8 +79,8 @@ void note_shortfall(Workspace& workspace, bool reached_max_cells) {
     cells = workspace.mesh.unmet_cells({.max_volume = volume}).to_host();
   }
   if (!reached_max_cells && workspace.report.input.has_frozen_parts)
-    workspace.report.held_cells = std::exchange(cells, {}).size();
-  if (!cells.empty())
+    workspace.report.held_cells = workspace.team.sum(std::exchange(cells, {}).size());
+  if (workspace.team.sum(cells.size()) > 0)
     workspace.report.shortfalls.push_back({"adapt", reached_max_cells, std::move(cells)});
 }
 
@@ -111,11 +113,14 @@ void coarsen(Workspace& workspace) {
   if (!target.size && !target.max_volume && target.vertex_sizes.empty() && target.points.empty()) {
     return;
   }
+  const std::size_t before = workspace.team.vertex_count(mesh);
   const StepResult result =
       run_remeshing(workspace, "coarsen", *workspace.job.coarsen,
                     [&](const CoarsenOptions& options) { return mesh.coarsen(target, options); });
+  // Only a second-order mesh also gains some.
   workspace.report.removed_vertices =
-      std::ranges::count(result.transfer.vertex_map().to_host(), no_index);
+      mesh.order() == 1 ? before - workspace.team.vertex_count(mesh)
+                        : std::ranges::count(result.transfer.vertex_map().to_host(), no_index);
 }
 
 void improve(Workspace& workspace) {
@@ -126,7 +131,8 @@ void improve(Workspace& workspace) {
   const ImproveResult result =
       run_remeshing(workspace, "improve", asked,
                     [&](const ImproveOptions& options) { return mesh.improve(options); });
-  workspace.report.improvement = {asked.quality, least_before, result.unmet_cells.size()};
+  workspace.report.improvement = {asked.quality, least_before,
+                                  workspace.team.sum(result.unmet_cells.size())};
 }
 
 }  // namespace tetrefine::job

@@ -39,7 +39,7 @@ void run_steps(Workspace workspace) {
   const bool may_change_walls = remeshes(workspace.job);
   const std::vector<WallCells> walls =
       may_change_walls ? workspace.mesh.wall_cells() : std::vector<WallCells>();
-  for (const Step step : steps_of(workspace.job)) step(workspace);
+  for (const Step step : steps_of(workspace.job)) workspace.team.run(step, workspace);
   if (may_change_walls) report_walls(workspace, walls);
   surfaces.report(workspace);
 }

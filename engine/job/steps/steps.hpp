@@ -9,6 +9,21 @@
 
 namespace tetrefine::job {
 
+struct Workspace;
+/// A step is a function below, and a line in `steps_of`.
+using Step = void (*)(Workspace&);
+
+/// The processes that share the mesh, of which each runs the steps. By default there is one.
+class Team {
+ public:
+  virtual ~Team() = default;
+
+  [[nodiscard]] virtual std::size_t sum(std::size_t own) { return own; }
+  [[nodiscard]] virtual std::size_t vertex_count(const Mesh& mesh) { return mesh.vertex_count(); }
+  [[nodiscard]] virtual std::vector<Point> gather(std::vector<Point> own) { return own; }
+  virtual void run(Step step, Workspace& workspace) { step(workspace); }
+};
+
 /// What the steps work with.
 struct Workspace {
   const Job& job;
@@ -19,6 +34,7 @@ struct Workspace {
   RoundSeries* series;
   /// For `Job::diagnostics`, from the steps.
   Diagnostics& diagnostics;
+  Team& team;
   /// The vertices that the inserted points became, if the target measures from them.
   std::vector<Point> inserted{};
 
@@ -27,13 +43,15 @@ struct Workspace {
   template <class Options, class Work>
   auto run_step(const std::string& name, Options options, const Work& work) {
     const Stopwatch stopwatch;
-    const std::size_t cells_before = mesh.cell_count();
+    const std::size_t cells_before = whole_cell_count();
     options.step = begin_step(name);
     auto result = work(options);
-    report.steps.push_back({name, cells_before, mesh.cell_count(), result.rounds,
+    report.steps.push_back({name, cells_before, whole_cell_count(), result.rounds,
                             result.transfer.children_per_parent(), stopwatch.seconds()});
     return result;
   }
+
+  [[nodiscard]] std::size_t whole_cell_count() const { return team.sum(mesh.cell_count()); }
 
   /// `Job::target`, with its points.
   [[nodiscard]] SizeTarget target() const;
@@ -42,8 +60,6 @@ struct Workspace {
   [[nodiscard]] StepOptions begin_step(const std::string& name);
 };
 
-/// A step is a function here, and a line in `steps_of`.
-using Step = void (*)(Workspace&);
 void curve(Workspace& workspace);
 void cut(Workspace& workspace);
 void set_order(Workspace& workspace);
@@ -64,6 +80,9 @@ void run_steps(Workspace workspace);
 /// tetrahedralization of the input points. An input mesh that no step follows is also checked.
 [[nodiscard]] Mesh make_first_mesh(const Context& context, const Job& job, const Inputs& inputs,
                                    Report& report);
+
+[[nodiscard]] bool has_required_elements(const MeshData& data);
+[[nodiscard]] std::vector<std::string> materials_of(const Mesh& mesh);
 
 /// Tells that a step starts. Returns `Job::step`, made to tell of each round.
 [[nodiscard]] StepOptions announce_step(const Job& job, const std::string& name);

@@ -65,12 +65,21 @@ void SurfaceWatch::report(const Workspace& workspace) const {
   report.refined_facets = was_flat && fit.gentle_bends > gentle_bends_;
   if (!fit.is_curved) return;
   const std::vector<Index> stranded = fit.stranded_vertices.to_host();
-  report.surface = {fit.patches,     fit.ridges, fit.tolerance, fit.largest_gap,
-                    stranded.size(), {},         volumes_,      workspace.mesh.region_volumes()};
-  if (stranded.empty()) return;
+  report.surface = {fit.patches,
+                    fit.ridges,
+                    fit.tolerance,
+                    fit.largest_gap,
+                    workspace.team.sum(stranded.size()),
+                    {},
+                    volumes_,
+                    workspace.mesh.region_volumes()};
+  if (report.surface->stranded_vertices == 0) return;
   const std::vector<Point> vertices = workspace.mesh.to_host().vertices;
+  std::vector<Point>& places = report.surface->stranded_places;
   for (std::size_t i = 0; i < std::min(stranded.size(), most_named); ++i)
-    report.surface->stranded_places.push_back(vertices[stranded[i]]);
+    places.push_back(vertices[stranded[i]]);
+  places = workspace.team.gather(places);
+  places.resize(std::min(places.size(), most_named));
 }
 
 }  // namespace tetrefine::job

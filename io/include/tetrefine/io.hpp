@@ -33,6 +33,9 @@ struct ReadOptions {
   std::vector<std::string> extensive;
   /// Leave out the materials, supports, loads and steps of an .inp file.
   bool mesh_only = false;
+  /// Of the pieces of a .pvtu file, read only this share, which may be none.
+  std::size_t share = 0;
+  std::size_t shares = 1;
 };
 
 [[nodiscard]] MeshData read_mesh(const std::filesystem::path& path,
@@ -51,6 +54,10 @@ struct WriteOptions {
   bool compress = false;
   GmshVersion gmsh_version = GmshVersion::v4_1;
   WarningHandler on_warning;
+  /// The mesh is this one among the pieces of a .pvtu file, which all have the same tags and
+  /// fields. NAME.pvtu is written with the first, and lists each as NAME_pieceN.vtu.
+  int piece = 0;
+  std::vector<int> pieces{0};
 };
 
 /// Writes the file whole or not at all: on failure, a file of that name is untouched. A mesh

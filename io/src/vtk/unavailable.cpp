@@ -17,7 +17,10 @@ MeshData read_vtk_xml(const FileContext& file, const ReadOptions&) { refuse(file
 
 MeshData read_vtk_pieces(const FileContext& file, const ReadOptions&) { refuse(file); }
 
-Paths list_vtk_pieces(const FileContext& file, Access) { refuse(file); }
+Paths list_vtk_pieces(const FileContext& file, Access access) {
+  if (access == Access::read) refuse(file);
+  return {};
+}
 
 PointCloud read_vtk_points(const FileContext& file, const PointOptions&) { refuse(file); }
 

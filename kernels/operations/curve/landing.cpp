@@ -3,6 +3,7 @@
 #include "kernels/check/jacobian_bounds.hpp"
 #include "kernels/measure/measure_view.hpp"
 #include "kernels/mesh/gaps.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/operations/curve/inner_edges.hpp"
 #include "kernels/surface/misfit.hpp"
 #include "kernels/twins/orbit.hpp"
@@ -108,7 +109,9 @@ Movers find_movers(DeviceMesh& mesh, const LandingTask& task) {
   const Span<const Index> elements = first_elements.view();
   const Span<const Point> aims = task.aims;
   const Index last_due = task.retries ? landing::stranded : landing::due;
+  const SharedView shared = shared_vertices(mesh);
   const Buffer<Index> listed = select(device, "land", landings.size(), [=] DEVICE(Index vertex) {
+    if (shared.has(vertex)) return false;
     if (view.frozen.has(vertex) && !has_aim(aims, vertex) && landings[vertex] < landing::done)
       landings[vertex] = landing::done;
     return landings[vertex] <= last_due && (elements[vertex] != no_index || has_aim(aims, vertex));

@@ -69,7 +69,8 @@ QueryPoints::QueryPoints(DeviceMesh& mesh, Span<const Point> given,
     bounds_ = {factor * bounds_.low, factor * bounds_.high};
     if (snap_distance) snap_distance = std::min(factor * *snap_distance, 1e100);
   }
-  tolerances_.emplace(bounds_, factor * 0x1p-1074, mesh.coordinate_epsilon, snap_distance);
+  tolerances_.emplace(mesh.peers && factor == 1 ? bounding_box(mesh) : bounds_, factor * 0x1p-1074,
+                      mesh.coordinate_epsilon, snap_distance);
 }
 
 Buffer<Index> QueryPoints::unused_vertices(Device& device) const {

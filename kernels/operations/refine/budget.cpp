@@ -1,5 +1,6 @@
 #include "kernels/operations/refine/budget.hpp"
 
+#include "kernels/mesh/part.hpp"
 #include "kernels/parallel/algorithms.hpp"
 
 namespace tetrefine::BACKEND {
@@ -57,25 +58,28 @@ Span<Urgency> Budget::urgencies() {
 }
 
 void Budget::hold_back(const CellSet& cells, BisectionView state) {
+  want_urgent_cells(mesh_.device, cells, urgencies_.view(), threshold_, state);
+}
+
+void Budget::revise(BisectionView state) {
+  if (cells_in_all_parts(mesh_) < next_plan_at_) return;
   const Urgency before = threshold_;
-  // A coarse mesh misjudges a graded size, so the stage is planned anew as the mesh grows.
-  if (mesh_.cells.size() >= next_plan_at_) plan(state);
-  want_urgent_cells(mesh_.device, threshold_ == before ? cells : CellSet::all(mesh_.cells.size()),
-                    urgencies_.view(), threshold_, state);
+  plan(state);
+  if (threshold_ != before) hold_back(CellSet::all(mesh_.cells.size()), state);
 }
 
 bool Budget::release(BisectionView state) {
   if (threshold_ == 1 || !plan(state)) return false;
-  want_urgent_cells(mesh_.device, CellSet::all(mesh_.cells.size()), urgencies_.view(), threshold_,
-                    state);
+  hold_back(CellSet::all(mesh_.cells.size()), state);
   return true;
 }
 
 bool Budget::plan(BisectionView state) {
-  next_plan_at_ = 2 * mesh_.cells.size();
-  const std::vector<double> growth =
-      forecast_growth(count_urgencies(mesh_.device, urgencies_.view(), state));
-  const auto cells = static_cast<double>(mesh_.cells.size());
+  next_plan_at_ = 2 * cells_in_all_parts(mesh_);
+  std::vector<double> counts = count_urgencies(mesh_.device, urgencies_.view(), state);
+  if (mesh_.is_in_step()) mesh_.peers->sum(counts);
+  const std::vector<double> growth = forecast_growth(counts);
+  const auto cells = static_cast<double>(cells_in_all_parts(mesh_));
   const auto budget = static_cast<double>(max_cells_);
   // Half of what is left, since the forecast is rough, but the stages must not dwindle for ever.
   double allowance = std::max((budget - cells) / 2, budget / 32);

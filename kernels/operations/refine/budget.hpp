@@ -30,6 +30,8 @@ class Budget {
 
   /// Makes idle those of the cells, just assessed, whose turn has not come.
   void hold_back(const CellSet& cells, BisectionView state);
+  /// Plans the stage anew if the mesh has grown, since a coarse one misjudges a graded size.
+  void revise(BisectionView state);
   /// Begins the next stage, once no cell waits. Returns false if none is left to release.
   [[nodiscard]] bool release(BisectionView state);
 

@@ -3,6 +3,7 @@
 #include "kernels/device/words.hpp"
 #include "kernels/measure/size_probe.hpp"
 #include "kernels/measure/size_survey.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/operations/refine/budget.hpp"
 #include "kernels/round/settle.hpp"
 #include "tetrefine/errors.hpp"
@@ -148,7 +149,8 @@ class SizeGoal final : public Goal {
   SizeGoal(DeviceMesh& mesh, Measure& measure, size_t max_cells)
       : mesh_(mesh), measure_(measure), max_cells_(max_cells) {
     measure.restart();
-    if (max_cells > mesh.cells.size() && max_cells <= max_mesh_size)
+    if (max_cells > cells_in_all_parts(mesh) &&
+        max_cells <= (mesh.peers ? ~size_t{1} : max_mesh_size))
       budget_.emplace(mesh, max_cells);
   }
 
@@ -165,7 +167,8 @@ class SizeGoal final : public Goal {
             : assess_sizes(device, view, cells, state, StoredSizes{function.stored});
     if (invalid != no_index) refuse_size(device, function, invalid);
 
-    if (!survey_ && measure_.can_dip()) check_for_zero(survey_.emplace(device, function), function);
+    if (!survey_ && measure_.can_dip())
+      check_for_zero(survey_.emplace(device, function, mesh_.peers.get()), function);
     Buffer<double> limits;
     if (survey_ && survey_->is_steep()) {
       // A cell that is wanted already needs a search only for its rank.

@@ -6,9 +6,6 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// In place of the cell of a split.
-constexpr Index waiting_echo = no_index;
-
 enum class Finding : Byte { waits, terminal, terminal_among_stuck, stuck };
 
 /// By the leading bits of the slot, so that the splits keep the mesh's order in space. The rest is
@@ -63,6 +60,29 @@ DEVICE bool suits_stuck_cells(const MeshView& mesh, const MeasureView& measure,
   });
 }
 
+/// Follows a split that was proposed elsewhere, unless the edge of some cell `comes_first`.
+template <class ComesFirst>
+DEVICE Split echo_at(const MeshView& mesh, const MeasureView& measure, const BisectionView& state,
+                     Index start, const Simplex& edge, ComesFirst comes_first) {
+  bool waits = false;
+  visit_shell(mesh, start, edge, [&](Index index, const Cell& cell) {
+    int its = state.edges[index];
+    if (its == BisectionView::unknown_edge) its = measure.cell(cell.vertices).longest_edge();
+    if (its == BisectionView::stuck ||
+        !comes_first(subsimplex(cell.vertices, corners_of_edge(its))))
+      return true;
+    if (atomic_load(state.needs[index]) == BisectionView::idle)
+      atomic_store(state.needs[index], BisectionView::wanted);
+    return waits = true;
+  });
+  if (waits) return {edge, waiting_echo, 0};
+  LastAttempt attempt;
+  const SplitTrial trial = try_split(attempt, mesh, start, edge, mesh.midpoint(edge), 0);
+  return trial.is_valid() && suits_stuck_cells(mesh, measure, state, trial.split)
+             ? trial.split
+             : Split{edge, start, 0};
+}
+
 DEVICE void give_up(const BisectionView& state, Index cell, Span<Index> any_stuck) {
   state.set(cell, BisectionView::stuck, false);
   atomic_store(any_stuck[0], 1);
@@ -114,26 +134,27 @@ Buffer<Index> echo_terminal_edges(DeviceMesh& whole, const MeasureView& measure,
   };
   const auto follow = [=] DEVICE(const Echo& echo, const Split& /*leader*/) -> Split {
     const Simplex edge = sorted(echo.pivot);
-    bool waits = false;
-    visit_shell(mesh, echo.cell, edge, [&](Index index, const Cell& cell) {
-      int its = state.edges[index];
-      if (its == BisectionView::unknown_edge) its = measure.cell(cell.vertices).longest_edge();
-      if (its == BisectionView::stuck ||
-          measure.squared_length(subsimplex(cell.vertices, corners_of_edge(its))) <=
-              1.1 * measure.squared_length(edge))
-        return true;
-      if (atomic_load(state.needs[index]) == BisectionView::idle)
-        atomic_store(state.needs[index], BisectionView::wanted);
-      return waits = true;
+    return echo_at(mesh, measure, state, echo.cell, edge, [&](const Simplex& other) {
+      return measure.squared_length(other) > 1.1 * measure.squared_length(edge);
     });
-    if (waits) return {edge, waiting_echo, 0};
-    LastAttempt attempt;
-    const SplitTrial trial = try_split(attempt, mesh, echo.cell, edge, mesh.midpoint(edge), 0);
-    return trial.is_valid() && suits_stuck_cells(mesh, measure, state, trial.split)
-               ? trial.split
-               : Split{edge, echo.cell, 0};
   };
   return add_echoes(whole, splits, lead_of, follow);
+}
+
+Buffer<Split> answer_requests(Device& device, const MeshView& mesh, const MeasureView& measure,
+                              BisectionView state, Span<const Simplex> edges,
+                              Span<const Index> cells) {
+  return tabulate<Split>(device, "echoes", edges.size(), [=] DEVICE(Index i) -> Split {
+    if (cells[i] == no_index) return {edges[i], cells[i], 0};
+    return echo_at(mesh, measure, state, cells[i], edges[i],
+                   [&](const Simplex& other) { return !(other == edges[i]); });
+  });
+}
+
+void give_up_cells(Device& device, Span<const Index> cells, BisectionView state,
+                   Span<Index> any_stuck) {
+  for_each(device, "echoes", cells.size(),
+           [=] DEVICE(Index i) { give_up(state, cells[i], any_stuck); });
 }
 
 void give_up_families(Device& device, const Families& families, Span<const Split> splits,

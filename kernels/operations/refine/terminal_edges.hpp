@@ -11,6 +11,9 @@
 
 namespace tetrefine::BACKEND {
 
+/// In place of the cell of an echo that must wait for longer edges.
+inline constexpr Index waiting_echo = no_index;
+
 struct TerminalEdges {
   /// The cells that waited to be split.
   size_t waiting = 0;
@@ -29,6 +32,15 @@ struct TerminalEdges {
 /// edges that are clearly longer, or rounding could make the two sides wait for each other.
 [[nodiscard]] Buffer<Index> echo_terminal_edges(DeviceMesh& whole, const MeasureView& measure,
                                                 BisectionView state, Buffer<Split>& splits);
+
+/// The same for edges that another part would split, each with a cell on it or `no_index`.
+[[nodiscard]] Buffer<Split> answer_requests(Device& device, const MeshView& mesh,
+                                            const MeasureView& measure, BisectionView state,
+                                            Span<const Simplex> edges, Span<const Index> cells);
+
+/// Marks the cells as stuck.
+void give_up_cells(Device& device, Span<const Index> cells, BisectionView state,
+                   Span<Index> any_stuck);
 
 /// Marks the leaders of the families that can never be split as stuck.
 void give_up_families(Device& device, const Families& families, Span<const Split> splits,

@@ -1,10 +1,12 @@
 #include "kernels/operations/refine/uniform.hpp"
 
 #include "kernels/constraints/constraints_view.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/operations/refine/divide_others.hpp"
 #include "kernels/operations/refine/midpoints.hpp"
 #include "kernels/operations/refine/octasection.hpp"
 #include "kernels/operations/refine/quarter_stored.hpp"
+#include "kernels/operations/refine/seam.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/topology/shell.hpp"
 
@@ -167,7 +169,7 @@ bool split_all_cells(DeviceMesh& mesh) {
   const Device::Phase proposing(device, "propose");
   const MeshView view = mesh.view();
   const std::optional<Buffer<Byte>> diagonals = choose_diagonals(device, view);
-  if (!diagonals) return false;
+  if (over_all_parts(mesh, diagonals ? 0 : 1) > 0 || !diagonals) return false;
   NumberedEdges numbered = number_edges(device, view);
   Division division;
   division.prepare(mesh, numbered.edges);
@@ -178,6 +180,7 @@ bool split_all_cells(DeviceMesh& mesh) {
       mesh.points.size() + (mesh.edge_nodes.empty() ? numbered.edges.size() : 0);
   mesh.check_fits(static_cast<double>(vertex_count), 8.0 * static_cast<double>(view.cells.size()));
   mesh.reserve(with_headroom(vertex_count), 0);
+  const std::vector<Index> shared = share_midpoints(mesh, numbered.edges.view());
   Midpoints midpoints = make_midpoints(mesh, std::move(numbered.edges));
   const Span<const Index> middles = midpoints.vertices.view();
   Buffer<Cell> children = make_children(
@@ -194,6 +197,7 @@ bool split_all_cells(DeviceMesh& mesh) {
            mesh.cells = std::move(children);
            mesh.others = std::move(others);
          });
+  flag_shared(mesh, shared);
   return true;
 }
 

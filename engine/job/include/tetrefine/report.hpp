@@ -101,6 +101,10 @@ struct Report {
     std::vector<Index> cells;
     /// Of the first few.
     std::vector<Point> centroids;
+    /// How many more other ranks have.
+    std::size_t elsewhere = 0;
+
+    [[nodiscard]] std::size_t count() const { return cells.size() + elsewhere; }
   };
 
   struct Seconds {

@@ -61,7 +61,7 @@ std::optional<Field> take_field(std::vector<Field>& fields, std::string_view nam
 
 /// The same, but ghost cells are dropped, and points of different pieces are merged if they have
 /// the same coordinates and, if given, global ids.
-[[nodiscard]] Grid join(const FileContext& file, std::vector<Grid> pieces);
+[[nodiscard]] Grid join(const FileContext& file, std::vector<Grid> pieces, bool are_all = true);
 
 [[nodiscard]] MeshData to_mesh(Grid grid, const ReadOptions& options);
 [[nodiscard]] PointCloud to_cloud(Grid grid);

@@ -97,7 +97,7 @@ struct Listing {
 };
 
 /// Drops the ghost cells, and lists the points that are left.
-std::vector<Listing> list_points(const FileContext& file, std::vector<Grid>& pieces) {
+std::vector<Listing> list_points(const FileContext& file, std::vector<Grid>& pieces, bool are_all) {
   const bool has_ids = std::ranges::all_of(pieces, global_ids_of);
   std::vector<Listing> listings;
   std::size_t first_row = 0, ghost_cells = 0;
@@ -125,7 +125,7 @@ std::vector<Listing> list_points(const FileContext& file, std::vector<Grid>& pie
     const std::string lost =
         ghost_cells > 0 ? counted(ghost_cells, "ghost cell") : "the marks of ghost points";
     // Among several pieces, ghosts are no news.
-    pieces.size() == 1 ? file.leave_out("{}", lost) : file.note_left_out(lost);
+    pieces.size() == 1 && are_all ? file.leave_out("{}", lost) : file.note_left_out(lost);
   }
   return listings;
 }
@@ -151,7 +151,7 @@ bool is_shared(std::span<const Listing> listings, std::span<const Grid> pieces) 
 using Owners = std::vector<std::optional<std::size_t>>;
 
 Owners find_owners(const FileContext& file, std::vector<Listing> listings,
-                   std::span<const Grid> pieces) {
+                   std::span<const Grid> pieces, bool are_all) {
   tbb::parallel_sort(listings,
                      [](const Listing& a, const Listing& b) { return a.rank() < b.rank(); });
   Owners owners;
@@ -166,7 +166,8 @@ Owners find_owners(const FileContext& file, std::vector<Listing> listings,
     touch = touch || merges;
     first = last;
   }
-  if (!touch && pieces.size() > 1) file.warn("the pieces share no point, so they stay apart");
+  if (!touch && pieces.size() > 1 && are_all)
+    file.warn("the pieces share no point, so they stay apart");
   return owners;
 }
 
@@ -186,11 +187,11 @@ void keep_owners(Grid& grid, const Owners& owners) {
 
 }  // namespace
 
-Grid join(const FileContext& file, std::vector<Grid> pieces) {
+Grid join(const FileContext& file, std::vector<Grid> pieces, bool are_all) {
   if (pieces.size() == 1 && !has_ghosts(pieces[0].point_data) && !has_ghosts(pieces[0].cell_data)) {
     return concatenate(file, std::move(pieces));
   }
-  const Owners owners = find_owners(file, list_points(file, pieces), pieces);
+  const Owners owners = find_owners(file, list_points(file, pieces, are_all), pieces, are_all);
   Grid grid = concatenate(file, std::move(pieces));
   keep_owners(grid, owners);
   return grid;

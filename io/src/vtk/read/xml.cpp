@@ -166,7 +166,8 @@ MeshData read_xml_mesh(const FileContext& file, const Paths& paths, const ReadOp
   for (const std::filesystem::path& path : paths) {
     XmlReader(file.other(path), "UnstructuredGrid").read_pieces(pieces);
   }
-  return to_mesh(join(file, std::move(pieces)), options);
+  if (pieces.empty() && options.shares > 1) return {};
+  return to_mesh(join(file, std::move(pieces), options.shares == 1), options);
 }
 
 Paths list_pieces(const FileContext& file) {
@@ -197,7 +198,12 @@ MeshData read_vtk_xml(const FileContext& file, const ReadOptions& options) {
 }
 
 MeshData read_vtk_pieces(const FileContext& file, const ReadOptions& options) {
-  return vtk::read_xml_mesh(file, vtk::list_pieces(file), options);
+  if (options.share >= options.shares) file.fail("there is no such share of its pieces");
+  const Paths all = vtk::list_pieces(file);
+  const auto start_of = [&](std::size_t share) {
+    return all.begin() + static_cast<std::ptrdiff_t>(share * all.size() / options.shares);
+  };
+  return vtk::read_xml_mesh(file, {start_of(options.share), start_of(options.share + 1)}, options);
 }
 
 Paths list_vtk_pieces(const FileContext& file, Access access) {

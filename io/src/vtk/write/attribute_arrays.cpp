@@ -1,6 +1,7 @@
 // The arrays that carry what a grid has no place for: tags, numbers and annotations.
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "common/records/counting.hpp"
@@ -33,6 +34,8 @@ void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annota
   TagNumbers regions;
   TagNumbers entries;
   std::set<std::pair<int, std::int32_t>> shown;
+  std::vector<Index> all_tags(mesh.tags.size());
+  std::iota(all_tags.begin(), all_tags.end(), 0);
   for (const int block : contents.blocks()) {
     const int dimension = dimension_of(mesh, block);
     const auto d = static_cast<std::size_t>(dimension);
@@ -40,7 +43,7 @@ void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annota
       for (const Tag& tag : mesh.tags) regions[d].push_back(tag.region());
       entries[d].assign(mesh.tags.size(), -1);
     }
-    for (const Index tag : elements_of(mesh, block).tags) {
+    for (const Index tag : contents.is_piece ? all_tags : elements_of(mesh, block).tags) {
       if (entries[d][tag] >= 0) continue;
       entries[d][tag] = static_cast<std::int32_t>(annotations.tags.size());
       annotations.tags.push_back({dimension, mesh.tags[tag]});
@@ -63,7 +66,7 @@ void add_tags(std::vector<Array>& arrays, Contents contents, Annotations& annota
 }
 
 void add_inserted(std::vector<Array>& arrays, Contents contents) {
-  if (contents.mesh.inserted_vertices.empty()) return;
+  if (contents.mesh.inserted_vertices.empty() && !contents.is_piece) return;
   const auto stream = [contents](const Sink& sink) {
     std::vector<std::uint8_t> marks(contents.vertex_count());
     for (const Index vertex : contents.mesh.inserted_vertices) marks[vertex] = 1;
@@ -72,15 +75,21 @@ void add_inserted(std::vector<Array>& arrays, Contents contents) {
   arrays.push_back({inserted_array, type_of<std::uint8_t>, contents.vertex_count(), 1, stream});
 }
 
-void add_node_numbers(std::vector<Array>& arrays, const MeshData& mesh) {
-  if (only_count(mesh.vertex_numbers)) return;
-  arrays.push_back(in_type(view_of(mesh.vertex_numbers, 1), StoredType::int32));
+StoredType type_of_numbers(Contents contents) {
+  return contents.is_piece ? StoredType::int64 : StoredType::int32;
+}
+
+void add_node_numbers(std::vector<Array>& arrays, Contents contents) {
+  const std::vector<std::int64_t>& numbers = contents.mesh.vertex_numbers;
+  if (contents.is_piece ? numbers.empty() : only_count(numbers)) return;
+  arrays.push_back(in_type(view_of(numbers, 1), type_of_numbers(contents)));
   arrays.back().name = node_array;
 }
 
 /// Whether the numbers differ from those that `ElementNumbers` gives elements that have none.
 bool has_own_element_numbers(Contents contents) {
   if (contents.mesh.provenance.numbers_are_positions) return false;
+  if (contents.is_piece) return !contents.mesh.cells.numbers.empty();
   std::size_t lower = 0;
   for (const int block : blocks_in(contents.mesh, {0, 1, 2, 3})) {
     if (!only_count(elements_of(contents.mesh, block).numbers, lower)) return true;
@@ -100,7 +109,7 @@ void add_element_numbers(std::vector<Array>& arrays, Contents contents) {
     }
   };
   arrays.push_back(in_type({element_array, type_of<std::int64_t>, count_cells(contents), 1, stream},
-                           StoredType::int32));
+                           type_of_numbers(contents)));
 }
 
 void add_periods(std::vector<Array>& arrays, const MeshData& mesh) {
@@ -132,7 +141,7 @@ Attributes describe_attributes(const FileContext& file, Contents contents, Store
   add_tags(attributes.cell_data, contents, annotations);
   add_fields(file, contents, integers, attributes, annotations);
   add_inserted(attributes.point_data, contents);
-  add_node_numbers(attributes.point_data, contents.mesh);
+  add_node_numbers(attributes.point_data, contents);
   add_element_numbers(attributes.cell_data, contents);
   add_periods(attributes.field_data, contents.mesh);
   add_annotations(attributes.field_data, annotations);

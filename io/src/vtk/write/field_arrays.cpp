@@ -175,7 +175,7 @@ class FieldArrays {
         if (!noted.insert(place.dimension).second) continue;
         if (part != nullptr) {
           note(*part, place);
-        } else if (contents_.element_count(block) > 0) {
+        } else if (contents_.element_count(block) > 0 || contents_.is_piece) {
           annotations_.filled.push_back(place);
         }
       }

@@ -16,6 +16,8 @@ namespace tetrefine::io::vtk {
 struct Contents {
   const MeshData& mesh;
   const MeshStream* stream = nullptr;
+  /// Then it has the arrays and annotations that any other piece may need.
+  bool is_piece = false;
 
   [[nodiscard]] std::size_t vertex_count() const {
     return stream != nullptr ? stream->vertices.count : mesh.vertices.size();

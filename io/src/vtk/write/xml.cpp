@@ -28,6 +28,11 @@ bool can_be_marked_as_ids(const Array& array) {
          (type == StoredType::int16 || type == StoredType::int32 || type == StoredType::int64);
 }
 
+std::string mark_of_ids(std::span<const Array> arrays) {
+  const auto ids = std::ranges::find_if(arrays, can_be_marked_as_ids);
+  return ids == arrays.end() ? "" : fmt::format(" GlobalIds=\"{}\"", xml_escaped(ids->name));
+}
+
 class XmlWriter {
  public:
   XmlWriter(OutputFile& output, Encoding encoding) : output_(output), encoding_(encoding) {}
@@ -93,9 +98,7 @@ class XmlWriter {
   }
 
   void write_section(std::string_view name, std::span<const Array> arrays) {
-    const auto ids = std::ranges::find_if(arrays, can_be_marked_as_ids);
-    put(ids == arrays.end() ? fmt::format("<{}>\n", name)
-                            : fmt::format("<{} GlobalIds=\"{}\">\n", name, xml_escaped(ids->name)));
+    put(fmt::format("<{}{}>\n", name, mark_of_ids(arrays)));
     for (const Array& array : arrays) write_element(array, name == "FieldData");
     put(fmt::format("</{}>\n", name));
   }
@@ -149,12 +152,43 @@ Encoding choose_encoding(const FileContext& file, const Attributes& attributes,
   return options.compress ? Encoding::compressed : Encoding::raw;
 }
 
+std::string name_of_piece(const std::filesystem::path& index, int piece) {
+  return fmt::format("{}_piece{}.vtu", index.stem().string(), piece);
+}
+
+std::string declare_arrays(std::string_view section, std::span<const Array> arrays) {
+  std::string text = fmt::format("<{}{}>\n", section, mark_of_ids(arrays));
+  for (const Array& array : arrays) {
+    text += fmt::format("  <PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
+                        xml_type_names[array.type.index()], xml_escaped(array.name), array.width);
+  }
+  return fmt::format("{}</{}>\n", text, section);
+}
+
+std::string list_pieces(const FileContext& file, Contents contents, const Attributes& attributes,
+                        const std::vector<int>& pieces) {
+  std::string text =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" version=\"1.0\">\n"
+      "<PUnstructuredGrid GhostLevel=\"0\">\n" +
+      declare_arrays("PPointData", attributes.point_data) +
+      declare_arrays("PCellData", attributes.cell_data) +
+      declare_arrays("PPoints", std::array{describe_points(contents)});
+  for (const int piece : pieces)
+    text += fmt::format("<Piece Source=\"{}\"/>\n", xml_escaped(name_of_piece(file.path(), piece)));
+  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
+}
+
 std::vector<OutputFile> stage_xml(const FileContext& file, Contents contents,
                                   const WriteOptions& options) {
   std::vector<OutputFile> outputs;
-  OutputFile& output = outputs.emplace_back(file.path());
+  OutputFile& output = outputs.emplace_back(
+      contents.is_piece ? file.path().parent_path() / name_of_piece(file.path(), options.piece)
+                        : file.path());
   const Attributes attributes = describe_attributes(file, contents, StoredType::int64);
   XmlWriter(output, choose_encoding(file, attributes, options)).write(contents, attributes);
+  if (contents.is_piece && options.piece == options.pieces.at(0))
+    outputs.emplace_back(file.path())
+        .write(list_pieces(file, contents, attributes, options.pieces));
   return outputs;
 }
 
@@ -164,6 +198,11 @@ std::vector<OutputFile> stage_xml(const FileContext& file, Contents contents,
 std::vector<OutputFile> stage_vtk_xml(const FileContext& file, const MeshData& mesh,
                                       const WriteOptions& options) {
   return vtk::stage_xml(file, {mesh}, options);
+}
+
+std::vector<OutputFile> stage_vtk_piece(const FileContext& file, const MeshData& mesh,
+                                        const WriteOptions& options) {
+  return vtk::stage_xml(file, {.mesh = mesh, .is_piece = true}, options);
 }
 
 std::vector<OutputFile> stream_vtk_xml(const FileContext& file, const MeshStream& stream,

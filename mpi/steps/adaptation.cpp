@@ -1,0 +1,135 @@
+#include <cmath>
+#include <numeric>
+
+#include "mpi/parts/arrays.hpp"
+#include "mpi/steps/moving_targets.hpp"
+#include "mpi/steps/steps.hpp"
+
+namespace tetrefine::mpi {
+namespace {
+
+class Adaptation {
+ public:
+  Adaptation(Distribution& mesh, const AdaptTarget& target, const AdaptOptions& options)
+      : mesh_(mesh),
+        ranks_(*mesh.ranks),
+        max_cells_(static_cast<double>(
+            std::max<std::size_t>(options.max_cells.value_or(~std::size_t{0}), 1))),
+        passes_(mesh, options.step),
+        pins_(passes_, options.pins),
+        metric_(passes_, target) {}
+
+  void run(std::optional<double> gradation) {
+    if (gradation) {
+      // A formula can be graded only on a mesh that resolves it.
+      if (metric_.has_formulas() && *gradation > 1) converge();
+      metric_.grade(*gradation);
+    }
+    converge();
+    // The forecast is low for thin parts.
+    for (int tries = 0; tries < 3 && cell_count() > max_cells_; ++tries) {
+      allowed_ = std::min(allowed_, forecast_) * margin * max_cells_ / cell_count();
+      converge();
+    }
+    balance(std::vector(mesh_.cell_count(), 1.0), ranks_.size());
+  }
+
+  AdaptResult finish(bool records_metric) {
+    const detail::Assessment own = mesh_.part->assess(metric_.now());
+    AdaptResult result{passes_.finish(), {}, sweeps_, is_limited_};
+    for (const MetricFit& fit : ranks_.each(own.fit)) {
+      add_to(result.fit.length, fit.length);
+      add_to(result.fit.quality, fit.quality);
+      std::ranges::transform(result.fit.length_histogram, fit.length_histogram,
+                             result.fit.length_histogram.begin(), std::plus());
+    }
+    if (!records_metric) return result;
+    result.metrics = own.metrics;
+    result.qualities = own.qualities;
+    return result;
+  }
+
+ private:
+  /// The parts are balanced anew whenever one has grown so many times.
+  static constexpr std::size_t growth = 8;
+  /// A smaller part is nearly all cut.
+  static constexpr std::size_t least_part = 500;
+  /// Of the limit on the cells, as on one rank.
+  static constexpr double margin = 0.9;
+
+  [[nodiscard]] double cell_count() const { return static_cast<double>(mesh_.peers->cells); }
+
+  void converge() {
+    std::vector<double> asked = forecast().counts;
+    while (!passes_.is_cancelled()) {
+      for (double& count : asked) count = 1 + std::min<double>(count, growth);
+      const std::size_t parts = mesh_.peers->cells / least_part;
+      balance(asked, static_cast<int>(std::clamp<std::size_t>(parts, 1, ranks_.size())));
+      const std::size_t limit = growth * std::max(ranks_.max(mesh_.cell_count()), least_part / 2);
+      const bool has_ended =
+          passes_.run_everywhere([&](const StepOptions& step) { return adapt_own(step); }, limit);
+      sweeps_ += ranks_.max(std::exchange(own_sweeps_, 0));
+      Forecast next = forecast();
+      if (has_ended && !next.has_stretched) return;
+      asked = std::move(next.counts);
+    }
+  }
+
+  StepResult adapt_own(const StepOptions& step) {
+    AdaptResult result = mesh_.part->adapt(metric_.now(), {.pins = pins_.now(), .step = step});
+    own_sweeps_ += result.sweeps;
+    return {std::move(result.rounds), result.transfer, result.cancelled};
+  }
+
+  struct Forecast {
+    std::vector<double> counts;
+    bool has_stretched = false;
+  };
+
+  /// Also stretches the metric to the cells that are allowed.
+  Forecast forecast() {
+    Forecast result{mesh_.part->assess(metric_.now()).cell_counts.to_host()};
+    forecast_ = ranks_.sum(std::reduce(result.counts.begin(), result.counts.end()));
+    double& stretch = mesh_.peers->pass.stretch;
+    const double factor = std::max(1 / stretch, std::cbrt(forecast_ / allowed_));
+    // The forecast of a mesh of a few cells can swing for ever.
+    result.has_stretched = std::abs(factor - 1) > 0.02 && ++stretchings_ <= 16;
+    if (!result.has_stretched) return result;
+    stretch *= factor;
+    is_limited_ = stretch > 1.001;
+    forecast_ /= factor * factor * factor;
+    for (double& count : result.counts) count /= factor * factor * factor;
+    return result;
+  }
+
+  void balance(const std::vector<double>& weights, int parts) {
+    const double own = std::reduce(weights.begin(), weights.end());
+    const double even = ranks_.sum(own) / parts;
+    const bool is_spread_too_far = ranks_.sum<std::int64_t>(weights.empty() ? 0 : 1) > parts;
+    if (ranks_.max(own) > 1.1 * even || is_spread_too_far) passes_.rebalance(weights, parts);
+  }
+
+  Distribution& mesh_;
+  Ranks& ranks_;
+  double max_cells_;
+  Passes passes_;
+  MovingPins pins_;
+  MovingMetric metric_;
+  /// The cells that the metric asks for, and the most that it may.
+  double forecast_ = 0;
+  double allowed_ = margin * max_cells_;
+  int stretchings_ = 0;
+  bool is_limited_ = false;
+  std::size_t sweeps_ = 0;
+  std::size_t own_sweeps_ = 0;
+};
+
+}  // namespace
+
+AdaptResult adapt(Distribution& mesh, const AdaptTarget& target, const AdaptOptions& options) {
+  Adaptation adaptation(mesh, target, options);
+  adaptation.run(target.bounds.gradation);
+  return adaptation.finish(options.record_metric);
+}
+
+}  // namespace tetrefine::mpi

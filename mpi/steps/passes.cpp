@@ -1,0 +1,163 @@
+#include "mpi/steps/passes.hpp"
+
+#include "mpi/parts/arrays.hpp"
+#include "mpi/ranks/partition.hpp"
+
+namespace tetrefine::mpi {
+namespace {
+
+/// A rank's wish for the cells round a vertex. The greatest wins, and 0 is none.
+using Claim = std::int64_t;
+
+/// The rank with the fewest cells has the greatest, so that moving cuts evens them out.
+std::vector<std::int32_t> ranks_by_claim(Ranks& ranks, std::size_t own_cells) {
+  const std::vector<std::size_t> cells = ranks.each(own_cells);
+  std::vector<std::int32_t> order(cells.size());
+  for (int rank = 0; rank < ranks.size(); ++rank) order[rank] = rank;
+  std::ranges::stable_sort(order, std::greater(), [&](int rank) { return cells[rank]; });
+  return order;
+}
+
+std::vector<Claim> claims_on_cells(const std::vector<Index>& nodes,
+                                   const std::vector<Claim>& on_vertices) {
+  std::vector<Claim> claims(nodes.size() / 4);
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    claims[i / 4] = std::max(claims[i / 4], on_vertices[nodes[i]]);
+  return claims;
+}
+
+}  // namespace
+
+void add_rounds(Ranks& ranks, const std::vector<RoundStatistics>& own,
+                std::vector<RoundStatistics>& whole) {
+  const std::size_t first = whole.size();
+  for (const std::vector<RoundStatistics>& rounds : ranks.gather(own)) {
+    whole.resize(std::max(whole.size(), first + rounds.size()));
+    for (std::size_t k = 0; k < rounds.size(); ++k) {
+      whole[first + k].candidates += rounds[k].candidates;
+      whole[first + k].winners += rounds[k].winners;
+      add_to(whole[first + k].bucket_size, rounds[k].bucket_size);
+    }
+  }
+  std::erase_if(whole, [](const RoundStatistics& round) { return round.winners == 0; });
+}
+
+Passes::Passes(Distribution& whole, StepOptions options)
+    : mesh(whole),
+      options_(std::move(options)),
+      chain_{whole.ids.size(), whole.cell_count(), {}, whole.ids} {}
+
+Matrix& Passes::carry_along(Domain domain, const MatrixView& values) {
+  return carried_.emplace_back(domain, mesh.context.copy(values)).second;
+}
+
+void Passes::add(Link link) {
+  for (auto& [domain, values] : carried_)
+    values = carry(*mesh.ranks, mesh.context, link, domain, values);
+  chain_.links.push_back(std::move(link));
+}
+
+bool Passes::run_alone(const Work& work, std::size_t most_cells) {
+  Ranks& ranks = *mesh.ranks;
+  Neighbours& peers = *mesh.peers;
+  StepOptions options = options_;
+  options.on_round = [&](const Progress& progress) {
+    peers.has_changed = true;
+    return progress.cells <= most_cells;
+  };
+  StepResult own;
+  std::optional<std::vector<Index>> old_to_new;
+  std::size_t turnover = 0;
+  if (mesh.cell_count() > 0) {
+    peers.are_in_step = false;
+    own = work(options);
+    peers.are_in_step = true;
+    old_to_new = own.transfer.vertex_map().to_host();
+    const std::size_t gone = std::ranges::count(*old_to_new, no_index);
+    turnover = 2 * gone + mesh.part->vertices().rows - old_to_new->size();
+  }
+  mesh.name_new_vertices(old_to_new);
+  add(old_to_new ? std::optional(own.transfer) : std::nullopt);
+  turnover_ = ranks.sum(turnover);
+  add_rounds(ranks, own.rounds, result_.rounds);
+  const std::vector<std::byte> sources = peers.gather(std::exchange(peers.pass.new_sources, {}));
+  peers.pass.sources.insert(peers.pass.sources.end(), sources.begin(), sources.end());
+  result_.cancelled =
+      ranks.any(options_.on_round && !options_.on_round({result_.rounds.size(), peers.cells}));
+  return ranks.any(own.cancelled);
+}
+
+bool Passes::run_everywhere(const Work& work, std::size_t most_cells) {
+  // A pass about halves or doubles a size that a cut had held.
+  constexpr int most_passes = 64;
+  Ranks& ranks = *mesh.ranks;
+  std::vector<std::uint8_t> has_been_free(mesh.ids.size());
+  Matrix& freedom = carry_along(Domain::vertices, has_been_free);
+  bool has_stopped = false;
+  for (int pass = 0; pass < most_passes; ++pass) {
+    has_stopped = run_alone(work, most_cells) || is_cancelled();
+    if (has_stopped) break;
+    const std::vector<Index> shared = mesh.sharing().vertices();
+    // If the old cuts were far from the target, so are the new ones beside them.
+    const bool were_far = 4 * turnover_ > ranks.sum(shared.size());
+    const std::vector<std::uint8_t> before = freedom.to_host<std::uint8_t>();
+    has_been_free.assign(before.size(), 1);
+    for (const Index vertex : shared) has_been_free[vertex] = were_far ? 0 : before[vertex];
+    freedom = mesh.context.copy(has_been_free);
+    if (!move_cuts(has_been_free)) break;
+  }
+  mesh.peers->pass.awake.reset();
+  carried_.pop_back();
+  return !has_stopped;
+}
+
+bool Passes::move_cuts(const std::vector<std::uint8_t>& has_been_free) {
+  Ranks& ranks = *mesh.ranks;
+  if (!ranks.any(std::ranges::count(has_been_free, 0) > 0)) return false;
+  const std::vector<std::int32_t> order = ranks_by_claim(ranks, mesh.cell_count());
+  const Claim own_claim = 1 + (std::ranges::find(order, ranks.rank()) - order.begin());
+  std::vector<Claim> claims(has_been_free.size());
+  for (std::size_t vertex = 0; vertex < claims.size(); ++vertex)
+    claims[vertex] = has_been_free[vertex] == 0 ? own_claim : 0;
+  mesh.sharing().take_greatest(claims);
+
+  // Two layers of cells, so that the neighbours of those vertices are free too.
+  Piece own = mesh.download();
+  const std::vector<Index>& nodes = own.data.cells.nodes;
+  const std::vector<Claim> first_layer = claims_on_cells(nodes, claims);
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    claims[nodes[i]] = std::max(claims[nodes[i]], first_layer[i / 4]);
+  mesh.sharing().take_greatest(claims);
+  std::vector<std::int32_t> destinations;
+  for (const Claim claim : claims_on_cells(nodes, claims))
+    destinations.push_back(claim == 0 ? ranks.rank() : order[claim - 1]);
+  if (!ranks.any(std::ranges::count(destinations, ranks.rank()) < std::ssize(destinations)))
+    return false;
+
+  move(std::move(own), destinations);
+  claims = std::get<Shipment>(chain_.links.back()).vertices.send(ranks, claims);
+  std::vector<Index>& awake = mesh.peers->pass.awake.emplace();
+  for (Index vertex = 0; vertex < claims.size(); ++vertex) {
+    if (claims[vertex] != 0) awake.push_back(vertex);
+  }
+  return true;
+}
+
+void Passes::move(Piece own, const std::vector<std::int32_t>& destinations) {
+  add(mesh.move(std::move(own), destinations));
+}
+
+void Passes::rebalance(const std::vector<double>& weights, int parts) {
+  Piece own = mesh.download();
+  const std::vector<std::int32_t> destinations = partition(*mesh.ranks, own.data, weights, parts);
+  move(std::move(own), destinations);
+}
+
+StepResult Passes::finish() {
+  carried_.clear();
+  chain_.new_ids = mesh.ids;
+  result_.transfer = transfer_of(mesh.ranks, mesh.context, std::move(chain_));
+  return std::move(result_);
+}
+
+}  // namespace tetrefine::mpi

@@ -1,0 +1,54 @@
+#pragma once
+
+// A step in which the parts run alone, with their cuts frozen, and cells change ranks in between.
+
+#include <deque>
+
+#include "mpi/parts/distribution.hpp"
+
+namespace tetrefine::mpi {
+
+/// Appends rounds, of which the k-th is the sum of all ranks' k-th.
+void add_rounds(Ranks& ranks, const std::vector<RoundStatistics>& own,
+                std::vector<RoundStatistics>& whole);
+
+class Passes {
+ public:
+  /// It is not called on a rank with no cells.
+  using Work = std::function<StepResult(const StepOptions&)>;
+
+  explicit Passes(Distribution& whole, StepOptions options = {});
+
+  Distribution& mesh;
+
+  /// Makes values follow all changes from now on, in the matrix that it returns.
+  Matrix& carry_along(Domain domain, const MatrixView& values);
+
+  /// One pass. A part that comes to over `most_cells` stops short. Returns whether any has.
+  bool run_alone(const Work& work, std::size_t most_cells = ~std::size_t{0});
+
+  /// Runs passes and moves the cuts, until every vertex has been free and the cuts are no longer
+  /// much changed when they are. Returns false if it has stopped short.
+  bool run_everywhere(const Work& work, std::size_t most_cells = ~std::size_t{0});
+
+  void move(Piece own, const std::vector<std::int32_t>& destinations);
+  /// Over the first `parts` ranks.
+  void rebalance(const std::vector<double>& weights, int parts);
+
+  [[nodiscard]] bool is_cancelled() const { return result_.cancelled; }
+  [[nodiscard]] StepResult finish();
+
+ private:
+  void add(Link link);
+  /// Gives the cells round the other vertices to one rank each. Returns false if none has moved.
+  bool move_cuts(const std::vector<std::uint8_t>& has_been_free);
+
+  StepOptions options_;
+  Chain chain_;
+  std::deque<std::pair<Domain, Matrix>> carried_;
+  StepResult result_;
+  /// The vertices that came or went in the last pass, on all ranks.
+  std::size_t turnover_ = 0;
+};
+
+}  // namespace tetrefine::mpi

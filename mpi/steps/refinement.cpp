@@ -1,0 +1,82 @@
+// The steps that leave every child on its parent's rank, and those that only move cells.
+
+#include <cmath>
+
+#include "mpi/parts/arrays.hpp"
+#include "mpi/steps/passes.hpp"
+#include "mpi/steps/steps.hpp"
+
+namespace tetrefine::mpi {
+
+RefineResult refine_in_step(Distribution& mesh, const RefineOptions& options,
+                            const std::function<RefineResult(const RefineOptions&)>& refine) {
+  if (mesh.is_curved) {
+    throw InvalidInput(
+        {"across ranks, a curved mesh can be remeshed but not bisected; use ", "adapt", ""});
+  }
+  Ranks& ranks = *mesh.ranks;
+  Chain chain{mesh.ids.size(), mesh.cell_count()};
+  RefineOptions in_step = options;
+  in_step.step.on_round = [&](Progress progress) {
+    progress.cells = mesh.peers->cells = ranks.sum(progress.cells);
+    return !ranks.any(options.step.on_round && !options.step.on_round(progress));
+  };
+  RefineResult result = refine(in_step);
+  mesh.name_new_vertices(std::nullopt);
+  add_rounds(ranks, std::exchange(result.rounds, {}), result.rounds);
+  chain.links = {std::optional(std::move(result.transfer)), mesh.sharing()};
+  result.transfer = transfer_of(mesh.ranks, mesh.context, std::move(chain));
+  // A rank does not know that it is another's frozen part which holds its cells.
+  const bool is_held = ranks.any(result.held_cells.size() > 0) || !mesh.frozen_groups.empty();
+  if (is_held && !result.reached_max_cells && !result.cancelled && result.unmet_cells.size() > 0)
+    std::swap(result.held_cells, result.unmet_cells);
+  return result;
+}
+
+SizeTarget as_on_other_ranks(Distribution& mesh, SizeTarget target) {
+  if (!mesh.ranks->any(!target.vertex_sizes.empty())) return target;
+  if (mesh.ids.empty()) {
+    target.size = target.size.value_or("1");
+  } else {
+    target.vertex_sizes =
+        detail::with_rows(target.vertex_sizes, mesh.ids.size(), "vertices", "the sizes");
+  }
+  return target;
+}
+
+std::vector<double> forecast_children(Distribution& mesh, const SizeTarget& target) {
+  // Bisection makes about 48 cells of a cube whose side is the size, and adaptation 8.5.
+  constexpr double factor = 5.6;
+  std::vector<double> counts = mesh.part->assess({target}).cell_counts.to_host();
+  for (double& count : counts) count = std::max(1.0, factor * count);
+  return counts;
+}
+
+StepResult move_cells(Distribution& mesh, const MatrixView& destinations) {
+  const auto ranks = on_host<std::int32_t>(
+      mesh.context,
+      detail::as_column(destinations, mesh.cell_count(), "cells", "the destinations"));
+  for (const std::int32_t rank : ranks) {
+    if (rank >= 0 && rank < mesh.ranks->size()) continue;
+    throw InvalidInput("a cell is to go to rank " + std::to_string(rank) + ", but there are " +
+                       std::to_string(mesh.ranks->size()) + ", which count from 0");
+  }
+  Passes passes(mesh);
+  passes.move(mesh.download(), ranks);
+  return passes.finish();
+}
+
+StepResult balance_cells(Distribution& mesh, const MatrixView& weights) {
+  std::vector<double> given;
+  if (mesh.ranks->any(!weights.empty())) {
+    given = on_host<double>(mesh.context,
+                            detail::as_column(weights, mesh.cell_count(), "cells", "the weights"));
+  }
+  if (!std::ranges::all_of(given, [](double each) { return each >= 0 && std::isfinite(each); }))
+    throw InvalidInput("the weights must be finite and not negative");
+  Passes passes(mesh);
+  passes.rebalance(given, mesh.ranks->size());
+  return passes.finish();
+}
+
+}  // namespace tetrefine::mpi
