@@ -53,5 +53,5 @@ endif()
 if(TETREFINE_UNITY)
   include(cmake/Unity.cmake)
   tetrefine_compile_by_folder(tetrefine_kernels tetrefine_engine tetrefine_io tetrefine_c
-    refine-parts refine-bench test-support engine-tests io-tests app-tests example-tests)
+    refine-parts refine-bench test-support engine-tests io-tests app-tests example-tests mpi-tests)
 endif()

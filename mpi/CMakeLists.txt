@@ -7,11 +7,10 @@ target_link_libraries(tetrefine_mpi PUBLIC tetrefine::engine MPI::MPI_CXX PRIVAT
 tetrefine_set_flags(tetrefine_mpi)
 set_target_properties(tetrefine_mpi PROPERTIES UNITY_BUILD ${TETREFINE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
-# Apart, so that a solver needs none of the formats' libraries.
+# For `refine-mpi`. Apart, so that a solver needs none of the formats' libraries.
 if(TETREFINE_HAS_JOB)
   find_package(fmt REQUIRED)
   add_library(tetrefine_mpi_job STATIC job/files.cpp job/run.cpp)
-  add_library(tetrefine::mpi_job ALIAS tetrefine_mpi_job)
   target_include_directories(tetrefine_mpi_job PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(tetrefine_mpi_job PUBLIC tetrefine::mpi tetrefine::job PRIVATE fmt::fmt)
   tetrefine_set_flags(tetrefine_mpi_job)

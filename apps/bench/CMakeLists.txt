@@ -9,3 +9,12 @@ if(TETREFINE_HAS_CUDA)
   target_link_libraries(refine-bench PRIVATE ${CMAKE_DL_LIBS})
 endif()
 tetrefine_set_flags(refine-bench)
+
+if(TETREFINE_MPI)
+  add_executable(refine-bench-mpi ranks.cpp)
+  target_include_directories(refine-bench-mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(refine-bench-mpi PRIVATE tetrefine::mpi CLI11::CLI11 fmt::fmt)
+  tetrefine_set_flags(refine-bench-mpi)
+  # CLI11 takes long to optimise, and nothing here is timed.
+  target_compile_options(refine-bench-mpi PRIVATE -O0)
+endif()

@@ -13,6 +13,6 @@ tetrefine_set_flags(refine)
 
 if(TETREFINE_MPI)
   add_executable(refine-mpi main_mpi.cpp)
-  target_link_libraries(refine-mpi PRIVATE refine-parts tetrefine::mpi_job)
+  target_link_libraries(refine-mpi PRIVATE refine-parts tetrefine_mpi_job)
   tetrefine_set_flags(refine-mpi)
 endif()

@@ -4,7 +4,7 @@
 #include <tbb/global_control.h>
 
 #include "command.hpp"
-#include "tetrefine/mpi_job.hpp"
+#include "mpi/job/run.hpp"
 
 int main(int argc, char** argv) {
   using namespace tetrefine;

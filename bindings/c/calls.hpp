@@ -47,19 +47,33 @@ tetrefine_status produce(Handle** handle, const Make& make) noexcept {
   });
 }
 
-/// A call that makes several arrays, of which the caller may decline any.
+/// The caller may decline any.
+template <std::size_t Count>
+void hand_out(tetrefine_array** const (&places)[Count],
+              const std::array<tetrefine_array, Count>& arrays) {
+  std::array<std::unique_ptr<tetrefine_array>, Count> handles;
+  for (std::size_t i = 0; i < Count; ++i) handles[i] = std::make_unique<tetrefine_array>(arrays[i]);
+  for (std::size_t i = 0; i < Count; ++i) {
+    if (places[i]) *places[i] = handles[i].release();
+  }
+}
+
+/// A call that makes several arrays.
 template <std::size_t Count, class Make>
 tetrefine_status produce_arrays(tetrefine_array** const (&places)[Count],
                                 const Make& make) noexcept {
   for (tetrefine_array** place : places) store(place, nullptr);
+  return guarded([&] { hand_out(places, make()); });
+}
+
+/// The handle is allocated first, so that nothing can fail once the mesh has changed.
+template <class Step>
+tetrefine_status run_step(tetrefine_step** step, const Step& run) noexcept {
+  store(step, nullptr);
   return guarded([&] {
-    const std::array<tetrefine_array, Count> arrays = make();
-    std::array<std::unique_ptr<tetrefine_array>, Count> handles;
-    for (std::size_t i = 0; i < Count; ++i)
-      handles[i] = std::make_unique<tetrefine_array>(arrays[i]);
-    for (std::size_t i = 0; i < Count; ++i) {
-      if (places[i]) *places[i] = handles[i].release();
-    }
+    auto handle = std::make_unique<tetrefine_step>();
+    handle->result.finish(run());
+    if (step) *step = handle.release();
   });
 }
 

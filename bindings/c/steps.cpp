@@ -52,17 +52,6 @@ AdaptTarget adapt_target(const tetrefine_adapt_target* from) {
   return target;
 }
 
-/// The handle is allocated first, so that nothing can fail once the mesh has changed.
-template <class Step>
-tetrefine_status run_step(tetrefine_step** step, const Step& run) noexcept {
-  store(step, nullptr);
-  return guarded([&] {
-    auto handle = std::make_unique<tetrefine_step>();
-    handle->result.finish(run());
-    if (step) *step = handle.release();
-  });
-}
-
 }  // namespace
 
 tetrefine_status tetrefine_mesh_delaunay(const tetrefine_context* context, tetrefine_view points,

@@ -39,6 +39,13 @@ if(TETREFINE_IO)
   list(APPEND binaries tetrefine_python_files)
 endif()
 
+if(TETREFINE_MPI)
+  tetrefine_add_module(tetrefine_python_mpi _mpi tetrefine::mpi mpi/module.cpp core/gil.cpp)
+  target_include_directories(tetrefine_python_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  add_dependencies(tetrefine_python tetrefine_python_mpi)
+  list(APPEND binaries tetrefine_python_mpi)
+endif()
+
 file(MAKE_DIRECTORY ${package})
 file(GLOB sources CONFIGURE_DEPENDS tetrefine/*.py tetrefine/*.pyi tetrefine/py.typed)
 foreach(source IN LISTS sources)

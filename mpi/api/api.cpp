@@ -62,6 +62,9 @@ StepResult Mesh::migrate(const MatrixView& destinations) {
   return mpi::migrate(*this, destinations);
 }
 StepResult Mesh::rebalance(const MatrixView& weights) { return mpi::rebalance(*this, weights); }
+StepResult Mesh::rebalance_for(const SizeTarget& target) {
+  return mpi::rebalance_for(*this, target);
+}
 MeshData Mesh::gather(int root) const { return mpi::gather(*this, root); }
 
 }  // namespace tetrefine::mpi

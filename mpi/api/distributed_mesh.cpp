@@ -296,4 +296,8 @@ StepResult rebalance(tetrefine::Mesh& mesh, const MatrixView& weights) {
   return backend_of(mesh).step(balance_cells, weights);
 }
 
+StepResult rebalance_for(tetrefine::Mesh& mesh, const SizeTarget& target) {
+  return rebalance(mesh, together(mesh, forecast_children, target));
+}
+
 }  // namespace tetrefine::mpi

@@ -27,5 +27,6 @@ namespace tetrefine::mpi {
 [[nodiscard]] MeshData gather(const tetrefine::Mesh& mesh, int root);
 StepResult migrate(tetrefine::Mesh& mesh, const MatrixView& destinations);
 StepResult rebalance(tetrefine::Mesh& mesh, const MatrixView& weights);
+StepResult rebalance_for(tetrefine::Mesh& mesh, const SizeTarget& target);
 
 }  // namespace tetrefine::mpi

@@ -1,5 +1,7 @@
 // A job on several ranks. Its steps are those of any job; reading and writing differ.
 
+#include "mpi/job/run.hpp"
+
 #include <cstring>
 #include <set>
 
@@ -14,7 +16,6 @@
 #include "mpi/api/distributed_mesh.hpp"
 #include "mpi/job/files.hpp"
 #include "mpi/steps/steps.hpp"
-#include "tetrefine/mpi_job.hpp"
 
 namespace tetrefine::mpi {
 namespace {

@@ -113,6 +113,7 @@ MPI_Comm Ranks::agree() {
 }
 
 void Ranks::poll(bool has_failed) {
+  ++traffic.waits;
   int first = has_failed ? rank_ : size();
   MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, communicator_);
   is_failure_known_ = first < size();
@@ -144,6 +145,7 @@ void Ranks::trade(const std::vector<int>& partners, const Outgoing& outgoing,
   agree();
   for (std::size_t k = 0; k < count; ++k) {
     sizes[count + k] = outgoing[k].size();
+    traffic.bytes += partners[k] == rank_ ? 0 : outgoing[k].size();
     MPI_Irecv(&sizes[k], 1, MPI_UINT64_T, partners[k], 0, communicator_, &requests[k]);
     MPI_Isend(&sizes[count + k], 1, MPI_UINT64_T, partners[k], 0, communicator_,
               &requests[count + k]);

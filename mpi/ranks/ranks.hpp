@@ -40,6 +40,12 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks();
 
+  /// How often this rank has waited for all, and what it has sent to partners.
+  struct Traffic {
+    std::size_t waits = 0;
+    std::size_t bytes = 0;
+  } traffic;
+
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return static_cast<int>(everyone_.size()); }
 

@@ -76,13 +76,13 @@ MovingMetric::MovingMetric(Passes& passes, const AdaptTarget& given)
       mesh.ranks->any(!given.vertex_metrics.empty() || !given.size.vertex_sizes.empty());
   target_.bounds.gradation.reset();
   if (has_formulas_ && !has_arrays && (has_six || !given.metric)) return;
-  AdaptTarget at_vertices{{.vertex_sizes = given.size.vertex_sizes},
-                          has_six ? std::nullopt : given.metric,
-                          given.vertex_metrics};
+  AdaptTarget at_vertices;
+  at_vertices.size.vertex_sizes = given.size.vertex_sizes;
+  at_vertices.vertex_metrics = given.vertex_metrics;
+  if (!has_six) std::swap(at_vertices.metric, target_.metric);
   if (has_arrays && given.size.vertex_sizes.empty())
     at_vertices.vertex_metrics =
         detail::with_rows(given.vertex_metrics, mesh.ids.size(), "vertices", "the metric");
-  if (!has_six) target_.metric.reset();
   take(mesh.part->assess(at_vertices).metrics);
 }
 

@@ -47,7 +47,8 @@ SizeTarget as_on_other_ranks(Distribution& mesh, SizeTarget target) {
 std::vector<double> forecast_children(Distribution& mesh, const SizeTarget& target) {
   // Bisection makes about 48 cells of a cube whose side is the size, and adaptation 8.5.
   constexpr double factor = 5.6;
-  std::vector<double> counts = mesh.part->assess({target}).cell_counts.to_host();
+  std::vector<double> counts =
+      mesh.part->assess({as_on_other_ranks(mesh, target)}).cell_counts.to_host();
   for (double& count : counts) count = std::max(1.0, factor * count);
   return counts;
 }

@@ -75,6 +75,8 @@ class Mesh : public tetrefine::Mesh {
   StepResult migrate(const MatrixView& destinations);
   /// The same, so that all ranks get the same sum of weights. By default each cell weighs 1.
   StepResult rebalance(const MatrixView& weights = {});
+  /// The same by the children that `refine_to_size` will give each cell.
+  StepResult rebalance_for(const SizeTarget& target);
 
   /// The whole on `root`, with its vertices in the order of their ids, which are its
   /// `vertex_numbers`. The other ranks get no vertices.

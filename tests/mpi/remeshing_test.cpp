@@ -1,0 +1,122 @@
+// The cuts must leave no trace.
+
+#include <cmath>
+
+#include "tests/mpi/support.hpp"
+#include "tests/support/round_parts.hpp"
+
+namespace tetrefine::testing {
+namespace {
+
+void expect_like(const Summary& quality, const Summary& serial) {
+  EXPECT_GE(quality.mean(), 0.99 * serial.mean());
+  EXPECT_GE(quality.min, 0.8 * serial.min);
+}
+
+void expect_like(const AdaptResult& result, const AdaptResult& serial) {
+  EXPECT_GE(result.fit.unit_edges(), 0.99 * serial.fit.unit_edges());
+  expect_like(result.fit.quality, serial.fit.quality);
+  EXPECT_NEAR(
+      static_cast<double>(result.fit.quality.count) / static_cast<double>(serial.fit.quality.count),
+      1, 0.05);
+}
+
+/// Returns the mesh on the ranks.
+mpi::Mesh expect_like_one_rank(const MeshData& first,
+                               const std::function<AdaptResult(Mesh&)>& adapt) {
+  mpi::Mesh mesh = balanced(first);
+  const AdaptResult result = adapt(mesh);
+  EXPECT_NO_THROW(mesh.validate());
+  EXPECT_LE(mesh.cell_count() * rank_count(), mesh.whole_cell_count() * 11 / 10 + 4);
+  if (own_rank() != 0) return mesh;
+  Mesh serial = on_one_rank(first);
+  expect_like(result, adapt(serial));
+  return mesh;
+}
+
+TEST(Remeshing, GrowsFromOneCubeToASize) {
+  expect_like_one_rank(shapes::kuhn(1),
+                       [](Mesh& mesh) { return mesh.adapt({{"0.04 + 0.25 * abs(x - 0.5)"}}); });
+}
+
+TEST(Remeshing, ShrinksToASize) {
+  expect_like_one_rank(jittered_cube(16),
+                       [](Mesh& mesh) { return mesh.adapt({{"0.1 + 0.1 * z"}}); });
+}
+
+TEST(Remeshing, StretchesCellsAlongALayer) {
+  expect_like_one_rank(shapes::kuhn(8), [](Mesh& mesh) {
+    return mesh.adapt({.metric = "64; 64; (0.002 + 0.3 * abs(z - 0.5))^-2; 0; 0; 0"});
+  });
+}
+
+TEST(Remeshing, FollowsTheErrorOfAField) {
+  expect_like_one_rank(shapes::kuhn(10), [](Mesh& mesh) {
+    std::vector<double> values;
+    for (const auto& [x, y, z] : mesh.to_host().vertices)
+      values.push_back(std::tanh(8 * (x * x + y - z - 0.3)));
+    return mesh.adapt({.vertex_metrics = mesh.error_metric(values, {.vertices = 2000})});
+  });
+}
+
+TEST(Remeshing, GradesAcrossCuts) {
+  expect_like_one_rank(shapes::kuhn(6), [](Mesh& mesh) {
+    return mesh.adapt({.size = {"x < 0.2 && y < 0.45 ? 0.05 : 1"}, .bounds = {.gradation = 1.2}});
+  });
+}
+
+TEST(Remeshing, KeepsToOneBudget) {
+  mpi::Mesh mesh = balanced(shapes::kuhn(6));
+  EXPECT_TRUE(mesh.adapt({{"0.01 + 0.05 * x"}}, {.max_cells = 6000}).reached_max_cells);
+  EXPECT_LE(mesh.whole_cell_count(), 6000);
+  EXPECT_GE(mesh.whole_cell_count(), 4500);
+}
+
+TEST(Remeshing, FollowsCurvedSurfaces) {
+  const RoundPart part = pipe();
+  const mpi::Mesh mesh = expect_like_one_rank(part.tagged(8), [](Mesh& curved) {
+    curved.curve();
+    return curved.adapt({{"0.15"}});
+  });
+  EXPECT_LT(part.largest_gap(whole_of(mesh)), 1e-7);
+  EXPECT_EQ(mesh.surface_fit().patches, [&] {
+    Mesh serial = on_one_rank(part.tagged(8));
+    serial.curve();
+    return serial.surface_fit().patches;
+  }());
+}
+
+TEST(Remeshing, LandsOnAGivenSurface) {
+  mpi::Mesh mesh = balanced(tagged_cube(8));
+  mesh.curve({.curved = false, .surfaces = {{"10", "z - 1 - 0.3 * x * (1 - x) * y * (1 - y)"}}});
+  for (const auto& [x, y, z] : whole_of(mesh).vertices) {
+    if (z < 0.99) continue;
+    EXPECT_NEAR(z, 1 + 0.3 * x * (1 - x) * y * (1 - y), 1e-9);
+  }
+}
+
+TEST(Remeshing, CoarsensAndImprovesAsOneRankDoes) {
+  Mesh serial = on_one_rank(shapes::kuhn(8));
+  serial.insert(shapes::random_points(2000), {.delaunay = true});
+  serial.release_inserted();
+  mpi::Mesh mesh = balanced(serial.to_host());
+  for (Mesh* each : std::array<Mesh*, 2>{&serial, &mesh}) each->improve();
+  expect_like(mesh.statistics().whole.quality, serial.statistics().whole.quality);
+  mesh = balanced(serial.to_host());
+  for (Mesh* each : std::array<Mesh*, 2>{&serial, &mesh}) each->coarsen({"0.22"});
+  expect_like(mesh.statistics().whole.quality, serial.statistics().whole.quality);
+  EXPECT_LE(mesh.whole_cell_count(), serial.cell_count() * 21 / 20);
+}
+
+TEST(Remeshing, KeepsPinsAndSizesThatAreGivenAsArrays) {
+  mpi::Mesh mesh = balanced(shapes::kuhn(10));
+  std::vector<std::uint8_t> pins;
+  for (const Point& vertex : mesh.to_host().vertices) pins.push_back(vertex.x == 0.5 ? 1 : 0);
+  mesh.coarsen({.vertex_sizes = std::vector(pins.size(), 1.0)}, {.pins = {.vertices = pins}});
+  const std::vector<Point> left = whole_of(mesh).vertices;
+  EXPECT_EQ(std::ranges::count(left, 0.5, &Point::x), 121);
+  EXPECT_LT(left.size(), 500);
+}
+
+}  // namespace
+}  // namespace tetrefine::testing
