@@ -30,7 +30,7 @@ void SizeLog::summarise(std::vector<RoundStatistics>& rounds) const {
   std::vector<Index> tallies(std::min(tallies_.size(), 3 * rounds.size()));
   device_.download(tallies.data(), tallies_.data(), tallies.size() * sizeof(Index));
   for (size_t i = 0; i < rounds.size(); ++i) {
-    if (rounds[i].bucket_size.count > 0) continue;
+    if (rounds[i].bucket_size.count > 0 || rounds[i].winners == 0) continue;
     const size_t count = rounds[i].winners;
     const Index excess = tallies[3 * i + 2] + 1;
     rounds[i].bucket_size = {count, static_cast<double>(count + excess),

@@ -71,6 +71,8 @@ struct ZoltanList {
 std::vector<std::int32_t> partition(Ranks& ranks, const MeshData& own,
                                     const std::vector<double>& weights, int parts) {
   std::vector<std::int32_t> destinations(own.element_count(3));
+  // Zoltan reports a lack of memory if a single cell is to be shared out.
+  parts = static_cast<int>(std::min<std::size_t>(parts, ranks.sum(destinations.size())));
   if (parts == 1) return destinations;
   Cells cells{own, weights, ranks.max(weights.empty() ? 0 : std::ranges::max(weights)),
               ranks.rank()};

@@ -52,7 +52,7 @@ class Insertion {
 
  private:
   /// For each waiting point: a cell of this rank's that is near it, and the lowest and the highest
-  /// rank that has one.
+  /// rank that it concerns.
   struct Claims {
     std::vector<Index> cells;
     std::vector<std::int64_t> lowest;
@@ -69,12 +69,25 @@ class Insertion {
     for (Index i = 0; i < count && mesh_.cell_count() > 0; ++i) {
       if (cpu::largest_coordinate(box.gap_to(points_[waiting_[i]])) <= reach_) near.push_back(i);
     }
+    const std::vector<std::int32_t> lowest = mesh_.sharing().owners(mesh_.ids.size());
+    std::vector<std::int32_t> highest(lowest.size(), ranks_.rank());
+    mesh_.sharing().take_greatest(highest);
     if (!near.empty()) {
       const std::vector<Index> cells =
           mesh_.part->locate(rows_of(points_, rows_of(waiting_, near)), reach_).cells.to_host();
+      const std::vector<Index> nodes = on_host<Index>(mesh_.context, mesh_.part->cells());
       for (std::size_t k = 0; k < near.size(); ++k) {
-        claims.cells[near[k]] = cells[k];
-        if (cells[k] != no_index) claims.lowest[near[k]] = claims.highest[near[k]] = ranks_.rank();
+        if ((claims.cells[near[k]] = cells[k]) == no_index) continue;
+        std::int64_t& low = claims.lowest[near[k]] = ranks_.rank();
+        std::int64_t& high = claims.highest[near[k]] = ranks_.rank();
+        const std::span corners(&nodes[std::size_t{4} * cells[k]], 4);
+        // An edge between two shared vertices may be frozen though no other rank has it.
+        if (std::ranges::count_if(corners, [&](Index v) { return lowest[v] < highest[v]; }) < 2)
+          continue;
+        for (const Index vertex : corners) {
+          low = std::min<std::int64_t>(low, lowest[vertex]);
+          high = std::max<std::int64_t>(high, highest[vertex]);
+        }
       }
     }
     ranks_.reduce(std::span(claims.lowest), MPI_MIN);

@@ -87,11 +87,12 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
 }
 
 TEST(Remeshing, LandsOnAGivenSurface) {
+  // Where the inner planes meet the top are corners, which cannot move.
   mpi::Mesh mesh = balanced(tagged_cube(8));
-  mesh.curve({.curved = false, .surfaces = {{"10", "z - 1 - 0.3 * x * (1 - x) * y * (1 - y)"}}});
+  mesh.curve({.curved = false, .surfaces = {{"10", "z - 1 - x * (1 - x) * (x - 0.5) * y * (1 - y)"}}});
   for (const auto& [x, y, z] : whole_of(mesh).vertices) {
     if (z < 0.99) continue;
-    EXPECT_NEAR(z, 1 + 0.3 * x * (1 - x) * y * (1 - y), 1e-9);
+    EXPECT_NEAR(z, 1 + x * (1 - x) * (x - 0.5) * y * (1 - y), 1e-9);
   }
 }
 

@@ -36,13 +36,15 @@ class Sequence {
     if (random_.below(2) == 0) move_cells();
     before_ = whole_of(mesh_);
     const MeshData own = mesh_.to_host();
+    const double least_quality = mesh_.statistics().whole.quality.min;
     const std::size_t kind = before_.element_count(3) > many_cells ? 5 : random_.below(9);
     SCOPED_TRACE("a step of kind " + std::to_string(kind));
     const Transfer transfer = kind < 3 ? bisect(kind) : kind < 5 ? insert() : remesh(kind);
     EXPECT_NO_THROW(mesh_.validate());
     EXPECT_THAT(conservation_faults(before_, whole_of(mesh_), 1e-10), IsEmpty());
     expect_fields_follow(own, transfer);
-    if (kind < 3) {
+    // A rounded midpoint can lie well outside a sliver.
+    if (kind < 3 && least_quality > 0.01) {
       EXPECT_THAT(nesting_faults(own, mesh_.to_host(), transfer.cell_parents().to_host()),
                   IsEmpty());
     } else if (kind < 5) {
@@ -130,7 +132,8 @@ class Sequence {
     EXPECT_EQ(mesh_.whole_vertex_count(), all.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
       const bool is_in = expected[i].vertex != no_index;
-      EXPECT_EQ(summed(receipts[i].vertex != no_index ? 1 : 0) > 0, is_in) << "point " << i;
+      EXPECT_EQ(summed(receipts[i].vertex != no_index ? 1 : 0) > 0, is_in)
+          << "point " << i << " is " << name_of(receipts[i].status);
       EXPECT_NEAR(receipts[i].distance, expected[i].distance, 1e-12 * scale_) << "point " << i;
       if (!is_in || receipts[i].vertex == no_index) continue;
       EXPECT_LE(distance(own[receipts[i].vertex], all[expected[i].vertex]), 1e-12 * scale_);
