@@ -129,6 +129,9 @@ struct Provenance {
   /// What an .inp file says besides its mesh. One that is written says the same of the new mesh,
   /// through the groups and fields that are named `deck:...`.
   std::shared_ptr<const Deck> deck;
+  /// What a solver asks an XDMF file for: the mesh, and each set of tags by its dimension.
+  std::string grid_name;
+  std::array<std::vector<std::string>, 4> tag_names;
 
   /// It is no part of the mesh, so equal meshes may differ in it.
   friend bool operator==(const Provenance& /*a*/, const Provenance& /*b*/) { return true; }

@@ -93,6 +93,16 @@ TEST_P(SolverFormat, KeepsGroupsFieldsAndNotes) {
   }
 }
 
+TEST_P(SolverFormat, KeepsCellsOutOfGroupsAndTheTypesOfConditions) {
+  MeshData mesh = sample_mesh(1);
+  mesh.tags[0].groups = {};
+  const std::string condition = "bc:top/BCWall";
+  mesh.groups.push_back({0, 99, condition});
+  const MeshData back = round_trip(mesh);
+  EXPECT_EQ(memberships_of(back), memberships_of(mesh));
+  EXPECT_THAT(back.groups, Contains(testing::Field(&Group::name, condition)));
+}
+
 TEST_P(SolverFormat, KeepsOtherCellsAndTellsWhatItLoses) {
   const MeshData mesh = hybrid_mesh(), back = round_trip(mesh);
   Memberships expected = memberships_of(mesh);
@@ -179,6 +189,28 @@ TEST_F(SolverFiles, XdmfTakesTagsByTheirCornersAndTheLastStep) {
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("all but the last of 2 time steps")));
 }
 
+TEST_F(SolverFiles, XdmfKeepsTheNamesOfItsGrids) {
+  if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
+  const auto tags = [](const std::string& name, const std::string& values) {
+    return "<Grid Name='" + name + R"x('><a:include xpointer="xpointer(//Grid[1]/Geometry)"/>
+      <Topology TopologyType="Triangle"><DataItem Dimensions="2 3">0 2 1 0 1 3</DataItem></Topology>
+      <Attribute Name="f" Center="Cell"><DataItem Dimensions="2 1">)x" +
+           values + "</DataItem></Attribute></Grid>";
+  };
+  const MeshData mesh =
+      read(save("a.xdmf", R"(<Xdmf><Domain><Grid Name="part">
+    <Topology TopologyType="Tetrahedron"><DataItem Dimensions="1 4">0 1 2 3</DataItem></Topology>
+    <Geometry><DataItem Dimensions="4 3">0 0 0 1 0 0 0 1 0 0 0 1</DataItem></Geometry></Grid>)" +
+                              tags("walls", "5 6") + tags("loads", "1 5") + "</Domain></Xdmf>"));
+  write_mesh(folder_ / "b.xdmf", mesh, {.ascii = true});
+  EXPECT_THAT(contents(folder_ / "b.xdmf"),
+              testing::ContainsRegex("Grid Name=.part.*Grid Name=.walls.*>5 6<"
+                                     ".*Grid Name=.loads.*>(1 5|5 1)<"));
+  const MeshData back = read(folder_ / "b.xdmf");
+  EXPECT_EQ(memberships_of(back), memberships_of(mesh));
+  EXPECT_THAT(back.provenance.tag_names[2], ElementsAre("walls", "loads"));
+}
+
 TEST_F(SolverFiles, XdmfSparesAForeignHdf5File) {
   if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
   save("a.h5", "results");
@@ -218,6 +250,18 @@ TEST_F(SolverFiles, ZonesKeepTheirOwnNodes) {
   EXPECT_THAT(memberships_of(read(folder_ / "b.cgns")), testing::IsSupersetOf(expected));
 }
 
+TEST_F(SolverFiles, WeldedZonesAreWrittenAsOne) {
+  MeshData mesh = sample_mesh(1);
+  mesh.cells = {.nodes = mesh.cells.nodes,
+                .tags = {Index(mesh.tags.size()), Index(mesh.tags.size() + 1)}};
+  for (const int zone : {71, 72}) {
+    mesh.tags.push_back({{zone}});
+    mesh.groups.push_back({3, zone, "zone:" + std::to_string(zone)});
+  }
+  write_mesh(folder_ / "a.su2", mesh);
+  EXPECT_EQ(read(folder_ / "a.su2").cells.nodes, mesh.cells.nodes);
+}
+
 TEST_F(SolverFiles, Su2KeepsOtherCellsAndMarkers) {
   MeshData mesh = hybrid_mesh();
   mesh.groups[1].name = "top, left";
@@ -246,6 +290,8 @@ TEST_F(SolverFiles, Su2NamesEachFault) {
   EXPECT_THAT(fault("10 0", "11 0"), HasSubstr("line 4: the element type 11"));
   EXPECT_THAT(fault("2 3 0", "2 4 0"), HasSubstr("the node 4, which does not exist"));
   EXPECT_THAT(fault("NMARK= 1", "NMARK= 2"), HasSubstr("lacks 1 marker"));
+  EXPECT_THAT(read_failure(save("a.su2", su2_zone + "% # tetrefine group 2 1 wall\twa")),
+              HasSubstr("ends within a line"));
   for (std::size_t size = 0; size < su2_zone.size(); ++size) {
     warnings_.clear();
     const std::string failure =

@@ -11,7 +11,7 @@ namespace {
 
 using Paths = std::vector<std::filesystem::path>;
 using Pickled = std::tuple<Paths, std::vector<std::string>, std::int64_t, std::int64_t, bool,
-                           StoredType, std::size_t>;
+                           StoredType, std::size_t, std::string, decltype(Provenance::tag_names)>;
 
 Pickled pickle(const Provenance& given) {
   if (given.deck) {
@@ -25,14 +25,17 @@ Pickled pickle(const Provenance& given) {
           given.highest_element_number,
           given.numbers_are_positions,
           given.region_stored_as,
-          given.cloud_vertices};
+          given.cloud_vertices,
+          given.grid_name,
+          given.tag_names};
 }
 
 void unpickle(Provenance& place, const Pickled& pickled) {
   Provenance& made = *new (&place) Provenance;
   Paths files;
   std::tie(files, made.left_out, made.highest_vertex_number, made.highest_element_number,
-           made.numbers_are_positions, made.region_stored_as, made.cloud_vertices) = pickled;
+           made.numbers_are_positions, made.region_stored_as, made.cloud_vertices, made.grid_name,
+           made.tag_names) = pickled;
   made.files.assign(files.begin(), files.end());
 }
 

@@ -7,6 +7,7 @@
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
 #include "abaqus/element_types.hpp"
+#include "common/mesh/notes.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {
@@ -122,6 +123,9 @@ OutputSets find_sets(const FileContext& file, const MeshData& mesh) {
     make_labels(*kind, given, changes);
   if (!changes.empty())
     file.warn("the format does not allow every name; wrote {}", listed(changes));
+  const auto is_condition = [](const Group& g) { return g.name.starts_with(condition_prefix); };
+  if (std::ranges::any_of(mesh.groups, is_condition))
+    file.warn("left out the types of the boundary conditions");
   return sets;
 }
 

@@ -33,10 +33,6 @@ inline NodeOrder order_of(CellShape shape) {
                                           : NodeOrder();
 }
 
-/// Starts a remark that keeps the type of a boundary condition: `bc:NAME/TYPE`, with `/FAMILY`
-/// if the type is a family's. No name in a file has a slash. A section without one has `Null`.
-inline constexpr std::string_view condition_prefix = "bc:";
-
 /// The descriptor of the base that holds our notes.
 inline constexpr const char* notes_name = "tetrefine";
 

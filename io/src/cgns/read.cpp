@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cgns/conventions.hpp"
+#include "common/mesh/notes.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
 #include "listing/zones.hpp"

@@ -48,7 +48,8 @@ class Writer {
     find_sets();
     for (auto& [type, entities] : entities_) give_ids(entities);
     fields_ = find_output_fields(file, mesh, cells_, true);
-    notes_ += fields_.notes + inserted_notes(mesh) + period_notes(mesh, note_prefix);
+    notes_ +=
+        fields_.notes + inserted_notes(mesh) + remark_notes(mesh) + period_notes(mesh, note_prefix);
   }
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
@@ -90,8 +91,12 @@ class Writer {
   [[nodiscard]] std::string type_of(int block) const {
     constexpr std::array names{"BAR", "TRISHELL", "SHELL", "TETRA", "PYRAMID", "WEDGE", "HEX"};
     if (block == 0) return "SPHERE";
-    return fmt::format("{}{}", names.at(static_cast<std::size_t>(shape_of(mesh_, block))),
-                       width_of(mesh_, block));
+    const CellShape shape = shape_of(mesh_, block);
+    const char* name = names.at(static_cast<std::size_t>(shape));
+    // meshio does not know TETRA4 or WEDGE6.
+    if (facts_of(shape).dimension == 3 && width_of(mesh_, block) == facts_of(shape).corners)
+      return name;
+    return fmt::format("{}{}", name, width_of(mesh_, block));
   }
 
   /// A block has one type of element, so a region may need several.
@@ -165,8 +170,7 @@ class Writer {
       const bool keeps_number = has_number && taken.insert(set.number).second;
       while (!keeps_number && wanted.contains(++last_free)) continue;
       entity.id = keeps_number ? set.number : last_free;
-      if (entity.name.empty() && (set.is_named() || (!keeps_number && !set.origins.empty())))
-        entity.name = set.label;
+      if (entity.name.empty() && (set.is_named() || !keeps_number)) entity.name = set.label;
       notes_ += set.notes(entity.name);
     }
   }

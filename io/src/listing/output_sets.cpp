@@ -193,6 +193,8 @@ bool marks_nodes(std::string_view name) {
 }
 
 std::string OutputSet::notes(std::string_view written_label) const {
+  if (origins.empty() && !written_label.empty())
+    return fmt::format("{}{} {} 0 {}\n", note_prefix, rest_word, dimension, written_label);
   std::string text;
   for (const Group& group : origins) {
     const std::string_view word = role == Role::elements ? group_word
@@ -241,6 +243,15 @@ std::string inserted_notes(const MeshData& mesh, std::size_t earlier) {
     if (i % per_line == 0) text.append(note_prefix).append("inserted");
     text += fmt::format(" {}", earlier + vertices[i]);
     if ((i + 1) % per_line == 0 || i + 1 == vertices.size()) text += '\n';
+  }
+  return text;
+}
+
+std::string remark_notes(const MeshData& mesh) {
+  std::string text;
+  for (const Group& group : mesh.groups) {
+    if (group.name.starts_with(condition_prefix))
+      text += fmt::format("{}remark {}\n", note_prefix, printable(group.name));
   }
   return text;
 }

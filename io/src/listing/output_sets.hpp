@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -13,11 +14,13 @@
 /// the notes of common/mesh/notes.hpp, where `inserted` has positions from 0:
 ///
 ///     group|sides|back|nodes DIMENSION NUMBER LABEL<tab>NAME    a group that a set was made from
+///     rest DIMENSION 0 LABEL                                    the set of elements in no group
+///     remark NAME                                               a group of `Listing::remarks`
 namespace tetrefine::io {
 
 inline constexpr std::string_view group_word = "group", sides_word = "sides", back_word = "back",
-                                  nodes_word = "nodes";
-inline constexpr std::array origin_words{group_word, sides_word, back_word, nodes_word};
+                                  nodes_word = "nodes", rest_word = "rest";
+inline constexpr std::array origin_words{group_word, sides_word, back_word, nodes_word, rest_word};
 
 /// Exodus counts a solid's sides in the order of Abaqus, but starts at this one.
 constexpr unsigned first_exodus_side(CellShape shape) {
@@ -54,7 +57,7 @@ struct OutputSet {
 
 struct SetRules {
   /// Elements in no group count as one of number 0 with no name.
-  Role (*role_of)(const Group&);
+  std::function<Role(const Group&)> role_of;
   std::size_t max_size;
   std::string_view forbidden;
   /// If there are any, sets of all roles must differ from each other and from these.
@@ -84,6 +87,9 @@ struct OutputFields {
 
 /// The inserted vertices of a mesh, or of a zone that comes after so many vertices.
 [[nodiscard]] std::string inserted_notes(const MeshData& mesh, std::size_t earlier = 0);
+
+/// The types of boundary conditions, for a format that has no place for them.
+[[nodiscard]] std::string remark_notes(const MeshData& mesh);
 
 inline void require_cells(const FileContext& file, const MeshData& mesh) {
   if (mesh.cells.nodes.empty()) file.fail("the format cannot hold a mesh without cells");

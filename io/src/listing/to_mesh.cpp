@@ -131,6 +131,8 @@ class ListingConverter {
       if (set.kind == ListedSet::Kind::nodes) add_node_set(set);
     }
     for (std::string& remark : listing_.remarks) names_.add("", 0, {}, std::move(remark));
+    for (const std::string_view remark : notes_.after("remark"))
+      names_.add("", 0, {}, std::string(remark));
     add_fields(listing_.element_fields, builder_.listed_count(), "cell", rules);
     for (Field& field : listing_.element_fields) {
       const Blocks blocks =
@@ -184,7 +186,8 @@ class ListingConverter {
         if (is_new) {
           Tag tag = table.tags()[tags[member]];
           check_group_count(file_, tag.groups.size());
-          tag.groups.push_back(names_.add(group_word, dimension, set, set.name));
+          if (names_.origin(rest_word, dimension, set) == nullptr)
+            tag.groups.push_back(names_.add(group_word, dimension, set, set.name));
           entry->second = table.add(std::move(tag));
         }
         tags[member] = entry->second;

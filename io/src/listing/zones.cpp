@@ -20,13 +20,18 @@ ZoneNames find_zones(const MeshData& mesh) {
   }
   if (named.empty()) return {};
   const auto is_zone = [&](std::int32_t group) { return named.contains(group); };
+  std::vector<std::optional<std::int32_t>> zone_at(mesh.vertices.size());
   for (const int block : blocks_in(mesh, {3})) {
     const std::vector<Index>& tags = elements_of(mesh, block).tags;
     if (tags.empty()) return {};
-    for (const Index tag : std::set(tags.begin(), tags.end())) {
-      const std::vector<std::int32_t>& groups = mesh.tags[tag].groups;
+    for (std::size_t cell = 0; cell < tags.size(); ++cell) {
+      const std::vector<std::int32_t>& groups = mesh.tags[tags[cell]].groups;
       if (std::ranges::count_if(groups, is_zone) != 1) return {};
-      used.insert(*named.find(*std::ranges::find_if(groups, is_zone)));
+      const std::int32_t zone = *std::ranges::find_if(groups, is_zone);
+      used.insert(*named.find(zone));
+      for (const Index node : element_nodes(mesh, block, cell)) {
+        if (std::exchange(zone_at[node], zone).value_or(zone) != zone) return {};
+      }
     }
   }
   return used;

@@ -17,7 +17,8 @@ inline constexpr std::string_view zone_prefix = "zone:";
 /// Removes vertices that no solid has, and the faces, lines and points on them.
 void remove_vertices(MeshData& mesh, const std::vector<bool>& is_gone);
 
-/// At least 1. A mesh is divided only if each solid is in one zone's group.
+/// At least 1. A mesh is divided only if each solid is in one zone's group, and no two zones
+/// share a node, as they do once they are welded.
 [[nodiscard]] std::size_t zone_count(const MeshData& mesh);
 
 /// Calls `visit(zone, name)` for each: its solids and what lies on them, without the zone's group.

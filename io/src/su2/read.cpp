@@ -1,4 +1,5 @@
 #include "common/files/line_ends.hpp"
+#include "common/mesh/notes.hpp"
 #include "common/mesh/vectors.hpp"
 #include "common/records/scanner.hpp"
 #include "formats.hpp"
@@ -12,13 +13,14 @@ namespace {
 
 class Reader {
  public:
-  Reader(const FileContext& file, std::string_view text) : file_(file), input_(file, text) {}
+  Reader(const FileContext& file, std::string_view text)
+      : file_(file), input_(file, text), ends_line_(text.ends_with('\n')) {}
 
   Listing read() && {
     while (input_.bytes_left() > 0) {
       const Scanner start = input_;
       std::string_view line = input_.rest_of_line();
-      if (line.starts_with('%')) listing_.notes.append(trimmed(line.substr(1))) += '\n';
+      if (line.starts_with('%')) add_comment(trimmed(line.substr(1)));
       if (line.empty() || line.starts_with('%')) continue;
       if (line.find('=') != line.npos) {
         const std::string key = upper_case(trimmed(take_until(line, '=')));
@@ -41,6 +43,12 @@ class Reader {
     std::size_t count;
     std::optional<std::string> marker;
   };
+
+  void add_comment(std::string_view comment) {
+    if (comment.starts_with(note_prefix) && input_.bytes_left() == 0 && !ends_line_)
+      file_.fail("the file ends within a line");
+    listing_.notes.append(comment) += '\n';
+  }
 
   void read_section(const Scanner& start, const std::string& key, std::string_view value) {
     const auto count = [&] {
@@ -136,6 +144,7 @@ class Reader {
 
   const FileContext& file_;
   Scanner input_;
+  bool ends_line_;
   Listing listing_;
   std::vector<Table> tables_;
   std::string marker_;

@@ -84,7 +84,7 @@ std::vector<OutputFile> stage_su2(const FileContext& file, const MeshData& mesh,
   Sink sink(outputs.emplace_back(file.path()));
   const std::size_t zones = zone_count(mesh);
   if (zones > 1) sink.print("NZONE= {}\n", zones);
-  std::string notes = period_notes(mesh, note_prefix);
+  std::string notes = remark_notes(mesh) + period_notes(mesh, note_prefix);
   std::size_t zone = 0, earlier = 0;
   for_each_zone(file, mesh, [&](const MeshData& part, const std::string& /*name*/) {
     if (zones > 1) sink.print("IZONE= {}\n", ++zone);

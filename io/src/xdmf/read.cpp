@@ -40,7 +40,8 @@ std::pair<std::filesystem::path, std::string> place_of(const FileContext& file, 
 /// The child of that name, which the grid may include from elsewhere in the file.
 Node part_of(Node grid, const char* name) {
   if (const Node own = grid.child(name)) return own;
-  for (const Node include : grid.children("xi:include")) {
+  for (const Node include : grid.children()) {
+    // Writers differ in the prefix that they give XInclude's namespace.
     const std::string path = include.attribute("xpointer").value();
     if (!path.starts_with("xpointer(")) continue;
     for (const pugi::xpath_node& found : grid.select_nodes(path.substr(8).c_str())) {
@@ -60,6 +61,7 @@ class Reader {
     const Node domain = document_.child("Xdmf").child("Domain");
     listing_.notes =
         domain.find_child_by_attribute("Information", "Name", notes_name).child_value();
+    is_ours_ = !listing_.notes.empty();
     for (const Node grid : domain.children("Grid")) find_grids(grid);
     const auto has_solids = [&](Node grid) {
       const ElementType* type = type_of(part_of(grid, "Topology"));
@@ -69,6 +71,7 @@ class Reader {
     auto mesh = std::ranges::find_if(grids_, has_solids);
     if (mesh == grids_.end()) mesh = grids_.begin();
     read_mesh(*mesh);
+    note_name("grid", name_of(*mesh));
     grids_.erase(mesh);
     for (const Node grid : grids_) read_other(grid);
     file_.leave_out_sections(lost_);
@@ -77,6 +80,12 @@ class Reader {
 
  private:
   static bool is_step(Node grid) { return word_of(grid.parent(), "CollectionType") == "temporal"; }
+
+  static std::string name_of(Node node) { return printable(node.attribute("Name").value()); }
+
+  void note_name(std::string_view word, std::string_view name) {
+    listing_.notes += fmt::format("\n{}{} {}", note_prefix, word, name);
+  }
 
   /// Of a series in time, only the last.
   void find_grids(Node grid) {
@@ -189,7 +198,7 @@ class Reader {
 
   /// The values are those of the elements from `start` on. 0 stands for no group.
   /// Only the first tags of a dimension can keep their values as numbers.
-  void add_groups(Node attribute, std::size_t start, std::span<const double> values) {
+  void add_groups(const std::string& tags_name, std::size_t start, std::span<const double> values) {
     std::map<std::int32_t, std::vector<std::int64_t>> groups;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!(std::abs(values[i]) < 0x1p31))
@@ -199,18 +208,18 @@ class Reader {
     }
     if (groups.empty()) return;
     const Listing::Element sample = listing_.elements[start];
-    const bool is_first =
-        tagged_.insert(sample.width == 1 ? 0 : facts_of(sample.shape).dimension).second;
+    const int dimension = sample.width == 1 ? 0 : facts_of(sample.shape).dimension;
+    const bool is_first = tagged_.insert(dimension).second;
+    note_name(fmt::format("tags_{}", dimension), tags_name);
     for (auto& [number, members] : groups) {
-      std::string name = is_first ? "" : printable(attribute.attribute("Name").value());
-      if (!is_first && groups.size() > 1) name += fmt::format(":{}", number);
+      const std::string name = is_first ? "" : fmt::format("{}:{}", tags_name, number);
       listing_.sets.push_back({.number = number, .name = name, .members = std::move(members)});
     }
   }
 
   void read_attributes(Node grid) {
     for (const Node attribute : grid.children("Attribute")) {
-      Field field{printable(attribute.attribute("Name").value())};
+      Field field{name_of(attribute)};
       const std::string center = word_of(attribute, "Center");
       const bool on_cells = center == "cell";
       const std::size_t rows = on_cells ? cell_count_ : listing_.vertices.size();
@@ -224,7 +233,7 @@ class Reader {
       field.width = static_cast<int>(values.size() / rows);
       if (on_cells && is_whole_ && field.width == 1 && !tagged_.contains(3) &&
           std::ranges::count(region_names, field.name) > 0) {
-        add_groups(attribute, 0, values);
+        add_groups("", 0, values);
         continue;
       }
       if (field.width == 6 && word_of(attribute, "AttributeType") == "tensor6") {
@@ -276,7 +285,7 @@ class Reader {
     }
     if (attribute.next_sibling("Attribute")) lost_.add("all but the first attribute of tags");
     // Old DOLFIN lists every face, and tags most with 0.
-    const bool lists_all = tags.size() > 2 * cell_count_ && listing_.notes.empty();
+    const bool lists_all = tags.size() > 2 * cell_count_ && !is_ours_;
     const std::size_t start = listing_.elements.size();
     const auto is_wanted = [&](std::size_t i) {
       return !lists_all || (i < tags.size() && tags[i] != 0);
@@ -285,7 +294,7 @@ class Reader {
       file_.fail("the grid {} has not one tag for each element",
                  excerpt(grid.attribute("Name").value()));
     if (lists_all) std::erase(tags, 0);
-    add_groups(attribute, start, tags);
+    add_groups(name_of(*grid.attribute("Name").value() != 0 ? grid : attribute), start, tags);
   }
 
   const FileContext& file_;
@@ -299,6 +308,7 @@ class Reader {
   std::set<int> tagged_;
   /// Of the array that was read last.
   bool is_whole_ = false, is_single_ = false;
+  bool is_ours_ = false;
   DistinctNames lost_;
 };
 
@@ -327,8 +337,16 @@ Paths list_xdmf_files(const FileContext& file, Access access) {
 }
 
 MeshData read_xdmf(const FileContext& file, const ReadOptions& options) {
-  return to_mesh(file, list_apart(file, list_xdmf_files(file, Access::read), xdmf::list), options,
-                 {.repeats_cells = true});
+  Listing listing = list_apart(file, list_xdmf_files(file, Access::read), xdmf::list);
+  Notes notes;
+  notes.add(listing.notes);
+  MeshData mesh = to_mesh(file, std::move(listing), options, {.repeats_cells = true});
+  for (const std::string_view name : notes.after("grid")) mesh.provenance.grid_name = name;
+  for (int dimension = 0; std::vector<std::string> & names : mesh.provenance.tag_names) {
+    for (const std::string_view name : notes.after(fmt::format("tags_{}", dimension++)))
+      names.emplace_back(name);
+  }
+  return mesh;
 }
 
 }  // namespace tetrefine::io

@@ -1,9 +1,11 @@
+#include <map>
 #include <sstream>
 
 #include <fmt/format.h>
 
 #include "common/files/output_target.hpp"
 #include "common/mesh/notes.hpp"
+#include "common/text/numbers.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
 #include "listing/output_sets.hpp"
@@ -75,6 +77,16 @@ pugi::xml_node add_node(pugi::xml_node parent, const char* name,
   return node;
 }
 
+struct Tags {
+  std::vector<Member> members;
+  std::vector<std::int32_t> values;
+
+  void add(const std::vector<Member>& more, std::int32_t value) {
+    members.insert(members.end(), more.begin(), more.end());
+    values.resize(members.size(), value);
+  }
+};
+
 class Writer {
  public:
   Writer(const FileContext& file, const MeshData& mesh, bool is_text)
@@ -86,30 +98,9 @@ class Writer {
   }
 
   std::vector<OutputFile> stage() {
-    std::string notes = add_mesh() + inserted_notes(mesh_) + period_notes(mesh_, note_prefix);
-    // DOLFINx's own names for the tags of a Gmsh model.
-    const std::vector<std::string> names{"peak_tags", "ridge_tags", "facet_tags", "cell_tags",
-                                         "mesh"};
-    const std::vector<OutputSet> sets = find_output_sets(
-        file_, mesh_, {[](const Group&) { return Role::elements; }, 1024, "'\"", names, false});
-    for (int dimension = 3; dimension >= 0; --dimension) {
-      std::vector<Member> members;
-      std::vector<std::int32_t> tags;
-      for (const OutputSet& set : sets) {
-        if (set.dimension != dimension) continue;
-        members.insert(members.end(), set.owned.begin(), set.owned.end());
-        tags.resize(members.size(), set.number);
-        notes += set.notes("");
-      }
-      if (!members.empty() && (dimension < 3 || !sets[0].origins.empty()))
-        add_tags(names[dimension], members, tags);
-    }
-    // An element has one tag, so a group that lies under a lower one gets tags of its own.
-    for (const OutputSet& set : sets) {
-      if (set.owned.size() == set.members.size()) continue;
-      add_tags(set.label, set.members, std::vector(set.members.size(), set.number));
-      notes += set.notes(set.label);
-    }
+    std::string notes = add_mesh();
+    notes += inserted_notes(mesh_) + remark_notes(mesh_) + period_notes(mesh_, note_prefix);
+    notes += add_all_tags();
     if (!notes.empty())
       add_node(domain_, "Information", {{"Name", notes_name}}).text() = notes.c_str();
 
@@ -122,6 +113,64 @@ class Writer {
   }
 
  private:
+  /// The input's name for the mesh (4) or for the first tags of a dimension, or else the one that
+  /// DOLFINx gives those of a Gmsh model.
+  [[nodiscard]] std::string first_name(int dimension) const {
+    constexpr std::array usual{"peak_tags", "ridge_tags", "facet_tags", "cell_tags", "mesh"};
+    const Provenance& from = mesh_.provenance;
+    const std::string given = dimension == 4                      ? from.grid_name
+                              : from.tag_names[dimension].empty() ? ""
+                                                                  : from.tag_names[dimension][0];
+    return given.empty() ? usual.at(dimension) : given;
+  }
+
+  /// The name and the value, if the group came from later tags of the input, as `NAME:VALUE`.
+  [[nodiscard]] std::optional<std::pair<std::string, std::int32_t>> later_tag(
+      const Group& group) const {
+    const std::size_t colon = group.name.rfind(':');
+    const std::string name = group.name.substr(0, colon);
+    const auto value = parse<std::int64_t>(std::string_view(group.name).substr(colon + 1));
+    if (colon == name.npos || !value || name == first_name(group.dimension) ||
+        std::ranges::count(mesh_.provenance.tag_names.at(group.dimension), name) == 0)
+      return std::nullopt;
+    return std::pair(name, static_cast<std::int32_t>(*value));
+  }
+
+  /// Returns the notes on their groups.
+  std::string add_all_tags() {
+    SetRules rules{
+        [&](const Group& group) { return later_tag(group) ? Role::sides : Role::elements; },
+        1024,
+        "'\"",
+        {first_name(4)},
+        false};
+    for (int dimension = 0; dimension <= 3; ++dimension)
+      rules.reserved.push_back(first_name(dimension));
+    const std::vector<OutputSet> sets = find_output_sets(file_, mesh_, rules);
+    std::string notes;
+    for (int dimension = 3; dimension >= 0; --dimension) {
+      Tags first;
+      std::map<std::string, Tags> later;
+      for (const OutputSet& set : sets) {
+        if (set.dimension != dimension) continue;
+        if (set.role == Role::elements) {
+          first.add(set.owned, set.number);
+          notes += set.notes("");
+          if (set.owned.size() == set.members.size()) continue;
+        }
+        // An element has one tag, so a group that lies under a lower one gets tags of its own.
+        const auto [name, value] =
+            later_tag(set.origins[0]).value_or(std::pair(set.label, set.number));
+        later[name].add(set.members, value);
+        if (set.role == Role::elements) notes += set.notes(fmt::format("{}:{}", name, value));
+      }
+      if (!first.members.empty() && (dimension < 3 || !sets[0].origins.empty()))
+        add_tags(first_name(dimension), first);
+      for (const auto& [name, tags] : later) add_tags(name, tags);
+    }
+    return notes;
+  }
+
   /// A width of 0 makes it flat.
   template <typename Value>
   void add_array(pugi::xml_node owner, const std::vector<Value>& values, std::size_t width) {
@@ -192,7 +241,7 @@ class Writer {
       for (Index i = 0, count = count_of(mesh_, block); i < count; ++i) cells.push_back({block, i});
     }
     const pugi::xml_node grid =
-        add_node(domain_, "Grid", {{"Name", "mesh"}, {"GridType", "Uniform"}});
+        add_node(domain_, "Grid", {{"Name", first_name(4)}, {"GridType", "Uniform"}});
     add_topology(grid, cells);
     std::vector<double> coordinates;
     for (const auto [x, y, z] : mesh_.vertices) coordinates.insert(coordinates.end(), {x, y, z});
@@ -203,15 +252,14 @@ class Writer {
     return fields.notes;
   }
 
-  void add_tags(const std::string& name, std::span<const Member> members,
-                const std::vector<std::int32_t>& tags) {
+  void add_tags(const std::string& name, const Tags& tags) {
     const pugi::xml_node grid =
         add_node(domain_, "Grid", {{"Name", name}, {"GridType", "Uniform"}});
     add_node(grid, "xi:include", {{"xpointer", "xpointer(/Xdmf/Domain/Grid[1]/Geometry)"}});
-    add_topology(grid, members);
+    add_topology(grid, tags.members);
     add_array(add_node(grid, "Attribute",
                        {{"Name", name}, {"AttributeType", "Scalar"}, {"Center", "Cell"}}),
-              tags, 1);
+              tags.values, 1);
   }
 
   const FileContext& file_;

@@ -26,6 +26,11 @@ namespace tetrefine::io {
 
 inline constexpr std::string_view note_prefix = "# tetrefine ";
 
+/// Starts the name of an empty group that keeps the type of a CGNS boundary condition:
+/// `bc:NAME/TYPE`, with `/FAMILY` if the type is a family's. No name in such a file has a slash.
+/// A section without a condition has `Null`.
+inline constexpr std::string_view condition_prefix = "bc:";
+
 /// The start of a note about the owner's fields.
 [[nodiscard]] std::string prefix_for(std::string_view owner);
 
