@@ -179,6 +179,17 @@ TEST_P(Matching, RefinementGradesUpToAFrozenSurface) {
   EXPECT_GT(mesh.statistics().whole.quality.min, 0.2);
 }
 
+TEST_P(Matching, AdaptationEndsWhereALayerCrossesAFrozenSurface) {
+  Mesh mesh(context(), tagged_cube(4));
+  mesh.freeze({"top"});
+  const AdaptResult result = mesh.adapt(
+      {.metric = "(0.001 + 0.2 * abs(x - 0.37))^-2; 36; 36; 0; 0; 0"},
+      {.step = {.on_round = [](const Progress& progress) { return progress.cells < 40'000; }}});
+  EXPECT_FALSE(result.cancelled);
+  // The frozen edges are 250 times as long as the layer is thick.
+  EXPECT_GT(result.fit.quality.min, 1e-3);
+}
+
 TEST_P(Matching, PrismsAreCarriedAndStayJoined) {
   const MeshData before = with_prisms(periodic_cube(3, 0), 0.01);
   for (const auto& [name, step] : lopsided_steps()) {

@@ -203,6 +203,32 @@ void land_splits(Worklist& worklist, const MetricView& metric, Span<EdgeSplit> s
   });
 }
 
+/// A frozen edge that crosses a fine zone seems short from its ends, so it would not hold up the
+/// edges round it. In each cell's own frame it does.
+void spare_frozen_edges(Worklist& worklist, const MetricView& metric, Span<EdgeSplit> splits,
+                        double margin) {
+  const MeshView mesh = worklist.mesh.view();
+  const Span<Attempts> attempts = worklist.attempts();
+  for_each(worklist.mesh.device, "try splits", splits.size(), [=] DEVICE(Index i) {
+    const Split split = splits[i].split;
+    const auto allows = [&](Index /*index*/, const Cell& cell) {
+      for (int k = 0; k < 6; ++k) {
+        const Simplex edge = subsimplex(cell.vertices, corners_of_edge(k));
+        if (may_split(mesh, edge)) continue;
+        const Frame frame = metric.cell(cell.vertices).frame;
+        const auto length_of = [&](const Simplex& ends) {
+          return length(frame(mesh.points[ends[0]] - mesh.points[ends[1]]));
+        };
+        if (length_of(edge) >= margin * length_of(split.support)) return false;
+      }
+      return true;
+    };
+    if (splits[i].bucket_size == 0 || visit_shell(mesh, split.cell, split.support, allows)) return;
+    splits[i].bucket_size = 0;
+    attempts[split.cell] = LongEdge{attempts[split.cell]}.given_up().bits;
+  });
+}
+
 Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
   return tabulate<Split>(device, "splits", splits.size(), [=] DEVICE(Index i) {
     return Split{splits[i].split.support, splits[i].split.cell, splits[i].bucket_size};
@@ -251,6 +277,7 @@ Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric, doub
     return split;
   };
   Buffer<EdgeSplit> tried = tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt);
+  if (!constraints.mesh.frozen.empty()) spare_frozen_edges(worklist, metric, tried.span(), margin);
   if (worklist.mesh.lining) land_splits(worklist, metric, tried.span());
   return successful(device, tried);
 }
