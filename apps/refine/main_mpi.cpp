@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
     return mpi::run_job(MPI_COMM_WORLD, job);
   };
   const int status = app::run_command(argc, argv, run, rank == 0);
+  // Once one has failed, the launcher ends the others with a signal, which they would report.
+  if (rank != 0) std::ignore = std::freopen("/dev/null", "w", stderr);
   MPI_Finalize();
-  return status;
+  return rank == 0 ? status : 0;
 }

@@ -24,6 +24,9 @@ struct SweepOutcome {
 
 class Convergence {
  public:
+  /// Only so many vertices are worked on at first.
+  explicit Convergence(double awake = infinity) : awake_(awake) {}
+
   /// The bulk of the mesh must have settled, and so must the last few spots.
   bool is_reached_with(const SweepOutcome& now) {
     const bool is_calm = has_settled(now);
@@ -40,7 +43,7 @@ class Convergence {
 
   /// Hardly any vertex comes or goes; or as many do each time, to no effect.
   [[nodiscard]] bool has_settled(const SweepOutcome& now) const {
-    const double vertices = now.cells / 6;
+    const double vertices = std::min(now.cells / 6, awake_);
     return now.resized <= slightly * vertices ||
            (std::abs(now.cells - last_.cells) < slightly * now.cells &&
             now.resized > (1 - clearly) * last_.resized);
@@ -59,6 +62,7 @@ class Convergence {
     return true;
   }
 
+  double awake_;
   SweepOutcome last_;
   /// The records so far.
   double most_cells_ = 0;

@@ -24,8 +24,9 @@ class Sweeper : Workpiece {
       : Workpiece(workpiece), max_cells_(max_cells), work_(mesh, constraints) {
     constraints.flag_vertices();
     constraints.flag_wedges();
-    if (mesh.peers && mesh.peers->pass.awake)
-      work_.wake_only(Buffer(mesh.device, *mesh.peers->pass.awake).view());
+    if (!mesh.peers || !mesh.peers->pass.awake) return;
+    work_.wake_only(Buffer(mesh.device, *mesh.peers->pass.awake).view());
+    awake_ = static_cast<double>(mesh.peers->pass.awake->size());
   }
 
   [[nodiscard]] Sweeps tally() const { return {sweeps_, is_limited_ || was_held_back_}; }
@@ -33,7 +34,7 @@ class Sweeper : Workpiece {
   void converge() {
     // Enough to halve a size as often as a double can be.
     constexpr int most_sweeps = 160;
-    Convergence convergence;
+    Convergence convergence(awake_);
     for (int count = 0; count < most_sweeps && !step.is_cancelled(); ++count) {
       const bool is_revised = revise_metric();
       if (convergence.is_reached_with(sweep()) && !is_revised && !allow_fewer_cells()) return;
@@ -156,6 +157,7 @@ class Sweeper : Workpiece {
 
   size_t max_cells_;
   Worklist work_;
+  double awake_ = infinity;
   size_t sweeps_ = 0;
   /// The cells that the metric asks for, and the most that it may.
   double forecast_ = 0;

@@ -212,6 +212,8 @@ class DistributedMesh final : public detail::MeshBackend {
       peers.are_in_step = true;
       peers.pass = {};
     };
+    // A rank that has failed before it got here takes no part in the handler below.
+    ranks.agree();
     is_stepping_ = true;
     try {
       ranks.together([&] {

@@ -256,6 +256,8 @@ class JobOnRanks final : public job::Team {
     // The point map gives ids, unless there is a file with all the nodes.
     const std::vector<Index> vertices = find_ids(product_.mesh.vertex_numbers, point_ids_);
     for (std::size_t point = 0; point < point_ids_.size(); ++point) {
+      if (job_.point_map && rest.outputs.empty() && point_ids_[point] >= no_index)
+        throw InvalidInput("the point map cannot give ids of over 32 bits; write one file too");
       report().points->receipts[point].vertex =
           rest.outputs.empty() ? static_cast<Index>(point_ids_[point]) : vertices[point];
     }

@@ -31,6 +31,7 @@ class Adaptation {
       allowed_ = std::min(allowed_, forecast_) * margin * max_cells_ / cell_count();
       converge();
     }
+    mend();
     balance(std::vector(mesh_.cell_count(), 1.0), ranks_.size());
   }
 
@@ -54,6 +55,8 @@ class Adaptation {
   static constexpr std::size_t growth = 8;
   /// A smaller part is nearly all cut.
   static constexpr std::size_t least_part = 500;
+  /// One rank leaves hardly a cell under this, if the metric can be met.
+  static constexpr double fair_quality = 0.55;
   /// Of the limit on the cells, as on one rank.
   static constexpr double margin = 0.9;
 
@@ -72,6 +75,22 @@ class Adaptation {
       Forecast next = forecast();
       if (has_ended && !next.has_stretched) return;
       asked = std::move(next.counts);
+    }
+  }
+
+  /// Where cuts have crossed, a vertex may have been free only while its neighbours were held.
+  void mend() {
+    if (!ranks_.any(!mesh_.sharing().neighbours().empty())) return;
+    for (std::size_t before = ~std::size_t{0}; !passes_.is_cancelled();) {
+      const std::vector<double> qualities = mesh_.part->assess(metric_.now()).qualities.to_host();
+      std::vector<Index> poor;
+      for (Index cell = 0; cell < qualities.size(); ++cell) {
+        if (qualities[cell] < fair_quality) poor.push_back(cell);
+      }
+      const std::size_t count = ranks_.sum(poor.size());
+      if (count == 0 || count > before / 2) return;
+      before = count;
+      passes_.run_round(poor, [&](const StepOptions& step) { return adapt_own(step); });
     }
   }
 

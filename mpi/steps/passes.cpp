@@ -88,13 +88,27 @@ bool Passes::run_alone(const Work& work, std::size_t most_cells) {
 }
 
 bool Passes::run_everywhere(const Work& work, std::size_t most_cells) {
+  return run_until_free(std::vector<std::uint8_t>(mesh.ids.size()), false, work, most_cells);
+}
+
+void Passes::run_round(const std::vector<Index>& cells, const Work& work) {
+  const std::vector<Index> nodes = on_host<Index>(mesh.context, mesh.part->cells());
+  std::vector<std::uint8_t> has_been_free(mesh.ids.size(), 1);
+  for (const std::size_t cell : cells) {
+    for (const Index vertex : std::span(nodes).subspan(4 * cell, 4)) has_been_free[vertex] = 0;
+  }
+  run_until_free(std::move(has_been_free), true, work, ~std::size_t{0});
+}
+
+bool Passes::run_until_free(std::vector<std::uint8_t> has_been_free, bool moves_first,
+                            const Work& work, std::size_t most_cells) {
   // A pass about halves or doubles a size that a cut had held.
   constexpr int most_passes = 64;
   Ranks& ranks = *mesh.ranks;
-  std::vector<std::uint8_t> has_been_free(mesh.ids.size());
   Matrix& freedom = carry_along(Domain::vertices, has_been_free);
   bool has_stopped = false;
   for (int pass = 0; pass < most_passes; ++pass) {
+    if ((pass > 0 || moves_first) && !move_cuts(has_been_free)) break;
     has_stopped = run_alone(work, most_cells) || is_cancelled();
     if (has_stopped) break;
     const std::vector<Index> shared = mesh.sharing().vertices();
@@ -104,7 +118,6 @@ bool Passes::run_everywhere(const Work& work, std::size_t most_cells) {
     has_been_free.assign(before.size(), 1);
     for (const Index vertex : shared) has_been_free[vertex] = were_far ? 0 : before[vertex];
     freedom = mesh.context.copy(has_been_free);
-    if (!move_cuts(has_been_free)) break;
   }
   mesh.peers->pass.awake.reset();
   carried_.pop_back();
@@ -121,18 +134,19 @@ bool Passes::move_cuts(const std::vector<std::uint8_t>& has_been_free) {
     claims[vertex] = has_been_free[vertex] == 0 ? own_claim : 0;
   mesh.sharing().take_greatest(claims);
 
-  // Two layers of cells, so that the neighbours of those vertices are free too.
+  // The neighbours of those vertices must be free too. Two layers leave 1% more edges short.
+  constexpr int layers = 3;
   Piece own = mesh.download();
   const std::vector<Index>& nodes = own.data.cells.nodes;
-  const std::vector<Claim> first_layer = claims_on_cells(nodes, claims);
-  for (std::size_t i = 0; i < nodes.size(); ++i)
-    claims[nodes[i]] = std::max(claims[nodes[i]], first_layer[i / 4]);
-  mesh.sharing().take_greatest(claims);
+  for (int layer = 1; layer < layers; ++layer) {
+    const std::vector<Claim> on_cells = claims_on_cells(nodes, claims);
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      claims[nodes[i]] = std::max(claims[nodes[i]], on_cells[i / 4]);
+    mesh.sharing().take_greatest(claims);
+  }
   std::vector<std::int32_t> destinations;
   for (const Claim claim : claims_on_cells(nodes, claims))
     destinations.push_back(claim == 0 ? ranks.rank() : order[claim - 1]);
-  if (!ranks.any(std::ranges::count(destinations, ranks.rank()) < std::ssize(destinations)))
-    return false;
 
   move(std::move(own), destinations);
   claims = std::get<Shipment>(chain_.links.back()).vertices.send(ranks, claims);

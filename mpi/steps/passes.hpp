@@ -31,6 +31,9 @@ class Passes {
   /// much changed when they are. Returns false if it has stopped short.
   bool run_everywhere(const Work& work, std::size_t most_cells = ~std::size_t{0});
 
+  /// The same, but only round the corners of these cells.
+  void run_round(const std::vector<Index>& cells, const Work& work);
+
   void move(Piece own, const std::vector<std::int32_t>& destinations);
   /// Over the first `parts` ranks.
   void rebalance(const std::vector<double>& weights, int parts);
@@ -40,7 +43,9 @@ class Passes {
 
  private:
   void add(Link link);
-  /// Gives the cells round the other vertices to one rank each. Returns false if none has moved.
+  bool run_until_free(std::vector<std::uint8_t> has_been_free, bool moves_first, const Work& work,
+                      std::size_t most_cells);
+  /// Gives the cells round the other vertices to one rank each. Returns false if there are none.
   bool move_cuts(const std::vector<std::uint8_t>& has_been_free);
 
   StepOptions options_;

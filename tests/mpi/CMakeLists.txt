@@ -21,3 +21,14 @@ if(TETREFINE_C)
   target_link_libraries(c-mpi-test PRIVATE tetrefine::c_mpi m)
   add_test_on_ranks(C 3 $<TARGET_FILE:c-mpi-test>)
 endif()
+
+if(TETREFINE_PYTHON AND TETREFINE_APPS)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  set(pytest ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider)
+  add_test_on_ranks(Python 3 ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_module.py)
+  add_test(NAME Ranks.Program COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_program.py)
+  set_property(TEST Ranks.Python/3 Ranks.Program APPEND PROPERTY ENVIRONMENT
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/python
+    MPIEXEC=${MPIEXEC_EXECUTABLE}
+    TETREFINE_REFINE_MPI=$<TARGET_FILE:refine-mpi>)
+endif()

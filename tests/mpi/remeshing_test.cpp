@@ -45,9 +45,12 @@ TEST(Remeshing, ShrinksToASize) {
 }
 
 TEST(Remeshing, StretchesCellsAlongALayer) {
-  expect_like_one_rank(shapes::kuhn(8), [](Mesh& mesh) {
-    return mesh.adapt({.metric = "64; 64; (0.002 + 0.3 * abs(z - 0.5))^-2; 0; 0; 0"});
-  });
+  // The layer lies on vertices, and between them.
+  for (const int cubes : {8, 7}) {
+    expect_like_one_rank(shapes::kuhn(cubes), [](Mesh& mesh) {
+      return mesh.adapt({.metric = "64; 64; (0.002 + 0.3 * abs(z - 0.5))^-2; 0; 0; 0"});
+    });
+  }
 }
 
 TEST(Remeshing, FollowsTheErrorOfAField) {
@@ -89,7 +92,8 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
 TEST(Remeshing, LandsOnAGivenSurface) {
   // Where the inner planes meet the top are corners, which cannot move.
   mpi::Mesh mesh = balanced(tagged_cube(8));
-  mesh.curve({.curved = false, .surfaces = {{"10", "z - 1 - x * (1 - x) * (x - 0.5) * y * (1 - y)"}}});
+  mesh.curve(
+      {.curved = false, .surfaces = {{"10", "z - 1 - x * (1 - x) * (x - 0.5) * y * (1 - y)"}}});
   for (const auto& [x, y, z] : whole_of(mesh).vertices) {
     if (z < 0.99) continue;
     EXPECT_NEAR(z, 1 + x * (1 - x) * (x - 0.5) * y * (1 - y), 1e-9);

@@ -54,6 +54,10 @@ check_prefix() {
   [[ $(cached TETREFINE_VTK) == ON ]] && export FORMAT=vtu
   consume "$name-c++" CXX "$programs" "${options[@]}"
 
+  if [[ $(cached TETREFINE_MPI) == ON ]]; then
+    HWLOC_COMPONENTS=-gl OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self \
+      consume "$name-mpi" CXX ranks.cpp "${options[@]}" -DCOMPONENTS=mpi
+  fi
   if [[ $(cached TETREFINE_C) == ON ]]; then
     consume "$name-c" C arrays.c "${options[@]}"
     if nm -D --defined-only "$prefix"/lib*/libtetrefine_c.so | grep -v ' tetrefine_'; then
@@ -91,7 +95,7 @@ route_fetched() {
   root=$(git -C "$here" rev-parse --show-toplevel)
   read -ra options <<<"$(without VTK fmt Eigen3)"
   consume fetched 'C;CXX' 'arrays.c;arrays.cpp' "${options[@]}" -DORIGIN="file://$root" \
-    -DCOMMIT="$(git -C "$root" rev-parse HEAD)" \
+    -DTETREFINE_UNITY=ON -DCOMMIT="$(git -C "$root" rev-parse HEAD)" \
     -DTETREFINE_CUDA="${TETREFINE_CUDA:-$(cached TETREFINE_CUDA)}"
 }
 

@@ -24,6 +24,27 @@ Held<Mesh> distribute(RanksRef ranks, const Held<Context>& context, const Held<M
   }));
 }
 
+/// A rank keeps its own exception, and the others get its words in the nearest of the engine's.
+nb::object together(RanksRef ranks, nb::handle work) {
+  std::exception_ptr own;
+  try {
+    return (*ranks)->together([&] {
+      try {
+        return call_back(work);
+      } catch (const nb::python_error& error) {
+        own = std::current_exception();
+        const std::string words = nb::str(error.value()).c_str();
+        if (error.matches(PyExc_MemoryError)) throw TooLarge(words, 1);
+        if (error.matches(PyExc_ValueError)) throw InvalidInput(words);
+        throw Error(words.empty() ? nb::inst_name(error.value()).c_str() : words);
+      }
+    });
+  } catch (const Error&) {
+    if (own) std::rethrow_exception(own);
+    throw;
+  }
+}
+
 auto share_of_host(MPI_Fint communicator, Backend backend) {
   const ContextOptions options = mpi::share_of_host(MPI_Comm_f2c(communicator), {backend});
   return std::tuple(options.threads, options.memory_limit, options.gpu);
@@ -63,10 +84,7 @@ void bind_ranks(nb::module_& module) {
                   [](MPI_Fint communicator) {
                     return Held(std::make_shared<mpi::Ranks>(MPI_Comm_f2c(communicator)));
                   })
-      .def("together",
-           [](RanksRef self, nb::handle work) {
-             return (*self)->together([&] { return call_back(work); });
-           })
+      .def("together", together)
       .def("distribute", distribute, nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   const auto def = [&](const char* name, auto function) {
     module.def(name, function, WithoutGil());

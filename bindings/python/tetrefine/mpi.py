@@ -108,14 +108,18 @@ class Mesh(tetrefine.Mesh):
 
         def spread() -> None:
             has_cells = len(cells) > 0
-            own = tetrefine.Mesh(vertices, cells, context=context, **keywords) if has_cells else None
+            own = (
+                tetrefine.Mesh(vertices, cells, context=context, **keywords) if has_cells else None
+            )
             self._take(comm, own, vertex_ids if has_cells else None, context)
 
         self._ranks.together(spread)
         self._library = library
 
     @classmethod
-    def read(cls, comm: Any, path: FilePath, *, context: Context | None = None, **keywords: Any) -> Mesh:
+    def read(
+        cls, comm: Any, path: FilePath, *, context: Context | None = None, **keywords: Any
+    ) -> Mesh:
         """Rank 0 reads the file as `tetrefine.read` does, and the cells are spread evenly.
 
         The ids are its node numbers, or else positions.
@@ -146,7 +150,9 @@ class Mesh(tetrefine.Mesh):
         self._field_forms = {place: Form(library, *form) for place, form in forms.items()}
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a mesh on ranks cannot be copied or pickled, but `local` or `gather()` can")
+        raise TypeError(
+            "a mesh on ranks cannot be copied or pickled, but `local` or `gather()` can"
+        )
 
     def _ordinary(self, data: _core.Data) -> tetrefine.Mesh:
         core = _core.Mesh.from_data(self._exchange.core, data)

@@ -25,7 +25,7 @@ else()
   endif()
   # A program that was written for an earlier minor version finds this one too.
   find_package(tetrefine 0.1 REQUIRED COMPONENTS engine)
-  find_package(tetrefine 0.2 REQUIRED COMPONENTS engine)
+  find_package(tetrefine 0.2 REQUIRED COMPONENTS engine ${COMPONENTS})
 endif()
 
 # Before 3.25.2, CMake does not know that nvcc has C++20.
@@ -37,6 +37,7 @@ set(libraries_of_arrays.c tetrefine::c)
 set(libraries_of_arrays.cpp tetrefine::engine)
 set(libraries_of_files.cpp tetrefine::engine tetrefine::io)
 set(libraries_of_job.cpp tetrefine::job)
+set(libraries_of_ranks.cpp tetrefine::mpi)
 set(libraries_of_kernel.cu tetrefine::engine)
 
 foreach(source IN LISTS PROGRAMS)
