@@ -45,6 +45,11 @@ class PartBackend : public MeshBackend {
   /// @throws InvalidInput as `mark_top` does, or if they `are_summed` as `mark_bulk` does.
   virtual std::vector<CellRank> rank_cells(const ExpressionOrValues& values, bool are_summed) = 0;
 
+  /// Of an expression at the vertices; see `Formula`.
+  virtual bool reads_shapes(const std::string& text) = 0;
+  /// For each vertex, 0 unless the condition pins it.
+  virtual std::vector<Index> pinned_where(const std::string& condition) = 0;
+
   /// The two halves of `curve`. Faces between shared vertices are no surface.
   virtual void recover_surface(const CurveOptions& options) = 0;
   virtual StepResult land(const StepOptions& options) = 0;

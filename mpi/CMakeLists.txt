@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp parts/*.cpp ranks/*.cpp steps/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp parts/*.cpp queries/*.cpp ranks/*.cpp steps/*.cpp)
 add_library(tetrefine_mpi STATIC ${sources})
 add_library(tetrefine::mpi ALIAS tetrefine_mpi)
 target_include_directories(tetrefine_mpi PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})

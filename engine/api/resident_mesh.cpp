@@ -259,6 +259,12 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
   detail::Assessment assess(const AdaptTarget& target) override {
     return run_step({}, Work::keeps, [&] { return BACKEND::assess(mesh_, target); });
   }
+  bool reads_shapes(const std::string& text) override {
+    return Formula(readable(), text, Domain::vertices).reads_shapes();
+  }
+  std::vector<Index> pinned_where(const std::string& condition) override {
+    return BACKEND::pinned_where(readable(), condition).to_host();
+  }
   std::vector<detail::CellRank> rank_cells(const detail::ExpressionOrValues& values,
                                            bool are_summed) override {
     const Ranking ranking = with_cell_values(

@@ -267,4 +267,11 @@ ConstraintsView Constraints::view() {
           mesh_.lining ? mesh_.lining->ridges.table.view() : SimplexTableView()};
 }
 
+Buffer<Index> pinned_where(DeviceMesh& mesh, const std::string& condition) {
+  Formula formula(mesh, condition, Domain::vertices);
+  Buffer<Index> flags = zeros<Index>(mesh.device, mesh.points.size());
+  flag_where(mesh, formula, condition, flags.span());
+  return flags;
+}
+
 }  // namespace tetrefine::BACKEND

@@ -50,4 +50,7 @@ class Constraints {
   StepColumn<Index> line_patches_;
 };
 
+/// For each vertex, 0 unless the condition pins it.
+[[nodiscard]] Buffer<Index> pinned_where(DeviceMesh& mesh, const std::string& condition);
+
 }  // namespace tetrefine::BACKEND

@@ -145,6 +145,7 @@ Formula::Formula(DeviceMesh& mesh, const std::string& text, Domain domain)
   }
   for (const Index which : {quality_term, edge_term}) {
     if (!is_read[first_term + which]) continue;
+    reads_shapes_ = true;
     terms_[which] = {domain == Domain::cells ? Rows::cells : Rows::parents,
                      {"", 1, measure_shapes(mesh, which, domain)}};
   }

@@ -92,7 +92,7 @@ struct FormulaView {
  private:
   [[nodiscard]] DEVICE Index row_of(FieldView::Rows rows, Index cell) const {
     if (rows == FieldView::Rows::cells) return cell;
-    if (rows == FieldView::Rows::parents) return parents[cell];
+    if (rows == FieldView::Rows::parents) return parents.empty() ? cell : parents[cell];
     return tags.empty() ? 0 : tags[cell];
   }
 };
@@ -107,6 +107,8 @@ class Formula {
   /// Whether it reads anything of a cell, so that each cell gives a vertex a value of its own.
   [[nodiscard]] bool uses_region() const { return reads_cells_; }
   [[nodiscard]] bool reads_only_position() const { return !reads_cells_ && !reads_fields_; }
+  /// Whether it has `edge` or `quality`, which a later step would measure anew.
+  [[nodiscard]] bool reads_shapes() const { return reads_shapes_; }
   /// Whether it can be lower inside a cell than at all its corners.
   [[nodiscard]] bool can_dip() const { return can_dip_; }
   /// It holds until the mesh is next rewritten.
@@ -131,6 +133,7 @@ class Formula {
   Index first_field_ = 0;
   bool reads_cells_ = false;
   bool reads_fields_ = false;
+  bool reads_shapes_ = false;
   bool can_dip_ = false;
   /// `quality` and `edge`, which are empty unless they are read, and then the calls on groups.
   std::vector<Term> terms_;

@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include "mpi/api/figures.hpp"
 #include "mpi/parts/arrays.hpp"
+#include "mpi/queries/figures.hpp"
 #include "mpi/steps/steps.hpp"
 
 namespace tetrefine::mpi {

@@ -86,7 +86,7 @@ void FileIds::restore(MeshData& data, std::optional<Field> ids) const {
   if (!has_numbers_) data.vertex_numbers = {};
 }
 
-void FileIds::restore_in_piece(MeshData& piece) const {
+const Numbers& FileIds::restore_in_piece(MeshData& piece) const {
   const bool has_its_own = !field_ && find_ids_field(piece) != piece.point_fields.end();
   const Field usual{.name = "GlobalNodeId", .kind = FieldKind::ids};
   restore(piece, has_its_own ? std::nullopt : std::optional(field_.value_or(usual)));
@@ -96,6 +96,7 @@ void FileIds::restore_in_piece(MeshData& piece) const {
       if (field.kind == FieldKind::ids) field.stored_as = StoredType::int64;
     }
   }
+  return std::get<Numbers>(find_ids_field(piece)->values);
 }
 
 void FileIds::restore_in_whole(MeshData& whole) const {

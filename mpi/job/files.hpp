@@ -14,8 +14,8 @@ class FileIds {
   /// joined where their coordinates are equal.
   FileIds(Ranks& ranks, MeshData& own, bool is_whole);
 
-  /// For a .pvtu file, which always gets global ids.
-  void restore_in_piece(MeshData& piece) const;
+  /// For a .pvtu file, which always gets global ids. Returns those.
+  const std::vector<std::int64_t>& restore_in_piece(MeshData& piece) const;
   /// Closes the gaps that ranks and passes have left among new numbers.
   void restore_in_whole(MeshData& whole) const;
 

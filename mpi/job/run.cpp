@@ -15,6 +15,7 @@
 #include "engine/job/steps/steps.hpp"
 #include "mpi/api/distributed_mesh.hpp"
 #include "mpi/job/files.hpp"
+#include "mpi/steps/passes.hpp"
 #include "mpi/steps/steps.hpp"
 
 namespace tetrefine::mpi {
@@ -74,7 +75,7 @@ class JobOnRanks final : public job::Team {
       const Context context = start();
       report().seconds.start = stopwatch.seconds() - report().seconds.read;
       tetrefine::Mesh mesh = spread(context);
-      // Only a whole mesh can give the nodes of a point map, if points fail the job.
+      // Each rank would write its own, if points fail the job.
       Job steps = job_;
       steps.point_map.reset();
       job::run_steps({steps, inputs_, mesh, report(), nullptr, product_.diagnostics, *this});
@@ -105,8 +106,13 @@ class JobOnRanks final : public job::Team {
                         "size", [&] { return forecast_children(distribution_of(mesh), target); })
                   : std::vector(mesh.cell_count(), 1.0));
     }
-    step(workspace);
-    if (step != job::insert_points) return;
+    if (step != job::insert_points) return step(workspace);
+    try {
+      step(workspace);
+    } catch (const InvalidInput&) {
+      if (is_root() && job_.point_map && report().points) write_map_without_nodes();
+      throw;
+    }
     for (const PointReceipt& receipt : report().points->receipts)
       point_ids_.push_back(receipt.vertex == no_index ? -1
                                                       : distribution_of(mesh).ids[receipt.vertex]);
@@ -118,9 +124,14 @@ class JobOnRanks final : public job::Team {
   [[nodiscard]] Report& report() { return product_.report; }
 
   void balance(tetrefine::Mesh& mesh, const std::vector<double>& weights) {
-    double own = 0;
-    for (const double weight : weights) own += weight;
-    if (ranks_->max(own) > 1.1 * ranks_->sum(own) / ranks_->size()) rebalance(mesh, weights);
+    if (is_uneven(*ranks_, weights, ranks_->size())) rebalance(mesh, weights);
+  }
+
+  /// For points that fail the job, which then writes no mesh.
+  void write_map_without_nodes() {
+    std::vector<PointReceipt>& receipts = report().points->receipts;
+    for (PointReceipt& receipt : receipts) receipt.vertex = no_index;
+    job::stage_point_map(job_, {}, receipts, inputs_.labels).commit();
   }
 
   void pass_on_warnings() {
@@ -223,7 +234,10 @@ class JobOnRanks final : public job::Team {
     std::vector<io::OutputFile> files;
     if (job::count_outputs(job_, ".pvtu") == 0) return files;
     MeshData piece = mesh.download().data;
-    ids_->restore_in_piece(piece);
+    const std::vector<std::int64_t>& written = ids_->restore_in_piece(piece);
+    for (const Index vertex : find_ids(mesh.ids, point_ids_))
+      written_ids_.push_back(vertex == no_index ? -1 : written[vertex]);
+    ranks_->reduce(std::span(written_ids_), MPI_MAX);
     io::WriteOptions options = job_.writing;
     options.on_warning = job_.on_warning;
     options.piece = ranks_->rank();
@@ -256,10 +270,11 @@ class JobOnRanks final : public job::Team {
     // The point map gives ids, unless there is a file with all the nodes.
     const std::vector<Index> vertices = find_ids(product_.mesh.vertex_numbers, point_ids_);
     for (std::size_t point = 0; point < point_ids_.size(); ++point) {
-      if (job_.point_map && rest.outputs.empty() && point_ids_[point] >= no_index)
+      const std::int64_t id = written_ids_.empty() ? point_ids_[point] : written_ids_[point];
+      if (job_.point_map && rest.outputs.empty() && id >= no_index)
         throw InvalidInput("the point map cannot give ids of over 32 bits; write one file too");
       report().points->receipts[point].vertex =
-          rest.outputs.empty() ? static_cast<Index>(point_ids_[point]) : vertices[point];
+          rest.outputs.empty() ? static_cast<Index>(id) : vertices[point];
     }
     ids_->restore_in_whole(product_.mesh);
     product_.labels = std::move(inputs_.labels);
@@ -275,7 +290,8 @@ class JobOnRanks final : public job::Team {
   std::string untold_;
   job::Inputs inputs_;
   std::optional<FileIds> ids_;
-  std::vector<std::int64_t> point_ids_;
+  /// For each point, the id of its vertex in the mesh, and in the pieces that are written.
+  std::vector<std::int64_t> point_ids_, written_ids_;
   job::Product product_;
 };
 

@@ -38,6 +38,17 @@ void refuse_full_lists(Ranks& ranks, std::array<std::size_t, 4> counts) {
         "a list of all faces or all edges cannot be spread over ranks; leave it out");
 }
 
+/// The vertices of the points, and whether any point is in no group.
+std::pair<std::vector<std::uint8_t>, bool> flag_points(const MeshData& data) {
+  std::vector<std::uint8_t> flags(data.vertices.size());
+  for (const Index vertex : data.points.nodes) {
+    if (vertex < flags.size()) flags[vertex] = 1;
+  }
+  const auto is_blank = [&](Index tag) { return data.tags[tag].groups.empty(); };
+  return {flags, data.points.tags.empty() ? !data.points.nodes.empty()
+                                          : std::ranges::any_of(data.points.tags, is_blank)};
+}
+
 }  // namespace
 
 void check_spreads(const std::string& name, FieldKind kind) {
@@ -59,11 +70,15 @@ Distribution::Distribution(std::shared_ptr<Ranks> all_ranks, const Context& its_
                                        [](auto a, auto b) { return std::max(a, b); }));
   unify(*ranks, data);
   const std::array stored{data.element_count(1), data.element_count(2)};
+  auto [is_point, has_blank_points] = flag_points(data);
   adopt({std::move(data)});
   given_area = boundary_area();
   validate();
   refuse_cracks();
   refuse_full_lists(*ranks, {stored[0], stored[1], cell_count(), outer_faces().size()});
+  sharing().take_greatest(is_point);
+  if (ranks->any(has_blank_points) && !ranks->any(std::ranges::count(is_point, 0) > 0))
+    throw InvalidInput("a list of all vertices cannot be spread over ranks; leave it out");
   // Each rank has inferred its own kinds.
   if (ranks->any(
           part->field_names(Domain::cells).size() + part->field_names(Domain::vertices).size() > 0))

@@ -32,7 +32,7 @@ class Adaptation {
       converge();
     }
     mend();
-    balance(std::vector(mesh_.cell_count(), 1.0), ranks_.size());
+    passes_.balance(std::vector(mesh_.cell_count(), 1.0), ranks_.size());
   }
 
   AdaptResult finish(bool records_metric) {
@@ -67,7 +67,7 @@ class Adaptation {
     while (!passes_.is_cancelled()) {
       for (double& count : asked) count = 1 + std::min<double>(count, growth);
       const std::size_t parts = mesh_.peers->cells / least_part;
-      balance(asked, static_cast<int>(std::clamp<std::size_t>(parts, 1, ranks_.size())));
+      passes_.balance(asked, static_cast<int>(std::clamp<std::size_t>(parts, 1, ranks_.size())));
       const std::size_t limit = growth * std::max(ranks_.max(mesh_.cell_count()), least_part / 2);
       const bool has_ended =
           passes_.run_everywhere([&](const StepOptions& step) { return adapt_own(step); }, limit);
@@ -119,13 +119,6 @@ class Adaptation {
     forecast_ /= factor * factor * factor;
     for (double& count : result.counts) count /= factor * factor * factor;
     return result;
-  }
-
-  void balance(const std::vector<double>& weights, int parts) {
-    const double own = std::reduce(weights.begin(), weights.end());
-    const double even = ranks_.sum(own) / parts;
-    const bool is_spread_too_far = ranks_.sum<std::int64_t>(weights.empty() ? 0 : 1) > parts;
-    if (ranks_.max(own) > 1.1 * even || is_spread_too_far) passes_.rebalance(weights, parts);
   }
 
   Distribution& mesh_;

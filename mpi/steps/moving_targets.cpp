@@ -5,6 +5,7 @@
 #include "kernels/expression/elementary.hpp"
 #include "kernels/geometry/tensor.hpp"
 #include "mpi/parts/arrays.hpp"
+#include "mpi/queries/figures.hpp"
 
 namespace tetrefine::mpi {
 namespace {
@@ -22,21 +23,46 @@ std::vector<double> with_eigenvalues(std::vector<double> tensors, Function chang
   return tensors;
 }
 
+/// Along x.
+std::vector<double> sizes_of(const std::vector<double>& tensors) {
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < tensors.size(); i += 6) sizes.push_back(1 / std::sqrt(tensors[i]));
+  return sizes;
+}
+
+/// One rank gives each place the value in its old cell. Those do not travel, so vertices take
+/// the geometric mean.
+std::vector<double> mean_sizes(Distribution& mesh, const std::string& size) {
+  std::vector<double> values;
+  for (const detail::CellRank& cell : mesh.part->rank_cells(size, /*are_summed=*/false))
+    values.push_back(cpu::elementary::log(cell.value));
+  values = whole_means(mesh, values, {}).to_host();
+  for (double& value : values) value = cpu::elementary::exp(value);
+  return values;
+}
+
 }  // namespace
 
 MovingPins::MovingPins(Passes& passes, const Pins& given) : mesh_(passes.mesh), pins_(given) {
-  if (given.where) mesh_.part->check_expression(*given.where);
   for (const std::int32_t region : given.regions) {
     if (!mesh_.peers->groups[3].contains(region))
       throw InvalidInput("no cell is in region " + std::to_string(region) +
                          ", which is to be pinned");
   }
-  if (!mesh_.ranks->any(!given.vertices.empty())) return;
-  const auto marks = on_host<double>(
-      mesh_.context, detail::as_column(given.vertices, mesh_.ids.size(), "vertices", "the pins"));
+  const bool has_marks = mesh_.ranks->any(!given.vertices.empty());
+  if (!has_marks && !given.where) return;
+  const std::size_t count = mesh_.ids.size();
+  const std::vector<double> marks =
+      has_marks ? on_host<double>(mesh_.context,
+                                  detail::as_column(given.vertices, count, "vertices", "the pins"))
+                : std::vector<double>(count);
+  // A condition pins only the vertices that there are now.
+  const std::vector<Index> flags =
+      given.where ? mesh_.part->pinned_where(*given.where) : std::vector<Index>(count);
+  pins_.where.reset();
   std::vector<std::int64_t> ids = mesh_.ids;
-  for (std::size_t vertex = 0; vertex < ids.size(); ++vertex) {
-    if (marks[vertex] == 0) ids[vertex] = -1;
+  for (std::size_t vertex = 0; vertex < count; ++vertex) {
+    if (marks[vertex] == 0 && flags[vertex] == 0) ids[vertex] = -1;
   }
   mesh_.sharing().take_greatest(ids);
   ids_ = &passes.carry_along(Domain::vertices, ids);
@@ -53,11 +79,16 @@ const Pins& MovingPins::now() {
 
 MovingSize::MovingSize(Passes& passes, const SizeTarget& given) : target_(given) {
   Distribution& mesh = passes.mesh;
-  if (given.size) mesh.part->check_expression(*given.size);
-  if (!mesh.ranks->any(!given.vertex_sizes.empty())) return;
-  std::vector<double> sizes = on_host<double>(
-      mesh.context,
-      detail::as_column(given.vertex_sizes, mesh.ids.size(), "vertices", "the sizes"));
+  std::vector<double> sizes;
+  if (given.size && mesh.part->reads_shapes(*given.size)) {
+    sizes = sizes_of(mesh.part->assess({{std::exchange(target_.size, {}), given.vertex_sizes}})
+                         .metrics.to_host());
+  } else if (mesh.ranks->any(!given.vertex_sizes.empty())) {
+    sizes = on_host<double>(mesh.context, detail::as_column(given.vertex_sizes, mesh.ids.size(),
+                                                            "vertices", "the sizes"));
+  } else {
+    return;
+  }
   mesh.sharing().take_from_owners(sizes);
   sizes_ = &passes.carry_along(Domain::vertices, sizes);
 }
@@ -70,16 +101,31 @@ const SizeTarget& MovingSize::now() {
 MovingMetric::MovingMetric(Passes& passes, const AdaptTarget& given)
     : passes_(passes), target_(given) {
   Distribution& mesh = passes.mesh;
-  const bool has_six = given.metric && given.metric->find(';') != std::string::npos;
-  has_formulas_ = has_six || given.size.size || !given.size.points.empty();
+  // What is known only at the present vertices goes there, and the formulas stay.
+  AdaptTarget at_vertices{{.vertex_sizes = given.size.vertex_sizes}, {}, given.vertex_metrics};
+  const bool reads_shapes = given.size.size && mesh.part->reads_shapes(*given.size.size);
+  std::vector<double> sizes;
+  if (reads_shapes) {
+    sizes = mean_sizes(mesh, *std::exchange(target_.size.size, {}));
+    if (!given.size.vertex_sizes.empty()) {
+      const auto column =
+          detail::as_column(given.size.vertex_sizes, sizes.size(), "vertices", "the sizes");
+      std::ranges::transform(sizes, on_host<double>(mesh.context, column), sizes.begin(),
+                             std::ranges::min);
+    }
+    at_vertices.size.vertex_sizes = sizes;
+  }
+  if (given.metric) {
+    std::string sum = *given.metric;
+    std::ranges::replace(sum, ';', '+');
+    if (std::ranges::count(*given.metric, ';') != 5 || mesh.part->reads_shapes(sum))
+      std::swap(at_vertices.metric, target_.metric);
+  }
+  has_formulas_ = target_.metric || target_.size.size || !given.size.points.empty();
   const bool has_arrays =
       mesh.ranks->any(!given.vertex_metrics.empty() || !given.size.vertex_sizes.empty());
   target_.bounds.gradation.reset();
-  if (has_formulas_ && !has_arrays && (has_six || !given.metric)) return;
-  AdaptTarget at_vertices;
-  at_vertices.size.vertex_sizes = given.size.vertex_sizes;
-  at_vertices.vertex_metrics = given.vertex_metrics;
-  if (!has_six) std::swap(at_vertices.metric, target_.metric);
+  if (has_formulas_ && !has_arrays && !at_vertices.metric && !reads_shapes) return;
   if (has_arrays && given.size.vertex_sizes.empty())
     at_vertices.vertex_metrics =
         detail::with_rows(given.vertex_metrics, mesh.ids.size(), "vertices", "the metric");
@@ -110,12 +156,11 @@ void MovingMetric::take(const Matrix& metrics) {
   Distribution& mesh = passes_.mesh;
   std::vector<double> values = metrics.to_host();
   mesh.sharing().take_from_owners(values, 6);
-  std::vector<double> sizes;
+  const std::vector<double> sizes = sizes_of(values);
   bool is_stretched = false;
   for (auto v = values.begin(); v != values.end(); v += 6) {
     is_stretched =
         is_stretched || v[0] != v[1] || v[0] != v[2] || v[3] != 0 || v[4] != 0 || v[5] != 0;
-    sizes.push_back(1 / std::sqrt(v[0]));
   }
   if (values_ == nullptr) values_ = &passes_.carry_along(Domain::vertices, sizes);
   const auto logarithm = [](double value) { return cpu::elementary::log(value); };

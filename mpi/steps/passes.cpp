@@ -1,5 +1,7 @@
 #include "mpi/steps/passes.hpp"
 
+#include <numeric>
+
 #include "mpi/parts/arrays.hpp"
 #include "mpi/ranks/partition.hpp"
 
@@ -40,6 +42,12 @@ void add_rounds(Ranks& ranks, const std::vector<RoundStatistics>& own,
     }
   }
   std::erase_if(whole, [](const RoundStatistics& round) { return round.winners == 0; });
+}
+
+bool is_uneven(Ranks& ranks, const std::vector<double>& weights, int parts) {
+  const double own = std::reduce(weights.begin(), weights.end());
+  const double even = ranks.sum(own) / parts;
+  return ranks.max(own) > 1.1 * even;
 }
 
 Passes::Passes(Distribution& whole, StepOptions options)
@@ -165,6 +173,11 @@ void Passes::rebalance(const std::vector<double>& weights, int parts) {
   Piece own = mesh.download();
   const std::vector<std::int32_t> destinations = partition(*mesh.ranks, own.data, weights, parts);
   move(std::move(own), destinations);
+}
+
+void Passes::balance(const std::vector<double>& weights, int parts) {
+  const bool is_spread_too_far = mesh.ranks->sum<std::int64_t>(weights.empty() ? 0 : 1) > parts;
+  if (is_spread_too_far || is_uneven(*mesh.ranks, weights, parts)) rebalance(weights, parts);
 }
 
 StepResult Passes::finish() {

@@ -12,6 +12,9 @@ namespace tetrefine::mpi {
 void add_rounds(Ranks& ranks, const std::vector<RoundStatistics>& own,
                 std::vector<RoundStatistics>& whole);
 
+/// Whether some rank has clearly more than its share of the weights, among so many parts.
+[[nodiscard]] bool is_uneven(Ranks& ranks, const std::vector<double>& weights, int parts);
+
 class Passes {
  public:
   /// It is not called on a rank with no cells.
@@ -37,6 +40,9 @@ class Passes {
   void move(Piece own, const std::vector<std::int32_t>& destinations);
   /// Over the first `parts` ranks.
   void rebalance(const std::vector<double>& weights, int parts);
+
+  /// The same if they are uneven, or on more ranks than that.
+  void balance(const std::vector<double>& weights, int parts);
 
   [[nodiscard]] bool is_cancelled() const { return result_.cancelled; }
   [[nodiscard]] StepResult finish();

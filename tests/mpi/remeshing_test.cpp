@@ -113,6 +113,22 @@ TEST(Remeshing, CoarsensAndImprovesAsOneRankDoes) {
   EXPECT_LE(mesh.whole_cell_count(), serial.cell_count() * 21 / 20);
 }
 
+TEST(Remeshing, ReadsTheShapesOfCellsOnlyAtTheStart) {
+  const std::array<std::function<void(Mesh&)>, 3> steps{
+      [](Mesh& mesh) { mesh.adapt({{"0.6 * edge"}}); },
+      [](Mesh& mesh) { mesh.coarsen({"2 * edge"}); },
+      [](Mesh& mesh) { mesh.coarsen({"0.4"}, {.pins = {.where = "quality < 0.5"}}); }};
+  for (const auto& step : steps) {
+    Mesh serial = on_one_rank(jittered_cube(10));
+    mpi::Mesh mesh = balanced(jittered_cube(10));
+    step(serial);
+    step(mesh);
+    EXPECT_NEAR(
+        static_cast<double>(mesh.whole_cell_count()) / static_cast<double>(serial.cell_count()), 1,
+        0.2);
+  }
+}
+
 TEST(Remeshing, KeepsPinsAndSizesThatAreGivenAsArrays) {
   mpi::Mesh mesh = balanced(shapes::kuhn(10));
   std::vector<std::uint8_t> pins;

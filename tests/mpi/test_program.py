@@ -10,6 +10,7 @@ import pytest
 import pyvista
 
 import tetrefine
+from shapes import kuhn
 
 HERE = Path(__file__).parent
 MESHES = HERE.parents[1] / "meshes"
@@ -34,6 +35,10 @@ def contents(path):
     return cells, mesh.vertex_count, len(mesh.to_numpy()["triangles"])
 
 
+def mapped_nodes():
+    return [int(row["node"]) for row in csv.DictReader(Path("nodes.csv").read_text().splitlines())]
+
+
 def test_pieces_in_and_out_give_the_serial_mesh():
     size = '6 + distance("bore")'
     assert refine(3, MESHES / "housing.msh", "-o", "a.pvtu").returncode == 0
@@ -48,10 +53,24 @@ def test_pieces_in_and_out_give_the_serial_mesh():
 def test_the_point_map_gives_the_nodes():
     options = ["--insert", MESHES / "electrodes.csv", "--point-map", "nodes.csv"]
     assert refine(3, MESHES / "ground.msh", *options, "-o", "a.vtu").returncode == 0
-    rows = list(csv.DictReader(Path("nodes.csv").read_text().splitlines()))
-    places = pyvista.read("a.vtu").points[[int(row["node"]) for row in rows]]
+    places = pyvista.read("a.vtu").points[mapped_nodes()]
     wanted = tetrefine.read_points(MESHES / "electrodes.csv").points
     np.testing.assert_allclose(places, wanted, rtol=0, atol=1e-3)
+
+
+def test_the_point_map_gives_the_ids_of_the_pieces():
+    Path("a.csv").write_text("0.3,0.3,0.3\n0.7,0.6,0.9\n")
+    grid = tetrefine.to_pyvista(tetrefine.Mesh(*kuhn(3)))
+    grid.point_data["GlobalNodeId"] = 100 + np.arange(grid.n_points)
+    grid.save("a.vtu")
+    options = ["a.vtu", "--insert", "a.csv", "--point-map", "nodes.csv", "-o", "b.pvtu"]
+    assert refine(2, *options).returncode == 0
+    grid = pyvista.read("b.pvtu")
+    places = dict(zip(grid.point_data["GlobalNodeId"], grid.points.tolist(), strict=True))
+    assert [places[node] for node in mapped_nodes()] == [[0.3, 0.3, 0.3], [0.7, 0.6, 0.9]]
+    Path("a.csv").write_text("9,9,9\n")
+    assert refine(2, *options).returncode == 1
+    assert mapped_nodes() == [-1]
 
 
 @pytest.mark.parametrize(

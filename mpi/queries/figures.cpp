@@ -1,4 +1,4 @@
-#include "mpi/api/figures.hpp"
+#include "mpi/queries/figures.hpp"
 
 #include <numeric>
 
