@@ -24,6 +24,9 @@ set(includes
   ${PROJECT_SOURCE_DIR}/io/include
   ${PROJECT_SOURCE_DIR}/engine/job/include
   ${PROJECT_SOURCE_DIR}/bindings/c/include)
+if(TETREFINE_MPI)
+  list(APPEND includes ${PROJECT_SOURCE_DIR}/mpi/include ${MPI_CXX_INCLUDE_DIRS})
+endif()
 list(TRANSFORM includes PREPEND -I)
 add_test(NAME Docs.SamplesCompile COMMAND Python3::Interpreter ${samples} compile
   ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${includes} -isystem${EIGEN3_INCLUDE_DIR})

@@ -45,6 +45,8 @@ def compile_all(root, compiler, *flags):
     for language, language_flags in LANGUAGE_FLAGS.items():
         command = [compiler, *language_flags, *CHECK_FLAGS, *flags, "-"]
         units = [source for page in pages for source in sources(page, language)]
+        if not any(flag.endswith("mpi/include") for flag in flags):
+            units = [unit for unit in units if "<tetrefine/mpi.hpp>" not in unit]
         statuses += [subprocess.run(command, input=unit.encode()).returncode for unit in units]
         print(f"{len(units)} units in {language}")
     if not statuses or any(statuses):
