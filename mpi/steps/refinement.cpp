@@ -45,11 +45,21 @@ SizeTarget as_on_other_ranks(Distribution& mesh, SizeTarget target) {
 }
 
 std::vector<double> forecast_children(Distribution& mesh, const SizeTarget& target) {
-  // Bisection makes about 48 cells of a cube whose side is the size, and adaptation 8.5.
-  constexpr double factor = 5.6;
+  // The cells that bisection and adaptation make of a cube whose side is the size.
+  constexpr double bisected = 48;
+  constexpr double adapted = 8.5;
   std::vector<double> counts =
       mesh.part->assess({as_on_other_ranks(mesh, target)}).cell_counts.to_host();
-  for (double& count : counts) count = std::max(1.0, factor * count);
+  for (double& count : counts) count = std::max(1.0, bisected / adapted * count);
+  if (!target.size) return counts;
+  // The size may dip between the vertices.
+  const std::vector<detail::CellRank> sizes = mesh.part->rank_cells(*target.size, false);
+  const std::vector<double> volumes = mesh.part->cell_volumes().to_host();
+  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+    const double size = sizes[cell].value;
+    const double count = bisected * volumes[cell] / (size * size * size);
+    if (std::isfinite(count)) counts[cell] = std::max(counts[cell], count);
+  }
   return counts;
 }
 
