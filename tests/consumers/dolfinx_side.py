@@ -1,4 +1,4 @@
-"""Runs in DOLFINx's environment: `write|solve FILE HDF5|ASCII` makes a mesh, or judges one."""
+"""Runs in DOLFINx's environment: `write|solve FILE HDF5|ASCII [TAGS...]` makes or judges a mesh."""
 
 import sys
 
@@ -30,13 +30,13 @@ def write(path: str, encoding: str) -> None:
         file.write_function(height, 1)
 
 
-def solve(path: str, encoding: str) -> None:
+def solve(path: str, encoding: str, cell_tags: str, facet_tags: str) -> None:
     """Conductivities 1 and 3 in series carry a flux of 1.5, which linear elements give exactly."""
     with io.XDMFFile(MPI.COMM_WORLD, path, "r", io.XDMFFile.Encoding[encoding]) as file:
         cube = file.read_mesh()
         cube.topology.create_connectivity(2, 3)
-        materials = file.read_meshtags(cube, "cell_tags")
-        facets = file.read_meshtags(cube, "facet_tags")
+        materials = file.read_meshtags(cube, cell_tags)
+        facets = file.read_meshtags(cube, facet_tags)
     space = fem.functionspace(cube, ("Lagrange", 1))
     dx = ufl.Measure("dx", cube, subdomain_data=materials)
     u, v = ufl.TrialFunction(space), ufl.TestFunction(space)
