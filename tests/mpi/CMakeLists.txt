@@ -27,6 +27,7 @@ if(TETREFINE_PYTHON AND TETREFINE_APPS)
   set(pytest ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider)
   add_test_on_ranks(Python 3 ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_module.py)
   add_test(NAME Ranks.Program COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_program.py)
+  set_tests_properties(Ranks.Program PROPERTIES PROCESSORS 3)
   set_property(TEST Ranks.Python/3 Ranks.Program APPEND PROPERTY ENVIRONMENT
     PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/python
     MPIEXEC=${MPIEXEC_EXECUTABLE}
