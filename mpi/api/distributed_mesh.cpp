@@ -218,11 +218,10 @@ class DistributedMesh final : public detail::MeshBackend {
     try {
       ranks.together([&] {
         const bool has_counted_fields = mesh_.has_counted_fields();
-        if (ranks.any(std::exchange(has_new_fields_, false)) && has_counted_fields)
-          mesh_.adopt(mesh_.download());
+        if (ranks.any(std::exchange(has_new_fields_, false)) && has_counted_fields) mesh_.rebuild();
         peers.has_changed = false;
         work();
-        if (has_counted_fields) mesh_.adopt(mesh_.download());
+        if (has_counted_fields) mesh_.rebuild();
       });
     } catch (...) {
       is_spoilt_ = ranks.any_after_failure(peers.has_changed || mesh_.cell_count() != cells_before);

@@ -252,6 +252,14 @@ class JobOnRanks final : public job::Team {
     return files;
   }
 
+  /// What the point map gives if there is no file with all the nodes.
+  [[nodiscard]] std::vector<Index> ids_for_map() const {
+    const std::vector<std::int64_t>& ids = written_ids_.empty() ? point_ids_ : written_ids_;
+    if (job_.point_map && std::ranges::any_of(ids, [](std::int64_t id) { return id >= no_index; }))
+      throw InvalidInput("the point map cannot give ids of over 32 bits; write one file too");
+    return {ids.begin(), ids.end()};
+  }
+
   /// No file takes its place until every rank has finished all of its own.
   void write(const tetrefine::Mesh& mesh) {
     const job::Stopwatch stopwatch;
@@ -267,15 +275,10 @@ class JobOnRanks final : public job::Team {
     if (!rest.outputs.empty()) product_.mesh = mpi::gather(mesh, 0);
     if (!is_root()) return rest.commit({});
 
-    // The point map gives ids, unless there is a file with all the nodes.
-    const std::vector<Index> vertices = find_ids(product_.mesh.vertex_numbers, point_ids_);
-    for (std::size_t point = 0; point < point_ids_.size(); ++point) {
-      const std::int64_t id = written_ids_.empty() ? point_ids_[point] : written_ids_[point];
-      if (job_.point_map && rest.outputs.empty() && id >= no_index)
-        throw InvalidInput("the point map cannot give ids of over 32 bits; write one file too");
-      report().points->receipts[point].vertex =
-          rest.outputs.empty() ? static_cast<Index>(id) : vertices[point];
-    }
+    const std::vector<Index> vertices =
+        rest.outputs.empty() ? ids_for_map() : find_ids(product_.mesh.vertex_numbers, point_ids_);
+    for (std::size_t point = 0; point < vertices.size(); ++point)
+      report().points->receipts[point].vertex = vertices[point];
     ids_->restore_in_whole(product_.mesh);
     product_.labels = std::move(inputs_.labels);
     report().seconds.write = stopwatch.seconds();

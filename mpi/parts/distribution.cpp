@@ -82,7 +82,7 @@ Distribution::Distribution(std::shared_ptr<Ranks> all_ranks, const Context& its_
   // Each rank has inferred its own kinds.
   if (ranks->any(
           part->field_names(Domain::cells).size() + part->field_names(Domain::vertices).size() > 0))
-    adopt(download());
+    rebuild();
   peers->has_changed = false;
 }
 

@@ -39,7 +39,9 @@ class Distribution {
   [[nodiscard]] Piece download() const;
   /// Makes it this rank's part.
   void adopt(Piece piece);
-  /// Whether it has fields that only `adopt(download())` sets right after a step.
+  /// Through the host, so that the ranks agree on kinds of field, new ids and labels.
+  void rebuild() { adopt(download()); }
+  /// Whether it has fields that only `rebuild` sets right after a step.
   [[nodiscard]] bool has_counted_fields() const;
 
   /// After a step of the part's own: gives the new vertices ids. With no map, the old ones are the

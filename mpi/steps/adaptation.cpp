@@ -90,7 +90,7 @@ class Adaptation {
       const std::size_t count = ranks_.sum(poor.size());
       if (count == 0 || count > before / 2) return;
       before = count;
-      passes_.run_round(poor, [&](const StepOptions& step) { return adapt_own(step); });
+      passes_.run_near(poor, [&](const StepOptions& step) { return adapt_own(step); });
     }
   }
 

@@ -44,7 +44,7 @@ class Insertion {
       has_moved = true;
     }
     if (has_moved) passes_.move(mesh_.download(), homes.to_host<std::int32_t>());
-    if (!has_moved && options_.group) mesh_.adopt(mesh_.download());
+    if (!has_moved && options_.group) mesh_.rebuild();
     InsertResult result{passes_.finish()};
     write_receipts(result);
     return result;

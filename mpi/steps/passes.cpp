@@ -99,7 +99,7 @@ bool Passes::run_everywhere(const Work& work, std::size_t most_cells) {
   return run_until_free(std::vector<std::uint8_t>(mesh.ids.size()), false, work, most_cells);
 }
 
-void Passes::run_round(const std::vector<Index>& cells, const Work& work) {
+void Passes::run_near(const std::vector<Index>& cells, const Work& work) {
   const std::vector<Index> nodes = on_host<Index>(mesh.context, mesh.part->cells());
   std::vector<std::uint8_t> has_been_free(mesh.ids.size(), 1);
   for (const std::size_t cell : cells) {

@@ -34,8 +34,8 @@ class Passes {
   /// much changed when they are. Returns false if it has stopped short.
   bool run_everywhere(const Work& work, std::size_t most_cells = ~std::size_t{0});
 
-  /// The same, but only round the corners of these cells.
-  void run_round(const std::vector<Index>& cells, const Work& work);
+  /// The same, but only near the corners of these cells.
+  void run_near(const std::vector<Index>& cells, const Work& work);
 
   void move(Piece own, const std::vector<std::int32_t>& destinations);
   /// Over the first `parts` ranks.
