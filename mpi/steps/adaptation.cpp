@@ -91,6 +91,7 @@ class Adaptation {
       if (count == 0 || count > before / 2) return;
       before = count;
       passes_.run_near(poor, [&](const StepOptions& step) { return adapt_own(step); });
+      sweeps_ += ranks_.max(std::exchange(own_sweeps_, 0));
     }
   }
 
