@@ -40,9 +40,16 @@ def empty_icu_data(folder: Path) -> None:
         os.environ["LD_LIBRARY_PATH"] = str(folder)
 
 
+def cuda_toolkit() -> Path:
+    """nvcc is asked, since what has its name on the path may be a script that calls it."""
+    command = ["nvcc", "--dryrun", "-x", "cu", "-c", os.devnull]
+    settings = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+    return Path(re.findall(r"^#\$ _HERE_=(.*)", settings, re.MULTILINE)[0]).parent
+
+
 def cuda_notices() -> dict[str, Path]:
     """Where NVIDIA's installer, its Python and Debian packages, and Debian's own put them."""
-    toolkit = Path(shutil.which("nvcc") or ".").resolve().parents[1]
+    toolkit = cuda_toolkit()
     found = [
         *toolkit.glob("EULA.txt"),
         *NOTICES.glob("nvidia-cuda-toolkit/copyright"),
