@@ -23,7 +23,7 @@ struct Settings {
   std::vector<double> scales;
   MeasureSettings measuring;
   std::string json_path;
-  std::string unstructured_cube;
+  MeshFiles files;
   bool runs_shapes = false;
   GrowthSettings growth;
 
@@ -37,10 +37,10 @@ void run_rows(const Settings& settings, const ContextOptions& options, double sc
               Json& results) {
   fmt::print("{} of the full sizes, median of {}\n", scale, settings.measuring.repeats);
   std::map<std::string, double> nanoseconds_per_cell;
-  for (const Row& row : all_rows(options, settings.unstructured_cube)) {
+  for (const Row& row : all_rows(options, settings.files)) {
     if (!settings.wants(row.name)) continue;
     if (!row.make_job) {
-      fmt::print("{:<24} skipped: it needs --unstructured\n", row.name);
+      fmt::print("{:<24} skipped: it needs a mesh file; see --help\n", row.name);
       continue;
     }
     results.push_back(measure(row, scale, options, settings.measuring));
@@ -89,8 +89,9 @@ void add_row_options(CLI::App& app, Settings& settings) {
                "List the kernels that take 1% or more");
   app.add_flag("--no-download", settings.measuring.skips_download,
                "Do not copy the results to the host");
-  app.add_option("--unstructured", settings.unstructured_cube,
-                 "The mesh that meshes/make_cube.py writes")
+  app.add_option("--unstructured", settings.files.cube, "The mesh that meshes/make_cube.py writes")
+      ->check(CLI::ExistingFile);
+  app.add_option("--part", settings.files.part, "A real mesh, to coarsen and to improve")
       ->check(CLI::ExistingFile);
 }
 

@@ -1,8 +1,11 @@
 #include "apps/bench/rows.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <numbers>
+
+#include <fmt/core.h>
 
 #include "apps/bench/adaptation.hpp"
 #include "apps/bench/meshes.hpp"
@@ -117,13 +120,49 @@ Job mark_job(double scale) {
               }};
 }
 
+StepResult improve(Mesh& mesh, const MatrixView& /*points*/) {
+  ImproveResult result = mesh.improve();
+  require(!result.rounds.empty(), "nothing was improved");
+  return result;
+}
+
 Job improve_job(double scale) {
   return {.mesh = scaled_kuhn(55, scale),
           .prepare = [points = shapes::random_points(scaled(1e6, scale))](
                          Mesh& mesh) { mesh.insert(points, {.delaunay = true}); },
-          .run = [](Mesh& mesh, const MatrixView& /*points*/) -> StepResult {
-            ImproveResult result = mesh.improve();
-            require(!result.rounds.empty(), "nothing was improved");
+          .run = improve};
+}
+
+/// The uniform levels that bring a mesh nearest to so many cells.
+std::function<void(Mesh&)> refinement_to(double cells) {
+  return [cells](Mesh& mesh) {
+    const double levels = std::log2(cells / static_cast<double>(mesh.cell_count())) / 3;
+    mesh.refine_uniformly(std::max(1, static_cast<int>(std::round(levels))));
+  };
+}
+
+Job improve_part_job(MeshData part, double scale) {
+  return {.mesh = std::move(part), .prepare = refinement_to(1e7 * scale), .run = improve};
+}
+
+double median_edge_of(const MeshData& mesh) {
+  std::vector<double> lengths;
+  for (const auto& [a, b] : shapes::edges_of(mesh)) {
+    const Point &p = mesh.vertices[a], &q = mesh.vertices[b];
+    lengths.push_back(std::hypot(p.x - q.x, p.y - q.y, p.z - q.z));
+  }
+  std::ranges::sort(lengths);
+  return lengths[lengths.size() / 2];
+}
+
+Job coarsen_job(MeshData part, double scale) {
+  const std::string size = fmt::format("{}", median_edge_of(part));
+  return {.mesh = std::move(part),
+          .prepare = refinement_to(1e7 * scale),
+          .run = [size](Mesh& mesh, const MatrixView& /*points*/) {
+            const std::size_t cells = mesh.cell_count();
+            StepResult result = mesh.coarsen({.size = size});
+            require(mesh.cell_count() < cells, "nothing was coarsened");
             return result;
           }};
 }
@@ -163,13 +202,14 @@ Job scan_job(double scale) {
 
 }  // namespace
 
-std::vector<Row> all_rows(const ContextOptions& options, const std::string& unstructured_cube) {
-  std::function<Job(double)> unstructured_job;
-  if (!unstructured_cube.empty()) {
-    unstructured_job = [=](double scale) {
-      return size_job(io::read_mesh(unstructured_cube), sphere_size(scale));
-    };
-  }
+std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files) {
+  const auto on_file = [](const std::string& path, auto job_on) -> std::function<Job(double)> {
+    if (path.empty()) return {};
+    return [=](double scale) { return job_on(io::read_mesh(path), scale); };
+  };
+  const auto sphere_job = [](MeshData cube, double scale) {
+    return size_job(std::move(cube), sphere_size(scale));
+  };
   using std::bind_front;
   return {
       {"insert", "10M random points into Kuhn-55", bind_front(insert_kuhn_job, By::fracture, 1e7)},
@@ -179,13 +219,15 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
       {"uniform", "Kuhn-55, two levels", bind_front(uniform_job, 55, 2)},
       {"size", "Kuhn-32, refined round a sphere",
        [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
-      {"size-unstructured", "the same size on an unstructured cube", unstructured_job, "size"},
+      {"size-unstructured", "the same size on an unstructured cube",
+       on_file(files.cube, sphere_job), "size"},
       {"pipe", "Kuhn-32 bent into a pipe, refined to a size", bind_front(pipe_job, false, 0)},
       {"pipe-curved", "the same onto its recovered surface", bind_front(pipe_job, true, 0), "pipe"},
       {"pipe-uniform", "Kuhn-38 bent into a pipe, two levels", bind_front(pipe_job, false, 2)},
       {"pipe-uniform-curved", "the same onto its recovered surface", bind_front(pipe_job, true, 2),
        "pipe-uniform"},
       {"mark", "1,000 neighbouring cells marked in a mesh of 64M", mark_job},
+      {"delaunay-100k", "100,000 random points", bind_front(random_cloud_job, 1e5)},
       {"delaunay-1m", "1M random points", bind_front(random_cloud_job, 1e6)},
       {"delaunay", "10M random points", bind_front(random_cloud_job, 1e7)},
       {"delaunay-lattice", "100^3 integer points", lattice_job},
@@ -211,6 +253,9 @@ std::vector<Row> all_rows(const ContextOptions& options, const std::string& unst
        },
        "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
+      {"improve-part", "a real part, refined uniformly to about 10M cells",
+       on_file(files.part, improve_part_job)},
+      {"coarsen", "the same, coarsened to its first median edge", on_file(files.part, coarsen_job)},
       {"adapt-front", "a step of a fine spherical front through a cube", front_job},
       {"adapt-tagged", "the same with regions, tagged sides and fields", tagged_front_job},
       {"adapt-polar", "Kuhn-16 to the metric polar-2, with a sixth of its sizes",

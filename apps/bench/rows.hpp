@@ -30,9 +30,15 @@ struct Row {
   std::string kuhn_row;
 };
 
+/// The rows that read one of these have no `make_job` without it.
+struct MeshFiles {
+  /// An unstructured mesh of the unit cube.
+  std::string cube;
+  std::string part;
+};
+
 /// The rows whose input the engine makes do so in a context with `options`.
-/// `unstructured_cube` names a mesh of the unit cube. Without one, its rows have no `make_job`.
 [[nodiscard]] std::vector<Row> all_rows(const ContextOptions& options = {},
-                                        const std::string& unstructured_cube = {});
+                                        const MeshFiles& files = {});
 
 }  // namespace tetrefine::bench
