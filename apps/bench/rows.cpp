@@ -141,8 +141,9 @@ std::function<void(Mesh&)> refinement_to(double cells) {
   };
 }
 
+/// Its children keep the slivers of a part.
 Job improve_part_job(MeshData part, double scale) {
-  return {.mesh = std::move(part), .prepare = refinement_to(1e7 * scale), .run = improve};
+  return {.mesh = std::move(part), .prepare = refinement_to(1e6 * scale), .run = improve};
 }
 
 double median_edge_of(const MeshData& mesh) {
@@ -253,9 +254,10 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
        },
        "size"},
       {"improve", "Kuhn-55 with 1M random points inserted by cavities", improve_job},
-      {"improve-part", "a real part, refined uniformly to about 10M cells",
+      {"improve-part", "a real part, refined uniformly to about 1M cells",
        on_file(files.part, improve_part_job)},
-      {"coarsen", "the same, coarsened to its first median edge", on_file(files.part, coarsen_job)},
+      {"coarsen", "the part at about 10M cells, coarsened to its first median edge",
+       on_file(files.part, coarsen_job)},
       {"adapt-front", "a step of a fine spherical front through a cube", front_job},
       {"adapt-tagged", "the same with regions, tagged sides and fields", tagged_front_job},
       {"adapt-polar", "Kuhn-16 to the metric polar-2, with a sixth of its sizes",
