@@ -1,6 +1,8 @@
+#include <cstdlib>
 #include <cstring>
 
 #include "kernels/device/device.hpp"
+#include "kernels/device/small_blocks.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::cuda {
@@ -96,6 +98,7 @@ struct Device::Native {
     }
     if (staging != nullptr) cudaFreeHost(staging);
     if (chain.links != nullptr) cudaFree(chain.links);
+    if (small_blocks.slab() != nullptr) cudaFreeAsync(small_blocks.slab(), stream);
     // Both go once the frees that are queued have run.
     if (pool != nullptr) cudaMemPoolDestroy(pool);
     if (own_stream != nullptr) cudaStreamDestroy(own_stream);
@@ -105,6 +108,7 @@ struct Device::Native {
   cudaStream_t stream = nullptr;
   cudaStream_t own_stream = nullptr;
   cudaMemPool_t pool = nullptr;
+  SmallBlocks small_blocks;
   /// Pinned, and in reach of kernels. Its first word is the total of the chain.
   void* staging = nullptr;
   ScanChain chain;
@@ -155,6 +159,9 @@ Device::Device(const ContextOptions& options)
   check(cudaEventCreate(&native.timer_stop), "making an event");
   check(cudaEventCreateWithFlags(&native.handover, cudaEventDisableTiming), "making an event");
   if (!allocator_) native.pool = make_pool(native.gpu);
+  // A sanitizer sees the end of a buffer only if that is a block of the pool.
+  if (!allocator_ && std::getenv("TETREFINE_EXACT_BLOCKS") == nullptr)
+    native.small_blocks.adopt(native_allocate(SmallBlocks::slab_bytes));
 
   if (memory_limit_ == 0) {
     size_t free_bytes = 0;
@@ -195,7 +202,8 @@ void* Device::native_allocate(size_t bytes) {
     cudaGetLastError();  // It may have failed once and tried again.
     return data;
   }
-  void* data = nullptr;
+  void* data = native_->small_blocks.take(bytes);
+  if (data != nullptr) return data;
   const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, native_->pool, stream());
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
@@ -206,6 +214,7 @@ void* Device::native_allocate(size_t bytes) {
 }
 
 void Device::native_release(void* data, size_t bytes) noexcept {
+  if (native_->small_blocks.take_back(data, bytes)) return;
   const CurrentGpu current(native_->gpu);
   if (allocator_) return allocator_->deallocate(data, bytes, stream());
   cudaFreeAsync(data, stream());
