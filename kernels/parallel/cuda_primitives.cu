@@ -1,11 +1,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
-#include <thrust/iterator/transform_iterator.h>
 
-#include "kernels/device/bits.hpp"
-#include "kernels/device/for_each.hpp"
-#include "kernels/parallel/primitives.hpp"
+#include "kernels/parallel/algorithms.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::cuda {
@@ -19,10 +16,6 @@ void run_cub(Device& device, const char* name, Algorithm algorithm) {
   Buffer<Byte> scratch(device, std::max<size_t>(bytes, 1));
   device.timed(name, [&] { Device::check(algorithm(scratch.data(), bytes), name); });
 }
-
-struct CountBits {
-  DEVICE Index operator()(Index word) const { return count_bits(word); }
-};
 
 }  // namespace
 
@@ -56,15 +49,10 @@ void sort_by_key(Device& device, Buffer<Key>& keys, Buffer<Index>& values, int k
 }
 
 Buffer<Index> positions_of_bits(Device& device, Span<const Index> words) {
-  Buffer<Index> sums(device, words.size());
-  run_cub(device, "select", [&](void* scratch, size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(
-        scratch, bytes,
-        thrust::transform_iterator<CountBits, const Index*, Index, Index>(words.data(), {}),
-        sums.data(), static_cast<Index>(words.size()), device.stream());
-  });
-  Buffer<Index> result(device, sums.read(words.size() - 1));
-  const Span<const Index> ends = sums.view();
+  const Offsets<Index> offsets = lay_out<Index>(
+      device, "select", words.size(), [=] DEVICE(Index w) { return count_bits(words[w]); });
+  Buffer<Index> result(device, offsets.total);
+  const Span<const Index> ends = offsets.starts.view().subspan(1, words.size());
   const Span<Index> positions = result.span();
   // Where many bits are set, the threads that share a word write side by side.
   const Index shares = result.size() > 2 * words.size() ? 8 : 1;
