@@ -13,15 +13,14 @@ enum class LiesOn { region, patch, ridge, corner };
 class SurfaceStar {
  public:
   /// A vertex with too many cells or faces counts as a corner.
-  DEVICE SurfaceStar(const ConstraintsView& constraints, const Star& star)
+  template <class Lanes = LoneThread>
+  DEVICE SurfaceStar(const ConstraintsView& constraints, const Star& star, const Lanes& team = {})
       : vertex_(star.vertex()) {
     if (!star.is_whole()) return;
     int ridges = 0;
     if (constraints.is_on_surface(vertex_)) {
-      if (!list_faces(constraints.mesh, star)) return;
-      star.for_each_neighbour(constraints.mesh, [&](Index end) {
-        if (is_ridge(constraints, end) && ridges++ < 2) ridge_ends_[ridges - 1] = end;
-      });
+      if (!list_faces(team, constraints.mesh, star)) return;
+      ridges = list_ridges(team, constraints, star);
     }
     if (ridges == 0) lies_on_ = size_ > 0 ? LiesOn::patch : LiesOn::region;
     if (ridges == 2 && is_straight(constraints)) lies_on_ = LiesOn::ridge;
@@ -105,17 +104,52 @@ class SurfaceStar {
   }
 
   /// Returns whether they fit.
-  DEVICE bool list_faces(const MeshView& mesh, const Star& star) {
-    for (const HalfFace base : star) {
-      for (int k = 0; k < 3; ++k) {
-        const HalfFace face = half_face(cell_of(base), face_corner(face_of(base), k));
-        if (face > mesh.across(face) || !mesh.is_surface(face)) continue;
-        if (size_ == capacity) return false;
-        const Simplex rim = mesh.vertices_of(base);
-        faces_[size_++] = {face, rim[(k + 1) % 3], rim[(k + 2) % 3]};
+  template <class Lanes>
+  DEVICE bool list_faces(const Lanes& team, const MeshView& mesh, const Star& star) {
+    bool do_fit = true;
+    const auto is_listed = [&](Index k) {
+      const HalfFace face = star.inner_face(k);
+      return face < mesh.across(face) && mesh.is_surface(face);
+    };
+    for_each_passing(team, 3 * star.size(), is_listed, [&](Index k) {
+      const Simplex rim = mesh.vertices_of(star[k / 3]);
+      do_fit = size_ < capacity;
+      if (do_fit) faces_[size_++] = {star.inner_face(k), rim[(k + 1) % 3], rim[(k + 2) % 3]};
+    });
+    return do_fit;
+  }
+
+  /// Returns how many there are, or any number over 2.
+  template <class Lanes>
+  DEVICE int list_ridges(const Lanes& team, const ConstraintsView& constraints, const Star& star) {
+    int count = 0;
+    const auto add = [&](Index end) {
+      if (end != ridge_ends_[0] && end != ridge_ends_[1] && count++ < 2)
+        ridge_ends_[count - 1] = end;
+    };
+    const auto end_of_face = [&](Index k) {
+      return k % 2 == 0 ? faces_[k / 2].left : faces_[k / 2].right;
+    };
+    const auto starts_ridge = [&](Index k) {
+      for (Index earlier = 0; earlier < k / 2; ++earlier) {
+        if (faces_[earlier].has(end_of_face(k))) return false;
       }
-    }
-    return true;
+      return is_ridge(constraints, end_of_face(k));
+    };
+    for_each_passing(team, 2 * size_, starts_ridge, [&](Index k) { add(end_of_face(k)); });
+    is_folded_ = team.any(is_folded_);
+
+    // A stored line need not lie on a face.
+    const MeshView& mesh = constraints.mesh;
+    const auto end_of_cell = [&](Index k) { return mesh.vertices_of(star[k / 3])[k % 3]; };
+    const auto is_free_line = [&](Index k) {
+      const Index end = end_of_cell(k);
+      return constraints.is_on_surface(end) && !has_face(end, end) &&
+             constraints.line_of(vertex_, end) != no_index;
+    };
+    for_each_passing(team, mesh.lines.slots.empty() ? 0 : 3 * star.size(), is_free_line,
+                     [&](Index k) { add(end_of_cell(k)); });
+    return count;
   }
 
   DEVICE bool is_ridge(const ConstraintsView& constraints, Index end) {

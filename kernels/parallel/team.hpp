@@ -136,6 +136,17 @@ DEVICE Total reduce_by(const Team& team, Index count, Function total_of) {
 #endif
 }
 
+/// Calls `visit(k)` on every lane, in order, for each `k` under `count` that `passes`. The lanes
+/// share the tests.
+template <class Lanes, class Test, class Visit>
+DEVICE void for_each_passing(const Lanes& team, Index count, Test passes, Visit visit) {
+  for (Index first = 0; first < count; first += Lanes::size) {
+    const Index own = first + team.lane;
+    for (unsigned left = team.ballot(own < count && passes(own)); left != 0; left &= left - 1)
+      visit(first + lowest_bit(left));
+  }
+}
+
 /// Gives the lanes that raise `flag` the next positions of a list of `count` entries, in order.
 template <class Lanes>
 DEVICE Index append_position(const Lanes& team, bool flag, Index& count) {

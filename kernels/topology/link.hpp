@@ -44,6 +44,14 @@ class Link {
   /// The star's own vertex is the first.
   [[nodiscard]] DEVICE Simplex cell(Index k) const { return cells_[k]; }
 
+  /// As `Star::joins`.
+  [[nodiscard]] DEVICE bool joins(Index a, Index b) const {
+    for (Index k = 0; k < size_; ++k) {
+      if (cells_[k].contains(a) && cells_[k].contains(b)) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] DEVICE Index neighbour_count() const { return neighbour_count_; }
   [[nodiscard]] DEVICE Index neighbour(Index k) const { return neighbours_[k]; }
 

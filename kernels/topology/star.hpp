@@ -26,7 +26,7 @@ class Star {
     team.sync();
     for (Index next = 0; next < 3 * size_;) {
       const Index item = next + team.lane;
-      const HalfFace other = item < 3 * size_ ? beyond(mesh, item) : no_index;
+      const HalfFace other = item < 3 * size_ ? mesh.across(inner_face(item)) : no_index;
       const bool is_unknown = other != no_index && known.is_new(cell_of(other), size_, cell_at);
       const Index cell = is_unknown ? cell_of(other) : no_index;
       next = std::min(next + Lanes::size, 3 * size_);
@@ -48,6 +48,12 @@ class Star {
   [[nodiscard]] DEVICE const HalfFace* begin() const { return bases_; }
   [[nodiscard]] DEVICE const HalfFace* end() const { return bases_ + size_; }
   DEVICE HalfFace operator[](Index k) const { return bases_[k]; }
+
+  /// Item `3k + j` is the `j`th face of cell `k` that has the vertex.
+  [[nodiscard]] DEVICE HalfFace inner_face(Index item) const {
+    const HalfFace base = bases_[item / 3];
+    return half_face(cell_of(base), face_corner(face_of(base), static_cast<int>(item % 3)));
+  }
 
   /// The vertices of cell `k`, with this one first.
   [[nodiscard]] DEVICE Simplex vertices_of(const MeshView& mesh, Index k) const {
@@ -82,13 +88,6 @@ class Star {
   }
 
  private:
-  /// Item `3k + j` is the `j`th face of cell `k` that has the vertex.
-  [[nodiscard]] DEVICE HalfFace beyond(const MeshView& mesh, Index item) const {
-    const HalfFace base = bases_[item / 3];
-    return mesh.across(
-        half_face(cell_of(base), face_corner(face_of(base), static_cast<int>(item % 3))));
-  }
-
   Index vertex_;
   Index size_ = 1;
   const HalfFace* bases_;

@@ -58,7 +58,7 @@ DEVICE Relaxation try_relaxation(const Team& team, const ConstraintsView& constr
                                  const MetricView& metric, Seed seed, Index* bucket) {
   const MeshView& mesh = constraints.mesh;
   const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
-  const SurfaceStar surface(constraints, star);
+  const SurfaceStar surface(constraints, star, team);
   if (surface.lies_on() == LiesOn::corner) return {};
   const Link link(team, team.scratch + Star::capacity, mesh, seed.vertex, star.size(),
                   [&](Index k) { return cell_of(star[k]); });

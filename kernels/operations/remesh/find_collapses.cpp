@@ -16,7 +16,6 @@ constexpr double mending_gain = 1.05;
 template <class Gauge>
 struct CollapseSearch {
   const Team& team;
-  const MeshView& mesh;
   const Gauge& measure;
   const Star& star;
   const Link& link;
@@ -26,7 +25,7 @@ struct CollapseSearch {
     for (Index k = team.lane; k < link.neighbour_count() && !found; k += Team::size) {
       const Index end = link.neighbour(k);
       found = end != into && measure.is_too_long(into, end, edge_between(star.vertex(), end)) &&
-              !star.joins(mesh, into, end);
+              !link.joins(into, end);
     }
     return team.any(found);
   }
@@ -71,12 +70,12 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
                               const Collapse* echo = nullptr) {
   const MeshView& mesh = constraints.mesh;
   const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
-  const SurfaceStar surface(constraints, star);
+  const SurfaceStar surface(constraints, star, team);
   Collapse best{};
   if (surface.lies_on() == LiesOn::corner) return best;
   const Link link(team, team.scratch + Star::capacity, mesh, seed.vertex, star.size(),
                   [&](Index k) { return cell_of(star[k]); });
-  const CollapseSearch<Gauge> search{team, mesh, measure, star, link};
+  const CollapseSearch<Gauge> search{team, measure, star, link};
   const double present = search.least_shape_now();
   const double floor = shape_of_quality(
       search.has_fixed_neighbour(constraints) ? rule.quality_at_fixed : rule.quality);
@@ -84,24 +83,22 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
                                 : shape_to_beat(std::min(floor, present), 1);
   if (echo != nullptr && rule.mends()) to_beat = echo->floor;
   const auto first_to_beat = static_cast<float>(to_beat);
-  for (Index first = 0; first < link.neighbour_count(); first += Team::size) {
-    const Index own = first + team.lane;
-    const bool is_offered = own < link.neighbour_count() &&
-                            (echo != nullptr ? link.neighbour(own) == echo->into
-                                             : measure.shortness(seed.vertex, link.neighbour(own)) <
-                                                   (rule.mends() ? 2 : 1)) &&
-                            surface.may_slide_towards(link.neighbour(own));
-    for (unsigned left = team.ballot(is_offered); left != 0; left &= left - 1) {
-      const Index into = link.neighbour(first + lowest_bit(left));
-      if (search.makes_long_edge(into)) continue;
-      const double least = search.least_shape_with(into, to_beat);
-      if (least < to_beat || (least == to_beat && best.bucket_size > 0)) continue;
-      const Index count = search.cells_without(into);
-      if (count == 0 || !surface.may_merge(constraints, star, into)) continue;
-      to_beat = least;
-      best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
-    }
-  }
+  const auto is_offered = [&](Index k) {
+    const Index end = link.neighbour(k);
+    return (echo != nullptr ? end == echo->into
+                            : measure.shortness(seed.vertex, end) < (rule.mends() ? 2 : 1)) &&
+           surface.may_slide_towards(end);
+  };
+  for_each_passing(team, link.neighbour_count(), is_offered, [&](Index k) {
+    const Index into = link.neighbour(k);
+    if (search.makes_long_edge(into)) return;
+    const double least = search.least_shape_with(into, to_beat);
+    if (least < to_beat || (least == to_beat && best.bucket_size > 0)) return;
+    const Index count = search.cells_without(into);
+    if (count == 0 || !surface.may_merge(constraints, star, into)) return;
+    to_beat = least;
+    best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
+  });
   best.floor = first_to_beat;
   return best;
 }

@@ -40,7 +40,7 @@ DEVICE Move try_move(const Team& team, const ConstraintsView& constraints,
                      const MeasureView& measure, Seed seed) {
   const MeshView& mesh = constraints.mesh;
   const Star star(team, team.scratch, mesh, seed.vertex, seed.cell);
-  const SurfaceStar surface(constraints, star);
+  const SurfaceStar surface(constraints, star, team);
   if (surface.lies_on() == LiesOn::corner) return {};
 
   const double present = least_shape(team, measure, star, mesh.points[seed.vertex]);
