@@ -56,6 +56,26 @@ Buffer<Tensor> logarithms_of(Device& device, Span<const Tensor> tensors) {
   });
 }
 
+/// Each component has a thread of its own, since a small round waits for the slowest.
+Buffer<Tensor> evaluate_components(Device& device, Span<const FormulaView> components,
+                                   Span<const Point> points, const Anchors& anchors) {
+  Buffer<Tensor> result(device, components.empty() ? 0 : points.size());
+  auto* values = reinterpret_cast<double*>(result.data());
+  const Span<const Index> cells = anchors.cells.view();
+  const RowsView rows = anchors.rows.view();
+  for_each<size_t>(device, "metric", 6 * result.size(), [=] DEVICE(size_t item) {
+    const size_t i = item % points.size();
+    const size_t k = item / points.size();
+    if (cells[i] == no_index) return;
+    const Anchor at(points[i], cells[i], rows, i);
+    values[6 * i + k] = components[k].at(at.site, [&](const FieldView& field, Index column) {
+      return components[k].read_between(at.site, field, column, at.vertices, at.weights,
+                                        at.nearest);
+    });
+  });
+  return result;
+}
+
 /// Samples in fine zones that the corners of their cells do not show.
 Buffer<SizeSource> find_hidden_zones(Device& device, const SizeFunction& size, double least) {
   const Index invalid =
@@ -140,7 +160,7 @@ Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) 
   const bool by_cell = measure_.depends_on_cell();
   const double scale = 1 / stretch;
   // A size that is no valid one is left for the message.
-  const Index bad_size = find_first(device, "sizes", points.size(), [=] DEVICE(Index i) {
+  const Buffer<Index> bad_sizes = select(device, "sizes", points.size(), [=] DEVICE(Index i) {
     frames[i] = Frame::isotropic(1);
     if (cells[i] == no_index) return false;
     const Anchor at(points[i], cells[i], rows, i);
@@ -156,28 +176,21 @@ Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) 
   const auto place_of = [&](Index i) {
     return in_words(copy_of(device, points.subspan(i, 1)).read(0));
   };
-  if (bad_size != no_index) {
+  if (!bad_sizes.empty()) {
+    const Index bad_size = bad_sizes.read(0);
     throw InvalidInput("the size is " + in_words(result.read(bad_size).xx) + " at " +
                        place_of(bad_size) + ", but must be positive and finite");
   }
   if (is_isotropic()) return result;
 
   const Span<const Tensor> logarithms = logarithms_.view();
-  const Span<const FormulaView> components = components_.view();
-  const Index bad_tensor = find_first(device, "metric", points.size(), [=] DEVICE(Index i) {
+  const Buffer<Tensor> evaluated = evaluate_components(device, components_.view(), points, anchors);
+  const Span<const Tensor> components = evaluated.view();
+  const Buffer<Index> bad_tensors = select(device, "metric", points.size(), [=] DEVICE(Index i) {
     if (cells[i] == no_index) return false;
-    const Anchor at(points[i], cells[i], rows, i);
     Tensor metric{};
     if (!components.empty()) {
-      std::array<double, 6> values;
-      NO_UNROLL
-      for (int k = 0; k < 6; ++k) {
-        const FormulaView& formula = components[k];
-        values[k] = formula.at(at.site, [&](const FieldView& field, Index column) {
-          return formula.read_between(at.site, field, column, at.vertices, at.weights, at.nearest);
-        });
-      }
-      metric = bits_as<Tensor>(values);
+      metric = components[i];
       if (!Frame::of(metric).is_valid()) {
         frames[i] = bits_as<Frame>(metric);
         return true;
@@ -195,7 +208,8 @@ Buffer<Frame> MetricField::at(Span<const Point> points, const Anchors& anchors) 
     frames[i] = frame.is_valid() ? frame : bits_as<Frame>(metric);
     return !frame.is_valid();
   });
-  if (bad_tensor == no_index) return result;
+  if (bad_tensors.empty()) return result;
+  const Index bad_tensor = bad_tensors.read(0);
   throw InvalidInput("the metric at " + place_of(bad_tensor) + " " +
                      not_a_metric(bits_as<Tensor>(result.read(bad_tensor))));
 }
