@@ -263,20 +263,21 @@ Buffer<EdgeSplit> find_splits(Worklist& worklist, const MetricView& metric, doub
   Device& device = worklist.mesh.device;
   const ConstraintsView constraints = worklist.constraints.view();
   const Span<Attempts> attempts = worklist.attempts();
-  const Buffer<Index> listed =
-      select(device, "try splits", attempts.size(), [=] DEVICE(Index cell) {
-        return LongEdge{attempts[cell]}.edge() != LongEdge::none &&
-               has_turn(constraints.mesh, attempts, cell, margin);
-      });
-  const Span<const Index> cells = listed.view();
+  const Span<const Index> listed = worklist.listed();
+  const Buffer<Index> kept = select(device, "try splits", listed.size(), [=] DEVICE(Index i) {
+    return LongEdge{attempts[listed[i]]}.edge() != LongEdge::none &&
+           has_turn(constraints.mesh, attempts, listed[i], margin);
+  });
+  const Span<const Index> due = kept.view();
   const auto attempt = [=] DEVICE(Index i) -> EdgeSplit {
-    const LongEdge own{attempts[cells[i]]};
-    const EdgeSplit split = try_edge(constraints, metric, cells[i],
-                                     edge_to_try(constraints.mesh, attempts, cells[i]), own);
-    if (split.bucket_size == 0) attempts[cells[i]] = own.given_up().bits;
+    const Index cell = listed[due[i]];
+    const LongEdge own{attempts[cell]};
+    const EdgeSplit split =
+        try_edge(constraints, metric, cell, edge_to_try(constraints.mesh, attempts, cell), own);
+    if (split.bucket_size == 0) attempts[cell] = own.given_up().bits;
     return split;
   };
-  Buffer<EdgeSplit> tried = tabulate<EdgeSplit>(device, "try splits", cells.size(), attempt);
+  Buffer<EdgeSplit> tried = tabulate<EdgeSplit>(device, "try splits", due.size(), attempt);
   if (!constraints.mesh.frozen.empty()) spare_frozen_edges(worklist, metric, tried.span(), margin);
   if (worklist.mesh.lining) land_splits(worklist, metric, tried.span());
   return successful(device, tried);

@@ -8,6 +8,7 @@ Worklist::Worklist(DeviceMesh& whole, Constraints& its_constraints)
     : mesh(whole),
       constraints(its_constraints),
       attempts_(mesh.device, 0),
+      first_cells_(mesh.device, 0),
       shapes_(mesh.device, 0),
       awake_(mesh.device, 0) {}
 
@@ -33,9 +34,23 @@ void Worklist::wake_only(Span<const Index> vertices) {
 
 size_t Worklist::listed_count() const {
   const Span<const Attempts> attempts = attempts_.view();
-  return select(mesh.device, "list cells", attempts.size(),
-                [=] DEVICE(Index cell) { return attempts[cell] != 0; })
+  const Span<const Index> cells = listed_.view();
+  return select(mesh.device, "list cells", cells.size(),
+                [=] DEVICE(Index i) { return attempts[cells[i]] != 0; })
       .size();
+}
+
+void Worklist::relist(Buffer<Index> kept, const CellSet& cells, Span<const Attempts> found) {
+  const Span<Attempts> attempts = attempts_.span();
+  const Span<const Index> earlier = listed_.view();
+  const Span<Index> list = kept.span();
+  for_each(mesh.device, "list cells", std::max(list.size(), found.size()), [=] DEVICE(Index i) {
+    if (i < found.size()) attempts[cells[i]] = found[i];
+    if (i >= list.size()) return;
+    const Index k = list[i];
+    list[i] = k < earlier.size() ? earlier[k] : cells[static_cast<Index>(k - earlier.size())];
+  });
+  listed_ = std::move(kept);
 }
 
 void Worklist::touch(BucketsView buckets, Span<const Index> winners) {
@@ -56,7 +71,9 @@ Buffer<Index> Worklist::cells_to_flip() {
   const Span<const Cell> cells = mesh.cells.view();
   const Span<Attempts> attempts = attempts_.span();
   const Wakefulness state = wakefulness();
-  Buffer<Index> listed = select(mesh.device, "list cells", cells.size(), [=] DEVICE(Index cell) {
+  const Span<const Index> listed = listed_.view();
+  Buffer<Index> kept = select(mesh.device, "list cells", listed.size(), [=] DEVICE(Index i) {
+    const Index cell = listed[i];
     unsigned bits = attempts[cell];
     if (bits == 0) return false;
     const Simplex vertices = cells[cell].vertices;
@@ -67,9 +84,12 @@ Buffer<Index> Worklist::cells_to_flip() {
     attempts[cell] = static_cast<Attempts>(bits);
     return (bits & all_flips) != 0;
   });
-  for_each(mesh.device, "list cells", state.bits.size(),
-           [=] DEVICE(Index i) { state.rest(i, Purpose::flip); });
-  return listed;
+  const Span<Index> due = kept.span();
+  for_each(mesh.device, "list cells", std::max(state.bits.size(), due.size()), [=] DEVICE(Index i) {
+    if (i < state.bits.size()) state.rest(i, Purpose::flip);
+    if (i < due.size()) due[i] = listed[due[i]];
+  });
+  return kept;
 }
 
 Buffer<Seed> Worklist::vertices_to_try(Purpose purpose, VertexShare share) {
@@ -78,24 +98,38 @@ Buffer<Seed> Worklist::vertices_to_try(Purpose purpose, VertexShare share) {
   const Span<const Cell> cells = mesh.cells.view();
   const Span<const Attempts> attempts = attempts_.view();
   const Wakefulness state = wakefulness();
-  Buffer<Index> first_cells = all_ones<Index>(device, state.bits.size());
-  const Span<Index> firsts = first_cells.span();
-  for_each(device, "list vertices", cells.size(), [=] DEVICE(Index cell) {
+  if (first_cells_.size() < state.bits.size()) {
+    first_cells_ = {};
+    first_cells_ = all_ones<Index>(device, state.bits.size());
+  }
+  const Span<Index> firsts = first_cells_.span();
+  const Span<const Index> listed = listed_.view();
+  for_each(device, "list vertices", listed.size(), [=] DEVICE(Index i) {
+    const Index cell = listed[i];
     if (attempts[cell] == 0) return;
-    const Corners listed = purpose == Purpose::collapse ? attempts[cell] : all_corners;
+    const Corners wanted = purpose == Purpose::collapse ? attempts[cell] : all_corners;
     for (int k = 0; k < 4; ++k) {
       const Index vertex = cells[cell].vertices.values[k];
-      if (!has_bit(listed, k) || !share.has(vertex) || !state.is_awake(vertex, purpose)) continue;
+      if (!has_bit(wanted, k) || !share.has(vertex) || !state.is_awake(vertex, purpose)) continue;
       if (purpose == Purpose::move ? allowed.may_move(vertex) : allowed.may_go(vertex))
         atomic_min(firsts[vertex], cell);
     }
   });
-  const Buffer<Index> listed =
-      select(device, "list vertices", firsts.size(),
-             [=] DEVICE(Index vertex) { return firsts[vertex] != no_index; });
-  const Span<const Index> vertices = listed.view();
-  return tabulate<Seed>(device, "list vertices", vertices.size(), [=] DEVICE(Index i) {
-    return Seed{vertices[i], firsts[vertices[i]]};
+  // They are sought among all vertices, or among the cells' corners if those are fewer.
+  const size_t count = std::min(state.bits.size(), 4 * listed.size());
+  const bool by_corner = count < state.bits.size();
+  const auto vertex_at = [=] DEVICE(Index i) -> Index {
+    return by_corner ? cells[listed[i / 4]].vertices.values[i % 4] : i;
+  };
+  const Buffer<Index> kept = select(device, "list vertices", count, [=] DEVICE(Index i) {
+    const Index first = firsts[vertex_at(i)];
+    return by_corner ? first == listed[i / 4] : first != no_index;
+  });
+  const Span<const Index> found = kept.view();
+  return tabulate<Seed>(device, "list vertices", found.size(), [=] DEVICE(Index i) {
+    const Seed seed{vertex_at(found[i]), firsts[vertex_at(found[i])]};
+    firsts[seed.vertex] = no_index;
+    return seed;
   });
 }
 

@@ -61,15 +61,20 @@ class Worklist {
   void list_poor_cells(const Gauge& measure, const CellSet& cells, double aim, Purpose purpose);
   template <class Gauge>
   void list_short_edges(const Gauge& measure, const CellSet& cells);
-  /// The same with any `attempts_of(cell)`.
+  /// The same with any `attempts_of(cell)`. Unless they are all, the cells must be new or touched.
   template <class AttemptsOf>
   void list(const CellSet& cells, AttemptsOf attempts_of);
+
+  /// Part of `list`. `kept` has positions in the earlier list, which the cells continue.
+  void relist(Buffer<Index> kept, const CellSet& cells, Span<const Attempts> found);
 
   /// Notes that the winners' cells are about to change.
   void touch(BucketsView buckets, Span<const Index> winners);
 
   /// The cells with flips to try. Those that fail are to be cleared in `attempts`.
   [[nodiscard]] Buffer<Index> cells_to_flip();
+  /// In a fixed order. It may hold cells whose attempts have been cleared.
+  [[nodiscard]] Span<const Index> listed() const { return listed_.view(); }
   [[nodiscard]] Span<Attempts> attempts() { return attempts_.span(); }
   /// As `list_poor_cells` found them, or 1 for a cell whose vertices all rest.
   [[nodiscard]] Span<const float> shapes() const { return shapes_.view(); }
@@ -89,6 +94,9 @@ class Worklist {
 
  private:
   Buffer<Attempts> attempts_;
+  Buffer<Index> listed_;
+  /// For each vertex. Between calls, all are `no_index`.
+  Buffer<Index> first_cells_;
   Buffer<float> shapes_;
   Buffer<Byte> awake_;
 };
@@ -99,9 +107,20 @@ void Worklist::list(const CellSet& cells, AttemptsOf attempts_of) {
   attempts_.resize(mesh.cells.size());
   const Span<Attempts> attempts = attempts_.span();
   const Span<const Cell> all = mesh.cells.view();
-  for_each(mesh.device, "assess", cells.size(), [=] DEVICE(Index i) {
-    attempts[cells[i]] = is_gap(all[cells[i]]) ? 0 : attempts_of(cells[i]);
-  });
+  if (cells.size() == all.size()) listed_ = {};
+  const Span<const Index> earlier = listed_.view();
+  // A touched cell may be among both, so its attempts are written only when the earlier have been
+  // read.
+  Buffer<Attempts> assessed(mesh.device, cells.size());
+  const Span<Attempts> found = assessed.span();
+  Buffer<Index> kept =
+      select(mesh.device, "assess", earlier.size() + cells.size(), [=] DEVICE(Index i) {
+        if (i < earlier.size()) return attempts[earlier[i]] != 0;
+        const auto k = static_cast<Index>(i - earlier.size());
+        found[k] = is_gap(all[cells[k]]) ? 0 : attempts_of(cells[k]);
+        return found[k] != 0;
+      });
+  relist(std::move(kept), cells, found);
 }
 
 template <class Gauge>
