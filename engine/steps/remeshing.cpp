@@ -31,12 +31,15 @@ Buffer<Index> cells_under(Device& device, const MeasureView& measure, double aim
 void flip_and_smooth(Step& step, DeviceMesh& mesh, Constraints& constraints, Measure& measure,
                      double aim) {
   Worklist worklist = begin_work(mesh, constraints, measure);
-  Flipping flipping(worklist, measure, aim);
-  Smoothing smoothing(worklist, measure, aim);
+  // Taking turns, the last few of one kind share their rounds with the next many.
+  const Effort turn{.max_rounds = 4};
+  Flipping flipping(worklist, measure, aim, turn);
+  Smoothing smoothing(worklist, measure, aim, turn);
   // Every change raises the least quality of its bucket by some margin, so this ends.
-  do {
-    step.run(flipping);
-  } while (step.run(smoothing) > 0);
+  for (size_t rounds = 1; rounds > 0;) {
+    rounds = step.run(flipping);
+    rounds += step.run(smoothing);
+  }
 }
 
 void collapse_short_edges(Step& step, DeviceMesh& mesh, Constraints& constraints, Measure& measure,

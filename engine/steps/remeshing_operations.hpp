@@ -142,10 +142,7 @@ class Collapsing final : public Remeshing<Collapse> {
  public:
   Collapsing(Worklist& work, const Gauge& gauge, const CollapseRule& rule,
              const Effort& effort = {})
-      : Remeshing(work, effort),
-        gauge_(gauge),
-        rule_(rule),
-        share_{effort.is_brisk && !rule.mends() ? 8U : 1U} {
+      : Remeshing(work, effort), gauge_(gauge), rule_(rule), share_{rule.mends() ? 1U : 8U} {
     list(all_cells());
   }
 
@@ -167,7 +164,6 @@ class Collapsing final : public Remeshing<Collapse> {
 
   void make(BucketsView buckets, Span<const Index> winners) override {
     list({make_collapses(work_.mesh, buckets, winners, won(winners).view()).view()});
-    if (!effort_.is_brisk) return;
     // A candidate that loses was tried in vain, so where they crowd, a round tries only a share.
     const double success =
         static_cast<double>(winners.size()) / static_cast<double>(buckets.size());
