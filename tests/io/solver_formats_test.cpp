@@ -168,6 +168,31 @@ TEST_F(SolverFiles, ExodusKeepsBothSidesOfAnInterfaceAndNodeSets) {
   EXPECT_THAT(std::span(back.triangles.nodes).first(3), ElementsAre(1, 2, 3));
 }
 
+TEST_F(SolverFiles, CgnsHoldsManyGroupsWhoseNamesStartAlike) {
+  if (!is_built(".cgns")) GTEST_SKIP() << "this build lacks the format";
+  // Enough for the table of a zone's children to span several of the file's blocks.
+  MeshData mesh;
+  for (Index i = 0; i < 200; ++i) {
+    const double x = 2 * i;
+    const int number = static_cast<int>(i) + 1;
+    mesh.vertices.insert(mesh.vertices.end(), {{x, 0, 0}, {x + 1, 0, 0}, {x, 1, 0}, {x, 0, 1}});
+    for (Index corner = 0; corner < 4; ++corner) mesh.cells.nodes.push_back(4 * i + corner);
+    for (const Index corner : {0, 2, 1}) mesh.triangles.nodes.push_back(4 * i + corner);
+    mesh.cells.tags.push_back(i);
+    mesh.triangles.tags.push_back(i);
+    mesh.tags.push_back({{number}});
+    for (const int dimension : {2, 3}) {
+      mesh.groups.push_back(
+          {dimension, number, "Körner/the same for over 32 bytes, " + std::to_string(number)});
+    }
+  }
+  write_mesh(folder_ / "a.cgns", mesh, {.on_warning = gather()});
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("as \"K__rner_the same for over 32 b_2\"")));
+  const MeshData back = read(folder_ / "a.cgns");
+  EXPECT_EQ(back.vertices, mesh.vertices);
+  EXPECT_EQ(memberships_of(back), memberships_of(mesh));
+}
+
 TEST_F(SolverFiles, XdmfTakesTagsByTheirCornersAndTheLastStep) {
   if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
   const std::string shared = R"x(<xi:include xpointer="xpointer(/Xdmf/Domain/Grid[1]/*)"/>)x";

@@ -16,8 +16,16 @@ static_assert(sizeof(cgsize_t) == sizeof(std::int64_t),
 
 inline constexpr std::size_t max_name_size = 32;
 
+/// ADF allows only printable ASCII in a name, and no slash.
+inline constexpr auto barred_bytes = [] {
+  std::array<char, 130> bytes{'/'};
+  for (std::size_t i = 1; i < bytes.size(); ++i) bytes[i] = static_cast<char>(126 + i);
+  return bytes;
+}();
+inline constexpr std::string_view barred{barred_bytes.data(), barred_bytes.size()};
+
 inline constexpr ColumnStyle columns{
-    {"X", "Y", "Z"}, {"XX", "YY", "ZZ", "XY", "YZ", "XZ"}, max_name_size, "/"};
+    {"X", "Y", "Z"}, {"XX", "YY", "ZZ", "XY", "YZ", "XZ"}, max_name_size, barred};
 
 /// The starts of the names of element types, in the order of `CellShape`.
 inline constexpr std::array<std::string_view, 7> type_stems{"BAR_",  "TRI_",   "QUAD_", "TETRA_",
@@ -35,9 +43,5 @@ inline NodeOrder order_of(CellShape shape) {
 
 /// The descriptor of the base that holds our notes.
 inline constexpr const char* notes_name = "tetrefine";
-
-inline cgsize_t* as_sizes(std::vector<std::int64_t>& values) {
-  return reinterpret_cast<cgsize_t*>(values.data());
-}
 
 }  // namespace tetrefine::io::cgns

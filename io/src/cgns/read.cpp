@@ -15,6 +15,10 @@ namespace {
 
 using Name = std::array<char, 1024>;  // a family's may be a path
 
+cgsize_t* as_sizes(std::vector<std::int64_t>& values) {
+  return reinterpret_cast<cgsize_t*>(values.data());
+}
+
 struct Section {
   int index;
   std::string name;

@@ -1,10 +1,12 @@
+// The nodes are those of the CGNS file mapping, in version 3.3. Version 3 of the library, which
+// Gmsh and many solvers have, refuses files of version 4.
+
 #include <map>
 
+#include "cgns/adf.hpp"
 #include "cgns/conventions.hpp"
-#include "common/files/output_target.hpp"
 #include "common/mesh/notes.hpp"
 #include "formats.hpp"
-#include "listing/library.hpp"
 #include "listing/output_sets.hpp"
 #include "listing/zones.hpp"
 
@@ -29,6 +31,39 @@ CGNS_ENUMT(ElementType_t) type_of(const MeshData& mesh, int block) {
                      NofValidElementTypes);
 }
 
+using Indices = std::vector<std::int64_t>;
+
+AdfNode location_node(std::string place) {
+  return {"GridLocation", "GridLocation_t", std::move(place)};
+}
+
+AdfNode section_of(const MeshData& mesh, const OutputSet& set, std::int64_t first) {
+  const bool is_mixed = set.owned.front().block != set.owned.back().block;
+  Indices values;
+  CGNS_ENUMT(ElementType_t) type{};
+  for (int block = -1; const Member& member : set.owned) {
+    if (std::exchange(block, member.block) != member.block) type = type_of(mesh, block);
+    if (is_mixed) values.push_back(type);
+    append_nodes(values, mesh, member, 1, order_of(shape_of(mesh, block)));
+  }
+  if (is_mixed) type = CGNS_ENUMV(MIXED);
+  AdfNode section{set.label, "Elements_t", std::vector{static_cast<std::int32_t>(type), 0}};
+  section.add({"ElementRange", "IndexRange_t", Indices{first, first + std::ssize(set.owned) - 1}});
+  section.add({"ElementConnectivity", "DataArray_t", std::move(values)});
+  return section;
+}
+
+void add_solution(AdfNode& zone, bool on_cells, const std::vector<Field>& fields) {
+  if (fields.empty()) return;
+  AdfNode& solution = zone.add({on_cells ? "CellFields" : "NodeFields", "FlowSolution_t"});
+  if (on_cells) solution.add(location_node("CellCenter"));
+  const std::vector<std::string> names = column_names(fields, columns);
+  for (auto next = names.begin(); const Field& field : fields) {
+    for (int component = 0; component < field.width; ++component)
+      solution.add({*next++, "DataArray_t", column_of(field, component)});
+  }
+}
+
 class Writer {
  public:
   Writer(const FileContext& file, const MeshData& mesh) : file_(file), whole_(mesh) {
@@ -37,37 +72,23 @@ class Writer {
       std::string_view rest = std::string_view(group.name).substr(condition_prefix.size());
       Condition& condition = conditions_[std::string(take_until(rest, '/'))];
       condition.type = value_named(take_until(rest, '/'), cg_BCTypeName, NofValidBCTypes);
-      condition.family = cut_to(allowed_name(rest, "/"), max_name_size);
+      condition.family = trimmed(cut_to(allowed_name(rest, barred), max_name_size));
     }
   }
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  ~Writer() {
-    if (id_ != 0) cg_close(id_);
-  }
 
-  /// As ADF, which every build of the library reads. Its HDF5 would hold the time in every array.
-  std::vector<OutputFile> stage() {
-    const ScratchFile scratch(file_, [&](const char* path) {
-      check(cg_set_file_type(CG_FILE_ADF));
-      const int status = cg_open(path, CG_MODE_WRITE, &id_);
-      cg_set_file_type(CG_FILE_NONE);
-      check(status);
-    });
-    check(cg_base_write(id_, "Base", 3, 3, &base_));
-    for (const auto& [name, condition] : conditions_) write_family(condition);
+  std::vector<OutputFile> stage() && {
+    for (const auto& [name, condition] : conditions_) add_family(condition);
     notes_ = period_notes(whole_, note_prefix);
     for_each_zone(file_, whole_, [&](const MeshData& mesh, const std::string& name) {
-      write_zone(mesh, take_name(name.empty() ? "Zone" : allowed_name(name, "/"), "", max_name_size,
-                                 taken_));
+      add_zone(mesh, take_name(name.empty() ? "Zone" : allowed_name(name, barred), "",
+                               max_name_size, taken_));
     });
-    check(cg_goto(id_, base_, "end"));
-    if (!notes_.empty()) check(cg_descriptor_write(notes_name, notes_.c_str()));
-    make_version_3();
-    check(cg_close(std::exchange(id_, 0)));
-    // The header's dates of creation and change, so that the same mesh gives the same bytes.
-    for (const std::size_t offset : {36, 68}) scratch.overwrite(offset, "Thu Jan  1 00:00:00 1970");
-    return scratch.stage();
+    if (!notes_.empty()) base_.add({notes_name, "Descriptor_t", std::move(notes_)});
+    std::vector<AdfNode> nodes{{"CGNSLibraryVersion", "CGNSLibraryVersion_t", std::vector{3.3F}}};
+    nodes.push_back(std::move(base_));
+    std::vector<OutputFile> outputs;
+    write_adf(outputs.emplace_back(file_.path()), std::move(nodes));
+    return outputs;
   }
 
  private:
@@ -76,68 +97,20 @@ class Writer {
     std::string family;
   };
 
-  void check(int status) const {
-    if (status != CG_OK) fail_to_write(file_.path(), cg_get_error());
-  }
-
-  /// Version 3 of the library, which Gmsh and many solvers have, refuses files of version 4.
-  /// They differ only in the offsets of mixed sections.
-  void make_version_3() const {
-    const auto check_node = [&](int status) {
-      std::array<char, CGIO_MAX_ERROR_LENGTH + 1> cause{};
-      if (status == CGIO_ERR_NONE) return;
-      cgio_error_message(cause.data());
-      fail_to_write(file_.path(), cause.data());
-    };
-    int store = 0;
-    double root = 0, parent = 0, node = 0;
-    check(cg_get_cgio(id_, &store));
-    check(cg_root_id(id_, &root));
-    for (const std::string& section : mixed_sections_) {
-      check_node(cgio_get_node_id(store, root, section.c_str(), &parent));
-      check_node(cgio_get_node_id(store, parent, "ElementStartOffset", &node));
-      check_node(cgio_delete_node(store, parent, node));
-    }
-    const float version = 3.3F;
-    check_node(cgio_get_node_id(store, root, "CGNSLibraryVersion", &node));
-    check_node(cgio_write_all_data(store, node, &version));
-  }
-
-  void write_family(const Condition& condition) {
-    if (condition.family.empty() || !taken_.insert(condition.family).second) return;
-    int family = 0, index = 0;
-    check(cg_family_write(id_, base_, condition.family.c_str(), &family));
+  void add_family(const Condition& condition) {
+    if (condition.family.empty() || !taken_.try_emplace(condition.family).second) return;
+    AdfNode& family = base_.add({condition.family, "Family_t"});
     if (condition.type == CGNS_ENUMV(BCTypeNull)) return;
-    check(cg_fambc_write(id_, base_, family, "FamBC", condition.type, &index));
+    family.add({"FamBC", "FamilyBC_t", cg_BCTypeName(condition.type)});
     family_types_[condition.family] = condition.type;
   }
 
-  void write_section(const MeshData& mesh, const OutputSet& set, cgsize_t first) {
-    const bool is_mixed = set.owned.front().block != set.owned.back().block;
-    std::vector<std::int64_t> values, offsets{0};
-    CGNS_ENUMT(ElementType_t) type{};
-    for (int block = -1; const Member& member : set.owned) {
-      if (std::exchange(block, member.block) != member.block) type = type_of(mesh, block);
-      if (is_mixed) values.push_back(type);
-      append_nodes(values, mesh, member, 1, order_of(shape_of(mesh, block)));
-      if (is_mixed) offsets.push_back(std::ssize(values));
-    }
-    if (is_mixed) mixed_sections_.push_back(fmt::format("Base/{}/{}", zone_name_, set.label));
-    const cgsize_t last = first + std::ssize(set.owned) - 1;
-    int index = 0;
-    check(is_mixed
-              ? cg_poly_section_write(id_, base_, zone_, set.label.c_str(), CGNS_ENUMV(MIXED),
-                                      first, last, 0, as_sizes(values), as_sizes(offsets), &index)
-              : cg_section_write(id_, base_, zone_, set.label.c_str(), type, first, last, 0,
-                                 as_sizes(values), &index));
-  }
-
-  void write_condition(const OutputSet& set, std::vector<std::int64_t> members) {
+  void add_condition(AdfNode& parent, const OutputSet& set, Indices members) {
     // One of no known type gets a family of its name. ParaView would skip it otherwise.
     const auto [entry, is_new] = conditions_.try_emplace(set.label);
     Condition& condition = entry->second;
     if (is_new && !taken_.contains(set.label)) condition.family = set.label;
-    write_family(condition);
+    add_family(condition);
     const bool is_whole_section = !set.owned.empty() && set.owned.size() == set.members.size();
     if (condition.type == CGNS_ENUMV(BCTypeNull) && condition.family.empty() && is_whole_section)
       return;
@@ -147,84 +120,67 @@ class Writer {
     std::ranges::sort(members);
     const bool is_range = members.back() - members.front() + 1 == std::ssize(members);
     if (is_range) members = {members.front(), members.back()};
-    int index = 0;
-    check(cg_boco_write(id_, base_, zone_, set.label.c_str(),
-                        is_inherited ? CGNS_ENUMV(FamilySpecified) : condition.type,
-                        is_range ? CGNS_ENUMV(PointRange) : CGNS_ENUMV(PointList),
-                        std::ssize(members), as_sizes(members), &index));
-    if (set.role == Role::elements) {
-      check(cg_boco_gridlocation_write(
-          id_, base_, zone_, index,
-          set.dimension == 2 ? CGNS_ENUMV(FaceCenter) : CGNS_ENUMV(EdgeCenter)));
-    }
-    if (condition.family.empty()) return;
-    check(cg_goto(id_, base_, "Zone_t", zone_, "ZoneBC_t", 1, "BC_t", index, "end"));
-    check(cg_famname_write(condition.family.c_str()));
+    AdfNode& node =
+        parent.add({set.label, "BC_t",
+                    cg_BCTypeName(is_inherited ? CGNS_ENUMV(FamilySpecified) : condition.type)});
+    node.add({is_range ? "PointRange" : "PointList", is_range ? "IndexRange_t" : "IndexArray_t",
+              std::move(members), true});
+    if (set.role == Role::elements)
+      node.add(location_node(set.dimension == 2 ? "FaceCenter" : "EdgeCenter"));
+    if (!condition.family.empty()) node.add({"FamilyName", "FamilyName_t", condition.family});
   }
 
   /// An element is in the section of its lowest group, and a face in the conditions of all.
-  void write_sets(const MeshData& mesh, const std::vector<OutputSet>& sets) {
-    std::vector<std::vector<std::int64_t>> numbers(block_count(mesh));
+  void add_sets(AdfNode& zone, const MeshData& mesh, const std::vector<OutputSet>& sets) {
+    std::vector<Indices> numbers(block_count(mesh));
     for (int block = 0; block < block_count(mesh); ++block)
       numbers[block].resize(count_of(mesh, block));
     std::int64_t next = 1;
     for (const OutputSet& set : sets) {
-      if (!set.owned.empty()) write_section(mesh, set, next);
+      if (!set.owned.empty()) zone.add(section_of(mesh, set, next));
       for (const Member& member : set.owned) numbers[member.block][member.element] = next++;
     }
+    AdfNode conditions{"ZoneBC", "ZoneBC_t"};
     DistinctNames overlaps;
     for (const OutputSet& set : sets) {
       notes_ += set.notes(set.label);
       const bool overlaps_others = set.owned.size() < set.members.size();
-      std::vector<std::int64_t> members;
+      Indices members;
       for (const Index node : set.nodes) members.push_back(node + 1);
       if (set.dimension == 3 && overlaps_others) overlaps.add(excerpt(set.label));
       if ((set.dimension == 2 && !set.origins.empty()) ||
           (set.dimension == 1 && (overlaps_others || conditions_.contains(set.label)))) {
         for (const Member& m : set.members) members.push_back(numbers[m.block][m.element]);
       }
-      if (!members.empty()) write_condition(set, std::move(members));
+      if (!members.empty()) add_condition(conditions, set, std::move(members));
     }
+    if (!conditions.children.empty()) zone.add(std::move(conditions));
     if (!overlaps.empty())
       file_.warn("left out the cells of {} that are in a lower group too", overlaps.list());
   }
 
-  void write_solution(const char* name, CGNS_ENUMT(GridLocation_t) location,
-                      const std::vector<Field>& fields) const {
-    if (fields.empty()) return;
-    int solution = 0, index = 0;
-    check(cg_sol_write(id_, base_, zone_, name, location, &solution));
-    const std::vector<std::string> names = column_names(fields, columns);
-    for (auto next = names.begin(); const Field& field : fields) {
-      for (int component = 0; component < field.width; ++component) {
-        check(cg_field_write(id_, base_, zone_, solution, CGNS_ENUMV(RealDouble), (next++)->c_str(),
-                             column_of(field, component).data(), &index));
-      }
-    }
-  }
-
-  void write_zone(const MeshData& mesh, const std::string& name) {
-    zone_name_ = name;
+  void add_zone(const MeshData& mesh, const std::string& name) {
     const std::vector<OutputSet> sets = find_output_sets(
         file_, mesh,
         {role_of,
          max_name_size,
-         "/",
+         barred,
          {".", "ZoneType", "GridCoordinates", "ZoneBC", "NodeFields", "CellFields"}});
     std::vector<Member> cells;
     for (const OutputSet& set : sets) {
       if (set.dimension == 3) cells.insert(cells.end(), set.owned.begin(), set.owned.end());
     }
-    const std::array<cgsize_t, 3> sizes{std::ssize(mesh.vertices), std::ssize(cells), 0};
-    check(cg_zone_write(id_, base_, name.c_str(), sizes.data(), CGNS_ENUMV(Unstructured), &zone_));
-    const auto axes = coordinates_of(mesh);
-    for (int i = 0, index = 0; const char* axis : {"CoordinateX", "CoordinateY", "CoordinateZ"})
-      check(cg_coord_write(id_, base_, zone_, CGNS_ENUMV(RealDouble), axis, axes.at(i++).data(),
-                           &index));
-    write_sets(mesh, sets);
+    AdfNode zone{name, "Zone_t", Indices{std::ssize(mesh.vertices), std::ssize(cells), 0}, true};
+    zone.add({"ZoneType", "ZoneType_t", "Unstructured"});
+    AdfNode& grid = zone.add({"GridCoordinates", "GridCoordinates_t"});
+    auto axes = coordinates_of(mesh);
+    for (int i = 0; const char* axis : {"CoordinateX", "CoordinateY", "CoordinateZ"})
+      grid.add({axis, "DataArray_t", std::move(axes.at(i++))});
+    add_sets(zone, mesh, sets);
     const OutputFields fields = find_output_fields(file_, mesh, cells, true);
-    write_solution("NodeFields", CGNS_ENUMV(Vertex), fields.of_nodes);
-    write_solution("CellFields", CGNS_ENUMV(CellCenter), fields.of_cells);
+    add_solution(zone, false, fields.of_nodes);
+    add_solution(zone, true, fields.of_cells);
+    base_.add(std::move(zone));
     notes_ += (earlier_ == 0 ? fields.notes : "") + inserted_notes(mesh, earlier_);
     earlier_ += mesh.vertices.size();
   }
@@ -234,12 +190,11 @@ class Writer {
   std::map<std::string, Condition> conditions_;
   std::map<std::string, CGNS_ENUMT(BCType_t)> family_types_;
   /// The names of the base's children.
-  std::set<std::string> taken_{notes_name};
-  std::vector<std::string> mixed_sections_;
-  std::string zone_name_, notes_;
+  TakenNames taken_{{notes_name, 0}};
+  AdfNode base_{"Base", "CGNSBase_t", std::vector{3, 3}};
+  std::string notes_;
   /// The vertices of the zones so far.
   std::size_t earlier_ = 0;
-  int id_ = 0, base_ = 0, zone_ = 0;
 };
 
 }  // namespace
@@ -248,7 +203,6 @@ class Writer {
 std::vector<OutputFile> stage_cgns(const FileContext& file, const MeshData& mesh,
                                    const WriteOptions& /*options*/) {
   require_cells(file, mesh);
-  const auto lock = lock_libraries();
   return cgns::Writer(file, mesh).stage();
 }
 

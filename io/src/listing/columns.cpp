@@ -34,12 +34,15 @@ std::string_view cut_to(std::string_view text, std::size_t max_size) {
 }
 
 std::string take_name(std::string_view stem, std::string_view suffix, std::size_t max_size,
-                      std::set<std::string>& taken) {
-  std::string end(suffix);
-  for (int copy = 2;; ++copy) {
-    std::string name = std::string(trimmed(cut_to(stem, max_size - end.size()))) + end;
-    if (!name.empty() && taken.insert(name).second) return name;
-    end = fmt::format("_{}{}", copy, suffix);
+                      TakenNames& taken) {
+  const auto ending_in = [&](std::string_view end) {
+    return fmt::format("{}{}", trimmed(cut_to(stem, max_size - end.size())), end);
+  };
+  const auto [first, is_new] = taken.try_emplace(ending_in(suffix));
+  if (is_new && !first->first.empty()) return first->first;
+  while (true) {
+    std::string name = ending_in(fmt::format("_{}{}", ++first->second + 1, suffix));
+    if (taken.try_emplace(name).second) return name;
   }
 }
 
@@ -52,7 +55,7 @@ std::string allowed_name(std::string_view name, std::string_view forbidden) {
 
 std::vector<std::string> column_names(std::span<const Field> fields, const ColumnStyle& style) {
   std::vector<std::string> names;
-  std::set<std::string> taken{"GridLocation"};  // its place in CGNS
+  TakenNames taken{{"GridLocation", 0}};  // its place in CGNS
   for (const Field& field : fields) {
     const std::string stem = allowed_name(field.name, style.forbidden);
     for (int i = 0; i < field.width; ++i) {

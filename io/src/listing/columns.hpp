@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <set>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,9 +15,12 @@ namespace tetrefine::io {
 /// The longest start of so many bytes that splits no character.
 [[nodiscard]] std::string_view cut_to(std::string_view text, std::size_t max_size);
 
+/// With the number of copies of each, so that many names that start alike need no search.
+using TakenNames = std::map<std::string, int>;
+
 /// The stem, cut or numbered as need be, and the suffix. It is added to those that are taken.
 [[nodiscard]] std::string take_name(std::string_view stem, std::string_view suffix,
-                                    std::size_t max_size, std::set<std::string>& taken);
+                                    std::size_t max_size, TakenNames& taken);
 
 /// With an underscore for each of those characters, and no blanks at its ends.
 [[nodiscard]] std::string allowed_name(std::string_view name, std::string_view forbidden);

@@ -198,11 +198,6 @@ ScratchFile::ScratchFile(const FileContext& file, const std::function<void(const
 
 ScratchFile::~ScratchFile() { ::close(descriptor_); }
 
-void ScratchFile::overwrite(std::size_t offset, std::string_view bytes) const {
-  if (::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) < 0)
-    fail_to_write(file_.path(), errno);
-}
-
 std::vector<OutputFile> ScratchFile::stage() const {
   std::vector<OutputFile> outputs;
   OutputFile& output = outputs.emplace_back(file_.path());

@@ -34,7 +34,6 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
 
-  void overwrite(std::size_t offset, std::string_view bytes) const;
   /// Call it when the library has closed the file.
   [[nodiscard]] std::vector<OutputFile> stage() const;
 

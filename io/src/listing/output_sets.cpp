@@ -139,8 +139,8 @@ class SetFinder {
   }
 
   void make_labels() {
-    std::map<Role, std::set<std::string>> taken;
-    taken[Role::elements].insert(rules_.reserved.begin(), rules_.reserved.end());
+    std::map<Role, TakenNames> taken;
+    for (const std::string& name : rules_.reserved) taken[Role::elements].try_emplace(name);
     std::vector<std::string> changes;
     for (OutputSet& set : sets_) {
       const std::string stem = set.label;
