@@ -4,8 +4,10 @@ import ctypes
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, TypeAlias
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -20,7 +22,7 @@ Columns: TypeAlias = Sequence[str | int] | str | None
 
 
 @cache
-def _load() -> None:
+def _load() -> ModuleType:
     """In ParaView and its like, our VTK would bind to the symbols of the program's own.
 
     That of the `vtk` package keeps its symbols to itself, as ours does.
@@ -29,6 +31,18 @@ def _load() -> None:
         raise Error("this build has no file formats; configure with -DTETREFINE_IO=ON")
     if hasattr(ctypes.CDLL(None), "_ZN9vtkObject3NewEv"):
         ctypes.CDLL(spec.origin, os.RTLD_DEEPBIND)
+    return import_module(spec.name)
+
+
+class _OnFirstUse:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_load(), name)
+
+
+if TYPE_CHECKING:
+    from tetrefine import _files
+else:
+    _files = _OnFirstUse()
 
 
 def _names(given: Iterable[str]) -> set[str]:
@@ -50,9 +64,6 @@ def read_mesh(
     blend: Iterable[str] = (),
     extensive: Iterable[str] = (),
 ) -> _core.Data:
-    _load()
-    from tetrefine import _files
-
     kinds = dict.fromkeys(_names(blend), _core.Kind["blended"])
     for name in _names(extensive):
         if name in kinds:
@@ -66,9 +77,6 @@ def read_mesh(
 
 
 def msh_version_of(path: FilePath) -> str | None:
-    _load()
-    from tetrefine import _files
-
     version = _files.msh_version_of(_text_of(path))
     return None if version is None else version.name
 
@@ -76,9 +84,6 @@ def msh_version_of(path: FilePath) -> str | None:
 def write_mesh(
     path: FilePath, mesh: _core.Stream, ascii: bool, compress: bool, version: str
 ) -> None:
-    _load()
-    from tetrefine import _files
-
     if ascii and compress:
         raise InvalidInput("ascii excludes compress")
     if version not in _files.MshVersion.__members__:
@@ -94,9 +99,6 @@ def read_points(path: FilePath, *, columns: Columns = None) -> PointCloud:
 
     `columns` are those of a table that hold x, y and z, by name or by number from 1.
     """
-    _load()
-    from tetrefine import _files
-
     listed = columns.split(",") if isinstance(columns, str) else columns
     chosen = [] if listed is None else [str(column).strip() for column in listed]
     if listed is not None and len(chosen) != 3:
