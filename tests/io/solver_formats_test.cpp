@@ -85,6 +85,7 @@ TEST_P(SolverFormat, KeepsGroupsFieldsAndNotes) {
     EXPECT_EQ(back.cells.nodes, mesh.cells.nodes);
     EXPECT_EQ(memberships_of(back), memberships_of(mesh));
     EXPECT_EQ(back.point_fields, mesh.point_fields);
+    EXPECT_EQ(back.point_fields.back().time, std::nullopt);
     ASSERT_EQ(back.cells.fields, mesh.cells.fields);
     EXPECT_EQ(back.cells.fields[0].kind, FieldKind::extensive);
     EXPECT_EQ(back.inserted_vertices, mesh.inserted_vertices);
@@ -193,6 +194,34 @@ TEST_F(SolverFiles, CgnsHoldsManyGroupsWhoseNamesStartAlike) {
   EXPECT_EQ(memberships_of(back), memberships_of(mesh));
 }
 
+TEST_F(SolverFiles, XdmfKeepsIntegersThatRealsWouldRound) {
+  if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
+  const auto with_ids = [&](const std::string& first) {
+    return save("a.xdmf", R"x(<Xdmf><Domain><Grid><Topology TopologyType="Mixed">
+      <DataItem Dimensions="12">8 4 5 6 0 1 2 6 0 1 2 3</DataItem></Topology><Geometry>
+      <DataItem Dimensions="7 3">0 0 0 1 0 0 0 1 0 0 0 1 0 0 -1 1 0 -1 0 1 -1</DataItem></Geometry>
+      <Attribute Name="n"><DataItem NumberType="Int" Dimensions="7">
+        -9007199254740993 0 0 0 0 0 9223372036854775807</DataItem></Attribute>
+      <Attribute Name="c" Center="Cell"><DataItem NumberType="UInt" Dimensions="2">)x" +
+                              first + R"x(
+        1152921504606846978</DataItem></Attribute></Grid>
+      <Grid><xi:include xpointer="xpointer(//Grid[1]/Geometry)"/>
+      <Topology TopologyType="Triangle"><DataItem Dimensions="1 3">0 1 3</DataItem></Topology>
+      <Attribute Center="Cell"><DataItem Dimensions="1">5</DataItem></Attribute></Grid>
+      </Domain></Xdmf>)x");
+  };
+  using Integers = Field::Integers;
+  const MeshData mesh = read(with_ids("1152921504606846977"));
+  EXPECT_THAT(mesh.point_fields,
+              ElementsAre(Field{"n", 1, Integers{-(1LL << 53) - 1, 0, 0, 0, 0, 0, INT64_MAX}}));
+  EXPECT_THAT(mesh.others.at(0).elements.fields,
+              ElementsAre(Field{"c", 1, Integers{(1LL << 60) + 1}}));
+  EXPECT_THAT(mesh.cells.fields, ElementsAre(Field{"c", 1, Integers{(1LL << 60) + 2}}));
+  EXPECT_THAT(mesh.triangles.fields, IsEmpty());
+  EXPECT_THAT(read_failure(with_ids("9223372036854775808")),
+              HasSubstr("\"9223372036854775808\", which is no signed integer of 64 bits"));
+}
+
 TEST_F(SolverFiles, XdmfTakesTagsByTheirCornersAndTheLastStep) {
   if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
   const std::string shared = R"x(<xi:include xpointer="xpointer(/Xdmf/Domain/Grid[1]/*)"/>)x";
@@ -234,6 +263,16 @@ TEST_F(SolverFiles, XdmfKeepsTheNamesOfItsGrids) {
   const MeshData back = read(folder_ / "b.xdmf");
   EXPECT_EQ(memberships_of(back), memberships_of(mesh));
   EXPECT_THAT(back.provenance.tag_names[2], ElementsAre("walls", "loads"));
+}
+
+TEST_F(SolverFiles, XdmfGivesALoneGridNoTimeSinceMeshioWouldRefuseIt) {
+  if (!is_built(".xdmf")) GTEST_SKIP() << "this build lacks the format";
+  const MeshData sample = sample_mesh(1);
+  write_mesh(folder_ / "a.xdmf",
+             MeshData{.vertices = sample.vertices, .cells = {sample.cells.nodes}});
+  EXPECT_THAT(contents(folder_ / "a.xdmf"), testing::Not(HasSubstr("<Time")));
+  write_mesh(folder_ / "a.xdmf", sample);
+  EXPECT_THAT(contents(folder_ / "a.xdmf"), HasSubstr("<Time"));
 }
 
 TEST_F(SolverFiles, XdmfSparesAForeignHdf5File) {

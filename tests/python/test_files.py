@@ -1,4 +1,4 @@
-"""Reading and writing, judged by the command. The last two tests need VTK in the build."""
+"""Reading and writing, judged by the command. The last three tests need VTK in the build."""
 
 import copy
 import os
@@ -195,6 +195,21 @@ def test_the_formats_that_have_libraries_work(name):
     assert back.region_volumes() == pytest.approx(mesh.region_volumes())
     assert {"ore body", "fault"} <= {group.name for group in back.groups()}
     assert quietly(tetrefine.run, name)["cells"] == mesh.cell_count
+
+
+@pytest.mark.skipif("TETREFINE_WITHOUT_VTK" in os.environ, reason="the build has no VTK")
+@pytest.mark.parametrize("ascii", [False, True])
+def test_pyvista_opens_our_xdmf(ascii):
+    pyvista = pytest.importorskip("pyvista")
+    vertices, cells = kuhn(2)
+    regions = 1 + np.arange(len(cells)) % 3
+    mesh = tetrefine.Mesh(
+        vertices, cells, cell_regions=regions, point_fields={"u": linear(vertices)}
+    )
+    mesh.write("a.xdmf", ascii=ascii)
+    grids = pyvista.read("a.xdmf")
+    assert np.array_equal(grids["mesh"]["u"], linear(vertices))
+    assert sorted(grids["cell_tags"]["cell_tags"]) == sorted(regions)
 
 
 @pytest.mark.parametrize("order", ["theirs(); ours()", "ours(); theirs()", "shared(); ours()"])

@@ -45,7 +45,10 @@ class Channel {
  private:
   void pass(ListedSet& set) { pass_each(set.kind, set.number, set.name, set.members, set.sides); }
   void pass(Field& field) {
-    pass_each(field.name, field.width, field.time, std::get<Field::Reals>(field.values));
+    bool is_whole = holds_alternative<Field::Integers>(field.values);
+    pass_each(field.name, field.width, field.time, is_whole);
+    if (is_whole && !writes_) field.values = Field::Integers();
+    std::visit([this](auto& values) { this->pass(values); }, field.values);
   }
   void pass_each(auto&... values) { (pass(values), ...); }
 

@@ -43,7 +43,8 @@ struct Listing {
   /// Empty in a format that has none.
   std::vector<std::int64_t> vertex_numbers, element_numbers;
   std::vector<ListedSet> sets;
-  /// Reals. Those of elements may end early, and are NaN where they have no values.
+  /// Those of elements may end early, and reals are NaN where they have no values. Only a format
+  /// without `ListingRules::columns` may give integers.
   std::vector<Field> point_fields, element_fields;
   /// As in common/mesh/notes.hpp and output_sets.hpp.
   std::string notes;

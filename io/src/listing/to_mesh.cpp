@@ -134,11 +134,7 @@ class ListingConverter {
     for (const std::string_view remark : notes_.after("remark"))
       names_.add("", 0, {}, std::string(remark));
     add_fields(listing_.element_fields, builder_.listed_count(), "cell", rules);
-    for (Field& field : listing_.element_fields) {
-      const Blocks blocks =
-          builder_.blocks_with_values(std::get<Field::Reals>(field.values), field.width);
-      builder_.add_element_field(std::move(field), blocks);
-    }
+    for (Field& field : listing_.element_fields) add_element_field(std::move(field));
     add_inserted();
     mesh_.periods = notes_.periods(file_);
     MeshData mesh = std::move(builder_).finish();
@@ -168,10 +164,23 @@ class ListingConverter {
   void add_fields(std::vector<Field>& fields, std::size_t rows, std::string_view owner,
                   const ListingRules& rules) const {
     for (Field& field : fields) {
-      std::get<Field::Reals>(field.values)
-          .resize(rows * field.width, std::numeric_limits<double>::quiet_NaN());
+      if (auto* reals = std::get_if<Field::Reals>(&field.values))
+        reals->resize(rows * field.width, std::numeric_limits<double>::quiet_NaN());
     }
     if (rules.columns != nullptr) join_columns(fields, notes_.fields_of(owner), *rules.columns);
+  }
+
+  void add_element_field(Field field) {
+    Blocks blocks;
+    if (auto* integers = std::get_if<Field::Integers>(&field.values)) {
+      Field::Reals marks(integers->size() / field.width, 0);
+      marks.resize(builder_.listed_count(), std::numeric_limits<double>::quiet_NaN());
+      blocks = builder_.blocks_with_values(marks, 1);
+      integers->resize(marks.size() * field.width);
+    } else {
+      blocks = builder_.blocks_with_values(std::get<Field::Reals>(field.values), field.width);
+    }
+    builder_.add_element_field(std::move(field), blocks);
   }
 
   std::vector<Index> find_tags() {

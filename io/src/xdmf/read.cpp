@@ -51,6 +51,13 @@ Node part_of(Node grid, const char* name) {
   return {};
 }
 
+template <typename Value>
+void reorder_tensors(std::vector<Value>& values) {
+  const std::vector<Value> stored = values;
+  for (std::size_t i = 0; i < stored.size(); ++i)
+    values[i - i % 6 + tensor_places.at(i % 6)] = stored[i];
+}
+
 class Reader {
  public:
   Reader(const FileContext& file, Allowance& allowance) : file_(file), allowance_(allowance) {
@@ -123,12 +130,20 @@ class Reader {
     if (array < 0) source.fail("has no array {}, or is damaged", excerpt(name));
     auto values =
         allowed_array<Value>(allowance_, H5Sget_simple_extent_npoints(H5Dget_space(array)));
-    const hid_t type = std::is_integral_v<Value> ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
+    const hid_t stored = H5Dget_type(array);
+    // DOLFIN leaves the types out of the XML.
+    is_whole_ = H5Tget_class(stored) == H5T_INTEGER;
+    is_single_ = H5Tget_size(stored) == sizeof(float);
+    // The library would clip unsigned values to the signed range, and not say so.
+    const bool is_unsigned =
+        std::is_integral_v<Value> && is_whole_ && H5Tget_sign(stored) == H5T_SGN_NONE;
+    const hid_t type = is_unsigned                 ? H5T_NATIVE_UINT64
+                       : std::is_integral_v<Value> ? H5T_NATIVE_INT64
+                                                   : H5T_NATIVE_DOUBLE;
     if (!values.empty() && H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0)
       source.fail("the array {} is damaged, or compressed in an unknown way", excerpt(name));
-    // DOLFIN leaves the types out of the XML.
-    is_whole_ = H5Tget_class(H5Dget_type(array)) == H5T_INTEGER;
-    is_single_ = H5Tget_size(H5Dget_type(array)) == sizeof(float);
+    if (is_unsigned && std::ranges::any_of(values, [](Value value) { return value < 0; }))
+      source.fail("the array {} has a value that is no signed integer of 64 bits", excerpt(name));
     return values;
   }
 
@@ -142,7 +157,10 @@ class Reader {
       for (Scanner text(file_, trimmed(item.child_value())); text.bytes_left() > 0;) {
         const std::string_view word = text.word();
         const std::optional<Value> value = parse<Value>(word);
-        if (!value) file_.fail("a grid's {} holds {}", owner.name(), excerpt(word));
+        if (!value) {
+          file_.fail("a grid's {} holds {}, which is no {}", owner.name(), excerpt(word),
+                     std::is_integral_v<Value> ? "signed integer of 64 bits" : "number");
+        }
         values.push_back(*value);
       }
       is_whole_ = (word_of(item, "NumberType") + word_of(item, "DataType")).ends_with("int");
@@ -236,17 +254,20 @@ class Reader {
         add_groups("", 0, values);
         continue;
       }
-      if (field.width == 6 && word_of(attribute, "AttributeType") == "tensor6") {
-        const Field::Reals stored = values;
-        for (std::size_t i = 0; i < stored.size(); ++i)
-          values[i - i % 6 + tensor_places.at(i % 6)] = stored[i];
-      }
       if (is_whole_) {
         listing_.notes += '\n' + field_notes(prefix_for(on_cells ? "cell" : "node"),
                                              field.with_values(Field::Integers()));
       }
-      field.values = std::move(values);
-      field.time = parse<double>(grid.child("Time").attribute("Value").value());
+      if (is_whole_ && std::ranges::any_of(values, may_be_rounded)) {
+        field.values = read_array<std::int64_t>(attribute);
+      } else {
+        field.values = std::move(values);
+      }
+      if (field.width == 6 && word_of(attribute, "AttributeType") == "tensor6")
+        std::visit([](auto& tensors) { reorder_tensors(tensors); }, field.values);
+      // The time of our own mesh only pleases PyVista. The notes have those of its fields.
+      if (!is_ours_ || is_step(grid))
+        field.time = parse<double>(grid.child("Time").attribute("Value").value());
       (on_cells ? listing_.element_fields : listing_.point_fields).push_back(std::move(field));
     }
   }

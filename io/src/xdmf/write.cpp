@@ -103,6 +103,10 @@ class Writer {
     notes += add_all_tags();
     if (!notes.empty())
       add_node(domain_, "Information", {{"Name", notes_name}}).text() = notes.c_str();
+    // PyVista fails on a file without a time. meshio fails on one with it, but reads only a lone
+    // grid.
+    if (domain_.first_child() != domain_.last_child())
+      add_node(domain_.first_child(), "Time", {{"Value", "0"}});
 
     std::vector<OutputFile> outputs;
     std::ostringstream text;

@@ -14,8 +14,6 @@
 namespace tetrefine::io {
 namespace {
 
-bool may_be_rounded(double integer) { return std::abs(integer) >= 0x1p53; }
-
 /// A note that means nothing here is passed over.
 void add_detail(Field& field, std::string_view word, std::string_view value) {
   auto* integers = std::get_if<Field::Integers>(&field.values);

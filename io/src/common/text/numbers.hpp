@@ -54,6 +54,9 @@ std::optional<Number> parse(std::string_view text) {
   return value;
 }
 
+/// Whether several integers round to this one.
+inline bool may_be_rounded(double integer) { return std::abs(integer) >= 0x1p53; }
+
 /// False for NaN too.
 inline bool is_coordinate(double value) { return std::abs(value) <= max_coordinate; }
 
