@@ -1,9 +1,9 @@
 // Lines that give nodes their shares of a total: forces, fluxes, weights.
 
 #include "abaqus/nodal_loads.hpp"
-#include "abaqus/pieces.hpp"
 #include "abaqus/planner.hpp"
 #include "abaqus/short_real.hpp"
+#include "common/sets/pieces.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/element_types.hpp"
-#include "abaqus/faces.hpp"
 #include "abaqus/groups_to_sets.hpp"
 #include "common/mesh/element_numbers.hpp"
 #include "common/records/sink.hpp"
+#include "common/sets/faces.hpp"
 
 namespace tetrefine::io::abaqus {
 

@@ -8,8 +8,8 @@
 
 #include "abaqus/conventions.hpp"
 #include "abaqus/deck.hpp"
-#include "abaqus/node_cover.hpp"
 #include "common/mesh/mesh_queries.hpp"
+#include "common/sets/node_cover.hpp"
 #include "common/text/text.hpp"
 
 namespace tetrefine::io::abaqus {

@@ -5,7 +5,7 @@
 #include "abaqus/conventions.hpp"
 #include "abaqus/memberships.hpp"
 #include "abaqus/model.hpp"
-#include "abaqus/node_cover.hpp"
+#include "common/sets/node_cover.hpp"
 
 namespace tetrefine::io::abaqus {
 namespace {

@@ -1,9 +1,9 @@
 #include <cstring>
 #include <map>
 
-#include "abaqus/conventions.hpp"
 #include "common/mesh/notes.hpp"
 #include "common/records/number_index.hpp"
+#include "common/sets/set_names.hpp"
 #include "exodus/conventions.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
@@ -167,7 +167,7 @@ class Reader {
     for (std::size_t i = 0; i < nodes.size(); i += width)
       listing_.add(file_, *shape, std::span(nodes).subspan(i, width), 1, order_of(*shape));
     if (facts_of(*shape).dimension < 3) {
-      name = std::string(abaqus::element_set_prefix) +
+      name = std::string(element_set_prefix) +
              (name.empty() ? fmt::format("block_{}", block.id) : name);
     }
     listing_.add_set_since(start, static_cast<std::int32_t>(block.id), std::move(name));

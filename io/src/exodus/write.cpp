@@ -1,10 +1,10 @@
 #include <map>
 
-#include "abaqus/conventions.hpp"
-#include "abaqus/faces.hpp"
 #include "common/files/output_target.hpp"
 #include "common/mesh/element_numbers.hpp"
 #include "common/mesh/notes.hpp"
+#include "common/sets/faces.hpp"
+#include "common/sets/set_names.hpp"
 #include "exodus/conventions.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
@@ -16,8 +16,7 @@ namespace {
 
 Role role_of(const Group& group) {
   if (marks_nodes(group.name)) return Role::nodes;
-  if (group.dimension == 3 || group.name.starts_with(abaqus::element_set_prefix))
-    return Role::elements;
+  if (group.dimension == 3 || group.name.starts_with(element_set_prefix)) return Role::elements;
   return group.dimension == 2 ? Role::sides : Role::nodes;
 }
 
@@ -121,17 +120,17 @@ class Writer {
   }
 
   /// Inside the mesh, a face is the side of the solid that its normal points out of.
-  void add_sides(Entity& entity, const abaqus::SolidFaces& faces) {
+  void add_sides(Entity& entity, const SolidFaces& faces) {
     for (const Member& member : entity.source->members) {
       const std::span<const Index> corners = element_corners(mesh_, member.block, member.element);
-      const std::vector<abaqus::Side> sides = faces.with(corners);
+      const std::vector<Side> sides = faces.with(corners);
       stray_count_ += sides.empty() ? 1 : 0;
       if (sides.empty()) continue;
       const bool faces_out =
           turn_alike(corners.data(), outward_face(mesh_, sides[0]).nodes.data(), corners.size());
-      const abaqus::Side side = faces_out != member.is_back ? sides.front() : sides.back();
+      const Side side = faces_out != member.is_back ? sides.front() : sides.back();
       const CellShape shape = shape_of(mesh_, side.block);
-      const unsigned count = abaqus::face_count(shape);
+      const unsigned count = face_count(shape);
       entity.entries.push_back(positions_[side.block][side.cell]);
       entity.sides.push_back((side.side + count - first_exodus_side(shape)) % count + 1);
     }
@@ -142,7 +141,7 @@ class Writer {
     for (const int block : blocks_in(mesh_, {2})) {
       for (const Index node : elements_of(mesh_, block).nodes) is_on_face[node] = true;
     }
-    const abaqus::SolidFaces faces(mesh_, is_on_face);
+    const SolidFaces faces(mesh_, is_on_face);
     for (const OutputSet& set : sets_) {
       Entity entity{&set};
       if (set.role == Role::sides) add_sides(entity, faces);

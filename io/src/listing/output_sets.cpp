@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "abaqus/conventions.hpp"
 #include "common/mesh/notes.hpp"
+#include "common/sets/set_names.hpp"
 #include "listing/listing.hpp"
 
 namespace tetrefine::io {
@@ -15,7 +15,7 @@ namespace {
 bool is_of_deck(std::string_view name) { return name.starts_with("deck:"); }
 
 bool is_back(const Group& group) {
-  return group.dimension == 2 && abaqus::facet_of(2, group.name) == abaqus::Facet::back;
+  return group.dimension == 2 && facet_of(2, group.name) == Facet::back;
 }
 
 bool is_node_set(const Field& field) { return field.width == 1 && marks_nodes(field.name); }
@@ -51,7 +51,7 @@ class SetFinder {
  private:
   static std::string stem_of(const Group& group) {
     constexpr std::array kinds{"point", "line", "surface", "region"};
-    const std::string_view name = abaqus::without_marks(group.dimension, group.name);
+    const std::string_view name = without_marks(group.dimension, group.name);
     return name.empty() ? fmt::format("{}_{}", kinds.at(group.dimension), group.number)
                         : std::string(name);
   }
@@ -189,7 +189,7 @@ void gather(const Field& field, int block, std::span<const Member> cells, Output
 }  // namespace
 
 bool marks_nodes(std::string_view name) {
-  return name.starts_with(abaqus::node_set_prefix) || name.starts_with(abaqus::node_surface_prefix);
+  return name.starts_with(node_set_prefix) || name.starts_with(node_surface_prefix);
 }
 
 std::string OutputSet::notes(std::string_view written_label) const {

@@ -2,10 +2,10 @@
 #include <map>
 #include <tuple>
 
-#include "abaqus/conventions.hpp"
-#include "abaqus/node_cover.hpp"
 #include "common/mesh/mesh_builder.hpp"
 #include "common/mesh/notes.hpp"
+#include "common/sets/node_cover.hpp"
+#include "common/sets/set_names.hpp"
 #include "common/text/numbers.hpp"
 #include "listing/listing.hpp"
 #include "listing/output_sets.hpp"
@@ -39,7 +39,7 @@ class GroupNames {
   /// Null unless we wrote the set.
   [[nodiscard]] const Group* origin(std::string_view word, int dimension,
                                     const ListedSet& set) const {
-    const std::string_view label = abaqus::without_marks(0, set.name);
+    const std::string_view label = without_marks(0, set.name);
     const auto found =
         origins_.find({word, dimension, std::string(label), label.empty() ? number_of(set) : 0});
     return found == origins_.end() ? nullptr : &found->second;
@@ -232,7 +232,7 @@ class ListingConverter {
     for (Member& place : places_) place.block = moved[place.block];
   }
 
-  const abaqus::SolidFaces& solid_faces() {
+  const SolidFaces& solid_faces() {
     if (!solid_faces_) solid_faces_.emplace(mesh_, std::vector<bool>(mesh_.vertices.size(), true));
     return *solid_faces_;
   }
@@ -246,20 +246,19 @@ class ListingConverter {
       if (dimension_of(listing_.elements[set.members[i]]) < 3) ++on_shells;
       if (io::dimension_of(mesh_, place.block) < 3) continue;
       const CellShape shape = shape_of(mesh_, place.block);
-      const unsigned count = abaqus::face_count(shape);
+      const unsigned count = face_count(shape);
       if (set.sides[i] < 1 || set.sides[i] > count)
         file_.fail("a {} has no side {}", facts_of(shape).noun, set.sides[i]);
       const auto side = static_cast<unsigned>(set.sides[i] - 1 + first_exodus_side(shape)) % count;
-      const abaqus::FaceNodes face =
-          outward_face(mesh_, abaqus::Side{place.block, place.element, side});
+      const FaceNodes face = outward_face(mesh_, Side{place.block, place.element, side});
       const std::int64_t first_owner =
-          owners_.try_emplace(abaqus::key_of(face.corners()), set.members[i]).first->second;
+          owners_.try_emplace(key_of(face.corners()), set.members[i]).first->second;
       const bool is_back = first_owner != set.members[i];
       std::optional<Index>& tag = tags.at(is_back);
       if (!tag) {
         std::string name = set.name;
         if (is_back && name.empty()) name = fmt::format("surface_{}", set.number.value_or(0));
-        if (is_back) name += abaqus::suffix_of(abaqus::Facet::back);
+        if (is_back) name += suffix_of(Facet::back);
         tag = tag_for(names_.add(is_back ? back_word : sides_word, 2, set, name));
       }
       builder_.add_cell(face.shape, face.all(), *tag, next_number());
@@ -274,7 +273,7 @@ class ListingConverter {
     sort_distinct(nodes);
     const std::string label =
         set.name.empty() ? fmt::format("nodelist_{}", set.number.value_or(0)) : set.name;
-    const std::string marked = std::string(abaqus::node_set_prefix) + label;
+    const std::string marked = std::string(node_set_prefix) + label;
     // Even without points, this group keeps the set's number.
     const Index point_tag = tag_for(names_.add(nodes_word, 0, set, label));
     if (!finder_) finder_.emplace(mesh_, solid_faces(), allowance_);
@@ -288,11 +287,11 @@ class ListingConverter {
       mesh_.point_fields.push_back({marked, 1, std::move(flags), FieldKind::blended});
       return;
     }
-    const abaqus::Cover cover = finder_->find(nodes, dimension);
+    const Cover cover = finder_->find(nodes, dimension);
     const auto tag_in = [&](int part) {
       return tag_for(names_.add(nodes_word, part, set, marked));
     };
-    for (const abaqus::FaceNodes& face : cover.faces)
+    for (const FaceNodes& face : cover.faces)
       builder_.add_cell(face.shape, face.all(), tag_in(2), next_number());
     for (const auto& line : cover.lines) {
       builder_.add_simplex(1, std::span(line).first(mesh_.nodes_per_element(1)), tag_in(1),
@@ -334,9 +333,9 @@ class ListingConverter {
   /// The nodes that `ReadOptions::linear` takes.
   std::vector<bool> is_dropped_;
   /// For each face in a set of sides, the element that it was first listed for.
-  std::map<abaqus::FaceKey, std::int64_t> owners_;
-  std::optional<abaqus::SolidFaces> solid_faces_;
-  std::optional<abaqus::CoverFinder> finder_;
+  std::map<FaceKey, std::int64_t> owners_;
+  std::optional<SolidFaces> solid_faces_;
+  std::optional<CoverFinder> finder_;
   std::int64_t last_number_ = 0;
 };
 

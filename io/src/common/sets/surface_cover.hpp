@@ -6,7 +6,7 @@
 
 #include "common/mesh/cell_faces.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 
 /// The ends, ascending, then the middle or `no_index`.
 using LineNodes = std::array<Index, 3>;
@@ -27,4 +27,4 @@ struct SurfaceCover {
                                          std::span<const TriangleNodes> faces,
                                          const std::vector<bool>& is_member, bool takes_faces);
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

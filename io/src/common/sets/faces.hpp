@@ -8,8 +8,8 @@
 #include "common/mesh/cell_faces.hpp"
 #include "common/mesh/shapes.hpp"
 
-/// The faces and edges of elements of any shape, as Abaqus counts them.
-namespace tetrefine::io::abaqus {
+/// The faces and edges of elements of any shape, counted as Abaqus does.
+namespace tetrefine::io {
 
 /// A line, triangle or quadrangle that is a part of an element, and has its order.
 struct FaceNodes {
@@ -65,4 +65,4 @@ class SolidFaces {
   std::vector<Entry> others_;
 };
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

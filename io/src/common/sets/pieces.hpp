@@ -5,7 +5,7 @@
 
 #include "tetrefine/mesh_data.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 
 /// Items that are joined into connected pieces.
 class Pieces {
@@ -25,4 +25,4 @@ class Pieces {
   std::vector<Index> parents_;
 };
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

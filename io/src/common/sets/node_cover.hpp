@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "abaqus/faces.hpp"
-#include "abaqus/surface_cover.hpp"
 #include "common/files/limits.hpp"
 #include "common/mesh/incidence.hpp"
+#include "common/sets/faces.hpp"
+#include "common/sets/surface_cover.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 
 /// The elements whose nodes make up a node set. Splitting them makes the set grow.
 struct Cover {
@@ -74,4 +74,4 @@ class CoverFinder {
   std::vector<bool> is_member_;
 };
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

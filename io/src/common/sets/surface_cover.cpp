@@ -1,13 +1,13 @@
-#include "abaqus/surface_cover.hpp"
+#include "common/sets/surface_cover.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "abaqus/pieces.hpp"
 #include "common/mesh/vectors.hpp"
+#include "common/sets/pieces.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 namespace {
 
 /// Of 40 degrees, at which the recovery of surfaces also sees a ridge.
@@ -223,4 +223,4 @@ SurfaceCover cover_surface(std::span<const Point> points, std::span<const Triang
   return Chooser(points, faces, is_member).choose(takes_faces);
 }
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

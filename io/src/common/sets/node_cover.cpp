@@ -1,4 +1,4 @@
-#include "abaqus/node_cover.hpp"
+#include "common/sets/node_cover.hpp"
 
 #include <iterator>
 #include <map>
@@ -7,7 +7,7 @@
 
 #include "common/mesh/mesh_queries.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 namespace {
 
 /// Those of the ascending members that are not among the nodes.
@@ -198,4 +198,4 @@ Cover CoverFinder::find(std::span<const Index> members, int max_dimension) {
   return cover;
 }
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io

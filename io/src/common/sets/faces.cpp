@@ -1,10 +1,10 @@
-#include "abaqus/faces.hpp"
+#include "common/sets/faces.hpp"
 
 #include <algorithm>
 
 #include "common/mesh/mesh_queries.hpp"
 
-namespace tetrefine::io::abaqus {
+namespace tetrefine::io {
 namespace {
 
 /// The corners of S1, S2 and so on, turning outward.
@@ -100,4 +100,4 @@ std::span<const SolidFaces::Entry> SolidFaces::others_from(Index vertex) const {
   return {first, last};
 }
 
-}  // namespace tetrefine::io::abaqus
+}  // namespace tetrefine::io
