@@ -188,6 +188,17 @@ class Writer {
     check(ex_put_info(id_, static_cast<int>(records.size()), starts_of(records).data()));
   }
 
+  /// `ex_put_sets` would read the ids of all the sets for each.
+  void define_sets(ex_entity_type type, const std::vector<Entity>& sets) const {
+    std::vector<std::int64_t> ids, sizes, factor_counts(sets.size());
+    for (const Entity& set : sets) {
+      ids.push_back(set.id);
+      sizes.push_back(std::ssize(set.entries));
+    }
+    const ex_set_specs specs{ids.data(), sizes.data(), factor_counts.data()};
+    check(ex_put_concat_sets(id_, type, &specs));
+  }
+
   /// netCDF moves all the data whenever a definition is added, so they go in few calls.
   void define() {
     std::map<ex_entity_type, std::vector<std::string>> names;
@@ -195,15 +206,10 @@ class Writer {
         {EX_NODAL, column_names(fields_.of_nodes, columns)},
         {EX_ELEM_BLOCK, column_names(fields_.of_cells, columns)}};
     std::vector<ex_block> blocks;
-    std::vector<ex_set> sets;
     for (auto& [type, entities] : entities_) {
       for (Entity& entity : entities) {
         names[type].push_back(entity.name);
-        if (type != EX_ELEM_BLOCK) {
-          sets.push_back({entity.id, type, std::ssize(entity.entries), 0, entity.entries.data(),
-                          entity.sides.empty() ? nullptr : entity.sides.data()});
-          continue;
-        }
+        if (type != EX_ELEM_BLOCK) continue;
         const int block = entity.members.front().block;
         blocks.push_back({entity.id,
                           type,
@@ -230,8 +236,10 @@ class Writer {
                                 .num_elem_sets = std::ssize(entities_[EX_ELEM_SET])};
     check(ex_put_init_ext(id_, &counts));
     define_notes();
+    for (const auto& [type, entities] : entities_) {
+      if (type != EX_ELEM_BLOCK && !entities.empty()) define_sets(type, entities);
+    }
     check(ex_put_block_params(id_, blocks.size(), blocks.data()));
-    if (!sets.empty()) check(ex_put_sets(id_, sets.size(), sets.data()));
     for (auto& [type, list] : names) check(ex_put_names(id_, type, starts_of(list).data()));
     for (auto& [type, list] : variables) {
       const int size = static_cast<int>(list.size());
@@ -255,6 +263,12 @@ class Writer {
       for (const Member& member : block.members)
         append_nodes(nodes, mesh_, member, 1, order_of(shape_of(mesh_, member.block)));
       check(ex_put_conn(id_, EX_ELEM_BLOCK, block.id, nodes.data(), nullptr, nullptr));
+    }
+    for (const auto& [type, entities] : entities_) {
+      if (type == EX_ELEM_BLOCK) continue;
+      for (const Entity& set : entities)
+        check(ex_put_set(id_, type, set.id, set.entries.data(),
+                         set.sides.empty() ? nullptr : set.sides.data()));
     }
   }
 
