@@ -1,10 +1,10 @@
 #include <map>
 
-#include "abaqus/conventions.hpp"
-#include "abaqus/faces.hpp"
 #include "common/files/output_target.hpp"
 #include "common/mesh/element_numbers.hpp"
 #include "common/mesh/notes.hpp"
+#include "common/sets/faces.hpp"
+#include "common/sets/set_names.hpp"
 #include "exodus/conventions.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
@@ -16,8 +16,7 @@ namespace {
 
 Role role_of(const Group& group) {
   if (marks_nodes(group.name)) return Role::nodes;
-  if (group.dimension == 3 || group.name.starts_with(abaqus::element_set_prefix))
-    return Role::elements;
+  if (group.dimension == 3 || group.name.starts_with(element_set_prefix)) return Role::elements;
   return group.dimension == 2 ? Role::sides : Role::nodes;
 }
 
@@ -121,17 +120,17 @@ class Writer {
   }
 
   /// Inside the mesh, a face is the side of the solid that its normal points out of.
-  void add_sides(Entity& entity, const abaqus::SolidFaces& faces) {
+  void add_sides(Entity& entity, const SolidFaces& faces) {
     for (const Member& member : entity.source->members) {
       const std::span<const Index> corners = element_corners(mesh_, member.block, member.element);
-      const std::vector<abaqus::Side> sides = faces.with(corners);
+      const std::vector<Side> sides = faces.with(corners);
       stray_count_ += sides.empty() ? 1 : 0;
       if (sides.empty()) continue;
       const bool faces_out =
           turn_alike(corners.data(), outward_face(mesh_, sides[0]).nodes.data(), corners.size());
-      const abaqus::Side side = faces_out != member.is_back ? sides.front() : sides.back();
+      const Side side = faces_out != member.is_back ? sides.front() : sides.back();
       const CellShape shape = shape_of(mesh_, side.block);
-      const unsigned count = abaqus::face_count(shape);
+      const unsigned count = face_count(shape);
       entity.entries.push_back(positions_[side.block][side.cell]);
       entity.sides.push_back((side.side + count - first_exodus_side(shape)) % count + 1);
     }
@@ -142,7 +141,7 @@ class Writer {
     for (const int block : blocks_in(mesh_, {2})) {
       for (const Index node : elements_of(mesh_, block).nodes) is_on_face[node] = true;
     }
-    const abaqus::SolidFaces faces(mesh_, is_on_face);
+    const SolidFaces faces(mesh_, is_on_face);
     for (const OutputSet& set : sets_) {
       Entity entity{&set};
       if (set.role == Role::sides) add_sides(entity, faces);
@@ -189,6 +188,17 @@ class Writer {
     check(ex_put_info(id_, static_cast<int>(records.size()), starts_of(records).data()));
   }
 
+  /// `ex_put_sets` would read the ids of all the sets for each.
+  void define_sets(ex_entity_type type, const std::vector<Entity>& sets) const {
+    std::vector<std::int64_t> ids, sizes, factor_counts(sets.size());
+    for (const Entity& set : sets) {
+      ids.push_back(set.id);
+      sizes.push_back(std::ssize(set.entries));
+    }
+    const ex_set_specs specs{ids.data(), sizes.data(), factor_counts.data()};
+    check(ex_put_concat_sets(id_, type, &specs));
+  }
+
   /// netCDF moves all the data whenever a definition is added, so they go in few calls.
   void define() {
     std::map<ex_entity_type, std::vector<std::string>> names;
@@ -196,15 +206,10 @@ class Writer {
         {EX_NODAL, column_names(fields_.of_nodes, columns)},
         {EX_ELEM_BLOCK, column_names(fields_.of_cells, columns)}};
     std::vector<ex_block> blocks;
-    std::vector<ex_set> sets;
     for (auto& [type, entities] : entities_) {
       for (Entity& entity : entities) {
         names[type].push_back(entity.name);
-        if (type != EX_ELEM_BLOCK) {
-          sets.push_back({entity.id, type, std::ssize(entity.entries), 0, entity.entries.data(),
-                          entity.sides.empty() ? nullptr : entity.sides.data()});
-          continue;
-        }
+        if (type != EX_ELEM_BLOCK) continue;
         const int block = entity.members.front().block;
         blocks.push_back({entity.id,
                           type,
@@ -231,8 +236,10 @@ class Writer {
                                 .num_elem_sets = std::ssize(entities_[EX_ELEM_SET])};
     check(ex_put_init_ext(id_, &counts));
     define_notes();
+    for (const auto& [type, entities] : entities_) {
+      if (type != EX_ELEM_BLOCK && !entities.empty()) define_sets(type, entities);
+    }
     check(ex_put_block_params(id_, blocks.size(), blocks.data()));
-    if (!sets.empty()) check(ex_put_sets(id_, sets.size(), sets.data()));
     for (auto& [type, list] : names) check(ex_put_names(id_, type, starts_of(list).data()));
     for (auto& [type, list] : variables) {
       const int size = static_cast<int>(list.size());
@@ -256,6 +263,12 @@ class Writer {
       for (const Member& member : block.members)
         append_nodes(nodes, mesh_, member, 1, order_of(shape_of(mesh_, member.block)));
       check(ex_put_conn(id_, EX_ELEM_BLOCK, block.id, nodes.data(), nullptr, nullptr));
+    }
+    for (const auto& [type, entities] : entities_) {
+      if (type == EX_ELEM_BLOCK) continue;
+      for (const Entity& set : entities)
+        check(ex_put_set(id_, type, set.id, set.entries.data(),
+                         set.sides.empty() ? nullptr : set.sides.data()));
     }
   }
 

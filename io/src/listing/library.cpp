@@ -45,7 +45,10 @@ class Channel {
  private:
   void pass(ListedSet& set) { pass_each(set.kind, set.number, set.name, set.members, set.sides); }
   void pass(Field& field) {
-    pass_each(field.name, field.width, field.time, std::get<Field::Reals>(field.values));
+    bool is_whole = holds_alternative<Field::Integers>(field.values);
+    pass_each(field.name, field.width, field.time, is_whole);
+    if (is_whole && !writes_) field.values = Field::Integers();
+    std::visit([this](auto& values) { this->pass(values); }, field.values);
   }
   void pass_each(auto&... values) { (pass(values), ...); }
 
@@ -197,11 +200,6 @@ ScratchFile::ScratchFile(const FileContext& file, const std::function<void(const
 }
 
 ScratchFile::~ScratchFile() { ::close(descriptor_); }
-
-void ScratchFile::overwrite(std::size_t offset, std::string_view bytes) const {
-  if (::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) < 0)
-    fail_to_write(file_.path(), errno);
-}
 
 std::vector<OutputFile> ScratchFile::stage() const {
   std::vector<OutputFile> outputs;
