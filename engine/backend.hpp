@@ -20,7 +20,14 @@ class TakesTurns {
   virtual void unlock() const noexcept = 0;
 };
 
-class TransferBackend : public TakesTurns {
+/// What may be one rank's share of an object.
+class Spreadable : public TakesTurns {
+ public:
+  /// Does `work`, which all ranks are at. If it throws on any, it does on all.
+  virtual void fail_together(const std::function<void()>& work) const { work(); }
+};
+
+class TransferBackend : public Spreadable {
  public:
   [[nodiscard]] virtual Matrix vertex_values(const MatrixView& old_values) const = 0;
   [[nodiscard]] virtual Matrix cell_values(const MatrixView& old_values) const = 0;
@@ -32,7 +39,7 @@ class TransferBackend : public TakesTurns {
 
 using ExpressionOrValues = std::variant<std::string, MatrixView>;
 
-class MeshBackend : public TakesTurns {
+class MeshBackend : public Spreadable {
  public:
   virtual InsertResult insert(const MatrixView& points, const InsertOptions& options) = 0;
   virtual RefineResult refine_uniformly(int levels, const RefineOptions& options) = 0;

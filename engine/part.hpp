@@ -60,6 +60,9 @@ class PartBackend : public MeshBackend {
 struct Access {
   static ContextBackend& backend_of(const Context& context) { return *context.backend_; }
   static MeshBackend* backend_of(const Mesh& mesh) { return mesh.backend_.get(); }
+  static const TransferBackend* backend_of(const Transfer& transfer) {
+    return transfer.backend_.get();
+  }
   static Mesh mesh_of(const Context& context, std::unique_ptr<MeshBackend> backend) {
     return {context, std::move(backend)};
   }

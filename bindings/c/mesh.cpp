@@ -137,7 +137,8 @@ tetrefine_status tetrefine_mesh_remove_field(tetrefine_mesh* mesh, tetrefine_dom
 }
 
 tetrefine_status tetrefine_mesh_move_vertices(tetrefine_mesh* mesh, tetrefine_view positions) {
-  return guarded([&] { engine_of(mesh).move_vertices(read_view(positions, "positions")); });
+  return guarded(Together(mesh),
+                 [&] { engine_of(mesh).move_vertices(read_view(positions, "positions")); });
 }
 
 // --- Second order ---
@@ -195,7 +196,7 @@ tetrefine_status tetrefine_mesh_doubled_faces(const tetrefine_mesh* mesh, int64_
 
 tetrefine_status tetrefine_mesh_freeze(tetrefine_mesh* mesh, const char* const* groups,
                                        int64_t count) {
-  return guarded([&] {
+  return guarded(Together(mesh), [&] {
     std::vector<std::string> names;
     for (std::size_t i = 0; i < read_count(count, "count"); ++i) {
       names.emplace_back(
@@ -271,7 +272,7 @@ tetrefine_status tetrefine_mesh_surface_faces(const tetrefine_mesh* mesh,
 
 tetrefine_status tetrefine_mesh_statistics(const tetrefine_mesh* mesh,
                                            tetrefine_mesh_figures* figures) {
-  return guarded([&] {
+  return guarded(Together(mesh), [&] {
     const MeshStatistics statistics = engine_of(mesh).statistics();
     const CellStatistics& whole = statistics.whole;
     write_struct({.volume = whole.volume.sum,
@@ -307,7 +308,7 @@ tetrefine_status tetrefine_mesh_check(const tetrefine_mesh* mesh, int64_t* piece
 tetrefine_status tetrefine_mesh_surface_fit(const tetrefine_mesh* mesh,
                                             tetrefine_surface_figures* figures,
                                             tetrefine_array** stranded_vertices) {
-  return produce_arrays({stranded_vertices}, [&] {
+  const auto measure = [&] {
     const SurfaceFit fit = engine_of(mesh).surface_fit();
     if (figures) {
       write_struct({.is_curved = fit.is_curved,
@@ -319,21 +320,23 @@ tetrefine_status tetrefine_mesh_surface_fit(const tetrefine_mesh* mesh,
                    figures, "figures");
     }
     return arrays_of(fit.stranded_vertices);
-  });
+  };
+  return produce_arrays({stranded_vertices}, [&] { return Together(mesh)(measure); });
 }
 
 tetrefine_status tetrefine_mesh_sum_at_vertices(const tetrefine_mesh* mesh,
                                                 tetrefine_view cell_values,
                                                 tetrefine_array** sums) {
-  return produce(
-      sums, [&] { return engine_of(mesh).sum_at_vertices(read_view(cell_values, "cell_values")); });
+  return produce(Together(mesh), sums, [&] {
+    return engine_of(mesh).sum_at_vertices(read_view(cell_values, "cell_values"));
+  });
 }
 
 tetrefine_status tetrefine_mesh_mean_at_vertices(const tetrefine_mesh* mesh,
                                                  tetrefine_view cell_values,
                                                  tetrefine_view cell_weights,
                                                  tetrefine_array** means) {
-  return produce(means, [&] {
+  return produce(Together(mesh), means, [&] {
     return engine_of(mesh).mean_at_vertices(read_view(cell_values, "cell_values"),
                                             read_view(cell_weights, "cell_weights"));
   });
@@ -342,7 +345,7 @@ tetrefine_status tetrefine_mesh_mean_at_vertices(const tetrefine_mesh* mesh,
 tetrefine_status tetrefine_mesh_error_metric(const tetrefine_mesh* mesh, tetrefine_view values,
                                              const tetrefine_error_metric_options* options,
                                              tetrefine_array** metrics) {
-  return produce(metrics, [&] {
+  return produce(Together(mesh), metrics, [&] {
     return engine_of(mesh).error_metric(
         read_view(values, "values"),
         read_options<ErrorMetricOptions>(read_struct(options, "options"), "options"));
@@ -391,32 +394,32 @@ tetrefine_status tetrefine_mesh_sample(const tetrefine_mesh* mesh,
 
 tetrefine_status tetrefine_mesh_mark_where(const tetrefine_mesh* mesh, const char* condition,
                                            tetrefine_array** marks) {
-  return produce(marks,
+  return produce(Together(mesh), marks,
                  [&] { return engine_of(mesh).mark_where(required(condition, "condition")); });
 }
 
 tetrefine_status tetrefine_mesh_mark_top(const tetrefine_mesh* mesh, tetrefine_view values,
                                          double fraction, tetrefine_array** marks) {
-  return produce(marks,
+  return produce(Together(mesh), marks,
                  [&] { return engine_of(mesh).mark_top(read_view(values, "values"), fraction); });
 }
 
 tetrefine_status tetrefine_mesh_mark_bulk(const tetrefine_mesh* mesh, tetrefine_view values,
                                           double fraction, tetrefine_array** marks) {
-  return produce(marks,
+  return produce(Together(mesh), marks,
                  [&] { return engine_of(mesh).mark_bulk(read_view(values, "values"), fraction); });
 }
 
 tetrefine_status tetrefine_mesh_mark_top_by(const tetrefine_mesh* mesh, const char* expression,
                                             double fraction, tetrefine_array** marks) {
-  return produce(marks, [&] {
+  return produce(Together(mesh), marks, [&] {
     return engine_of(mesh).mark_top(std::string(required(expression, "expression")), fraction);
   });
 }
 
 tetrefine_status tetrefine_mesh_mark_bulk_by(const tetrefine_mesh* mesh, const char* expression,
                                              double fraction, tetrefine_array** marks) {
-  return produce(marks, [&] {
+  return produce(Together(mesh), marks, [&] {
     return engine_of(mesh).mark_bulk(std::string(required(expression, "expression")), fraction);
   });
 }

@@ -75,7 +75,7 @@ tetrefine_status tetrefine_step_metric(const tetrefine_step* step, tetrefine_arr
 
 tetrefine_status tetrefine_step_transfer(const tetrefine_step* step, tetrefine_domain domain,
                                          tetrefine_view old_values, tetrefine_array** new_values) {
-  return produce(new_values, [&] {
+  return produce(Together(step), new_values, [&] {
     const Transfer& transfer = result_of(step).transfer;
     const MatrixView values = read_view(old_values, "old_values");
     return read_domain(domain) == Domain::vertices ? transfer.vertex_values(values)
@@ -89,7 +89,7 @@ tetrefine_status tetrefine_step_vertex_map(const tetrefine_step* step, tetrefine
 
 tetrefine_status tetrefine_step_cell_parents(const tetrefine_step* step,
                                              tetrefine_array** parents) {
-  return produce(parents, [&] { return result_of(step).transfer.cell_parents(); });
+  return produce(Together(step), parents, [&] { return result_of(step).transfer.cell_parents(); });
 }
 
 tetrefine_status tetrefine_step_vertex_weights(const tetrefine_step* step,

@@ -70,7 +70,7 @@ tetrefine_status tetrefine_mesh_delaunay(const tetrefine_context* context, tetre
 tetrefine_status tetrefine_mesh_insert(tetrefine_mesh* mesh, tetrefine_view points,
                                        const tetrefine_step_options* options,
                                        tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).insert(read_view(points, "points"),
                                   step_options<InsertOptions>(options));
   });
@@ -79,7 +79,7 @@ tetrefine_status tetrefine_mesh_insert(tetrefine_mesh* mesh, tetrefine_view poin
 tetrefine_status tetrefine_mesh_refine_uniformly(tetrefine_mesh* mesh, int32_t levels,
                                                  const tetrefine_step_options* options,
                                                  tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).refine_uniformly(levels, step_options<RefineOptions>(options));
   });
 }
@@ -87,7 +87,7 @@ tetrefine_status tetrefine_mesh_refine_uniformly(tetrefine_mesh* mesh, int32_t l
 tetrefine_status tetrefine_mesh_refine_marked(tetrefine_mesh* mesh, tetrefine_view marks,
                                               const tetrefine_step_options* options,
                                               tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).refine_marked(read_view(marks, "marks"),
                                          step_options<RefineOptions>(options));
   });
@@ -97,7 +97,7 @@ tetrefine_status tetrefine_mesh_refine_to_size(tetrefine_mesh* mesh,
                                                const tetrefine_size_target* target,
                                                const tetrefine_step_options* options,
                                                tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).refine_to_size(size_target(target),
                                           step_options<RefineOptions>(options));
   });
@@ -106,7 +106,7 @@ tetrefine_status tetrefine_mesh_refine_to_size(tetrefine_mesh* mesh,
 tetrefine_status tetrefine_mesh_coarsen(tetrefine_mesh* mesh, const tetrefine_size_target* target,
                                         const tetrefine_step_options* options,
                                         tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).coarsen(size_target(target), step_options<CoarsenOptions>(options));
   });
 }
@@ -114,7 +114,7 @@ tetrefine_status tetrefine_mesh_coarsen(tetrefine_mesh* mesh, const tetrefine_si
 tetrefine_status tetrefine_mesh_improve(tetrefine_mesh* mesh, const tetrefine_size_target* target,
                                         const tetrefine_step_options* options,
                                         tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     auto improving = step_options<ImproveOptions>(options);
     if (target) improving.size = size_target(target);
     return engine_of(mesh).improve(improving);
@@ -124,14 +124,15 @@ tetrefine_status tetrefine_mesh_improve(tetrefine_mesh* mesh, const tetrefine_si
 tetrefine_status tetrefine_mesh_adapt(tetrefine_mesh* mesh, const tetrefine_adapt_target* target,
                                       const tetrefine_step_options* options,
                                       tetrefine_step** step) {
-  return run_step(step, [&] {
+  return run_step(Together(mesh), step, [&] {
     return engine_of(mesh).adapt(adapt_target(target), step_options<AdaptOptions>(options));
   });
 }
 
 tetrefine_status tetrefine_mesh_curve(tetrefine_mesh* mesh, const tetrefine_step_options* options,
                                       tetrefine_step** step) {
-  return run_step(step, [&] { return engine_of(mesh).curve(step_options<CurveOptions>(options)); });
+  return run_step(Together(mesh), step,
+                  [&] { return engine_of(mesh).curve(step_options<CurveOptions>(options)); });
 }
 
 tetrefine_status tetrefine_mesh_cut(tetrefine_mesh* mesh, const char* expression,

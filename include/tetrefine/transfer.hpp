@@ -13,7 +13,8 @@ namespace tetrefine {
 
 namespace detail {
 class TransferBackend;
-}
+struct Access;
+}  // namespace detail
 
 /// A sparse matrix by rows: row `i` holds the entries from `offsets[i]` up to `offsets[i + 1]`.
 struct SparseRows {
@@ -50,6 +51,7 @@ class Transfer {
 
  private:
   friend detail::Maker;
+  friend detail::Access;
   explicit Transfer(std::shared_ptr<const detail::TransferBackend> backend)
       : backend_(std::move(backend)) {}
 

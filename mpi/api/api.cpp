@@ -4,8 +4,23 @@
 
 #include "kernels/device/host_memory.hpp"
 #include "mpi/api/distributed_mesh.hpp"
+#include "mpi/parts/arrays.hpp"
 
 namespace tetrefine::mpi {
+namespace {
+
+/// `make_part` may throw on any rank.
+tetrefine::Mesh spread(MPI_Comm communicator, const Context& context,
+                       const std::function<MeshData()>& make_part, const MatrixView& vertex_ids) {
+  const auto ranks = std::make_shared<Ranks>(communicator);
+  return ranks->together([&] {
+    MeshData part = make_part();
+    part.vertex_numbers = on_host<std::int64_t>(context, vertex_ids);
+    return distribute(ranks, context, std::move(part));
+  });
+}
+
+}  // namespace
 
 ContextOptions share_of_host(MPI_Comm communicator, ContextOptions options) {
   MPI_Comm host = MPI_COMM_NULL;
@@ -31,12 +46,12 @@ ContextOptions share_of_host(MPI_Comm communicator, ContextOptions options) {
 
 Mesh::Mesh(MPI_Comm communicator, const Context& context, MeshData part,
            const MatrixView& vertex_ids)
-    : tetrefine::Mesh(distribute(
+    : tetrefine::Mesh(spread(
           communicator, context, [&] { return std::move(part); }, vertex_ids)) {}
 
 Mesh::Mesh(MPI_Comm communicator, const Context& context, const MeshArrays& part,
            const MatrixView& vertex_ids)
-    : tetrefine::Mesh(distribute(
+    : tetrefine::Mesh(spread(
           communicator, context,
           [&] {
             return part.cells.empty() ? MeshData() : tetrefine::Mesh(context, part).to_host();

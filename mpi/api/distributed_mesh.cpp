@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "mpi/parts/arrays.hpp"
+#include "mpi/parts/call.hpp"
 #include "mpi/queries/figures.hpp"
 #include "mpi/steps/steps.hpp"
 
@@ -26,98 +27,119 @@ class DistributedMesh final : public detail::MeshBackend {
   void unlock() const noexcept override { detail::Access::backend_of(mesh_.context).unlock(); }
 
   Distribution& usable() {
-    if (is_spoilt_) throw InvalidInput("a step has failed half-way, so the mesh cannot be used");
+    check_usable();
     return mesh_;
+  }
+
+  void fail_together(const std::function<void()>& work) const override {
+    check_idle();
+    mesh_.ranks->together(work);
   }
 
   /// Calls `work(distribution, arguments...)` on all ranks.
   template <class Work, class... Arguments>
-  auto together(const Work& work, const Arguments&... arguments) {
+  auto together(const Call& call, const Work& work, const Arguments&... arguments) {
     check_idle();
-    return mesh_.ranks->together([&] { return std::invoke(work, mesh_, arguments...); });
+    return mesh_.ranks->together([&] {
+      call.compare(*mesh_.ranks, mesh_.context);
+      return std::invoke(work, mesh_, arguments...);
+    });
   }
 
   /// The same for work that changes the mesh.
   template <class Work, class... Arguments>
-  auto step(const Work& work, const Arguments&... arguments) {
+  auto step(const Call& call, const Work& work, const Arguments&... arguments) {
     std::invoke_result_t<const Work&, Distribution&, const Arguments&...> result;
-    run_step([&] { result = work(mesh_, arguments...); });
+    run_step(call, [&] { result = work(mesh_, arguments...); });
     return result;
   }
 
   // --- Steps ---
 
   InsertResult insert(const MatrixView& points, const InsertOptions& options) override {
-    return step(mpi::insert, points, options);
+    return step(Call("insert", options).with_points(points), mpi::insert, points, options);
   }
   RefineResult refine_uniformly(int levels, const RefineOptions& options) override {
-    return step(refine_in_step, options, [&](const RefineOptions& in_step) {
+    const Call call = Call("refine_uniformly", options).with("levels", levels);
+    return step(call, refine_in_step, options, [&](const RefineOptions& in_step) {
       return mesh_.part->refine_uniformly(levels, in_step);
     });
   }
   RefineResult refine_marked(const MatrixView& marks, const RefineOptions& options) override {
-    return step(refine_in_step, options, [&](const RefineOptions& in_step) {
+    const Call call("refine_marked", options);
+    return step(call, refine_in_step, options, [&](const RefineOptions& in_step) {
       return mesh_.part->refine_marked(marks, in_step);
     });
   }
   RefineResult refine_to_size(const SizeTarget& target, const RefineOptions& options) override {
-    return step(refine_in_step, options, [&](const RefineOptions& in_step) {
+    const Call call("refine_to_size", target, options);
+    return step(call, refine_in_step, options, [&](const RefineOptions& in_step) {
       return mesh_.part->refine_to_size(as_on_other_ranks(mesh_, target), in_step);
     });
   }
   StepResult coarsen(const SizeTarget& target, const CoarsenOptions& options) override {
-    return step(mpi::coarsen, target, options);
+    return step(Call("coarsen", target, options), mpi::coarsen, target, options);
   }
   ImproveResult improve(const ImproveOptions& options) override {
-    return step(mpi::improve, options);
+    return step(Call("improve", options), mpi::improve, options);
   }
   AdaptResult adapt(const AdaptTarget& target, const AdaptOptions& options) override {
-    return step(mpi::adapt, target, options);
+    return step(Call("adapt", target, options), mpi::adapt, target, options);
   }
-  StepResult curve(const CurveOptions& options) override { return step(mpi::curve, options); }
+  StepResult curve(const CurveOptions& options) override {
+    return step(Call("curve", options), mpi::curve, options);
+  }
   void move_vertices(const MatrixView& positions) override {
-    run_step([&] { mesh_.move_vertices(positions); });
+    run_step(Call("move_vertices"), [&] { mesh_.move_vertices(positions); });
   }
 
   // --- Together ---
 
   Array<std::uint8_t> mark_where(const std::string& condition) override {
-    return together([&](Distribution& mesh) { return mesh.part->mark_where(condition); });
+    return together(Call("mark_where").with("condition", condition),
+                    [&](Distribution& mesh) { return mesh.part->mark_where(condition); });
   }
   Array<std::uint8_t> mark_top(const ExpressionOrValues& values, double fraction) override {
-    return together(mark_largest, values, fraction, /*are_summed=*/false);
+    return mark("mark_top", values, fraction, /*are_summed=*/false);
   }
   Array<std::uint8_t> mark_bulk(const ExpressionOrValues& values, double fraction) override {
-    return together(mark_largest, values, fraction, /*are_summed=*/true);
+    return mark("mark_bulk", values, fraction, /*are_summed=*/true);
   }
   void freeze(const std::vector<std::string>& groups) override {
-    together([&](Distribution& mesh) { mesh.part->freeze(groups); });
+    together(Call("freeze").with("groups", groups),
+             [&](Distribution& mesh) { mesh.part->freeze(groups); });
     mesh_.frozen_groups = groups;
   }
-  MeshStatistics statistics() override { return together(whole_statistics); }
-  std::map<std::int32_t, double> region_volumes() override { return together(whole_volumes); }
-  SurfaceFit surface_fit() override { return together(whole_surface_fit); }
+  MeshStatistics statistics() override { return together(Call("statistics"), whole_statistics); }
+  std::map<std::int32_t, double> region_volumes() override {
+    return together(Call("region_volumes"), whole_volumes);
+  }
+  SurfaceFit surface_fit() override { return together(Call("surface_fit"), whole_surface_fit); }
   Array<Index> unmet_cells(const SizeTarget& target) override {
-    return together([&](Distribution& mesh) {
+    return together(Call("unmet_cells", target), [&](Distribution& mesh) {
       return mesh.part->unmet_cells(as_on_other_ranks(mesh, target));
     });
   }
   void check_expression(const std::string& text) override {
-    together([&](Distribution& mesh) { mesh.part->check_expression(text); });
+    together(Call("check_expression").with("text", text),
+             [&](Distribution& mesh) { mesh.part->check_expression(text); });
   }
-  Matrix sum_at_vertices(const MatrixView& values) override { return together(whole_sums, values); }
+  Matrix sum_at_vertices(const MatrixView& values) override {
+    return together(Call("sum_at_vertices"), whole_sums, values);
+  }
   Matrix mean_at_vertices(const MatrixView& values, const MatrixView& weights) override {
-    return together(whole_means, values, weights);
+    return together(Call("mean_at_vertices"), whole_means, values, weights);
   }
   Matrix error_metric(std::span<const MatrixView> fields,
                       const ErrorMetricOptions& options) override {
-    return together([&](Distribution& mesh) {
+    const Call call = Call("error_metric", options).with("the count of fields", fields.size());
+    return together(call, [&](Distribution& mesh) {
       ErrorMetricOptions whole = options;
       whole.vertices = options.vertices.value_or(mesh.whole_vertex_count());
       return mesh.part->error_metric(fields, whole);
     });
   }
-  void validate() override { together(&Distribution::validate); }
+  void validate() override { together(Call("validate"), &Distribution::validate); }
 
   // --- This rank's own ---
 
@@ -195,6 +217,14 @@ class DistributedMesh final : public detail::MeshBackend {
  private:
   detail::PartBackend& own() { return *usable().part; }
 
+  Array<std::uint8_t> mark(const char* name, const ExpressionOrValues& values, double fraction,
+                           bool are_summed) {
+    const auto* text = std::get_if<std::string>(&values);
+    const Call call =
+        Call(name).with("values", text != nullptr ? *text : "an array").with("fraction", fraction);
+    return together(call, mark_largest, values, fraction, are_summed);
+  }
+
   /// The numbers of new elements are not yet distinct from those of other ranks.
   [[nodiscard]] MeshData with_ids(MeshData data) const {
     if (!is_stepping_) data.vertex_numbers = mesh_.ids;
@@ -202,7 +232,7 @@ class DistributedMesh final : public detail::MeshBackend {
     return data;
   }
 
-  void run_step(const std::function<void()>& work) {
+  void run_step(const Call& call, const std::function<void()>& work) {
     check_idle();
     Ranks& ranks = *mesh_.ranks;
     Neighbours& peers = *mesh_.peers;
@@ -213,7 +243,7 @@ class DistributedMesh final : public detail::MeshBackend {
       peers.pass = {};
     };
     // A rank that has failed before it got here takes no part in the handler below.
-    ranks.agree();
+    ranks.together([&] { call.compare(ranks, mesh_.context); });
     is_stepping_ = true;
     try {
       ranks.together([&] {
@@ -231,9 +261,13 @@ class DistributedMesh final : public detail::MeshBackend {
     end_step();
   }
 
-  void check_idle() {
+  void check_usable() const {
+    if (is_spoilt_) throw InvalidInput("a step has failed half-way, so the mesh cannot be used");
+  }
+
+  void check_idle() const {
     if (is_stepping_) throw InvalidInput("within a step, a rank can only read its own arrays");
-    usable();
+    check_usable();
   }
 
   Distribution mesh_;
@@ -249,9 +283,10 @@ DistributedMesh& backend_of(const tetrefine::Mesh& mesh) {
 }
 
 template <class Work, class... Arguments>
-auto together(const tetrefine::Mesh& mesh, const Work& work, const Arguments&... arguments) {
+auto together(const tetrefine::Mesh& mesh, const Call& call, const Work& work,
+              const Arguments&... arguments) {
   const std::lock_guard turn(backend_of(mesh));
-  return backend_of(mesh).together(work, arguments...);
+  return backend_of(mesh).together(call, work, arguments...);
 }
 
 }  // namespace
@@ -263,17 +298,6 @@ tetrefine::Mesh distribute(const std::shared_ptr<Ranks>& ranks, const Context& c
       context, std::make_unique<DistributedMesh>(ranks, context, std::move(part)));
 }
 
-tetrefine::Mesh distribute(MPI_Comm communicator, const Context& context,
-                           const std::function<MeshData()>& make_part,
-                           const MatrixView& vertex_ids) {
-  const auto ranks = std::make_shared<Ranks>(communicator);
-  return ranks->together([&] {
-    MeshData part = make_part();
-    part.vertex_numbers = on_host<std::int64_t>(context, vertex_ids);
-    return distribute(ranks, context, std::move(part));
-  });
-}
-
 Distribution& distribution_of(const tetrefine::Mesh& mesh) { return backend_of(mesh).usable(); }
 
 std::vector<std::int32_t> vertex_owners(const tetrefine::Mesh& mesh) {
@@ -281,24 +305,28 @@ std::vector<std::int32_t> vertex_owners(const tetrefine::Mesh& mesh) {
   return own.sharing().owners(own.ids.size());
 }
 std::size_t whole_vertex_count(const tetrefine::Mesh& mesh) {
-  return together(mesh, &Distribution::whole_vertex_count);
+  return together(mesh, Call("whole_vertex_count"), &Distribution::whole_vertex_count);
 }
-Numbering numbering(const tetrefine::Mesh& mesh) { return together(mesh, number_by_owner); }
-Ghosts ghosts(const tetrefine::Mesh& mesh) { return together(mesh, find_ghosts); }
-MeshData gather(const tetrefine::Mesh& mesh, int root) { return together(mesh, gather_on, root); }
+Numbering numbering(const tetrefine::Mesh& mesh) {
+  return together(mesh, Call("numbering"), number_by_owner);
+}
+Ghosts ghosts(const tetrefine::Mesh& mesh) { return together(mesh, Call("ghosts"), find_ghosts); }
+MeshData gather(const tetrefine::Mesh& mesh, int root) {
+  return together(mesh, Call("gather").with("root", root), gather_on, root);
+}
 
 StepResult migrate(tetrefine::Mesh& mesh, const MatrixView& destinations) {
   const std::lock_guard turn(backend_of(mesh));
-  return backend_of(mesh).step(move_cells, destinations);
+  return backend_of(mesh).step(Call("migrate"), move_cells, destinations);
 }
 
 StepResult rebalance(tetrefine::Mesh& mesh, const MatrixView& weights) {
   const std::lock_guard turn(backend_of(mesh));
-  return backend_of(mesh).step(balance_cells, weights);
+  return backend_of(mesh).step(Call("rebalance"), balance_cells, weights);
 }
 
 StepResult rebalance_for(tetrefine::Mesh& mesh, const SizeTarget& target) {
-  return rebalance(mesh, together(mesh, forecast_children, target));
+  return rebalance(mesh, together(mesh, Call("rebalance_for", target), forecast_children, target));
 }
 
 }  // namespace tetrefine::mpi

@@ -10,10 +10,6 @@ namespace tetrefine::mpi {
 /// The `vertex_numbers` are the ids. Call it `together`.
 [[nodiscard]] tetrefine::Mesh distribute(const std::shared_ptr<Ranks>& ranks,
                                          const Context& context, MeshData part);
-/// The same from a caller's. `make_part` may throw on any rank.
-[[nodiscard]] tetrefine::Mesh distribute(MPI_Comm communicator, const Context& context,
-                                         const std::function<MeshData()>& make_part,
-                                         const MatrixView& vertex_ids);
 
 /// @throws InvalidInput if it is not distributed, or cannot be used any more.
 [[nodiscard]] Distribution& distribution_of(const tetrefine::Mesh& mesh);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "mpi/parts/arrays.hpp"
+#include "mpi/parts/call.hpp"
 
 namespace tetrefine::mpi {
 namespace {
@@ -30,6 +31,7 @@ class ChainTransfer final : public detail::TransferBackend {
 
   void lock() const override { detail::Access::backend_of(context_).lock(); }
   void unlock() const noexcept override { detail::Access::backend_of(context_).unlock(); }
+  void fail_together(const std::function<void()>& work) const override { ranks_->together(work); }
 
   [[nodiscard]] Matrix vertex_values(const MatrixView& old_values) const override {
     return ranks_->together([&] {
@@ -89,6 +91,7 @@ class ChainTransfer final : public detail::TransferBackend {
 
   Matrix replay(Domain domain, const MatrixView& given, std::size_t count,
                 const char* items) const {
+    Call("transfer").with("the values", items).compare(*ranks_, context_);
     if (given.rows + count > 0)
       static_cast<void>(detail::with_rows(given, count, items, "the old values"));
     // An empty array may well have lost its width and its type.

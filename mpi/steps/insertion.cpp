@@ -178,9 +178,6 @@ InsertResult insert(Distribution& mesh, const MatrixView& points, const InsertOp
   if (mesh.is_curved) throw InvalidInput("across ranks, a curved mesh takes no points");
   std::vector<Point> given =
       points_on_host(mesh.context, detail::with_columns(points, 3, "the points"));
-  const std::size_t hash = std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(given.data()), given.size() * sizeof(Point)});
-  if (mesh.ranks->max(hash) != hash) throw InvalidInput("all ranks must insert the same points");
   // For its refusal of a coordinate or of the distance, before anything has changed.
   if (!std::ranges::all_of(given, cpu::is_in_range) || !(options.snap_distance.value_or(0) >= 0))
     static_cast<void>(mesh.part->locate(given, options.snap_distance));

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tetrefine/tetrefine_mpi.h"
 
@@ -19,6 +20,44 @@ static int64_t rows_of(tetrefine_array* array) {
   const int64_t rows = tetrefine_array_view(array).rows;
   tetrefine_array_destroy(array);
   return rows;
+}
+
+static int is_refused(tetrefine_status status, const char* words) {
+  return status == TETREFINE_INVALID_INPUT && strstr(tetrefine_last_error(), words) != NULL;
+}
+
+/* Only a rank that `errs` gives something wrong. */
+static void expect_all_to_fail(int errs, const tetrefine_context* context,
+                               const tetrefine_mesh* part, tetrefine_view ids) {
+  const tetrefine_view none = {0};
+  tetrefine_view bad_ids = ids, bad_none = none;
+  if (errs) bad_ids.rows = bad_none.rows = -1;
+  tetrefine_context* other = NULL;
+  tetrefine_mesh* mesh = NULL;
+  tetrefine_step* step = NULL;
+  tetrefine_array* array = NULL;
+  EXPECT(is_refused(tetrefine_mpi_context_create(MPI_COMM_WORLD, errs ? 7 : TETREFINE_CPU, &other),
+                    "backend"));
+  EXPECT(
+      is_refused(tetrefine_mpi_mesh_create(MPI_COMM_WORLD, errs ? NULL : context, part, ids, &mesh),
+                 "context"));
+  EXPECT(is_refused(tetrefine_mpi_mesh_create(MPI_COMM_WORLD, context, part, bad_ids, &mesh),
+                    "vertex_ids"));
+  EXPECT(other == NULL && mesh == NULL);
+  OK(tetrefine_mpi_mesh_create(MPI_COMM_WORLD, context, part, ids, &mesh));
+
+  const tetrefine_step_options options = {.struct_size = sizeof options, .max_cells = -errs};
+  EXPECT(is_refused(tetrefine_mesh_refine_uniformly(mesh, 1, &options, NULL), "max_cells"));
+  EXPECT(is_refused(tetrefine_mesh_refine_uniformly(mesh, 1 + errs, NULL, NULL), "levels = 2"));
+  EXPECT(is_refused(tetrefine_mesh_mark_where(mesh, errs ? NULL : "x > 0", &array), "condition"));
+  EXPECT(is_refused(tetrefine_mesh_mark_where(mesh, "x > 0", errs ? NULL : &array), "is null"));
+  EXPECT(is_refused(tetrefine_mpi_rebalance(mesh, bad_none, NULL), "weights"));
+  OK(tetrefine_mesh_refine_uniformly(mesh, 1, NULL, &step));
+  EXPECT(is_refused(tetrefine_step_transfer(step, TETREFINE_VERTICES, bad_ids, &array), "values"));
+  EXPECT(array == NULL);
+  OK(tetrefine_mesh_validate(mesh));
+  tetrefine_step_destroy(step);
+  tetrefine_mesh_destroy(mesh);
 }
 
 int main(int argc, char** argv) {
@@ -38,9 +77,9 @@ int main(int argc, char** argv) {
   OK(tetrefine_mesh_create(
       context, tetrefine_row_major(vertices, TETREFINE_FLOAT64, 4, 3, TETREFINE_HOST),
       tetrefine_row_major(cell, TETREFINE_INT32, 1, 4, TETREFINE_HOST), NULL, &own));
-  OK(tetrefine_mpi_mesh_create(MPI_COMM_WORLD, context, own,
-                               tetrefine_row_major(ids, TETREFINE_INT64, 4, 1, TETREFINE_HOST),
-                               &mesh));
+  const tetrefine_view own_ids = tetrefine_row_major(ids, TETREFINE_INT64, 4, 1, TETREFINE_HOST);
+  if (size > 1) expect_all_to_fail(rank == 1, context, own, own_ids);
+  OK(tetrefine_mpi_mesh_create(MPI_COMM_WORLD, context, own, own_ids, &mesh));
   EXPECT(tetrefine_mpi_rebalance(own, none, NULL) == TETREFINE_INVALID_INPUT);
   OK(tetrefine_mesh_refine_uniformly(mesh, 1, NULL, NULL));
 

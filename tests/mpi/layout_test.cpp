@@ -140,6 +140,9 @@ TEST(Refusals, NameWhatCannotBeSpread) {
   EXPECT_THAT([] { all_on_last_rank(with_prisms(tagged_cube(2), 0.02)); }, refusal("other than"));
   EXPECT_THAT([] { all_on_last_rank(with_edge_nodes(shapes::kuhn(1))); }, refusal("second-order"));
   EXPECT_THAT([] { all_on_last_rank({}); }, refusal("no tetrahedra"));
+  MeshData listed = single_cell();
+  listed.points.nodes = {0, 1, 2, 3};
+  EXPECT_THAT([&] { all_on_last_rank(listed); }, refusal("all vertices"));
   mpi::Mesh mesh = balanced(pipe().tagged(4));
   EXPECT_THAT([&] { mesh.cut("z - 0.3"); }, refusal("across ranks"));
   mesh.curve();
@@ -174,6 +177,29 @@ TEST(Failures, OnOneRankAreThrownOnAll) {
   EXPECT_THAT([&] { mesh.refine_to_size({"0.05"}, options); },
               ThrowsMessage<Error>(HasSubstr("enough")));
   EXPECT_THAT([&] { mesh.validate(); }, ThrowsMessage<InvalidInput>(HasSubstr("half-way")));
+}
+
+TEST(Failures, ToMakeTheSameCallAreNamedOnAll) {
+  if (rank_count() == 1) return;
+  const bool is_odd = own_rank() == 1;
+  const auto expect_named = [](const char* words, const std::function<void()>& call) {
+    EXPECT_THAT(call, ThrowsMessage<InvalidInput>(HasSubstr(words)));
+  };
+  mpi::Mesh mesh = balanced(shapes::kuhn(3));
+  expect_named("rank 0 has 'levels = 1' where rank 1 has 'levels = 2'",
+               [&] { mesh.refine_uniformly(is_odd ? 2 : 1); });
+  expect_named("'size = 0.2'", [&] { mesh.refine_to_size({is_odd ? "0.2" : "0.3"}); });
+  expect_named("'gradation = none' where rank 1 has 'gradation = 1.5'", [&] {
+    mesh.adapt({.bounds = {.gradation = is_odd ? std::optional(1.5) : std::nullopt}});
+  });
+  expect_named("pins.regions",
+               [&] { mesh.improve({.pins = {.regions = std::vector(is_odd ? 1 : 0, 0)}}); });
+  expect_named("points", [&] { mesh.insert(shapes::random_points(3, is_odd ? 1 : 2)); });
+  expect_named("'root = 1'", [&] { static_cast<void>(mesh.gather(is_odd ? 1 : 0)); });
+  expect_named("'validate' where rank 1 has 'rebalance'",
+               [&] { is_odd ? static_cast<void>(mesh.rebalance()) : mesh.validate(); });
+  mesh.refine_uniformly(1);
+  EXPECT_EQ(mesh.whole_cell_count(), 8 * 162);
 }
 
 TEST(Failures, OfMemoryAnywhereInAStepHangNoRank) {

@@ -1,5 +1,6 @@
 #include "../calls.hpp"
 #include "mpi/api/distributed_mesh.hpp"
+#include "mpi/parts/arrays.hpp"
 
 #pragma GCC visibility push(default)
 #include "tetrefine/tetrefine_mpi.h"
@@ -10,21 +11,33 @@ using namespace tetrefine::c;
 
 tetrefine_status tetrefine_mpi_context_create(MPI_Comm communicator, tetrefine_backend backend,
                                               tetrefine_context** context) {
-  return produce(context, [&] {
-    const Backend chosen =
-        either(backend, Backend::cpu, Backend::cuda, "backend", "TETREFINE_CPU or TETREFINE_CUDA");
-    return Context(mpi::share_of_host(communicator, {chosen}));
+  store(context, nullptr);
+  return guarded([&] {
+    mpi::Ranks ranks(communicator);
+    Context made = ranks.together([&] {
+      required(context, "context");
+      const Backend chosen = either(backend, Backend::cpu, Backend::cuda, "backend",
+                                    "TETREFINE_CPU or TETREFINE_CUDA");
+      return Context(mpi::share_of_host(ranks.agree(), {chosen}));
+    });
+    *context = new tetrefine_context{std::move(made)};
   });
 }
 
 tetrefine_status tetrefine_mpi_mesh_create(MPI_Comm communicator, const tetrefine_context* context,
                                            const tetrefine_mesh* part, tetrefine_view vertex_ids,
                                            tetrefine_mesh** mesh) {
-  return produce(mesh, [&] {
-    return mpi::distribute(
-        communicator, engine_of(context),
-        [&] { return part ? part->engine.to_host() : MeshData(); },
-        read_view(vertex_ids, "vertex_ids"));
+  store(mesh, nullptr);
+  return guarded([&] {
+    const auto ranks = std::make_shared<mpi::Ranks>(communicator);
+    Mesh made = ranks->together([&] {
+      required(mesh, "mesh");
+      MeshData data = part ? part->engine.to_host() : MeshData();
+      data.vertex_numbers =
+          mpi::on_host<std::int64_t>(engine_of(context), read_view(vertex_ids, "vertex_ids"));
+      return mpi::distribute(ranks, engine_of(context), std::move(data));
+    });
+    *mesh = new tetrefine_mesh{std::move(made)};
   });
 }
 
@@ -81,13 +94,14 @@ tetrefine_status tetrefine_mpi_ghosts(const tetrefine_mesh* mesh, tetrefine_arra
 
 tetrefine_status tetrefine_mpi_migrate(tetrefine_mesh* mesh, tetrefine_view destinations,
                                        tetrefine_step** step) {
-  return run_step(
-      step, [&] { return mpi::migrate(engine_of(mesh), read_view(destinations, "destinations")); });
+  return run_step(Together(mesh), step, [&] {
+    return mpi::migrate(engine_of(mesh), read_view(destinations, "destinations"));
+  });
 }
 
 tetrefine_status tetrefine_mpi_rebalance(tetrefine_mesh* mesh, tetrefine_view weights,
                                          tetrefine_step** step) {
-  return run_step(step,
+  return run_step(Together(mesh), step,
                   [&] { return mpi::rebalance(engine_of(mesh), read_view(weights, "weights")); });
 }
 
@@ -95,8 +109,13 @@ tetrefine_status tetrefine_mpi_gather(const tetrefine_mesh* mesh, int32_t root,
                                       tetrefine_mesh** whole) {
   store(whole, nullptr);
   return guarded([&] {
-    const MeshData data = mpi::gather(engine_of(mesh), root);
-    if (!data.vertices.empty())
-      *required(whole, "whole") = new tetrefine_mesh{Mesh(engine_of(mesh).context(), data)};
+    auto made = Together(mesh)([&]() -> std::unique_ptr<tetrefine_mesh> {
+      const MeshData data = mpi::gather(engine_of(mesh), root);
+      if (data.vertices.empty()) return nullptr;
+      required(whole, "whole");
+      return std::make_unique<tetrefine_mesh>(
+          tetrefine_mesh{Mesh(engine_of(mesh).context(), data)});
+    });
+    if (made) *whole = made.release();
   });
 }

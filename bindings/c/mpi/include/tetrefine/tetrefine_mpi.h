@@ -2,6 +2,8 @@
  * tetrefine_c. The calls of tetrefine.h take such a mesh too.
  *
  * All ranks make a call together, unless it says otherwise. Any result may be declined with NULL.
+ * What is refused on one rank fails on all, but for a null mesh, step or communicator: a rank that
+ * gives one has no way to the others.
  */
 
 #ifndef TETREFINE_MPI_H
