@@ -9,8 +9,10 @@
 
 namespace tetrefine::detail {
 
+class Locator;
 class PartBackend;
 struct Part;
+struct WeightedSums;
 
 /// Every call on a back end's object is made in its context's turn.
 class TakesTurns {
@@ -118,11 +120,17 @@ class ContextBackend : public TakesTurns {
   virtual void copy(const MatrixView& from, const MatrixSpan& to) = 0;
   virtual std::shared_ptr<const Storage> upload(std::span<const std::byte> bytes) = 0;
   virtual KeyStatistics statistics_by_key(const MatrixView& keys, const MatrixView& values) = 0;
+  /// A copy of real values, in which some rows are sums of rows of `terms`.
+  virtual Matrix with_sums(const MatrixView& values, const WeightedSums& sums,
+                           const MatrixView& terms) = 0;
   virtual void start_profile() = 0;
   virtual std::vector<KernelTime> stop_profile() = 0;
 
   virtual std::unique_ptr<MeshBackend> mesh_from_data(const MeshData& data) = 0;
   virtual std::unique_ptr<PartBackend> make_part(const MeshData& data, const Part& part) = 0;
+  /// Each vertex has the label of its body.
+  virtual std::unique_ptr<Locator> make_locator(const MeshData& mesh,
+                                                const std::vector<std::int64_t>& bodies) = 0;
   virtual std::unique_ptr<MeshBackend> mesh_from_arrays(const MeshArrays& arrays) = 0;
   virtual std::unique_ptr<MeshBackend> make_delaunay(const MatrixView& points,
                                                      const CloudOptions& options,

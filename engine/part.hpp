@@ -2,6 +2,9 @@
 
 // What the layer over MPI asks of a back end, beyond what any mesh does.
 
+#include <cmath>
+#include <limits>
+
 #include "engine/backend.hpp"
 #include "kernels/mesh/peers.hpp"
 
@@ -37,6 +40,34 @@ struct CellRank {
   Point centroid;
 };
 
+/// Finds points in some cells. It must go in its context's turn.
+class Locator {
+ public:
+  struct Sought {
+    Point point;
+    std::int64_t body;
+  };
+  /// The nearest point of the body.
+  struct Found {
+    double squared_distance = std::numeric_limits<double>::infinity();
+    Index corners[4] = {};
+    double weights[4] = {};
+
+    [[nodiscard]] bool is_any() const { return std::isfinite(squared_distance); }
+  };
+
+  virtual ~Locator() = default;
+  [[nodiscard]] virtual std::vector<Found> locate(const std::vector<Sought>& points,
+                                                  double reach) const = 0;
+};
+
+/// For each of some rows, four terms and their weights.
+struct WeightedSums {
+  std::vector<Index> rows;
+  std::vector<Index> terms;
+  std::vector<double> weights;
+};
+
 /// It may have no cells.
 class PartBackend : public MeshBackend {
  public:
@@ -49,6 +80,9 @@ class PartBackend : public MeshBackend {
   virtual bool reads_shapes(const std::string& text) = 0;
   /// For each vertex, 0 unless the condition pins it.
   virtual std::vector<Index> pinned_where(const std::string& condition) = 0;
+
+  /// Keeps all else about a point field.
+  virtual void replace_values(const std::string& name, const MatrixView& values) = 0;
 
   /// The two halves of `curve`. Faces between shared vertices are no surface.
   virtual void recover_surface(const CurveOptions& options) = 0;

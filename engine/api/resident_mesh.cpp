@@ -275,6 +275,9 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
       ranks.push_back({value, centroids[ranks.size()]});
     return ranks;
   }
+  void replace_values(const std::string& name, const MatrixView& values) override {
+    BACKEND::replace_values(changeable(), name, values);
+  }
   void recover_surface(const CurveOptions& options) override {
     take_surfaces(changeable(), options);
   }

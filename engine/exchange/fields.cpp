@@ -65,6 +65,11 @@ void set_field(DeviceMesh& mesh, Domain domain, const std::string& name, const M
   install_field(mesh, domain, std::move(copy));
 }
 
+void replace_values(DeviceMesh& mesh, const std::string& name, const MatrixView& values) {
+  existing_field(mesh, Domain::vertices, name).values =
+      copy_field(mesh.device, values, mesh.points.size(), "vertices", name).values;
+}
+
 void set_field_kind(DeviceMesh& mesh, Domain domain, const std::string& name, FieldKind kind) {
   const DeviceField& old = existing_field(mesh, domain, name);
   DeviceField copy =

@@ -23,6 +23,7 @@ void install_field(DeviceMesh& mesh, Domain domain, DeviceField field);
 [[nodiscard]] std::vector<std::string> field_names(DeviceMesh& mesh, Domain domain);
 void set_field(DeviceMesh& mesh, Domain domain, const std::string& name, const MatrixView& values,
                FieldKind kind);
+void replace_values(DeviceMesh& mesh, const std::string& name, const MatrixView& values);
 void set_field_kind(DeviceMesh& mesh, Domain domain, const std::string& name, FieldKind kind);
 [[nodiscard]] FieldKind field_kind(DeviceMesh& mesh, Domain domain, const std::string& name);
 void remove_field(DeviceMesh& mesh, Domain domain, const std::string& name);

@@ -99,8 +99,17 @@ class ChainTransfer final : public detail::TransferBackend {
     const MatrixView form = std::ranges::max(all, {}, &MatrixView::rows);
     if (count > 0 && (given.scalar != form.scalar || given.columns != form.columns))
       throw InvalidInput("the old values are not of the same type and width on all ranks");
-    Matrix values = count > 0 ? context_.copy(given) : context_.zeros(form.scalar, 0, form.columns);
-    for (const Link& link : chain_.links) values = carry(*ranks_, context_, link, domain, values);
+    const Matrix old =
+        count > 0 ? context_.copy(given) : context_.zeros(form.scalar, 0, form.columns);
+    Matrix values = old;
+    for (const Link& link : chain_.links) {
+      const auto* resampling = std::get_if<Resampling>(&link);
+      if (resampling == nullptr) {
+        values = carry(*ranks_, context_, link, domain, values);
+      } else if (domain == Domain::vertices && detail::is_real(form.scalar)) {
+        values = resampling->apply(*ranks_, context_, old, values);
+      }
+    }
     return values;
   }
 
@@ -131,6 +140,13 @@ class ChainTransfer final : public detail::TransferBackend {
 };
 
 }  // namespace
+
+Matrix Resampling::apply(Ranks& ranks, const Context& context, const MatrixView& old,
+                         const MatrixView& present) const {
+  const std::vector<double> sent = terms.send(ranks, on_host<double>(context, old), old.columns);
+  return detail::Access::backend_of(context).with_sums(
+      present, sums, {sent.data(), sent.size() / old.columns, old.columns});
+}
 
 Matrix carry(Ranks& ranks, const Context& context, const Link& link, Domain domain,
              const Matrix& values) {

@@ -7,11 +7,22 @@
 
 namespace tetrefine::mpi {
 
-/// One change of the parts: a step of this rank's own, which an empty one may skip; a shipment; or
-/// the owners' word on new shared vertices.
-using Link = std::variant<std::optional<Transfer>, Shipment, Sharing>;
+/// How some vertices take their real values from a `Background`.
+struct Resampling {
+  /// From its vertices to the terms.
+  Route terms;
+  detail::WeightedSums sums;
 
-/// Takes values over one link. All ranks give the same type and width.
+  /// The `old` values are on its vertices, and the `present` ones on this part's.
+  [[nodiscard]] Matrix apply(Ranks& ranks, const Context& context, const MatrixView& old,
+                             const MatrixView& present) const;
+};
+
+/// One change of the parts: a step of this rank's own, which an empty one may skip; a shipment; the
+/// owners' word on new shared vertices; or a return to the values that the chain began with.
+using Link = std::variant<std::optional<Transfer>, Shipment, Sharing, Resampling>;
+
+/// Takes values over any but the last kind. All ranks give the same type and width.
 [[nodiscard]] Matrix carry(Ranks& ranks, const Context& context, const Link& link, Domain domain,
                            const Matrix& values);
 

@@ -15,7 +15,7 @@ class Adaptation {
         ranks_(*mesh.ranks),
         max_cells_(static_cast<double>(
             std::max<std::size_t>(options.max_cells.value_or(~std::size_t{0}), 1))),
-        passes_(mesh, options.step),
+        passes_(mesh, options.step, Passes::Values::from_the_input),
         pins_(passes_, options.pins),
         metric_(passes_, target) {}
 

@@ -90,7 +90,7 @@ MovingSize::MovingSize(Passes& passes, const SizeTarget& given) : target_(given)
     return;
   }
   mesh.sharing().take_from_owners(sizes);
-  sizes_ = &passes.carry_along(Domain::vertices, sizes);
+  sizes_ = &passes.carry_target(sizes);
 }
 
 const SizeTarget& MovingSize::now() {
@@ -162,11 +162,10 @@ void MovingMetric::take(const Matrix& metrics) {
     is_stretched =
         is_stretched || v[0] != v[1] || v[0] != v[2] || v[3] != 0 || v[4] != 0 || v[5] != 0;
   }
-  if (values_ == nullptr) values_ = &passes_.carry_along(Domain::vertices, sizes);
   const auto logarithm = [](double value) { return cpu::elementary::log(value); };
-  *values_ = mesh.ranks->any(is_stretched)
-                 ? mesh.context.copy(as_tensors(with_eigenvalues(values, logarithm)))
-                 : mesh.context.copy(sizes);
+  values_ = mesh.ranks->any(is_stretched)
+                ? &passes_.carry_target(as_tensors(with_eigenvalues(values, logarithm)))
+                : &passes_.carry_target(sizes);
 }
 
 }  // namespace tetrefine::mpi

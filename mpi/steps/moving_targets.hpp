@@ -48,7 +48,7 @@ class MovingMetric {
   AdaptTarget target_;
   bool has_formulas_ = false;
   /// Sizes, or logarithms of tensors, which interpolate as one rank's metric does.
-  Matrix* values_ = nullptr;
+  const Matrix* values_ = nullptr;
   std::vector<double> tensors_;
 };
 

@@ -50,13 +50,66 @@ bool is_uneven(Ranks& ranks, const std::vector<double>& weights, int parts) {
   return ranks.max(own) > 1.1 * even;
 }
 
-Passes::Passes(Distribution& whole, StepOptions options)
+Passes::Passes(Distribution& whole, StepOptions options, Values values)
     : mesh(whole),
       options_(std::move(options)),
-      chain_{whole.ids.size(), whole.cell_count(), {}, whole.ids} {}
+      chain_{whole.ids.size(), whole.cell_count(), {}, whole.ids} {
+  if (values == Values::from_each_pass) return;
+  MeshData own = mesh.download().data;
+  const std::vector<std::int64_t> bodies = label_bodies(mesh, own);
+  bodies_ = &carry_along(Domain::vertices, bodies);
+  input_ = std::make_shared<Background>(mesh, own, bodies);
+  fields_ = std::move(own.point_fields);
+  std::erase_if(fields_, [](const Field& field) { return field.values.index() != 0; });
+}
 
 Matrix& Passes::carry_along(Domain domain, const MatrixView& values) {
   return carried_.emplace_back(domain, mesh.context.copy(values)).second;
+}
+
+const Matrix& Passes::carry_target(const MatrixView& at_vertices) {
+  if (target_.present == nullptr) target_.present = &carry_along(Domain::vertices, at_vertices);
+  target_.background = !input_ || chain_.links.empty()
+                           ? input_
+                           : std::make_shared<Background>(mesh, mesh.part->to_host(),
+                                                          bodies_->to_host<std::int64_t>());
+  return *target_.present = target_.given = mesh.context.copy(at_vertices);
+}
+
+void Passes::resample(const std::vector<Point>& old_places, const std::vector<Index>& old_to_new) {
+  const std::vector<Point> places = mesh.points();
+  std::vector<std::uint8_t> has_stayed(places.size(), mesh.cell_count() == 0 ? 1 : 0);
+  for (std::size_t old = 0; old < old_to_new.size(); ++old) {
+    const Index vertex = old_to_new[old];
+    if (vertex != no_index && places[vertex] == old_places[old]) has_stayed[vertex] = 1;
+  }
+  const std::vector<std::int64_t> bodies = bodies_->to_host<std::int64_t>();
+  std::vector<Index> vertices;
+  std::vector<detail::Locator::Sought> points;
+  for (Index vertex = 0; vertex < places.size(); ++vertex) {
+    if (has_stayed[vertex] != 0) continue;
+    vertices.push_back(vertex);
+    points.push_back({places[vertex], bodies[vertex]});
+  }
+  Ranks& ranks = *mesh.ranks;
+  Resampling in_input = input_->locate(vertices, points);
+  for (const Field& field : fields_) {
+    const auto& reals = std::get<Field::Reals>(field.values);
+    const MatrixView old(reals.data(), reals.size() / field.width, field.width);
+    // A rank with no vertices may lack the field.
+    const Matrix values = in_input.apply(
+        ranks, mesh.context, old,
+        vertices.empty() ? old : mesh.part->field(Domain::vertices, field.name));
+    if (!vertices.empty()) mesh.part->replace_values(field.name, values);
+  }
+  if (target_.present != nullptr) {
+    const auto apply = [&](const Resampling& resampling) {
+      *target_.present = resampling.apply(ranks, mesh.context, target_.given, *target_.present);
+    };
+    target_.background == input_ ? apply(in_input)
+                                 : apply(target_.background->locate(vertices, points));
+  }
+  chain_.links.emplace_back(std::move(in_input));
 }
 
 void Passes::add(Link link) {
@@ -76,6 +129,7 @@ bool Passes::run_alone(const Work& work, std::size_t most_cells) {
   StepResult own;
   std::optional<std::vector<Index>> old_to_new;
   std::size_t turnover = 0;
+  const std::vector<Point> old_places = input_ ? mesh.points() : std::vector<Point>();
   if (mesh.cell_count() > 0) {
     peers.are_in_step = false;
     own = work(options);
@@ -86,6 +140,7 @@ bool Passes::run_alone(const Work& work, std::size_t most_cells) {
   }
   mesh.name_new_vertices(old_to_new);
   add(old_to_new ? std::optional(own.transfer) : std::nullopt);
+  if (input_) resample(old_places, old_to_new.value_or(std::vector<Index>()));
   turnover_ = ranks.sum(turnover);
   add_rounds(ranks, own.rounds, result_.rounds);
   const std::vector<std::byte> sources = peers.gather(std::exchange(peers.pass.new_sources, {}));

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "mpi/parts/distribution.hpp"
+#include "mpi/parts/background.hpp"
 
 namespace tetrefine::mpi {
 
@@ -20,12 +20,19 @@ class Passes {
   /// It is not called on a rank with no cells.
   using Work = std::function<StepResult(const StepOptions&)>;
 
-  explicit Passes(Distribution& whole, StepOptions options = {});
+  /// Where vertices that are made or moved get their real values.
+  enum class Values { from_each_pass, from_the_input };
+
+  explicit Passes(Distribution& whole, StepOptions options = {},
+                  Values values = Values::from_each_pass);
 
   Distribution& mesh;
 
   /// Makes values follow all changes from now on, in the matrix that it returns.
   Matrix& carry_along(Domain domain, const MatrixView& values);
+  /// The same for the step's target, which replaces any earlier one. If fields come from the input,
+  /// it comes from the mesh as it is now.
+  const Matrix& carry_target(const MatrixView& at_vertices);
 
   /// One pass. A part that comes to over `most_cells` stops short. Returns whether any has.
   bool run_alone(const Work& work, std::size_t most_cells = ~std::size_t{0});
@@ -49,6 +56,8 @@ class Passes {
 
  private:
   void add(Link link);
+  /// After a pass, whose vertices had these places.
+  void resample(const std::vector<Point>& old_places, const std::vector<Index>& old_to_new);
   bool run_until_free(std::vector<std::uint8_t> has_been_free, bool moves_first, const Work& work,
                       std::size_t most_cells);
   /// Gives the cells round the other vertices to one rank each. Returns false if there are none.
@@ -57,6 +66,15 @@ class Passes {
   StepOptions options_;
   Chain chain_;
   std::deque<std::pair<Domain, Matrix>> carried_;
+  /// Null unless values come from the input. Its `fields_` are the real ones.
+  std::shared_ptr<const Background> input_;
+  std::vector<Field> fields_;
+  const Matrix* bodies_ = nullptr;
+  struct Target {
+    std::shared_ptr<const Background> background;
+    Matrix given;
+    Matrix* present = nullptr;
+  } target_;
   StepResult result_;
   /// The vertices that came or went in the last pass, on all ranks.
   std::size_t turnover_ = 0;

@@ -15,7 +15,7 @@ StepResult coarsen(Distribution& mesh, const SizeTarget& target, const CoarsenOp
 }
 
 ImproveResult improve(Distribution& mesh, const ImproveOptions& options) {
-  Passes passes(mesh, options.step);
+  Passes passes(mesh, options.step, Passes::Values::from_the_input);
   MovingSize size(passes, options.size);
   MovingPins pins(passes, options.pins);
   passes.run_everywhere([&](const StepOptions& step) -> StepResult {

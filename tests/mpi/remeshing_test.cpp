@@ -129,6 +129,79 @@ TEST(Remeshing, ReadsTheShapesOfCellsOnlyAtTheStart) {
   }
 }
 
+double wave(const Point& p) { return 2 + std::sin(9 * p.x + 5 * p.y) * std::cos(7 * p.z); }
+
+std::vector<double> waves_at(const std::vector<Point>& points, double factor = 1) {
+  std::vector<double> values;
+  for (const Point& point : points) values.push_back(factor * wave(point));
+  return values;
+}
+
+/// What the linear interpolant of `wave` on `input` is at the vertices of a mesh.
+std::vector<double> sampled_waves(const MeshData& input, const Mesh& mesh, double factor = 1) {
+  const Mesh serial = on_one_rank(input);
+  return serial
+      .sample(serial.locate_nearest(mesh.to_host().vertices), Domain::vertices,
+              waves_at(input.vertices, factor))
+      .to_host();
+}
+
+auto is_to_rounding(const std::vector<double>& values) {
+  return ::testing::Pointwise(::testing::DoubleNear(1e-12), values);
+}
+
+TEST(Remeshing, TakesFieldsFromTheInput) {
+  const auto expect_from_input = [](const MeshData& input, bool is_curved, const auto& step) {
+    mpi::Mesh mesh = balanced(input);
+    if (is_curved) mesh.curve();
+    const std::vector<double> old = waves_at(mesh.to_host().vertices);
+    mesh.set_field(Domain::vertices, "u", old);
+    const Transfer transfer = step(mesh).transfer;
+    const std::vector<double> values = copied<double>(mesh, mesh.field(Domain::vertices, "u"));
+    EXPECT_THAT(values, is_to_rounding(sampled_waves(input, mesh)));
+    EXPECT_EQ(transfer.vertex_values(old).to_host(), values);
+  };
+  const MeshData cube = jittered_cube(6);
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.coarsen({"0.4"}); });
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.improve({.quality = 0.7}); });
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.adapt({{"0.1 + 0.1 * x"}}); });
+  expect_from_input(shapes::kuhn(2), false, [](Mesh& mesh) { return mesh.adapt({{"0.12"}}); });
+  expect_from_input(pipe().tagged(6), true, [](Mesh& mesh) { return mesh.adapt({{"0.25"}}); });
+}
+
+TEST(Remeshing, TakesSizesFromTheInput) {
+  const MeshData cube = jittered_cube(6);
+  mpi::Mesh mesh = balanced(cube);
+  const std::vector<double> metrics =
+      mesh.adapt({{.vertex_sizes = waves_at(mesh.to_host().vertices, 0.07)}},
+                 {.record_metric = true})
+          .metrics.to_host();
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < metrics.size(); i += 6) sizes.push_back(1 / std::sqrt(metrics[i]));
+  EXPECT_THAT(sizes, is_to_rounding(sampled_waves(cube, mesh, 0.07)));
+}
+
+TEST(Remeshing, KeepsTheFieldsOfOverlappingBodiesApart) {
+  MeshData bodies = shapes::kuhn(4);
+  const MeshData other = shapes::mapped(bodies, [](const Point& p) {
+    return Point{p.x + 0.3, p.y + 0.1, p.z + 0.2};
+  });
+  Field::Reals values(125, 1);
+  values.resize(250, 2);
+  bodies.point_fields = {{"body", 1, values}};
+  bodies.vertices.insert(bodies.vertices.end(), other.vertices.begin(), other.vertices.end());
+  for (const Index node : other.cells.nodes) bodies.cells.nodes.push_back(125 + node);
+  mpi::Mesh mesh = balanced(bodies);
+  mesh.adapt({{"0.17"}});
+  const MeshData whole = whole_of(mesh);
+  values = std::get<Field::Reals>(whole.point_fields[0].values);
+  const std::vector<Index>& nodes = whole.cells.nodes;
+  std::size_t mixed = 0;
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    mixed += values[nodes[i]] != values[nodes[i - i % 4]] ? 1 : 0;
+  EXPECT_EQ(mixed, 0);
+}
+
 TEST(Remeshing, KeepsPinsAndSizesThatAreGivenAsArrays) {
   mpi::Mesh mesh = balanced(shapes::kuhn(10));
   std::vector<std::uint8_t> pins;
