@@ -10,11 +10,26 @@
 
 namespace tetrefine::detail {
 
+/// What a rank holds of the surfaces that were recovered from the whole. It belongs to one context.
+class SurfaceShare {
+ public:
+  /// The facets and the arcs of an `Excerpt`. Those of several may be put end to end.
+  using Bytes = std::array<std::vector<std::byte>, 2>;
+
+  virtual ~SurfaceShare() = default;
+  [[nodiscard]] virtual std::size_t facet_count() const = 0;
+  /// What some elements of a lining need.
+  [[nodiscard]] virtual Bytes excerpt(const std::vector<Point>& vertices, const Elements& ridges,
+                                      const Elements& facets) const = 0;
+  /// Another share of the same surfaces.
+  [[nodiscard]] virtual std::shared_ptr<const SurfaceShare> from(const Bytes& excerpts) const = 0;
+};
+
 /// The `Lining` of a curved part, on the host.
 struct HostLining {
-  /// Null unless it is curved. It belongs to one context.
-  std::shared_ptr<void> surface;
-  /// Their tags are their ridges and patches.
+  /// Null unless it is curved.
+  std::shared_ptr<const SurfaceShare> surface;
+  /// Their tags are their ridges and patches, as the whole numbers them.
   Elements ridges;
   Elements facets;
   /// One for each vertex.

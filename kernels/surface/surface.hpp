@@ -58,6 +58,8 @@ struct Peg {
   SurfacePart part;
 };
 
+struct Excerpt;
+
 class Surface {
  public:
   /// The tags are those that the facets refer to.
@@ -66,6 +68,7 @@ class Surface {
 
   [[nodiscard]] const SurfaceRequest& request() const { return request_; }
   [[nodiscard]] const Reference& reference() const { return reference_; }
+  [[nodiscard]] const std::vector<Tag>& tags() const { return tags_; }
   /// See `CurveOptions::tolerance`. It is infinite unless the request asks for any surface.
   [[nodiscard]] double tolerance() const { return tolerance_; }
 
@@ -77,6 +80,9 @@ class Surface {
 
   /// Their lifts are from the surface as it is, and are overwritten.
   void add_pegs(Span<Peg> added);
+
+  /// What it was made of, if it is only what a part needs of the whole's.
+  std::shared_ptr<const Excerpt> excerpt;
 
  private:
   Device& device_;

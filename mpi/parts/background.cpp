@@ -98,8 +98,7 @@ void Background::ask(const std::vector<Sought>& points, double reach,
   }
   // A few cells can have become the whole. Their rank is asked about a part's worth at a time.
   ranks_.reduce(std::span(loads), MPI_SUM);
-  const std::size_t turns =
-      1 + std::ranges::max(loads) / ranks_.max(vertex_count_ + points.size());
+  const std::size_t turns = 1 + std::ranges::max(loads) / ranks_.max(vertex_count_ + points.size());
   for (std::size_t turn = 0; turn < turns; ++turn) {
     Lists<Index> batches;
     Lists<Sought> questions;

@@ -210,7 +210,8 @@ Shipment Distribution::move(Piece piece, const std::vector<std::int32_t>& destin
   Lists<Index> cells(ranks->size());
   for (Index cell = 0; cell < destinations.size(); ++cell)
     cells[destinations[cell]].push_back(cell);
-  Delivery delivery = ship(*ranks, piece, std::move(cells), {.home_of_rest = ranks->rank()});
+  Delivery delivery =
+      ship(*ranks, piece, std::move(cells), {.home_of_rest = ranks->rank(), .takes_surface = true});
   piece = {};
   adopt(std::move(delivery.piece));
   return std::move(delivery.shipment);

@@ -25,6 +25,9 @@ class Distribution {
   std::vector<std::int64_t> ids;
   std::vector<std::string> frozen_groups;
   bool is_curved = false;
+  /// If so, those of the whole.
+  std::size_t patches = 0;
+  std::size_t ridges = 0;
   double coordinate_epsilon = 0;
   /// That of the boundary as it was given, if steps must keep it.
   std::optional<double> given_area;

@@ -43,6 +43,11 @@ template <class T>
   return result;
 }
 
+[[nodiscard]] inline Elements tagged_rows_of(const Elements& elements,
+                                             const std::vector<Index>& rows, std::size_t corners) {
+  return {rows_of(elements.nodes, rows, corners), rows_of(elements.tags, rows)};
+}
+
 /// The rows that this rank sends to each.
 struct Route {
   Lists<Index> rows;
@@ -73,6 +78,8 @@ struct ShippingOptions {
   /// Where the vertices and stored elements of no cell go. By default they are left out.
   std::optional<int> home_of_rest;
   bool sorts_by_id = false;
+  /// Whether a curved piece takes along what its lining needs of the surfaces.
+  bool takes_surface = false;
 };
 
 /// Sends each rank some cells, with all that they need. The pieces must have been unified.

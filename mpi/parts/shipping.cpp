@@ -143,6 +143,21 @@ std::vector<Index> send_inserted(Ranks& ranks, const Route& route, const MeshDat
   return inserted;
 }
 
+std::shared_ptr<const detail::SurfaceShare> send_surface(Ranks& ranks, const Piece& piece,
+                                                         const Route& ridges, const Route& facets) {
+  const detail::HostLining& lining = piece.lining;
+  std::array<Lists<std::byte>, 2> outgoing;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    detail::SurfaceShare::Bytes excerpt = lining.surface->excerpt(
+        piece.data.vertices, tagged_rows_of(lining.ridges, ridges.rows[rank], 2),
+        tagged_rows_of(lining.facets, facets.rows[rank], 3));
+    outgoing[0].push_back(std::move(excerpt[0]));
+    outgoing[1].push_back(std::move(excerpt[1]));
+  }
+  return lining.surface->from(
+      {joined(ranks.exchange(outgoing[0])), joined(ranks.exchange(outgoing[1]))});
+}
+
 }  // namespace
 
 std::vector<Index> find_hosts(const MeshData& mesh, const Elements& elements, std::size_t corners) {
@@ -188,7 +203,8 @@ Delivery ship(Ranks& ranks, const Piece& piece, Lists<Index> cells,
              .provenance = from.provenance};
   for (int list = 0; list < Piece::stored_lists; ++list)
     to.stored(list) = send_elements(ranks, std::move(cargoes[list]), numbers);
-  to.lining.surface = piece.lining.surface;
+  if (options.takes_surface && piece.lining.surface)
+    to.lining.surface = send_surface(ranks, piece, routes[3], routes[4]);
   to.lining.landings = send_if_any(ranks, route, piece.lining.landings);
   return delivery;
 }

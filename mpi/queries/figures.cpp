@@ -61,6 +61,8 @@ std::map<std::int32_t, double> whole_volumes(const Distribution& mesh) {
 
 SurfaceFit whole_surface_fit(const Distribution& mesh) {
   SurfaceFit fit = mesh.part->surface_fit();
+  fit.patches = mesh.patches;
+  fit.ridges = mesh.ridges;
   fit.largest_gap = mesh.ranks->max(fit.largest_gap);
   fit.gentle_bends = mesh.ranks->sum(fit.gentle_bends);
   return fit;

@@ -1,5 +1,5 @@
 // Every rank recovers the surfaces from the *skin*: the cells of all ranks that touch one. So all
-// have the same, and each facet and ridge edge then travels with a cell.
+// number them alike. Each then keeps what its cells need, which from there on travels with them.
 
 #include "mpi/parts/arrays.hpp"
 #include "mpi/steps/passes.hpp"
@@ -53,8 +53,7 @@ std::vector<std::uint8_t> flag_surface_vertices(Distribution& mesh, const Piece&
 detail::HostLining own_lining(const Distribution& mesh, const Piece& skin, Index first,
                               Index last) {
   const std::vector<Index> to_own = find_ids(mesh.ids, skin.data.vertex_numbers);
-  Piece own{
-      .lining = {.surface = skin.lining.surface, .landings = std::vector<Index>(mesh.ids.size())}};
+  Piece own{.lining = {.landings = std::vector<Index>(mesh.ids.size())}};
   for (std::size_t vertex = 0; vertex < to_own.size(); ++vertex) {
     if (to_own[vertex] != no_index)
       own.lining.landings[to_own[vertex]] = skin.lining.landings[vertex];
@@ -67,9 +66,12 @@ detail::HostLining own_lining(const Distribution& mesh, const Piece& skin, Index
     for (Index element = 0; element < hosts.size(); ++element) {
       if (hosts[element] >= first && hosts[element] < last) kept.push_back(element);
     }
-    own.stored(list) = {rows_of(to_own, rows_of(all.nodes, kept, corners)),
-                        rows_of(all.tags, kept)};
+    own.stored(list) = tagged_rows_of(all, kept, corners);
+    own.stored(list).nodes = rows_of(to_own, own.stored(list).nodes);
   }
+  const detail::SurfaceShare& whole = *skin.lining.surface;
+  own.lining.surface =
+      whole.from(whole.excerpt(mesh.points(), own.lining.ridges, own.lining.facets));
   return std::move(own.lining);
 }
 
@@ -93,14 +95,19 @@ StepResult curve(Distribution& mesh, const CurveOptions& options) {
   for (Index vertex = 0; vertex < flags.size(); ++vertex) {
     if (flags[vertex] == 0) inner.push_back(vertex);
   }
+  SurfaceFit fit;
   {
     const auto whole = side_mesh(mesh, skin.data, std::move(inner));
     whole->recover_surface(options);
     skin.lining = whole->lining();
+    if (skin.lining.surface) fit = whole->surface_fit();
   }
   const Index first = first_own_cell(ranks, shipment);
   if (skin.lining.surface) own.lining = own_lining(mesh, skin, first, first + cells.size());
+  skin = {};
   mesh.adopt(std::move(own));
+  mesh.patches = fit.patches;
+  mesh.ridges = fit.ridges;
   mesh.given_area.reset();
 
   Passes passes(mesh, options.step);

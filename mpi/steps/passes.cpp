@@ -97,9 +97,9 @@ void Passes::resample(const std::vector<Point>& old_places, const std::vector<In
     const auto& reals = std::get<Field::Reals>(field.values);
     const MatrixView old(reals.data(), reals.size() / field.width, field.width);
     // A rank with no vertices may lack the field.
-    const Matrix values = in_input.apply(
-        ranks, mesh.context, old,
-        vertices.empty() ? old : mesh.part->field(Domain::vertices, field.name));
+    const Matrix values =
+        in_input.apply(ranks, mesh.context, old,
+                       vertices.empty() ? old : mesh.part->field(Domain::vertices, field.name));
     if (!vertices.empty()) mesh.part->replace_values(field.name, values);
   }
   if (target_.present != nullptr) {

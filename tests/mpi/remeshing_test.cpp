@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "mpi/api/distributed_mesh.hpp"
 #include "tests/mpi/support.hpp"
 #include "tests/support/round_parts.hpp"
 
@@ -87,6 +88,34 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
     serial.curve();
     return serial.surface_fit().patches;
   }());
+}
+
+TEST(Remeshing, HoldsOnlyTheSurfaceThatItsCellsNeed) {
+  const RoundPart part = bend();
+  const MeshData input = part.bare(20);
+  const auto facets_held = [](const Mesh& mesh) {
+    return mpi::distribution_of(mesh).part->lining().surface->facet_count();
+  };
+  mpi::Mesh mesh = all_on_last_rank(input);
+  mesh.curve();
+  const std::size_t all = boundary_of(input).size();
+  EXPECT_EQ(facets_held(mesh), own_rank() == rank_count() - 1 ? all : 0);
+  // Its share, and a margin round it.
+  const std::size_t most = all / rank_count() + all / 4;
+  mesh.rebalance();
+  EXPECT_LE(facets_held(mesh), most);
+  mesh.adapt({{"0.12"}});
+  EXPECT_LE(facets_held(mesh), most);
+
+  // Whatever it has dropped comes back with the cells.
+  mesh.migrate(std::vector(mesh.cell_count(), 0));
+  EXPECT_EQ(facets_held(mesh), own_rank() == 0 ? all : 0);
+  const MeshData whole = whole_of(mesh);
+  if (own_rank() != 0) return;
+  Mesh serial = on_one_rank(input);
+  serial.curve();
+  serial.adapt({{"0.12"}});
+  EXPECT_LT(part.largest_gap(whole), 1.5 * part.largest_gap(serial.to_host()));
 }
 
 TEST(Remeshing, LandsOnAGivenSurface) {
