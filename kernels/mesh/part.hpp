@@ -56,6 +56,23 @@ void combine_shared(DeviceMesh& mesh, Span<Row> rows,
   scatter(device, Buffer(device, own).view(), listed.view(), rows);
 }
 
+/// Leaves out those that a lower part has too, so that each counts once in the whole.
+[[nodiscard]] inline Buffer<Word> owned_edges(DeviceMesh& mesh, Buffer<Word> edges) {
+  if (!mesh.is_in_step()) return edges;
+  Device& device = mesh.device;
+  const SharedView shared = shared_vertices(mesh);
+  const Span<const Word> keys = edges.view();
+  const Buffer<Index> listed = select(device, "shared", keys.size(), [=] DEVICE(Index i) {
+    return shared.has(low_half(keys[i])) && shared.has(high_half(keys[i]));
+  });
+  std::vector<detail::Edge> ends;
+  for (const Word key : gather(device, keys, listed.view()).to_host())
+    ends.push_back({high_half(key), low_half(key)});
+  Buffer<Byte> is_own = all_ones<Byte>(device, keys.size());
+  scatter(device, Buffer(device, mesh.peers->owns(ends)).view(), listed.view(), is_own.span());
+  return gather(device, keys, flagged_positions(device, is_own.view()).view());
+}
+
 /// Every round counts them anyway.
 [[nodiscard]] inline size_t cells_in_all_parts(const DeviceMesh& mesh) {
   return mesh.is_in_step() ? mesh.peers->cells : mesh.cells.size();

@@ -51,8 +51,13 @@ class Peers {
 
   /// What an adaptation in several passes keeps from one to the next.
   struct Pass {
+    /// A `SizeSource`.
+    using Source = std::array<double, 5>;
+
     /// The vertices that it starts from, if not all.
     std::optional<std::vector<Index>> awake;
+    /// Whether it only adds size sources, and leaves the mesh as it is.
+    bool only_finds_sources = false;
     /// A factor for all lengths.
     double stretch = 1;
     /// The bytes of the size sources of all parts so far, and of those that this one has added.
@@ -67,6 +72,9 @@ class Peers {
   /// Each of the shared vertices, which ascend, has a row. Its copies all get the same one.
   virtual void combine(std::span<const Index> vertices, std::span<double> rows,
                        Combination how) = 0;
+
+  /// For each of some edges between shared vertices, 0 if a lower part has it too.
+  [[nodiscard]] virtual std::vector<std::uint8_t> owns(std::span<const Edge> edges) = 0;
 
   /// Tells of edges that this part would split, which ascend. Returns the others that it is asked
   /// to, if it has them.

@@ -39,6 +39,20 @@ void Neighbours::combine(std::span<const Index> vertices, std::span<double> rows
   });
 }
 
+std::vector<std::uint8_t> Neighbours::owns(std::span<const Edge> edges) {
+  std::vector<Note<2>> notes;
+  for (const Edge& edge : edges) notes.push_back({edge});
+  const Lists<Note<2>> theirs = sharing.tell(notes);
+  std::vector<Edge> taken;
+  for (std::size_t k = 0; k < theirs.size() && sharing.neighbours()[k] < ranks_->rank(); ++k)
+    std::ranges::transform(theirs[k], std::back_inserter(taken), edge_of);
+  std::ranges::sort(taken);
+  std::vector<std::uint8_t> flags;
+  for (const Edge& edge : edges)
+    flags.push_back(std::binary_search(taken.begin(), taken.end(), edge) ? 0 : 1);
+  return flags;
+}
+
 std::vector<Edge> Neighbours::offer(std::span<const Edge> edges) {
   std::vector<Note<2>> notes;
   for (const Edge& edge : edges) notes.push_back({edge});

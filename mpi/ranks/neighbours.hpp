@@ -17,6 +17,7 @@ class Neighbours final : public detail::Peers {
   void combine(std::span<const Index> vertices, std::span<double> rows,
                detail::Combination how) override;
 
+  std::vector<std::uint8_t> owns(std::span<const detail::Edge> edges) override;
   std::vector<detail::Edge> offer(std::span<const detail::Edge> edges) override;
   void vote(std::map<detail::Edge, detail::Vote>& votes) override;
   std::vector<Index> share(const std::map<detail::Edge, Index>& midpoints) override;
