@@ -1,6 +1,7 @@
 #include "kernels/metric/fit.hpp"
 
 #include "kernels/expression/elementary.hpp"
+#include "kernels/mesh/part.hpp"
 #include "kernels/parallel/reduce.hpp"
 #include "kernels/query/edges.hpp"
 
@@ -40,7 +41,7 @@ Buffer<double> qualities_in(Device& device, const MetricView& metric) {
 }
 
 MetricFit measure_fit(DeviceMesh& mesh, const MetricView& metric) {
-  const Buffer<Word> listed = list_edges(mesh);
+  const Buffer<Word> listed = owned_edges(mesh, list_edges(mesh));
   const Span<const Word> edges = listed.view();
   const auto tally = reduce<LengthTally>(mesh.device, "fit", edges.size(), [=] DEVICE(Index i) {
     const Index a = low_half(edges[i]);
