@@ -90,6 +90,7 @@ class PartBackend : public MeshBackend {
   virtual Assessment assess(const AdaptTarget& target) = 0;
   /// @throws InvalidInput as `mark_top` does, or if they `are_summed` as `mark_bulk` does.
   virtual std::vector<CellRank> rank_cells(const ExpressionOrValues& values, bool are_summed) = 0;
+  virtual std::vector<double> at_centroids(const std::string& expression) = 0;
 
   /// Of an expression at the vertices; see `Formula`.
   virtual bool reads_shapes(const std::string& text) = 0;

@@ -275,6 +275,9 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
       ranks.push_back({value, centroids[ranks.size()]});
     return ranks;
   }
+  std::vector<double> at_centroids(const std::string& expression) override {
+    return ranking_of(readable(), expression, /*are_summed=*/false).values.to_host();
+  }
   void replace_values(const std::string& name, const MatrixView& values) override {
     BACKEND::replace_values(changeable(), name, values);
   }

@@ -33,9 +33,8 @@ std::vector<double> sizes_of(const std::vector<double>& tensors) {
 /// One rank gives each place the value in its old cell. Those do not travel, so vertices take
 /// the geometric mean.
 std::vector<double> mean_sizes(Distribution& mesh, const std::string& size) {
-  std::vector<double> values;
-  for (const detail::CellRank& cell : mesh.part->rank_cells(size, /*are_summed=*/false))
-    values.push_back(cpu::elementary::log(cell.value));
+  std::vector<double> values = mesh.part->at_centroids(size);
+  for (double& value : values) value = cpu::elementary::log(value);
   values = whole_means(mesh, values, {}).to_host();
   for (double& value : values) value = cpu::elementary::exp(value);
   return values;

@@ -53,10 +53,10 @@ std::vector<double> forecast_children(Distribution& mesh, const SizeTarget& targ
   for (double& count : counts) count = std::max(1.0, bisected / adapted * count);
   if (!target.size) return counts;
   // The size may dip between the vertices.
-  const std::vector<detail::CellRank> sizes = mesh.part->rank_cells(*target.size, false);
+  const std::vector<double> sizes = mesh.part->at_centroids(*target.size);
   const std::vector<double> volumes = mesh.part->cell_volumes().to_host();
   for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-    const double size = sizes[cell].value;
+    const double size = sizes[cell];
     const double count = bisected * volumes[cell] / (size * size * size);
     if (std::isfinite(count)) counts[cell] = std::max(counts[cell], count);
   }
