@@ -19,13 +19,14 @@ class Adaptation {
         pins_(passes_, options.pins),
         metric_(passes_, target) {}
 
-  void run(std::optional<double> gradation) {
+  void run(std::optional<double> gradation, bool has_limit) {
+    find_sources(has_limit);
     if (gradation) {
       // A formula can be graded only on a mesh that resolves it.
-      if (metric_.has_formulas() && *gradation > 1) converge();
+      if (metric_.has_formulas() && *gradation > 1) fill_budget();
       metric_.grade(*gradation);
     }
-    converge();
+    fill_budget();
     // The forecast is low for thin parts.
     for (int tries = 0; tries < 3 && cell_count() > max_cells_; ++tries) {
       allowed_ = std::min(allowed_, forecast_) * margin * max_cells_ / cell_count();
@@ -59,10 +60,26 @@ class Adaptation {
   static constexpr double fair_quality = 0.55;
   /// Of the limit on the cells, as on one rank.
   static constexpr double margin = 0.9;
+  /// Of that, what is aimed at first. With all of it, `unit_edges` is up to 3 points lower.
+  static constexpr double first_share = 0.7;
 
   [[nodiscard]] double cell_count() const { return static_cast<double>(mesh_.peers->cells); }
 
+  [[nodiscard]] bool has_room() const {
+    return mesh_.peers->pass.stretch > 1 && cell_count() < margin * max_cells_;
+  }
+
+  /// Under a limit, the mesh comes up to it from below: collapses would leave many edges short.
+  void fill_budget() {
+    converge();
+    for (int tries = 0; tries < 3 && has_room(); ++tries) {
+      allowed_ = forecast_ + max_cells_ - cell_count();
+      converge();
+    }
+  }
+
   void converge() {
+    stretchings_ = 0;
     std::vector<double> asked = forecast().counts;
     while (!passes_.is_cancelled()) {
       for (double& count : asked) count = 1 + std::min<double>(count, growth);
@@ -76,6 +93,18 @@ class Adaptation {
       if (has_ended && !next.has_stretched) return;
       asked = std::move(next.counts);
     }
+  }
+
+  /// One rank finds all the small features at once, and before a limit stretches the metric. Pass
+  /// by pass, the first would hide their neighbours, and under a limit there would be none.
+  void find_sources(bool has_limit) {
+    detail::Peers::Pass& pass = mesh_.peers->pass;
+    const auto look = [&](const StepOptions& step) { return adapt_own(step); };
+    pass.only_finds_sources = true;
+    if (!has_limit) passes_.run_alone(look);
+    if (has_limit || ranks_.any(!pass.new_sources.empty())) passes_.run_everywhere(look);
+    pass.only_finds_sources = false;
+    passes_.share_sources();
   }
 
   /// Where cuts have crossed, a vertex may have been free only while its neighbours were held.
@@ -110,6 +139,7 @@ class Adaptation {
   Forecast forecast() {
     Forecast result{mesh_.part->assess(metric_.now()).cell_counts.to_host()};
     forecast_ = ranks_.sum(std::reduce(result.counts.begin(), result.counts.end()));
+    if (forecast_ > allowed_ && !std::exchange(has_met_limit_, true)) allowed_ *= first_share;
     double& stretch = mesh_.peers->pass.stretch;
     const double factor = std::max(1 / stretch, std::cbrt(forecast_ / allowed_));
     // The forecast of a mesh of a few cells can swing for ever.
@@ -133,6 +163,7 @@ class Adaptation {
   double allowed_ = margin * max_cells_;
   int stretchings_ = 0;
   bool is_limited_ = false;
+  bool has_met_limit_ = false;
   std::size_t sweeps_ = 0;
   std::size_t own_sweeps_ = 0;
 };
@@ -141,7 +172,7 @@ class Adaptation {
 
 AdaptResult adapt(Distribution& mesh, const AdaptTarget& target, const AdaptOptions& options) {
   Adaptation adaptation(mesh, target, options);
-  adaptation.run(target.bounds.gradation);
+  adaptation.run(target.bounds.gradation, options.max_cells.has_value());
   return adaptation.finish(options.record_metric);
 }
 

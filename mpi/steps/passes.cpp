@@ -143,11 +143,19 @@ bool Passes::run_alone(const Work& work, std::size_t most_cells) {
   if (input_) resample(old_places, old_to_new.value_or(std::vector<Index>()));
   turnover_ = ranks.sum(turnover);
   add_rounds(ranks, own.rounds, result_.rounds);
-  const std::vector<std::byte> sources = peers.gather(std::exchange(peers.pass.new_sources, {}));
-  peers.pass.sources.insert(peers.pass.sources.end(), sources.begin(), sources.end());
+  if (!peers.pass.only_finds_sources) share_sources();
   result_.cancelled =
       ranks.any(options_.on_round && !options_.on_round({result_.rounds.size(), peers.cells}));
   return ranks.any(own.cancelled);
+}
+
+void Passes::share_sources() {
+  detail::Peers::Pass& pass = mesh.peers->pass;
+  auto sources = detail::from_bytes<detail::Peers::Pass::Source>(
+      mesh.peers->gather(std::exchange(pass.new_sources, {})));
+  std::ranges::sort(sources);
+  sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
+  std::ranges::copy(std::as_bytes(std::span(sources)), std::back_inserter(pass.sources));
 }
 
 bool Passes::run_everywhere(const Work& work, std::size_t most_cells) {

@@ -76,6 +76,38 @@ TEST(Remeshing, KeepsToOneBudget) {
   EXPECT_GE(mesh.whole_cell_count(), 4500);
 }
 
+TEST(Remeshing, ComesUpToABudgetFromBelow) {
+  const AdaptTarget layer{.metric = "400; 400; (0.002 + 0.1 * abs(z - 0.5))^-2; 0; 0; 0"};
+  mpi::Mesh mesh = balanced(shapes::kuhn(7));
+  const AdaptResult result = mesh.adapt(layer, {.max_cells = 6000});
+  EXPECT_LE(mesh.whole_cell_count(), 6000);
+  EXPECT_GE(mesh.whole_cell_count(), 5100);
+  if (own_rank() != 0) return;
+  const MetricFit serial = on_one_rank(shapes::kuhn(7)).adapt(layer, {.max_cells = 6000}).fit;
+  EXPECT_GE(result.fit.unit_edges(), serial.unit_edges());
+  expect_like(result.fit.quality, serial.quality);
+}
+
+TEST(Remeshing, ResolvesSmallFeaturesUnderABudget) {
+  // Two pins close together, in the middle, where the cuts cross.
+  Mesh serial = on_one_rank(shapes::kuhn(4));
+  serial.insert(std::vector<Point>{{0.5, 0.5, 0.49}, {0.501, 0.5, 0.49}});
+  mpi::Mesh mesh = balanced(serial.to_host());
+  const auto least_quality = [](Mesh& each) {
+    return each.adapt({{"0.05"}}, {.max_cells = 4000}).fit.quality.min;
+  };
+  EXPECT_GE(least_quality(mesh), 0.8 * least_quality(serial));
+}
+
+TEST(Remeshing, CountsTheEdgesOfACutOnce) {
+  mpi::Mesh mesh = balanced(jittered_cube(4));
+  const MetricFit fit = mesh.adapt({{"0.2"}}).fit;
+  const MeshData whole = whole_of(mesh);
+  // By Euler's formula for a ball.
+  EXPECT_EQ(fit.length.count,
+            whole.vertices.size() + whole.element_count(3) + boundary_of(whole).size() / 2 - 1);
+}
+
 TEST(Remeshing, FollowsCurvedSurfaces) {
   const RoundPart part = pipe();
   const mpi::Mesh mesh = expect_like_one_rank(part.tagged(8), [](Mesh& curved) {
@@ -92,7 +124,7 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
 
 TEST(Remeshing, HoldsOnlyTheSurfaceThatItsCellsNeed) {
   const RoundPart part = bend();
-  const MeshData input = part.bare(20);
+  const MeshData input = shapes::mapped(shapes::kuhn(20), part.from_cube);
   const auto facets_held = [](const Mesh& mesh) {
     return mpi::distribution_of(mesh).part->lining().surface->facet_count();
   };
