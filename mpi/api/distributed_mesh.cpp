@@ -6,6 +6,7 @@
 
 #include "mpi/parts/arrays.hpp"
 #include "mpi/parts/call.hpp"
+#include "mpi/parts/refusals.hpp"
 #include "mpi/queries/figures.hpp"
 #include "mpi/steps/steps.hpp"
 

@@ -85,30 +85,4 @@ void Distribution::validate() const {
   }
 }
 
-/// Faces that coincide meet at a rank that their centre picks.
-void Distribution::refuse_cracks() const {
-  using namespace cpu;
-  using Place = std::array<std::int64_t, 3>;
-  const double grain = 1e-9 * length(peers->high - peers->low);
-  const std::vector<Point> at = points();
-  Lists<Place> places(ranks->size());
-  for (const auto& [a, b, c] : outer_faces()) {
-    const Point centre = (1 / grain) * ((1.0 / 3) * (at[a] + at[b] + at[c]) - peers->low);
-    const Place place{std::llround(centre.x), std::llround(centre.y), std::llround(centre.z)};
-    places[(place[0] + place[1] + place[2]) % ranks->size()].push_back(place);
-  }
-  std::vector<Place> met = joined(ranks->exchange(places));
-  std::ranges::sort(met);
-  const auto twice = std::adjacent_find(met.begin(), met.end());
-  if (twice == met.end() && part->doubled_faces() == 0) return;
-  std::string where;
-  if (twice != met.end()) {
-    const auto along = [&](int axis) { return grain * static_cast<double>((*twice)[axis]); };
-    where = " at " + in_words(peers->low + Point{along(0), along(1), along(2)});
-  }
-  throw InvalidInput("two faces coincide" + where +
-                     ", but a crack or a contact cannot be spread over ranks. If the mesh is meant "
-                     "to be joined there, its vertices must have the same ids");
-}
-
 }  // namespace tetrefine::mpi

@@ -5,56 +5,9 @@
 #include "engine/arrays/check_data.hpp"
 #include "kernels/geometry/box.hpp"
 #include "mpi/parts/arrays.hpp"
+#include "mpi/parts/refusals.hpp"
 
 namespace tetrefine::mpi {
-namespace {
-
-void refuse_what_cannot_spread(const MeshData& data) {
-  const std::string lack = " cannot be spread over ranks";
-  if (data.order == 2)
-    throw InvalidInput({"a second-order mesh" + lack + "; ", "linear", " drops its edge nodes"});
-  if (!data.others.empty())
-    throw InvalidInput({"cells other than tetrahedra" + lack + "; ", "tets_only", " drops them"});
-  if (!data.periods.empty()) throw InvalidInput("periodic sides" + lack);
-  if (data.provenance.deck)
-    throw InvalidInput({"the cards of a deck" + lack + "; ", "mesh_only", " leaves them out"});
-  for (const Field& field : data.point_fields) check_spreads(field.name, field.kind);
-  if (data.vertex_numbers.size() != data.vertices.size()) {
-    throw InvalidInput("there are " + std::to_string(data.vertices.size()) + " vertices, but " +
-                       std::to_string(data.vertex_numbers.size()) + " ids");
-  }
-  if (!data.vertices.empty() && std::ranges::min(data.vertex_numbers) < 0)
-    throw InvalidInput("a vertex has a negative id");
-}
-
-/// One rank drops such lists, but no part can tell that it has its share of one.
-void refuse_full_lists(Ranks& ranks, std::array<std::size_t, 4> counts) {
-  ranks.reduce<std::size_t>(counts, MPI_SUM);
-  const auto [lines, triangles, cells, outer_faces] = counts;
-  const std::size_t half = outer_faces / 2;
-  // By Euler's formula there are `cells + half` more edges than vertices, less a few.
-  if ((lines > cells + half || triangles >= 2 * cells + half) && 2 * cells > half)
-    throw InvalidInput(
-        "a list of all faces or all edges cannot be spread over ranks; leave it out");
-}
-
-/// The vertices of the points, and whether any point is in no group.
-std::pair<std::vector<std::uint8_t>, bool> flag_points(const MeshData& data) {
-  std::vector<std::uint8_t> flags(data.vertices.size());
-  for (const Index vertex : data.points.nodes) {
-    if (vertex < flags.size()) flags[vertex] = 1;
-  }
-  const auto is_blank = [&](Index tag) { return data.tags[tag].groups.empty(); };
-  return {flags, data.points.tags.empty() ? !data.points.nodes.empty()
-                                          : std::ranges::any_of(data.points.tags, is_blank)};
-}
-
-}  // namespace
-
-void check_spreads(const std::string& name, FieldKind kind) {
-  if (kind == FieldKind::extensive)
-    throw InvalidInput("the extensive point field '" + name + "' cannot be spread over ranks");
-}
 
 Distribution::Distribution(std::shared_ptr<Ranks> all_ranks, const Context& its_context,
                            MeshData data)
@@ -69,16 +22,12 @@ Distribution::Distribution(std::shared_ptr<Ranks> all_ranks, const Context& its_
                                        data.provenance.highest_vertex_number,
                                        [](auto a, auto b) { return std::max(a, b); }));
   unify(*ranks, data);
-  const std::array stored{data.element_count(1), data.element_count(2)};
-  auto [is_point, has_blank_points] = flag_points(data);
+  StoredLists lists(data);
   adopt({std::move(data)});
   given_area = boundary_area();
   validate();
-  refuse_cracks();
-  refuse_full_lists(*ranks, {stored[0], stored[1], cell_count(), outer_faces().size()});
-  sharing().take_greatest(is_point);
-  if (ranks->any(has_blank_points) && !ranks->any(std::ranges::count(is_point, 0) > 0))
-    throw InvalidInput("a list of all vertices cannot be spread over ranks; leave it out");
+  refuse_cracks(*this);
+  refuse_full_lists(*this, std::move(lists));
   // Each rank has inferred its own kinds.
   if (ranks->any(
           part->field_names(Domain::cells).size() + part->field_names(Domain::vertices).size() > 0))

@@ -10,9 +10,6 @@ namespace tetrefine::mpi {
 
 using Face = std::array<Index, 3>;
 
-/// @throws InvalidInput if a point field of this kind cannot be spread over ranks.
-void check_spreads(const std::string& name, FieldKind kind);
-
 class Distribution {
  public:
   /// The `vertex_numbers` are the ids.
@@ -65,7 +62,6 @@ class Distribution {
 
  private:
   void describe_whole(const MeshData& data);
-  void refuse_cracks() const;
   [[nodiscard]] std::vector<std::uint8_t> flag_boundary() const;
 
   std::int64_t highest_id_ = -1;
