@@ -27,12 +27,13 @@ class Adaptation {
       metric_.grade(*gradation);
     }
     fill_budget();
+    mend();
     // The forecast is low for thin parts.
     for (int tries = 0; tries < 3 && cell_count() > max_cells_; ++tries) {
       allowed_ = std::min(allowed_, forecast_) * margin * max_cells_ / cell_count();
       converge();
+      mend();
     }
-    mend();
     passes_.balance(std::vector(mesh_.cell_count(), 1.0), ranks_.size());
   }
 
