@@ -209,7 +209,8 @@ TEST(Failures, OfMemoryAnywhereInAStepHangNoRank) {
   const std::vector<std::function<void(mpi::Mesh&)>> steps{
       [](mpi::Mesh& mesh) { mesh.refine_to_size({"0.2 + x"}); },
       [](mpi::Mesh& mesh) { mesh.insert(shapes::edge_midpoints(shapes::kuhn(1))); },
-      [](mpi::Mesh& mesh) { mesh.coarsen({"2"}); }};
+      [](mpi::Mesh& mesh) { mesh.coarsen({"2"}); },
+      [](mpi::Mesh& mesh) { mesh.improve({.quality = 0.9}); }};
   for (const auto& step : steps) {
     int failures = 0;
     for (std::size_t successes = 0; successes < 400; successes += 1 + successes / 2) {
