@@ -1,7 +1,9 @@
 // The cuts must leave no trace.
 
 #include <cmath>
+#include <mutex>
 
+#include "kernels/mesh/lining.hpp"
 #include "mpi/api/distributed_mesh.hpp"
 #include "tests/mpi/support.hpp"
 #include "tests/support/round_parts.hpp"
@@ -122,6 +124,22 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
   }());
 }
 
+double largest_move_on_landing_again(const Mesh& mesh) {
+  mpi::Distribution& own = mpi::distribution_of(mesh);
+  const std::lock_guard turn(detail::Access::backend_of(own.context));
+  mpi::Piece piece = own.download();
+  const std::vector<Point> before = piece.data.vertices;
+  std::ranges::replace(piece.lining.landings, cpu::landing::done, cpu::landing::due);
+  own.adopt(std::move(piece));
+  own.peers->are_in_step = false;
+  if (own.cell_count() > 0) own.part->land({});
+  const std::vector<Point> after = own.points();
+  double largest = 0;
+  for (std::size_t i = 0; i < before.size(); ++i)
+    largest = std::max(largest, distance(before[i], after[i]));
+  return largest;
+}
+
 TEST(Remeshing, HoldsOnlyTheSurfaceThatItsCellsNeed) {
   const RoundPart part = bend();
   const MeshData input = shapes::mapped(shapes::kuhn(20), part.from_cube);
@@ -143,11 +161,9 @@ TEST(Remeshing, HoldsOnlyTheSurfaceThatItsCellsNeed) {
   mesh.migrate(std::vector(mesh.cell_count(), 0));
   EXPECT_EQ(facets_held(mesh), own_rank() == 0 ? all : 0);
   const MeshData whole = whole_of(mesh);
-  if (own_rank() != 0) return;
-  Mesh serial = on_one_rank(input);
-  serial.curve();
-  serial.adapt({{"0.12"}});
-  EXPECT_LT(part.largest_gap(whole), 1.5 * part.largest_gap(serial.to_host()));
+  // The facets are 6e-4 from the tori.
+  EXPECT_LT(part.largest_gap(whole), 3e-5);
+  EXPECT_LT(largest_move_on_landing_again(mesh), 1e-9);
 }
 
 TEST(Remeshing, LandsOnAGivenSurface) {
@@ -194,6 +210,7 @@ double wave(const Point& p) { return 2 + std::sin(9 * p.x + 5 * p.y) * std::cos(
 
 std::vector<double> waves_at(const std::vector<Point>& points, double factor = 1) {
   std::vector<double> values;
+  values.reserve(points.size());
   for (const Point& point : points) values.push_back(factor * wave(point));
   return values;
 }

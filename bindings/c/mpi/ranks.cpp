@@ -14,13 +14,13 @@ tetrefine_status tetrefine_mpi_context_create(MPI_Comm communicator, tetrefine_b
   store(context, nullptr);
   return guarded([&] {
     mpi::Ranks ranks(communicator);
-    Context made = ranks.together([&] {
+    const Context made = ranks.together([&] {
       required(context, "context");
       const Backend chosen = either(backend, Backend::cpu, Backend::cuda, "backend",
                                     "TETREFINE_CPU or TETREFINE_CUDA");
       return Context(mpi::share_of_host(ranks.agree(), {chosen}));
     });
-    *context = new tetrefine_context{std::move(made)};
+    *context = new tetrefine_context{made};
   });
 }
 
