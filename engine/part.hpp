@@ -2,16 +2,34 @@
 
 // What the layer over MPI asks of a back end, beyond what any mesh does.
 
+#include <cmath>
+#include <limits>
+
 #include "engine/backend.hpp"
 #include "kernels/mesh/peers.hpp"
 
 namespace tetrefine::detail {
 
+/// What a rank holds of the surfaces that were recovered from the whole. It belongs to one context.
+class SurfaceShare {
+ public:
+  /// The facets and the arcs of an `Excerpt`. Those of several may be put end to end.
+  using Bytes = std::array<std::vector<std::byte>, 2>;
+
+  virtual ~SurfaceShare() = default;
+  [[nodiscard]] virtual std::size_t facet_count() const = 0;
+  /// What some elements of a lining need.
+  [[nodiscard]] virtual Bytes excerpt(const std::vector<Point>& vertices, const Elements& ridges,
+                                      const Elements& facets) const = 0;
+  /// Another share of the same surfaces.
+  [[nodiscard]] virtual std::shared_ptr<const SurfaceShare> from(const Bytes& excerpts) const = 0;
+};
+
 /// The `Lining` of a curved part, on the host.
 struct HostLining {
-  /// Null unless it is curved. It belongs to one context.
-  std::shared_ptr<void> surface;
-  /// Their tags are their ridges and patches.
+  /// Null unless it is curved.
+  std::shared_ptr<const SurfaceShare> surface;
+  /// Their tags are their ridges and patches, as the whole numbers them.
   Elements ridges;
   Elements facets;
   /// One for each vertex.
@@ -37,6 +55,34 @@ struct CellRank {
   Point centroid;
 };
 
+/// Finds points in some cells. It must go in its context's turn.
+class Locator {
+ public:
+  struct Sought {
+    Point point;
+    std::int64_t body;
+  };
+  /// The nearest point of the body.
+  struct Found {
+    double squared_distance = std::numeric_limits<double>::infinity();
+    Index corners[4] = {};
+    double weights[4] = {};
+
+    [[nodiscard]] bool is_any() const { return std::isfinite(squared_distance); }
+  };
+
+  virtual ~Locator() = default;
+  [[nodiscard]] virtual std::vector<Found> locate(const std::vector<Sought>& points,
+                                                  double reach) const = 0;
+};
+
+/// For each of some rows, four terms and their weights.
+struct WeightedSums {
+  std::vector<Index> rows;
+  std::vector<Index> terms;
+  std::vector<double> weights;
+};
+
 /// It may have no cells.
 class PartBackend : public MeshBackend {
  public:
@@ -44,11 +90,15 @@ class PartBackend : public MeshBackend {
   virtual Assessment assess(const AdaptTarget& target) = 0;
   /// @throws InvalidInput as `mark_top` does, or if they `are_summed` as `mark_bulk` does.
   virtual std::vector<CellRank> rank_cells(const ExpressionOrValues& values, bool are_summed) = 0;
+  virtual std::vector<double> at_centroids(const std::string& expression) = 0;
 
   /// Of an expression at the vertices; see `Formula`.
   virtual bool reads_shapes(const std::string& text) = 0;
   /// For each vertex, 0 unless the condition pins it.
   virtual std::vector<Index> pinned_where(const std::string& condition) = 0;
+
+  /// Keeps all else about a point field.
+  virtual void replace_values(const std::string& name, const MatrixView& values) = 0;
 
   /// The two halves of `curve`. Faces between shared vertices are no surface.
   virtual void recover_surface(const CurveOptions& options) = 0;
@@ -60,6 +110,9 @@ class PartBackend : public MeshBackend {
 struct Access {
   static ContextBackend& backend_of(const Context& context) { return *context.backend_; }
   static MeshBackend* backend_of(const Mesh& mesh) { return mesh.backend_.get(); }
+  static const TransferBackend* backend_of(const Transfer& transfer) {
+    return transfer.backend_.get();
+  }
   static Mesh mesh_of(const Context& context, std::unique_ptr<MeshBackend> backend) {
     return {context, std::move(backend)};
   }

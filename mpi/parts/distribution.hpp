@@ -10,9 +10,6 @@ namespace tetrefine::mpi {
 
 using Face = std::array<Index, 3>;
 
-/// @throws InvalidInput if a point field of this kind cannot be spread over ranks.
-void check_spreads(const std::string& name, FieldKind kind);
-
 class Distribution {
  public:
   /// The `vertex_numbers` are the ids.
@@ -25,6 +22,9 @@ class Distribution {
   std::vector<std::int64_t> ids;
   std::vector<std::string> frozen_groups;
   bool is_curved = false;
+  /// If so, those of the whole.
+  std::size_t patches = 0;
+  std::size_t ridges = 0;
   double coordinate_epsilon = 0;
   /// That of the boundary as it was given, if steps must keep it.
   std::optional<double> given_area;
@@ -62,7 +62,6 @@ class Distribution {
 
  private:
   void describe_whole(const MeshData& data);
-  void refuse_cracks() const;
   [[nodiscard]] std::vector<std::uint8_t> flag_boundary() const;
 
   std::int64_t highest_id_ = -1;

@@ -1,7 +1,10 @@
 // The cuts must leave no trace.
 
 #include <cmath>
+#include <mutex>
 
+#include "kernels/mesh/lining.hpp"
+#include "mpi/api/distributed_mesh.hpp"
 #include "tests/mpi/support.hpp"
 #include "tests/support/round_parts.hpp"
 
@@ -75,6 +78,38 @@ TEST(Remeshing, KeepsToOneBudget) {
   EXPECT_GE(mesh.whole_cell_count(), 4500);
 }
 
+TEST(Remeshing, ComesUpToABudgetFromBelow) {
+  const AdaptTarget layer{.metric = "400; 400; (0.002 + 0.1 * abs(z - 0.5))^-2; 0; 0; 0"};
+  mpi::Mesh mesh = balanced(shapes::kuhn(7));
+  const AdaptResult result = mesh.adapt(layer, {.max_cells = 6000});
+  EXPECT_LE(mesh.whole_cell_count(), 6000);
+  EXPECT_GE(mesh.whole_cell_count(), 5100);
+  if (own_rank() != 0) return;
+  const MetricFit serial = on_one_rank(shapes::kuhn(7)).adapt(layer, {.max_cells = 6000}).fit;
+  EXPECT_GE(result.fit.unit_edges(), serial.unit_edges());
+  expect_like(result.fit.quality, serial.quality);
+}
+
+TEST(Remeshing, ResolvesSmallFeaturesUnderABudget) {
+  // Two pins close together, in the middle, where the cuts cross.
+  Mesh serial = on_one_rank(shapes::kuhn(4));
+  serial.insert(std::vector<Point>{{0.5, 0.5, 0.49}, {0.501, 0.5, 0.49}});
+  mpi::Mesh mesh = balanced(serial.to_host());
+  const auto least_quality = [](Mesh& each) {
+    return each.adapt({{"0.05"}}, {.max_cells = 4000}).fit.quality.min;
+  };
+  EXPECT_GE(least_quality(mesh), 0.8 * least_quality(serial));
+}
+
+TEST(Remeshing, CountsTheEdgesOfACutOnce) {
+  mpi::Mesh mesh = balanced(jittered_cube(4));
+  const MetricFit fit = mesh.adapt({{"0.2"}}).fit;
+  const MeshData whole = whole_of(mesh);
+  // By Euler's formula for a ball.
+  EXPECT_EQ(fit.length.count,
+            whole.vertices.size() + whole.element_count(3) + boundary_of(whole).size() / 2 - 1);
+}
+
 TEST(Remeshing, FollowsCurvedSurfaces) {
   const RoundPart part = pipe();
   const mpi::Mesh mesh = expect_like_one_rank(part.tagged(8), [](Mesh& curved) {
@@ -87,6 +122,48 @@ TEST(Remeshing, FollowsCurvedSurfaces) {
     serial.curve();
     return serial.surface_fit().patches;
   }());
+}
+
+double largest_move_on_landing_again(const Mesh& mesh) {
+  mpi::Distribution& own = mpi::distribution_of(mesh);
+  const std::lock_guard turn(detail::Access::backend_of(own.context));
+  mpi::Piece piece = own.download();
+  const std::vector<Point> before = piece.data.vertices;
+  std::ranges::replace(piece.lining.landings, cpu::landing::done, cpu::landing::due);
+  own.adopt(std::move(piece));
+  own.peers->are_in_step = false;
+  if (own.cell_count() > 0) own.part->land({});
+  const std::vector<Point> after = own.points();
+  double largest = 0;
+  for (std::size_t i = 0; i < before.size(); ++i)
+    largest = std::max(largest, distance(before[i], after[i]));
+  return largest;
+}
+
+TEST(Remeshing, HoldsOnlyTheSurfaceThatItsCellsNeed) {
+  const RoundPart part = bend();
+  const MeshData input = shapes::mapped(shapes::kuhn(20), part.from_cube);
+  const auto facets_held = [](const Mesh& mesh) {
+    return mpi::distribution_of(mesh).part->lining().surface->facet_count();
+  };
+  mpi::Mesh mesh = all_on_last_rank(input);
+  mesh.curve();
+  const std::size_t all = boundary_of(input).size();
+  EXPECT_EQ(facets_held(mesh), own_rank() == rank_count() - 1 ? all : 0);
+  // Its share, and a margin round it.
+  const std::size_t most = all / rank_count() + all / 4;
+  mesh.rebalance();
+  EXPECT_LE(facets_held(mesh), most);
+  mesh.adapt({{"0.12"}});
+  EXPECT_LE(facets_held(mesh), most);
+
+  // Whatever it has dropped comes back with the cells.
+  mesh.migrate(std::vector(mesh.cell_count(), 0));
+  EXPECT_EQ(facets_held(mesh), own_rank() == 0 ? all : 0);
+  const MeshData whole = whole_of(mesh);
+  // The facets are 6e-4 from the tori.
+  EXPECT_LT(part.largest_gap(whole), 3e-5);
+  EXPECT_LT(largest_move_on_landing_again(mesh), 1e-9);
 }
 
 TEST(Remeshing, LandsOnAGivenSurface) {
@@ -127,6 +204,80 @@ TEST(Remeshing, ReadsTheShapesOfCellsOnlyAtTheStart) {
         static_cast<double>(mesh.whole_cell_count()) / static_cast<double>(serial.cell_count()), 1,
         0.2);
   }
+}
+
+double wave(const Point& p) { return 2 + std::sin(9 * p.x + 5 * p.y) * std::cos(7 * p.z); }
+
+std::vector<double> waves_at(const std::vector<Point>& points, double factor = 1) {
+  std::vector<double> values;
+  values.reserve(points.size());
+  for (const Point& point : points) values.push_back(factor * wave(point));
+  return values;
+}
+
+/// What the linear interpolant of `wave` on `input` is at the vertices of a mesh.
+std::vector<double> sampled_waves(const MeshData& input, const Mesh& mesh, double factor = 1) {
+  const Mesh serial = on_one_rank(input);
+  return serial
+      .sample(serial.locate_nearest(mesh.to_host().vertices), Domain::vertices,
+              waves_at(input.vertices, factor))
+      .to_host();
+}
+
+auto is_to_rounding(const std::vector<double>& values) {
+  return ::testing::Pointwise(::testing::DoubleNear(1e-12), values);
+}
+
+TEST(Remeshing, TakesFieldsFromTheInput) {
+  const auto expect_from_input = [](const MeshData& input, bool is_curved, const auto& step) {
+    mpi::Mesh mesh = balanced(input);
+    if (is_curved) mesh.curve();
+    const std::vector<double> old = waves_at(mesh.to_host().vertices);
+    mesh.set_field(Domain::vertices, "u", old);
+    const Transfer transfer = step(mesh).transfer;
+    const std::vector<double> values = copied<double>(mesh, mesh.field(Domain::vertices, "u"));
+    EXPECT_THAT(values, is_to_rounding(sampled_waves(input, mesh)));
+    EXPECT_EQ(transfer.vertex_values(old).to_host(), values);
+  };
+  const MeshData cube = jittered_cube(6);
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.coarsen({"0.4"}); });
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.improve({.quality = 0.7}); });
+  expect_from_input(cube, false, [](Mesh& mesh) { return mesh.adapt({{"0.1 + 0.1 * x"}}); });
+  expect_from_input(shapes::kuhn(2), false, [](Mesh& mesh) { return mesh.adapt({{"0.12"}}); });
+  expect_from_input(pipe().tagged(6), true, [](Mesh& mesh) { return mesh.adapt({{"0.25"}}); });
+}
+
+TEST(Remeshing, TakesSizesFromTheInput) {
+  const MeshData cube = jittered_cube(6);
+  mpi::Mesh mesh = balanced(cube);
+  const std::vector<double> metrics =
+      mesh.adapt({{.vertex_sizes = waves_at(mesh.to_host().vertices, 0.07)}},
+                 {.record_metric = true})
+          .metrics.to_host();
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < metrics.size(); i += 6) sizes.push_back(1 / std::sqrt(metrics[i]));
+  EXPECT_THAT(sizes, is_to_rounding(sampled_waves(cube, mesh, 0.07)));
+}
+
+TEST(Remeshing, KeepsTheFieldsOfOverlappingBodiesApart) {
+  MeshData bodies = shapes::kuhn(4);
+  const MeshData other = shapes::mapped(bodies, [](const Point& p) {
+    return Point{p.x + 0.3, p.y + 0.1, p.z + 0.2};
+  });
+  Field::Reals values(125, 1);
+  values.resize(250, 2);
+  bodies.point_fields = {{"body", 1, values}};
+  bodies.vertices.insert(bodies.vertices.end(), other.vertices.begin(), other.vertices.end());
+  for (const Index node : other.cells.nodes) bodies.cells.nodes.push_back(125 + node);
+  mpi::Mesh mesh = balanced(bodies);
+  mesh.adapt({{"0.17"}});
+  const MeshData whole = whole_of(mesh);
+  values = std::get<Field::Reals>(whole.point_fields[0].values);
+  const std::vector<Index>& nodes = whole.cells.nodes;
+  std::size_t mixed = 0;
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    mixed += values[nodes[i]] != values[nodes[i - i % 4]] ? 1 : 0;
+  EXPECT_EQ(mixed, 0);
 }
 
 TEST(Remeshing, KeepsPinsAndSizesThatAreGivenAsArrays) {
