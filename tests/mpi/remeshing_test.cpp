@@ -247,6 +247,22 @@ TEST(Remeshing, TakesFieldsFromTheInput) {
   expect_from_input(pipe().tagged(6), true, [](Mesh& mesh) { return mesh.adapt({{"0.25"}}); });
 }
 
+TEST(Remeshing, LeavesTheGapsOfAFieldWhereTheyWere) {
+  mpi::Mesh mesh = balanced(shapes::kuhn(4));
+  std::vector<double> values;
+  for (const Point& p : mesh.to_host().vertices) values.push_back(p.x < 0.6 ? 1 : std::nan(""));
+  mesh.set_field(Domain::vertices, "u", values);
+  mesh.adapt({{"0.11"}});
+  values = copied<double>(mesh, mesh.field(Domain::vertices, "u"));
+  const std::vector<Point> points = mesh.to_host().vertices;
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double beyond = points[i].x - 0.5;
+    wrong += std::abs(beyond) > 1e-9 && std::isnan(values[i]) != (beyond > 0) ? 1 : 0;
+  }
+  EXPECT_EQ(wrong, 0U);
+}
+
 TEST(Remeshing, TakesSizesFromTheInput) {
   const MeshData cube = jittered_cube(6);
   mpi::Mesh mesh = balanced(cube);
