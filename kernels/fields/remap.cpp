@@ -72,22 +72,39 @@ DEVICE void keep_if(const Team& team, Index* items, Index& count, Keep keep) {
 
 struct Overlaps {
   static constexpr Index batch = 512;
-  /// The batch, and a share for each lane.
-  using Needs = TeamNeeds<batch + 64, 128>;
+  /// The batch, and two numbers for each lane.
+  using Needs = TeamNeeds<batch + 128, 128>;
 
   ShapesView old_cells;
   ShapesView new_cells;
   Span<const Index> old_pieces;
   Span<const RemappedColumn> columns;
 
-  /// Adds an old cell to a new one's mean, which is over the volume `total` so far.
-  DEVICE void take_in(Index cell, Index old, double shared, double& total) const {
-    if (!(shared > 0)) return;
-    total += shared;
+  /// Adds each lane's old cell, if it shares any volume, to a new one's mean, which is over the
+  /// volume `total` so far. Only the blending is in turn.
+  DEVICE void take_in(const Team& team, Index cell, Index old, double shared, double& total) const {
+    auto* parts = reinterpret_cast<double*>(team.scratch + batch);
+    double* values = parts + Team::size;
+    const unsigned sharing = team.ballot(shared > 0);
+    values[team.lane] = shared;
+    team.sync();
+    double own_total = 0;
+    for (unsigned left = sharing; left != 0; left &= left - 1) {
+      total += values[lowest_bit(left)];
+      if (static_cast<Index>(lowest_bit(left)) == team.lane) own_total = total;
+    }
+    if (shared > 0) parts[team.lane] = shared / own_total;
     for_each_value(columns, [&](const RemappedColumn& column, size_t k) {
-      double& mean = column.to[cell * column.width + k];
-      mean = blended(mean, column.from[old * column.width + k], shared / total);
+      team.sync();
+      if (shared > 0) values[team.lane] = column.from[old * column.width + k];
+      team.sync();
+      if (team.lane != 0) return;
+      double mean = column.to[cell * column.width + k];
+      for (unsigned left = sharing; left != 0; left &= left - 1)
+        mean = blended(mean, values[lowest_bit(left)], parts[lowest_bit(left)]);
+      column.to[cell * column.width + k] = mean;
     });
+    team.sync();
   }
 
   /// The cell has its parent's values so far, and keeps them if it is too flat to share any volume.
@@ -98,7 +115,6 @@ struct Overlaps {
     const Clipper clipper(own);
     // Cells are set aside, so that the lanes test and clip them at the same time.
     Index* near = team.scratch;
-    auto* shares = reinterpret_cast<double*>(team.scratch + batch);
     Index count = 0;
     double total = 0;
     const auto take_in_batch = [&] {
@@ -110,14 +126,13 @@ struct Overlaps {
       keep_if(team, near, count,
               [&](Index old) { return !Clipper(frame(old_cells[old])).shuts_out(own); });
       for (Index first = 0; first < count; first += Team::size) {
-        if (first + team.lane < count) {
-          const Tetrahedron tet = frame(old_cells[near[first + team.lane]]);
-          shares[team.lane] = clipper.share_of(tet) * estimate_orientation(tet).value;
+        const Index old = first + team.lane < count ? near[first + team.lane] : no_index;
+        double shared = 0;
+        if (old != no_index) {
+          const Tetrahedron tet = frame(old_cells[old]);
+          shared = clipper.share_of(tet) * estimate_orientation(tet).value;
         }
-        team.sync();
-        for (Index k = 0; team.lane == 0 && k < Team::size && first + k < count; ++k)
-          take_in(cell, near[first + k], shares[k], total);
-        team.sync();
+        take_in(team, cell, old, shared, total);
       }
       count = 0;
     };
