@@ -45,7 +45,9 @@ void refuse_options(const Job& job) {
                        (!job.adapt && (job::has_target(job) ||
                                        (job.curve && job.curve->tolerance && !job::remeshes(job))));
   forbid(job.curve && (bisects || job.insert), "curved",
-         {" goes with no insertion or bisection across ranks, but with ", job::option("adapt")});
+         {" goes with no insertion or bisection across ranks. A size is met by bisection, unless "
+          "you give ",
+          job::option("adapt")});
   const Message whole = " needs the input in one file, across ranks";
   forbid(is_in_pieces(job.input) && job.weld, "weld", {whole});
   forbid(is_in_pieces(job.input) && job.fields_from, "fields_from", {whole});
