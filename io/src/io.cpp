@@ -329,7 +329,8 @@ Paths files_of(const std::filesystem::path& path, Access access) {
 }
 
 NodeNumbers::NodeNumbers(const std::filesystem::path& path, const MeshData& mesh) {
-  const Format& format = output_format(FileContext(path));
+  const FileContext file(path);
+  const Format& format = output_format(file);
   if (format.has_zones) positions_ = positions_in_zones(mesh, format.drops_loose_nodes);
   const std::vector<std::int64_t>& given = mesh.vertex_numbers;
   if (format.numbering == Numbering::own && !given.empty() && std::ranges::min(given) >= 1)
