@@ -170,10 +170,10 @@ TEST_P(Transfers, KeepTheValuesOfOverlappingBodiesApart) {
 
 TEST_P(Transfers, TakeMemoryForTheMeshAndNotForItsRounds) {
   Mesh mesh(context(), shapes::kuhn(4));
-  mesh.insert(shapes::random_points(400));
+  mesh.insert(shapes::random_points(1200));
   const std::size_t held = context().memory_use().held;
   const ImproveResult result = mesh.improve(
-      {.quality = 0.7, .pins = {.inserted = false}, .step = {.record_cell_weights = true}});
+      {.quality = 0.8, .pins = {.inserted = false}, .step = {.record_cell_weights = true}});
   EXPECT_GT(result.rounds.size(), 200U);
   EXPECT_LT(context().memory_use().held - held, 300 * mesh.cell_count());
 }
