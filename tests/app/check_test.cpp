@@ -126,10 +126,11 @@ TEST_F(Checking, FullListsPinNothingInThisRunOrTheNext) {
     const std::string refined = folder.path("fine" + format);
     const std::string input = saved(mesh, "in" + format);
     summary_of({input, "--size", "10", "--coarsen"});
-    EXPECT_EQ(report["vertices"], 8) << format;
+    EXPECT_EQ(report["cells"], 6) << format;
     summary_of({input, "--uniform", "1", "-o", refined});
     summary_of({refined, "--size", "10", "--coarsen"});
     EXPECT_EQ(report["vertices"], 8) << format;
+    EXPECT_EQ(report["cells"], 5) << format;
   }
 }
 
