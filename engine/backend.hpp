@@ -128,9 +128,6 @@ class ContextBackend : public TakesTurns {
 
   virtual std::unique_ptr<MeshBackend> mesh_from_data(const MeshData& data) = 0;
   virtual std::unique_ptr<PartBackend> make_part(const MeshData& data, const Part& part) = 0;
-  /// Each vertex has the label of its body.
-  virtual std::unique_ptr<Locator> make_locator(const MeshData& mesh,
-                                                const std::vector<std::int64_t>& bodies) = 0;
   virtual std::unique_ptr<MeshBackend> mesh_from_arrays(const MeshArrays& arrays) = 0;
   virtual std::unique_ptr<MeshBackend> make_delaunay(const MatrixView& points,
                                                      const CloudOptions& options,

@@ -72,6 +72,8 @@ class Locator {
   };
 
   virtual ~Locator() = default;
+  /// The low and the high corner of the cells' box.
+  [[nodiscard]] virtual std::array<Point, 2> bounds() const = 0;
   [[nodiscard]] virtual std::vector<Found> locate(const std::vector<Sought>& points,
                                                   double reach) const = 0;
 };
@@ -96,6 +98,11 @@ class PartBackend : public MeshBackend {
   virtual bool reads_shapes(const std::string& text) = 0;
   /// For each vertex, 0 unless the condition pins it.
   virtual std::vector<Index> pinned_where(const std::string& condition) = 0;
+
+  /// For each vertex, the first that cells join it to.
+  virtual std::vector<Index> join_vertices() = 0;
+  /// Of the cells as they are now. Each vertex has the label of its body.
+  virtual std::unique_ptr<Locator> make_locator(const std::vector<std::int64_t>& bodies) = 0;
 
   /// Keeps all else about a point field.
   virtual void replace_values(const std::string& name, const MatrixView& values) = 0;

@@ -46,11 +46,6 @@ class ResidentContext final : public OnDevice<detail::ContextBackend> {
     return BACKEND::with_sums(device(), values, sums, terms);
   }
 
-  std::unique_ptr<detail::Locator> make_locator(const MeshData& mesh,
-                                                const std::vector<std::int64_t>& bodies) override {
-    return BACKEND::make_locator(device(), mesh, bodies);
-  }
-
   std::unique_ptr<detail::MeshBackend> mesh_from_data(const MeshData& data) override {
     return make_resident(upload_mesh(device(), data));
   }

@@ -18,6 +18,7 @@
 #include "engine/steps/remeshing.hpp"
 #include "engine/steps/renumbering.hpp"
 #include "engine/steps/welding.hpp"
+#include "kernels/check/connections.hpp"
 #include "kernels/constraints/freezing.hpp"
 #include "kernels/measure/marking.hpp"
 #include "kernels/mesh/part.hpp"
@@ -277,6 +278,12 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
   }
   std::vector<double> at_centroids(const std::string& expression) override {
     return ranking_of(readable(), expression, /*are_summed=*/false).values.to_host();
+  }
+  std::vector<Index> join_vertices() override {
+    return BACKEND::join_vertices(readable()).to_host();
+  }
+  std::unique_ptr<detail::Locator> make_locator(const std::vector<std::int64_t>& bodies) override {
+    return BACKEND::make_locator(readable(), bodies);
   }
   void replace_values(const std::string& name, const MatrixView& values) override {
     BACKEND::replace_values(changeable(), name, values);

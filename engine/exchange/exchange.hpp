@@ -23,9 +23,9 @@ struct WholeMesh {
 [[nodiscard]] WholeMesh mesh_from_arrays(Device& device, const MeshArrays& arrays);
 
 void make_part(DeviceMesh& mesh, const detail::Part& part);
-/// See the functions of these names in `ContextBackend`.
+/// See the functions of these names in `PartBackend` and `ContextBackend`.
 [[nodiscard]] std::unique_ptr<detail::Locator> make_locator(
-    Device& device, const MeshData& mesh, const std::vector<std::int64_t>& bodies);
+    DeviceMesh& mesh, const std::vector<std::int64_t>& bodies);
 [[nodiscard]] Matrix with_sums(Device& device, const MatrixView& values,
                                const detail::WeightedSums& sums, const MatrixView& terms);
 

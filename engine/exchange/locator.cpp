@@ -3,53 +3,41 @@
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
 #include "engine/exchange/exchange.hpp"
+#include "kernels/geometry/face_nearby.hpp"
 #include "kernels/geometry/signs.hpp"
 #include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
 
-DEVICE OUT_OF_LINE Nearest nearest_face(Tetrahedron tet, Point point) {
-  Nearest nearest{0};
-  NO_UNROLL
-  for (int face = 0; face < 4; ++face) {
-    const Point offset = offset_to_triangle(face_of(tet, face), point);
-    if (dot(offset, offset) < nearest.squared_distance)
-      nearest = {static_cast<Index>(face), dot(offset, offset)};
-  }
-  return nearest;
-}
-
 /// A point that is on a face but for rounding takes nothing from the corner off it.
 DEVICE Four<double> weights_in(const Tetrahedron& tet, const Point& point, bool is_inside) {
-  const Nearest nearest = nearest_face(tet, point);
+  const FaceNearby nearest = nearest_face_of(tet, point);
   const double rounding = 0x1p-44 * largest_coordinate(point);
   LastAttempt attempt;
-  if (is_inside && nearest.squared_distance > rounding * rounding)
+  if (is_inside && nearest.squared_distance() > rounding * rounding)
     return barycentric(attempt, tet, point);
-  const auto face = static_cast<int>(nearest.item);
+  const int face = nearest.face;
   const Point on_face = weights_of_nearest(face_of(tet, face), point);
   Four<double> weights{};
   for (int k = 0; k < 3; ++k) weights.set(face_corner(face, k), coordinate(on_face, k));
   return weights;
 }
 
-Buffer<Cell> unlinked_cells(Device& device, Span<const Index> nodes) {
-  return tabulate<Cell>(device, "background", nodes.size() / 4, [=] DEVICE(Index cell) {
-    const Index* own = &nodes[4 * size_t{cell}];
-    return Cell{{own[0], own[1], own[2], own[3]}, {}};
-  });
-}
-
 class ResidentLocator final : public detail::Locator {
  public:
-  ResidentLocator(Device& device, const MeshData& mesh, const std::vector<std::int64_t>& bodies)
-      : device_(device),
-        points_(device, mesh.vertices),
-        cells_(unlinked_cells(device, Buffer(device, mesh.cells.nodes).view())),
-        bodies_(device, bodies),
-        tree_(build_cell_tree(device, view(), sequence(device, cells_.size()))) {
-    if (!cells_.empty()) add_slabs_to_cell_tree(device, view(), tree_);
+  ResidentLocator(DeviceMesh& mesh, const std::vector<std::int64_t>& bodies)
+      : device_(mesh.device),
+        points_(mesh.points.clone()),
+        cells_(mesh.cells.clone()),
+        bodies_(device_, bodies),
+        tree_(build_cell_tree(device_, view(), sequence(device_, cells_.size()))) {
+    if (!cells_.empty()) add_slabs_to_cell_tree(device_, view(), tree_);
+  }
+
+  [[nodiscard]] std::array<Point, 2> bounds() const override {
+    const Box root = cells_.empty() ? Box() : tree_.boxes.read(tree_.boxes.size() - 1);
+    return {root.low, root.high};
   }
 
   [[nodiscard]] std::vector<Found> locate(const std::vector<Sought>& points,
@@ -74,8 +62,9 @@ class ResidentLocator final : public detail::Locator {
       const bool is_inside = nearest.item != no_index;
       if (!is_inside) {
         nearest = tree.nearest(point, reach * reach, [&](Index cell) {
-          return is_in_body(cell) ? nearest_face(mesh.tetrahedron(cell), point).squared_distance
-                                  : +infinity;
+          return is_in_body(cell)
+                     ? nearest_face_of(mesh.tetrahedron(cell), point).squared_distance()
+                     : +infinity;
         });
       }
       if (nearest.item == no_index) return {};
@@ -98,9 +87,9 @@ class ResidentLocator final : public detail::Locator {
 
 }  // namespace
 
-std::unique_ptr<detail::Locator> make_locator(Device& device, const MeshData& mesh,
+std::unique_ptr<detail::Locator> make_locator(DeviceMesh& mesh,
                                               const std::vector<std::int64_t>& bodies) {
-  return std::make_unique<ResidentLocator>(device, mesh, bodies);
+  return std::make_unique<ResidentLocator>(mesh, bodies);
 }
 
 Matrix with_sums(Device& device, const MatrixView& values, const detail::WeightedSums& sums,

@@ -24,6 +24,18 @@ size_t count_pieces(Device& device, const MeshView& mesh) {
   return select(device, "pieces", firsts.size(), is_first).size();
 }
 
+Buffer<Index> join_vertices(const DeviceMesh& mesh) {
+  Buffer<Index> parents = sequence(mesh.device, mesh.points.size());
+  const DisjointSets bodies{parents.span()};
+  const Span<const Cell> cells = mesh.cells.view();
+  for_each(mesh.device, "pieces", cells.size(), [=] DEVICE(Index cell) {
+    const Simplex corners = cells[cell].vertices;
+    for (int k = 1; k < 4; ++k) bodies.join(corners[0], corners[k]);
+  });
+  return tabulate<Index>(mesh.device, "pieces", parents.size(),
+                         [=] DEVICE(Index vertex) { return bodies.root_of(vertex); });
+}
+
 Buffer<Index> find_unused_vertices(DeviceMesh& whole) {
   Device& device = whole.device;
   const MeshView mesh = whole.view();

@@ -13,6 +13,9 @@ namespace tetrefine::BACKEND {
 /// The sets of cells that are joined through faces.
 [[nodiscard]] size_t count_pieces(Device& device, const MeshView& mesh);
 
+/// For each vertex, the first that cells join it to.
+[[nodiscard]] Buffer<Index> join_vertices(const DeviceMesh& mesh);
+
 /// Those that are no node of a cell, whatever its shape.
 [[nodiscard]] Buffer<Index> find_unused_vertices(DeviceMesh& whole);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/constraints/surface_edge.hpp"
-#include "kernels/topology/star.hpp"
+#include "kernels/topology/link.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -59,10 +59,9 @@ class SurfaceStar {
 
   /// Positive cells fill the star as the old ones did, so the topology can change only where cells
   /// that are flat to within rounding lie along a surface, and it would be pressed onto them.
-  [[nodiscard]] DEVICE bool may_merge(const ConstraintsView& constraints, const Star& star,
+  [[nodiscard]] DEVICE bool may_merge(const ConstraintsView& constraints, const Link& link,
                                       Index into) const {
-    const MeshView& mesh = constraints.mesh;
-    if (!may_slide_to(constraints, mesh.points[into], into)) return false;
+    if (!may_slide_to(constraints, constraints.mesh.points[into], into)) return false;
     // A curved ridge must not fall onto another.
     if (lies_on_ == LiesOn::ridge &&
         constraints.ridges.contains(edge_between(ridge_ends_[0], ridge_ends_[1])))
@@ -74,12 +73,10 @@ class SurfaceStar {
         const Index end = face(k)[i];
         if (has_face(into, end)) continue;
         closes_cell = false;
-        if (star.joins(mesh, into, end) || !constraints.may_change_in_surface(into, end))
-          return false;
+        if (link.joins(into, end) || !constraints.may_change_in_surface(into, end)) return false;
       }
-      for (Index i = 0; closes_cell && i < star.size(); ++i) {
-        if (corners_of(mesh.cells[cell_of(star[i])].vertices, face(k).with(3, into)) == all_corners)
-          return false;
+      for (Index i = 0; closes_cell && i < link.size(); ++i) {
+        if (corners_of(link.cell(i), face(k).with(3, into)) == all_corners) return false;
       }
     }
     return true;

@@ -69,7 +69,7 @@ struct SamplePairs {
     const double gap = std::min(way, spacing);
     const Spot second = probe.at(blend(first.weights, aim, gap / way));
     const Spot& low = second.size < first.size ? second : first;
-    lower = {probe.position(low.weights), low.size, cell, low.weights};
+    lower = {probe.position(low.weights), low.size, low.weights, cell};
 
     const double change = fabs(first.size - second.size);
     if (!(change < infinity)) return 0;

@@ -35,8 +35,9 @@ class SizeSurvey {
   struct Sample {
     Point position;
     double size;
-    Index cell;
     Four<double> weights;
+    /// As wide as the rest, so that no padding is downloaded.
+    Word cell;
   };
 
   /// The samples on steep slopes.

@@ -3,6 +3,7 @@
 #include "kernels/check/connections.hpp"
 #include "kernels/constraints/constraints.hpp"
 #include "kernels/fields/remap.hpp"
+#include "kernels/geometry/face_nearby.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
@@ -27,21 +28,6 @@ DEVICE OUT_OF_LINE bool approach(const MeshView& mesh, Point point, Index& index
     index = cell_of(step.exit);
   }
   return false;
-}
-
-struct FaceNearby {
-  int face = 0;
-  Point offset{infinity, 0, 0};
-};
-
-DEVICE OUT_OF_LINE FaceNearby nearest_face_of(Tetrahedron tet, Point point) {
-  FaceNearby nearest;
-  NO_UNROLL
-  for (int face = 0; face < 4; ++face) {
-    const Point offset = offset_to_triangle(face_of(tet, face), point);
-    if (length(offset) < length(nearest.offset)) nearest = {face, offset};
-  }
-  return nearest;
 }
 
 /// The weights of the nearest point of a cell's surface, and of one of its edges if that is near
@@ -128,8 +114,7 @@ struct AnchorSearch {
       const auto squared_distance_to = [&](Index cell) {
         if (!is_eligible(cell)) return +infinity;
         if (contains(start.tetrahedron(cell), point)) return 0.0;
-        const Point offset = nearest_face_of(start.tetrahedron(cell), point).offset;
-        return dot(offset, offset);
+        return nearest_face_of(start.tetrahedron(cell), point).squared_distance();
       };
       const double reach = longest_edge_length(mesh.tetrahedron(place.cell));
       const Nearest nearest =

@@ -44,7 +44,7 @@ class Link {
   /// The star's own vertex is the first.
   [[nodiscard]] DEVICE Simplex cell(Index k) const { return cells_[k]; }
 
-  /// As `Star::joins`.
+  /// Whether a cell has both of these, so that their edge is there already.
   [[nodiscard]] DEVICE bool joins(Index a, Index b) const {
     for (Index k = 0; k < size_; ++k) {
       if (cells_[k].contains(a) && cells_[k].contains(b)) return true;

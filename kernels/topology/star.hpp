@@ -61,15 +61,6 @@ class Star {
     return {vertex_, base[0], base[1], base[2]};
   }
 
-  /// Whether a cell has the vertex and both of these, so that their edge is there already.
-  [[nodiscard]] DEVICE bool joins(const MeshView& mesh, Index a, Index b) const {
-    for (const HalfFace base : *this) {
-      const Simplex vertices = mesh.cells[cell_of(base)].vertices;
-      if (vertices.contains(a) && vertices.contains(b)) return true;
-    }
-    return false;
-  }
-
   /// Calls `visit(neighbour)` once for each other vertex of the cells.
   template <class Visit>
   DEVICE void for_each_neighbour(const MeshView& mesh, Visit visit) const {

@@ -1,47 +1,31 @@
 #include "mpi/parts/background.hpp"
 
-#include <numeric>
-#include <unordered_map>
-
 namespace tetrefine::mpi {
 
 using Sought = detail::Locator::Sought;
 using Found = detail::Locator::Found;
 
-std::vector<std::int64_t> label_bodies(const Distribution& mesh, const MeshData& own) {
-  std::vector<Index> leaders(own.vertices.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader_of = [&](Index vertex) {
-    while (leaders[vertex] != vertex) vertex = leaders[vertex] = leaders[leaders[vertex]];
-    return vertex;
-  };
-  const std::vector<Index>& nodes = own.cells.nodes;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const Index a = leader_of(nodes[i]);
-    const Index b = leader_of(nodes[i - i % 4]);
-    leaders[std::max(a, b)] = std::min(a, b);
-  }
+std::vector<std::int64_t> label_bodies(const Distribution& mesh) {
+  const std::vector<Index> leaders = mesh.part->join_vertices();
   // The highest id spreads through each rank's pieces, and then across the cuts.
   std::vector<std::int64_t> labels = mesh.ids;
   for (std::vector<std::int64_t> before; mesh.ranks->any(labels != before);) {
     for (Index v = 0; v < labels.size(); ++v)
-      labels[leader_of(v)] = std::max(labels[leader_of(v)], labels[v]);
-    for (Index v = 0; v < labels.size(); ++v) labels[v] = labels[leader_of(v)];
+      labels[leaders[v]] = std::max(labels[leaders[v]], labels[v]);
+    for (Index v = 0; v < labels.size(); ++v) labels[v] = labels[leaders[v]];
     before = labels;
     mesh.sharing().take_greatest(labels);
   }
   return labels;
 }
 
-Background::Background(const Distribution& mesh, const MeshData& own,
-                       const std::vector<std::int64_t>& bodies)
+Background::Background(const Distribution& mesh, const std::vector<std::int64_t>& bodies)
     : ranks_(*mesh.ranks),
-      locator_(detail::Access::backend_of(mesh.context).make_locator(own, bodies)),
+      locator_(mesh.part->make_locator(bodies)),
       diagonal_(cpu::distance(mesh.peers->low, mesh.peers->high)),
-      vertex_count_(own.vertices.size()) {
-  cpu::Box box;
-  for (const Index vertex : own.cells.nodes) box.add(cpu::box_of(own.vertices[vertex]));
-  boxes_ = ranks_.each(box);
+      vertex_count_(bodies.size()) {
+  const auto [low, high] = locator_->bounds();
+  boxes_ = ranks_.each(cpu::Box{low, high});
 }
 
 Resampling Background::locate(const std::vector<Index>& vertices,
@@ -53,14 +37,8 @@ Resampling Background::locate(const std::vector<Index>& vertices,
     ask(points, std::ldexp(diagonal_, power), answers);
 
   Lists<Index> wanted(ranks_.size());
-  std::vector<std::unordered_map<Index, Index>> positions(ranks_.size());
-  for (auto& [found, rank] : answers) {
-    for (Index& corner : found.corners) {
-      if (!found.is_any()) break;
-      const auto [entry, is_new] = positions[rank].try_emplace(corner, wanted[rank].size());
-      if (is_new) wanted[rank].push_back(corner);
-      corner = entry->second;
-    }
+  for (const auto& [found, rank] : answers) {
+    if (found.is_any()) std::ranges::copy(found.corners, std::back_inserter(wanted[rank]));
   }
   std::vector<Index> firsts{0};
   for (const std::vector<Index>& list : wanted) firsts.push_back(firsts.back() + list.size());
@@ -69,8 +47,10 @@ Resampling Background::locate(const std::vector<Index>& vertices,
     const auto& [found, rank] = answers[i];
     if (!found.is_any()) continue;
     result.sums.rows.push_back(vertices[i]);
-    for (const Index corner : found.corners) result.sums.terms.push_back(firsts[rank] + corner);
-    for (const double weight : found.weights) result.sums.weights.push_back(weight);
+    for (const double weight : found.weights) {
+      result.sums.terms.push_back(firsts[rank]++);
+      result.sums.weights.push_back(weight);
+    }
   }
   return result;
 }

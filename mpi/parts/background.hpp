@@ -8,13 +8,12 @@
 
 namespace tetrefine::mpi {
 
-/// For each vertex of the unified piece, a number that all of its body have, on any rank.
-[[nodiscard]] std::vector<std::int64_t> label_bodies(const Distribution& mesh, const MeshData& own);
+/// For each vertex, a number that all of its body have, on any rank.
+[[nodiscard]] std::vector<std::int64_t> label_bodies(const Distribution& mesh);
 
 class Background {
  public:
-  Background(const Distribution& mesh, const MeshData& own,
-             const std::vector<std::int64_t>& bodies);
+  Background(const Distribution& mesh, const std::vector<std::int64_t>& bodies);
 
   /// For these vertices, which are at these points. One outside its body takes the nearest point.
   [[nodiscard]] Resampling locate(const std::vector<Index>& vertices,

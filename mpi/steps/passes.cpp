@@ -55,11 +55,11 @@ Passes::Passes(Distribution& whole, StepOptions options, Values values)
       options_(std::move(options)),
       chain_{whole.ids.size(), whole.cell_count(), {}, whole.ids} {
   if (values == Values::from_each_pass) return;
-  MeshData own = mesh.download().data;
-  const std::vector<std::int64_t> bodies = label_bodies(mesh, own);
+  const std::vector<std::int64_t> bodies = label_bodies(mesh);
   bodies_ = &carry_along(Domain::vertices, bodies);
-  input_ = std::make_shared<Background>(mesh, own, bodies);
-  fields_ = std::move(own.point_fields);
+  input_ = std::make_shared<Background>(mesh, bodies);
+  if (mesh.ranks->any(!mesh.part->field_names(Domain::vertices).empty()))
+    fields_ = mesh.download().data.point_fields;
   std::erase_if(fields_, [](const Field& field) { return field.values.index() != 0; });
 }
 
@@ -71,8 +71,7 @@ const Matrix& Passes::carry_target(const MatrixView& at_vertices) {
   if (target_.present == nullptr) target_.present = &carry_along(Domain::vertices, at_vertices);
   target_.background = !input_ || chain_.links.empty()
                            ? input_
-                           : std::make_shared<Background>(mesh, mesh.part->to_host(),
-                                                          bodies_->to_host<std::int64_t>());
+                           : std::make_shared<Background>(mesh, bodies_->to_host<std::int64_t>());
   return *target_.present = target_.given = mesh.context.copy(at_vertices);
 }
 

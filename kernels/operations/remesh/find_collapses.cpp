@@ -58,7 +58,8 @@ struct CollapseSearch {
 
   [[nodiscard]] DEVICE Index cells_without(Index into) const {
     Index count = 0;
-    for (Index k = 0; k < link.size(); ++k) count += link.cell(k).contains(into) ? 0 : 1;
+    for (Index k = team.lane; k - team.lane < link.size(); k += Team::size)
+      count += count_bits(team.ballot(k < link.size() && !link.cell(k).contains(into)));
     return count;
   }
 };
@@ -95,7 +96,7 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
     const double least = search.least_shape_with(into, to_beat);
     if (least < to_beat || (least == to_beat && best.bucket_size > 0)) return;
     const Index count = search.cells_without(into);
-    if (count == 0 || !surface.may_merge(constraints, star, into)) return;
+    if (count == 0 || !surface.may_merge(constraints, link, into)) return;
     to_beat = least;
     best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
   });
