@@ -7,7 +7,6 @@
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/query/node_lists.hpp"
 #include "kernels/twins/periods.hpp"
-#include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

@@ -17,11 +17,7 @@ DEVICE Four<double> weights_in(const Tetrahedron& tet, const Point& point, bool 
   LastAttempt attempt;
   if (is_inside && nearest.squared_distance() > rounding * rounding)
     return barycentric(attempt, tet, point);
-  const int face = nearest.face;
-  const Point on_face = weights_of_nearest(face_of(tet, face), point);
-  Four<double> weights{};
-  for (int k = 0; k < 3; ++k) weights.set(face_corner(face, k), coordinate(on_face, k));
-  return weights;
+  return weights_of_nearest(tet, nearest.face, point);
 }
 
 class ResidentLocator final : public detail::Locator {

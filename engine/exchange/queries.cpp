@@ -8,8 +8,12 @@
 #include "kernels/check/jacobian_bounds.hpp"
 #include "kernels/check/overlap.hpp"
 #include "kernels/check/skin.hpp"
+#include "kernels/operations/curve/landing.hpp"
 #include "kernels/parallel/reduce.hpp"
+#include "kernels/query/boundary.hpp"
 #include "kernels/search/mesh_trees.hpp"
+#include "kernels/surface/misfit.hpp"
+#include "kernels/surface/recovery.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -155,9 +159,7 @@ std::map<std::int32_t, double> region_volumes(DeviceMesh& mesh) {
 std::vector<WallCells> wall_cells(DeviceMesh& mesh) {
   Device& device = mesh.device;
   const MeshView view = mesh.view();
-  const Buffer<HalfFace> listed =
-      select(device, "walls", 4 * view.cells.size(),
-             [=] DEVICE(HalfFace face) { return view.across(face) == no_index; });
+  const Buffer<HalfFace> listed = list_boundary(device, view);
   const Span<const HalfFace> faces = listed.view();
   const Buffer<std::int32_t> uploaded(device, mesh.tag_list.regions(2));
   const Span<const std::int32_t> regions = uploaded.view();
@@ -182,6 +184,27 @@ std::vector<WallCells> wall_cells(DeviceMesh& mesh) {
     walls.push_back(
         {static_cast<std::int32_t>(region), means[2 * walls.size()], means[2 * walls.size() + 1]});
   return walls;
+}
+
+SurfaceFit surface_fit(DeviceMesh& mesh) {
+  Device& device = mesh.device;
+  if (!mesh.lining) return {.gentle_bends = count_gentle_bends(mesh)};
+  const Surface& surface = *mesh.lining->surface;
+  const ReferenceView reference = surface.reference().view();
+  const Buffer<double> measured = measure_gaps(mesh);
+  const Span<const double> gaps = measured.view();
+  return {
+      true,
+      select(device, "patches", reference.facets.size(),
+             [=] DEVICE(Index i) { return reference.facets[i].patch == i; })
+          .size(),
+      select(device, "patches", reference.arcs.size(),
+             [=] DEVICE(Index i) { return reference.arcs[i].ridge == (ridge_bit | i); })
+          .size(),
+      surface.tolerance(),
+      reduce<Tally>(device, "gaps", gaps.size(), [=] DEVICE(Index i) { return Tally::of(gaps[i]); })
+          .max,
+      publish(device, list_stranded(mesh))};
 }
 
 }  // namespace tetrefine::BACKEND

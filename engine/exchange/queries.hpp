@@ -34,4 +34,6 @@ enum class Gathering { sum, mean };
 
 [[nodiscard]] std::vector<WallCells> wall_cells(DeviceMesh& mesh);
 
+[[nodiscard]] SurfaceFit surface_fit(DeviceMesh& mesh);
+
 }  // namespace tetrefine::BACKEND

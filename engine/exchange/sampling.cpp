@@ -4,12 +4,12 @@
 #include "engine/arrays/storage.hpp"
 #include "engine/exchange/fields.hpp"
 #include "engine/exchange/queries.hpp"
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/operations/place/query_points.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -38,12 +38,9 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
     const double cell_size = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
     if (limit == Reach::snap && sqrt(nearest.squared_distance) > tolerances.snap(cell_size)) return;
     cells[i] = cell_of(nearest.item);
-    const Point on_face =
-        weights_of_nearest(mesh.triangle(mesh.vertices_of(nearest.item)), points[i]);
-    for (int corner = 0; corner < 3; ++corner) {
-      weights[4 * size_t{i} + face_corner(face_of(nearest.item), corner)] =
-          coordinate(on_face, corner);
-    }
+    const Four<double> found =
+        weights_of_nearest(mesh.tetrahedron(cells[i]), face_of(nearest.item), points[i]);
+    for (int k = 0; k < 4; ++k) weights[4 * size_t{i} + k] = found[k];
   });
 }
 

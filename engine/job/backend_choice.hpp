@@ -3,7 +3,6 @@
 #include <functional>
 #include <future>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "engine/job/inputs/inputs.hpp"
@@ -17,13 +16,6 @@ struct Backends {
     return Context(options);
   };
 };
-
-/// Checks the options and the outputs. From then on the callbacks can be called, and a warning is
-/// `told` only once, even if the job starts again.
-void prepare(Job& job, std::set<std::string>& told);
-
-/// `run_job` on those back ends.
-Report run_on(const Backends& backends, Job job);
 
 /// Starts CUDA, which is slow, while the inputs are read. It does so only if the job names it, or
 /// if the sizes of the files promise a job that is worth it.

@@ -16,7 +16,8 @@ constexpr double cuda_start_seconds = 0.3;
 
 /// The order of magnitude of the cells that meet a target. Infinite if there is no telling.
 double cells_for_target(const SizeTarget& target, const Inputs& inputs) {
-  // What bisection makes of a cube whose side is the size.
+  // Bisection makes about 50 of a cube whose side is the size, but a mesh fills only part of its
+  // box.
   constexpr double cells_a_cube = 25;
   const auto& [low, high] = inputs.bounds;
   const Point side{high.x - low.x, high.y - low.y, high.z - low.z};

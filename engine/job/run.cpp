@@ -1,9 +1,10 @@
 // A job from start to end: check, read, run the steps on the best back end, write.
 
+#include "engine/job/run.hpp"
+
 #include <set>
 #include <utility>
 
-#include "engine/job/backend_choice.hpp"
 #include "engine/job/common/rules.hpp"
 #include "engine/job/outputs/outputs.hpp"
 #include "engine/job/steps/steps.hpp"

@@ -143,25 +143,4 @@ StepResult set_order(DeviceMesh& mesh, Claims& claims, int order, const RefineOp
   return step.finish();
 }
 
-SurfaceFit surface_fit(DeviceMesh& mesh) {
-  Device& device = mesh.device;
-  if (!mesh.lining) return {.gentle_bends = count_gentle_bends(mesh)};
-  const Surface& surface = *mesh.lining->surface;
-  const ReferenceView reference = surface.reference().view();
-  const Buffer<double> measured = measure_gaps(mesh);
-  const Span<const double> gaps = measured.view();
-  return {
-      true,
-      select(device, "patches", reference.facets.size(),
-             [=] DEVICE(Index i) { return reference.facets[i].patch == i; })
-          .size(),
-      select(device, "patches", reference.arcs.size(),
-             [=] DEVICE(Index i) { return reference.arcs[i].ridge == (ridge_bit | i); })
-          .size(),
-      surface.tolerance(),
-      reduce<Tally>(device, "gaps", gaps.size(), [=] DEVICE(Index i) { return Tally::of(gaps[i]); })
-          .max,
-      publish(device, list_stranded(mesh))};
-}
-
 }  // namespace tetrefine::BACKEND

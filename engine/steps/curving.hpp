@@ -24,7 +24,6 @@ bool land_fully(Step& step, DeviceMesh& mesh, const FullLanding& task = {});
 [[nodiscard]] StepResult curve(DeviceMesh& mesh, Claims& claims, const CurveOptions& options);
 [[nodiscard]] StepResult set_order(DeviceMesh& mesh, Claims& claims, int order,
                                    const RefineOptions& options);
-[[nodiscard]] SurfaceFit surface_fit(DeviceMesh& mesh);
 
 /// The two halves of `curve`.
 void take_surfaces(DeviceMesh& mesh, const CurveOptions& options);

@@ -30,9 +30,7 @@ std::int32_t find_or_add_group(TagList& list, int dimension, const std::string& 
 /// group.
 StoredSimplices with_members(Device& device, const StoredSimplices& old,
                              Span<const Simplex> members, TagList& list, std::int32_t group) {
-  const SimplexTable table(device,
-                           tabulate<Simplex>(device, "group", members.size(),
-                                             [=] DEVICE(Index i) { return sorted(members[i]); }));
+  const SimplexTable table(device, with_sorted_vertices(device, members));
   const SimplexTableView joins = table.view();
   const SimplexTableView stored = old.table.view();
   const Span<const Simplex> simplices = old.simplices.view();

@@ -3,7 +3,7 @@
 #include "engine/arrays/borrowed.hpp"
 #include "engine/arrays/storage.hpp"
 #include "engine/steps/remeshing_operations.hpp"
-#include "kernels/device/words.hpp"
+#include "kernels/measure/fraction.hpp"
 #include "kernels/round/settle.hpp"
 
 namespace tetrefine::BACKEND {
@@ -14,11 +14,6 @@ Worklist begin_work(DeviceMesh& mesh, Constraints& constraints, Measure& measure
   constraints.flag_vertices();
   measure.size_vertices();
   return {mesh, constraints};
-}
-
-void check_quality(const char* name, double quality) {
-  if (quality >= 0 && quality <= 1) return;
-  throw InvalidInput(name + (" is " + in_words(quality)) + ", but must be from 0 to 1");
 }
 
 Buffer<Index> cells_under(Device& device, const MeasureView& measure, double aim) {
@@ -50,7 +45,7 @@ void collapse_short_edges(Step& step, DeviceMesh& mesh, Constraints& constraints
 }
 
 ImproveResult improve(DeviceMesh& mesh, Claims& claims, const ImproveOptions& options) {
-  check_quality("the quality to aim at", options.quality);
+  check_fraction(options.quality, "the quality to aim at");
   const Device::Phase phase(mesh.device, "assess");
   const BorrowedTarget borrowed(mesh, options.size);
   Constraints constraints(mesh, options.pins, borrow_pins(mesh, options.pins).view());
@@ -63,7 +58,7 @@ ImproveResult improve(DeviceMesh& mesh, Claims& claims, const ImproveOptions& op
 
 StepResult coarsen(DeviceMesh& mesh, Claims& claims, const SizeTarget& target,
                    const CoarsenOptions& options) {
-  check_quality("the least quality", options.min_quality);
+  check_fraction(options.min_quality, "the least quality");
   const Device::Phase phase(mesh.device, "assess");
   const BorrowedTarget borrowed(mesh, target);
   Constraints constraints(mesh, options.pins, borrow_pins(mesh, options.pins).view());

@@ -6,6 +6,7 @@
 #include "kernels/check/coincidence.hpp"
 #include "kernels/fields/full_lists.hpp"
 #include "kernels/fields/kinds.hpp"
+#include "kernels/mesh/copy.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
 #include "kernels/parallel/partition.hpp"

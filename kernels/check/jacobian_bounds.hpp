@@ -4,8 +4,8 @@
 // tightly on smaller parts of the cell (Johnen, Remacle and Geuzaine, Geometrical validity of
 // curvilinear finite elements).
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/geometry/measures.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -44,10 +44,6 @@ class Nearness {
   double epsilon_;
 };
 
-DEVICE inline Box widened(const Box& box, const Point& margin) {
-  return {box.low - margin, box.high + margin};
-}
-
 /// The first item, in the tree's order, that may meet the box and that matches, or `no_index`.
 /// In a fan or among needles every box meets every other, so it gives up after 1,024 items.
 template <class Predicate>

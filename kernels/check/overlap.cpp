@@ -5,7 +5,6 @@
 #include "kernels/check/overlap.hpp"
 
 #include "kernels/check/skin.hpp"
-#include "kernels/geometry/measures.hpp"
 #include "kernels/search/mesh_trees.hpp"
 
 namespace tetrefine::BACKEND {

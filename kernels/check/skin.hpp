@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/check/nearness.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 

@@ -51,7 +51,7 @@ struct ConstraintsView {
   /// For each tag, whether its cells stay as they are. Empty if none do.
   Span<const Byte> pinned_tags;
   Flatness flatness;
-  /// In a curved mesh a surface bends only at these. `misfit.hpp` judges its other changes.
+  /// In a curved mesh a surface bends only at these. `changes.hpp` judges its other changes.
   bool is_curved = false;
   SimplexTableView ridges;
 

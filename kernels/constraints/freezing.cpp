@@ -4,6 +4,7 @@
 
 #include "kernels/measure/groups.hpp"
 #include "kernels/mesh/part.hpp"
+#include "kernels/query/boundary.hpp"
 #include "kernels/twins/twins.hpp"
 #include "tetrefine/errors.hpp"
 

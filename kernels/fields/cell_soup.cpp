@@ -1,8 +1,8 @@
 #include "kernels/fields/cell_soup.hpp"
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/projection.hpp"
+#include "kernels/topology/curved_cell.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -42,11 +42,7 @@ DEVICE OUT_OF_LINE Foot foot_in(const Tetrahedron& tet, const Point& point) {
   const bool is_flat = !(whole * whole > 1e-18 * size * size * size);
   NO_UNROLL
   for (int face = 0; face < 4; ++face) {
-    if (!is_flat && shares[face] >= 0) continue;
-    const Point on_face = weights_of_nearest(face_of(tet, face), point);
-    Four<double> weights{};
-    for (int k = 0; k < 3; ++k) weights.set(face_corner(face, k), coordinate(on_face, k));
-    consider(weights);
+    if (is_flat || !(shares[face] >= 0)) consider(weights_of_nearest(tet, face, point));
   }
   return best;
 }

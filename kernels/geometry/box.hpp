@@ -55,4 +55,8 @@ HOST_DEVICE inline Box box_of(const Tetrahedron& tet) {
   return box_of(tet[0], tet[1], tet[2], tet[3]);
 }
 
+HOST_DEVICE inline Box widened(const Box& box, const Point& margin) {
+  return {box.low - margin, box.high + margin};
+}
+
 }  // namespace tetrefine::BACKEND

@@ -67,6 +67,15 @@ DEVICE inline Point weights_of_nearest(const Triangle& triangle, const Point& po
   return side == 0 ? Point{1 - t, t, 0} : side == 1 ? Point{0, 1 - t, t} : Point{t, 0, 1 - t};
 }
 
+/// The same for a face of a cell, on the cell's corners.
+DEVICE inline Four<double> weights_of_nearest(const Tetrahedron& tet, int face,
+                                              const Point& point) {
+  const Point on_face = weights_of_nearest(face_of(tet, face), point);
+  Four<double> weights{};
+  for (int k = 0; k < 3; ++k) weights.set(face_corner(face, k), coordinate(on_face, k));
+  return weights;
+}
+
 DEVICE inline Point offset_to_triangle(const Triangle& t, const Point& point) {
   const Point weights = weights_in_plane(t, point);
   const Point to_side = NearestSide(t, point).offset;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The fraction of `mark_top` and `mark_bulk`.
+// Numbers from 0 to 1, such as that of `mark_top`.
 
 #include <cmath>
 #include <cstdint>
@@ -10,9 +10,9 @@
 
 namespace tetrefine {
 
-inline void check_fraction(double fraction) {
+inline void check_fraction(double fraction, const std::string& name = "the fraction") {
   if (fraction >= 0 && fraction <= 1) return;
-  throw InvalidInput("the fraction is " + in_words(fraction) + ", but must be from 0 to 1");
+  throw InvalidInput(name + " is " + in_words(fraction) + ", but must be from 0 to 1");
 }
 
 /// Rounded up, but forgiving the fraction's own rounding, so that 0.3 of 10 is 3.

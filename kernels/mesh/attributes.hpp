@@ -51,8 +51,7 @@ enum class Label {
   /// count from 1, and are only kept for a `Ledger`.
   parent,
   /// In a step of several calls, a cell's ancestor at the start of the current one. For a vertex,
-  /// see
-  /// `CornerWork`.
+  /// see `CornerWork`.
   start,
   /// Whether a vertex was inserted, or has been removed.
   fate,

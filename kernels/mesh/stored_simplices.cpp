@@ -5,11 +5,6 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices) {
-  return tabulate<Simplex>(device, "table keys", simplices.size(),
-                           [=] DEVICE(Index i) { return sorted(simplices[i]); });
-}
-
 /// An element further down a chain, and how many links away it is.
 struct ChainLink {
   Index element;
@@ -54,6 +49,11 @@ Buffer<Index> follow_chains(Device& device, Span<const Index> successors, size_t
 }
 
 }  // namespace
+
+Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices) {
+  return tabulate<Simplex>(device, "table keys", simplices.size(),
+                           [=] DEVICE(Index i) { return sorted(simplices[i]); });
+}
 
 StoredSimplices::StoredSimplices(Device& device, Buffer<Simplex> vertices, Attributes values)
     : simplices(std::move(vertices)),

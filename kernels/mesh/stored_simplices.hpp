@@ -32,6 +32,9 @@ struct StoredSimplices {
   [[nodiscard]] StoredSimplices in_order(Device& device) const;
 };
 
+/// The keys for a table.
+[[nodiscard]] Buffer<Simplex> with_sorted_vertices(Device& device, Span<const Simplex> simplices);
+
 /// Corners that the simplex lacks are at the origin.
 DEVICE inline Tetrahedron corners_at(Span<const Point> points, const Simplex& simplex) {
   Tetrahedron corners{};

@@ -4,7 +4,7 @@
 #include "kernels/constraints/constraints.hpp"
 #include "kernels/fields/remap.hpp"
 #include "kernels/geometry/face_nearby.hpp"
-#include "kernels/round/settle.hpp"
+#include "kernels/mesh/copy.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
 
@@ -143,6 +143,16 @@ Anchors room_for_anchors(Device& device, size_t count) {
   return anchors;
 }
 
+AnchorSearch search_for(Anchors& anchors, DeviceMesh& mesh, DeviceMesh& start, Flatness flatness) {
+  return {mesh.view(),
+          start.view(),
+          flatness,
+          anchors.cells.span(),
+          anchors.rows.sources.span(),
+          anchors.rows.weights.span(),
+          mesh.lining.has_value()};
+}
+
 Buffer<Index> pieces_of_ancestors(DeviceMesh& mesh) {
   Buffer<Index> found = find_pieces(mesh.device, mesh.cells.view());
   const Span<const Index> pieces = found.view();
@@ -175,13 +185,7 @@ Anchors Background::locate(Span<const Place> places) {
   Device& device = mesh_.device;
   const size_t count = places.size();
   Anchors anchors = room_for_anchors(device, count);
-  const AnchorSearch search{mesh_.view(),
-                            start_->view(),
-                            flatness_,
-                            anchors.cells.span(),
-                            anchors.rows.sources.span(),
-                            anchors.rows.weights.span(),
-                            mesh_.lining.has_value()};
+  const AnchorSearch search = search_for(anchors, mesh_, *start_, flatness_);
   const Span<const Index> known = cells_.view();
   const Buffer<Index> listed = select(device, "locate", count, [=] DEVICE(Index i) {
     return !search.walk_from(known[places[i].vertex], places[i], i);
@@ -210,13 +214,7 @@ Anchors Background::locate(Span<const Place> places) {
 
 Anchors Background::locate_vertices() {
   Anchors anchors = room_for_anchors(mesh_.device, cells_.size());
-  const AnchorSearch search{mesh_.view(),
-                            start_->view(),
-                            flatness_,
-                            anchors.cells.span(),
-                            anchors.rows.sources.span(),
-                            anchors.rows.weights.span(),
-                            mesh_.lining.has_value()};
+  const AnchorSearch search = search_for(anchors, mesh_, *start_, flatness_);
   const Span<const Index> known = cells_.view();
   for_each(mesh_.device, "locate", known.size(), [=] DEVICE(Index vertex) {
     search.cells[vertex] = known[vertex];

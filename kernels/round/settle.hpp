@@ -19,10 +19,6 @@ void compact(DeviceMesh& mesh);
 /// the cells' values. If either throws, it can be called again.
 void settle(DeviceMesh& mesh);
 
-/// It has no journal.
-[[nodiscard]] DeviceMesh copy_of(DeviceMesh& mesh);
-/// The mesh takes all that a settled copy holds, and keeps its own journal. It cannot fail.
-void replace_contents(DeviceMesh& mesh, DeviceMesh&& copy);
 /// For reading a mesh in the middle of a step.
 [[nodiscard]] DeviceMesh settled_copy(DeviceMesh& mesh);
 

@@ -8,9 +8,8 @@ namespace {
 /// A piece is at most half its length from its surface, and a facet at most its whole length from
 /// one that is given.
 DEVICE Box widened(const Triangle& t, double share) {
-  const Box box = box_of(t.a, t.b, t.c);
   const double reach = share * longest_side(t);
-  return {box.low - Point{reach, reach, reach}, box.high + Point{reach, reach, reach}};
+  return BACKEND::widened(box_of(t.a, t.b, t.c), {reach, reach, reach});
 }
 
 /// For each facet, and then for each arc, whether a piece of its patch or ridge is near it.

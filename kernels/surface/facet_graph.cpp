@@ -1,9 +1,9 @@
 #include "kernels/surface/facet_graph.hpp"
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/check/disjoint_sets.hpp"
 #include "kernels/constraints/surface_edge.hpp"
 #include "kernels/mesh/part.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/surface/misfit.hpp"
 
-#include "kernels/check/curved_cell.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

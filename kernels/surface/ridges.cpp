@@ -1,9 +1,9 @@
 #include "kernels/surface/ridges.hpp"
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/check/disjoint_sets.hpp"
 #include "kernels/parallel/partition.hpp"
 #include "kernels/query/strays.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

@@ -3,6 +3,7 @@
 #include "kernels/check/nearness.hpp"
 #include "kernels/device/words.hpp"
 #include "kernels/geometry/projection.hpp"
+#include "kernels/query/boundary.hpp"
 #include "kernels/twins/twins.hpp"
 #include "tetrefine/errors.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "kernels/check/coincidence.hpp"
 #include "kernels/mesh/gaps.hpp"
+#include "kernels/query/boundary.hpp"
 #include "kernels/twins/orbit.hpp"
 
 namespace tetrefine::BACKEND {
@@ -81,12 +82,6 @@ Buffer<TwinFace> list_twin_faces(DeviceMesh& mesh, Span<const Motion> motions) {
 }
 
 }  // namespace
-
-Buffer<HalfFace> list_boundary(Device& device, const MeshView& mesh) {
-  return select(device, "twins", 4 * mesh.cells.size(), [=] DEVICE(HalfFace face) {
-    return mesh.across(face) == no_index && !is_gap(mesh.cells[cell_of(face)]);
-  });
-}
 
 Buffer<TwinFace> match_faces(Device& device, const MeshView& mesh, const Buffer<HalfFace>& boundary,
                              Span<const Motion> motions) {

@@ -76,7 +76,6 @@ DEVICE inline Point centre_of_face(const MeshView& mesh, HalfFace face) {
   return (1.0 / 3) * (t.a + t.b + t.c);
 }
 
-[[nodiscard]] Buffer<HalfFace> list_boundary(Device& device, const MeshView& mesh);
 /// For each of the faces. One with no twin has no other cell.
 [[nodiscard]] Buffer<TwinFace> match_faces(Device& device, const MeshView& mesh,
                                            const Buffer<HalfFace>& boundary,

@@ -4,7 +4,6 @@
 
 #include <mutex>
 
-#include "mpi/parts/arrays.hpp"
 #include "mpi/parts/call.hpp"
 #include "mpi/parts/refusals.hpp"
 #include "mpi/queries/figures.hpp"

@@ -7,11 +7,11 @@
 
 #include <strings.h>
 
-#include "engine/job/backend_choice.hpp"
 #include "engine/job/common/errors.hpp"
 #include "engine/job/common/rules.hpp"
 #include "engine/job/common/words.hpp"
 #include "engine/job/forecast.hpp"
+#include "engine/job/run.hpp"
 #include "engine/job/steps/steps.hpp"
 #include "mpi/api/distributed_mesh.hpp"
 #include "mpi/job/files.hpp"
@@ -28,22 +28,17 @@ bool is_in_pieces(const fs::path& path) {
 }
 
 void refuse_options(const Job& job) {
-  const auto forbid = [](bool is_given, const char* name,
-                         std::vector<Message> reason = {" does not work across ranks"}) {
-    reason.insert(reason.begin(), job::option(name));
-    if (is_given) job::fail<InvalidJob>(reason);
-  };
+  using job::forbid;
   if (io::is_point_file(job.input))
     throw InvalidJob(job.input.string() + " holds points, which only one rank can tetrahedralize");
-  forbid(!job.periodic.empty(), "periodic");
-  forbid(!job.cut.empty(), "cut");
-  forbid(job.order.has_value(), "order");
-  forbid(job.renumber, "renumber");
-  forbid(job.diagnostics, "diagnostics");
-  forbid(job.rounds.has_value(), "rounds");
-  const bool bisects = job::has_marks(job) || job.uniform != 0 ||
-                       (!job.adapt && (job::has_target(job) ||
-                                       (job.curve && job.curve->tolerance && !job::remeshes(job))));
+  const Message not_here = " does not work across ranks";
+  forbid(!job.periodic.empty(), "periodic", {not_here});
+  forbid(!job.cut.empty(), "cut", {not_here});
+  forbid(job.order.has_value(), "order", {not_here});
+  forbid(job.renumber, "renumber", {not_here});
+  forbid(job.diagnostics, "diagnostics", {not_here});
+  forbid(job.rounds.has_value(), "rounds", {not_here});
+  const bool bisects = job::has_marks(job) || job.uniform != 0 || job::bisects_to_size(job);
   forbid(job.curve && (bisects || job.insert), "curved",
          {" goes with no insertion or bisection across ranks. A size is met by bisection, unless "
           "you give ",

@@ -63,8 +63,7 @@ void Background::ask(const std::vector<Sought>& points, double reach,
   for (Index i = 0; i < points.size(); ++i) {
     if (answers[i].found.is_any()) continue;
     open.push_back(i);
-    const Point margin{reach, reach, reach};
-    bounds.add({points[i].point - margin, points[i].point + margin});
+    bounds.add(widened(box_of(points[i].point), {reach, reach, reach}));
   }
   Lists<Index> asked(ranks_.size());
   std::vector<std::size_t> loads;

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "command.hpp"
-#include "engine/job/backend_choice.hpp"
+#include "engine/job/run.hpp"
 #include "snapshot.hpp"
 
 namespace tetrefine::app_test {

@@ -7,11 +7,6 @@
 namespace tetrefine::job {
 namespace {
 
-void forbid(bool is_given, const std::string& name, std::vector<Message> reason) {
-  reason.insert(reason.begin(), option(name));
-  if (is_given) fail<InvalidJob>(reason);
-}
-
 void check_for_point_input(const Job& job) {
   const std::string input = job.input.string();
   if (!job.insertion.delaunay) {
@@ -45,6 +40,11 @@ void check_without_remeshing(const Job& job) {
 }
 
 }  // namespace
+
+void forbid(bool is_given, const std::string& name, std::vector<Message> reason) {
+  reason.insert(reason.begin(), option(name));
+  if (is_given) fail<InvalidJob>(reason);
+}
 
 void check_combination(const Job& job) {
   forbid(job.target.size_at_points != 0 && !job.insert, "size_at_points",

@@ -18,6 +18,13 @@ namespace tetrefine::job {
   return job.adapt || job.coarsen || job.improve;
 }
 
+[[nodiscard]] inline bool bisects_to_size(const Job& job) {
+  return !job.adapt && (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)));
+}
+
+/// @throws InvalidJob with the option's name and the reason, if it is given.
+void forbid(bool is_given, const std::string& name, std::vector<Message> reason);
+
 /// @throws InvalidJob if an option lacks another that it needs, or does not suit the kind of input.
 void check_combination(const Job& job);
 

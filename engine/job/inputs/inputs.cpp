@@ -4,7 +4,6 @@
 #include <set>
 
 #include "engine/job/common/errors.hpp"
-#include "engine/job/common/rules.hpp"
 #include "engine/job/common/words.hpp"
 #include "engine/job/outputs/outputs.hpp"
 

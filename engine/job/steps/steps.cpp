@@ -17,11 +17,10 @@ std::vector<Step> steps_of(const Job& job) {
   // Faces that bend meet the tolerance with far fewer cells.
   const bool raises_early = job.adapt && (job.curve || !job.cut.empty());
   if (job.order == 2 && raises_early) steps.push_back(set_order);
+  if (bisects_to_size(job)) steps.push_back(refine_to_size);
   if (job.adapt) {
     steps.push_back(adapt);
   } else {
-    if (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)))
-      steps.push_back(refine_to_size);
     if (job.coarsen) steps.push_back(coarsen);
     if (job.improve) steps.push_back(improve);
   }

@@ -229,12 +229,6 @@ void spare_frozen_edges(Worklist& worklist, const MetricView& metric, Span<EdgeS
   });
 }
 
-Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
-  return tabulate<Split>(device, "splits", splits.size(), [=] DEVICE(Index i) {
-    return Split{splits[i].split.support, splits[i].split.cell, splits[i].bucket_size};
-  });
-}
-
 }  // namespace
 
 void list_long_edges(Worklist& worklist, const MetricView& metric) {
@@ -309,6 +303,12 @@ void give_up_splits(Worklist& worklist, Span<const EdgeSplit> splits) {
 double longest_of(Device& device, Span<const EdgeSplit> splits) {
   const auto length_of = [=] DEVICE(Index i) -> Tally { return Tally::of(splits[i].length); };
   return reduce<Tally>(device, "splits", splits.size(), length_of).summary().max;
+}
+
+Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits) {
+  return tabulate<Split>(device, "splits", splits.size(), [=] DEVICE(Index i) {
+    return Split{splits[i].split.support, splits[i].split.cell, splits[i].bucket_size};
+  });
 }
 
 Buckets list_buckets(Device& device, const MeshView& mesh, Span<const EdgeSplit> splits) {

@@ -36,6 +36,7 @@ void list_ears(Worklist& worklist);
 [[nodiscard]] Buffer<Index> echo_splits(DeviceMesh& whole, Buffer<EdgeSplit>& splits);
 void give_up_splits(Worklist& worklist, Span<const EdgeSplit> splits);
 
+[[nodiscard]] Buffer<Split> splits_of(Device& device, Span<const EdgeSplit> splits);
 [[nodiscard]] Buckets list_buckets(Device& device, const MeshView& mesh,
                                    Span<const EdgeSplit> splits);
 

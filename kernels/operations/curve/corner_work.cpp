@@ -1,14 +1,15 @@
 #include "kernels/operations/curve/corner_work.hpp"
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/constraints/freezing.hpp"
 #include "kernels/fields/extensive.hpp"
+#include "kernels/mesh/copy.hpp"
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/mesh/second_order.hpp"
 #include "kernels/operations/curve/landing.hpp"
 #include "kernels/operations/curve/order.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/surface/recovery.hpp"
+#include "kernels/topology/curved_cell.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {

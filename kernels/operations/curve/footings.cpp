@@ -2,7 +2,6 @@
 
 #include "kernels/mesh/removed_vertices.hpp"
 #include "kernels/operations/curve/landing.hpp"
-#include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -80,8 +79,7 @@ Buffer<Index> nearest_elements(Device& device, const FootingSearch& search, int 
       build_box_tree(device, std::move(elements), [=] DEVICE(Index element) -> Box {
         const Triangle t = search.corners_of(element);
         const double reach = highest_bulge * longest_side(t) + search.tolerances.snap(0);
-        const Box box = box_of(t.a, t.b, t.c);
-        return {box.low - Point{reach, reach, reach}, box.high + Point{reach, reach, reach}};
+        return widened(box_of(t.a, t.b, t.c), {reach, reach, reach});
       });
   const BoxTreeView tree = built.view;
   return tabulate<Index>(device, "footings", listed.size(), [=] DEVICE(Index i) {

@@ -1,6 +1,5 @@
 #include "kernels/operations/curve/inner_edges.hpp"
 
-#include "kernels/check/curved_cell.hpp"
 #include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {

@@ -246,8 +246,7 @@ void LevelSet::make_splits(Claims& claims, BucketsView buckets, Span<const Index
     const double value = won.is_echo ? level.value_at(edge, {1 - along, along, 0, 0}) : 0;
     added[i] = fabs(value) > 1e-4 * fabs(level.values[edge[0]] - level.values[edge[1]]) ? value : 0;
   });
-  const Buffer<Split> splits =
-      tabulate<Split>(device, "cut", all.size(), [=] DEVICE(Index i) { return all[i].split; });
+  const Buffer<Split> splits = splits_of(device, all);
   fracture(mesh_, claims,
            {splits.view(), buckets, winners, sequence(device, winners.size(), first).view()},
            {{std::move(rows)}});

@@ -68,7 +68,7 @@ class LevelSet {
   [[nodiscard]] Buffer<Move> find_snaps(Worklist& worklist);
   void make_snaps(BucketsView buckets, Span<const Index> winners, Span<const Move> won);
 
-  /// Each crossed edge that is the longest such edge of one of its cells.
+  /// Each crossed edge that is the longest such edge of all its cells.
   [[nodiscard]] Buffer<EdgeSplit> find_splits();
   /// Where no split can be made, the nearer end stands for the crossing.
   void give_up(Span<const EdgeSplit> splits);

@@ -1,5 +1,4 @@
 #include "kernels/operations/remesh/collapses.hpp"
-#include "kernels/operations/remesh/proposals.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
