@@ -6,12 +6,15 @@
 
 namespace tetrefine::BACKEND {
 
-/// The cube root of a finite value of 0 or more, by Newton's method: the libraries' own differ.
+/// The cube root of a finite value of 0 or more, by iteration: the libraries' own differ.
 HOST_DEVICE inline double cube_root(double value) {
   if (!(value >= 0x1p-1000)) return 0;
-  // A third of the exponent is within 6% of the root, and each step squares the error.
+  // A third of the exponent is within 6% of the root, and each of Halley's steps cubes the error.
   auto root = bits_as<double>(bits_as<Word>(value) / 3 + (Word{682} << 52));
-  for (int step = 0; step < 4; ++step) root -= (root - value / (root * root)) / 3;
+  for (int step = 0; step < 3; ++step) {
+    const double cube = root * root * root;
+    root += root * ((value - cube) / (2 * cube + value));
+  }
   return root;
 }
 
