@@ -71,6 +71,13 @@ TEST_F(Curving, LaterStepsCanNameTheGroupsOfACut) {
   EXPECT_GT(report().at("cells"), 100);
 }
 
+TEST_F(Curving, ACutAloneKeepsToTheTolerance) {
+  const std::string cell = folder.write("cell.msh", one_cell());
+  ASSERT_THAT(run(cell, {"--cut", "hypot(x, y, z) - 0.4", "--tolerance", "0.01"}), Succeeds());
+  EXPECT_EQ(report().at("surface").at("tolerance"), 0.01);
+  EXPECT_LE(report().at("surface").at("largest_gap"), 0.01);
+}
+
 TEST_F(Curving, StrandedVerticesAreAMissedTarget) {
   const std::string cell = folder.write("cell.msh", one_cell());
   const ProcessResult result =
