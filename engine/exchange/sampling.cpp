@@ -38,9 +38,9 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
     const double cell_size = longest_edge_length(mesh.tetrahedron(cell_of(nearest.item)));
     if (limit == Reach::snap && sqrt(nearest.squared_distance) > tolerances.snap(cell_size)) return;
     cells[i] = cell_of(nearest.item);
-    const Four<double> found =
+    const Four<double> shares =
         weights_of_nearest(mesh.tetrahedron(cells[i]), face_of(nearest.item), points[i]);
-    for (int k = 0; k < 4; ++k) weights[4 * size_t{i} + k] = found[k];
+    for (int corner = 0; corner < 4; ++corner) weights[4 * size_t{i} + corner] = shares[corner];
   });
 }
 
