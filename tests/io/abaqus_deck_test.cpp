@@ -224,6 +224,15 @@ TEST_F(AbaqusDeck, OnlyADeckThatTheMeshHoldsWholeIsReplaced) {
   EXPECT_EQ(written(read(folder_ / "in.inp"), "in.inp"), text);
 }
 
+TEST_F(AbaqusDeck, ATransformWithoutItsSetStopsOnlyAChangedMesh) {
+  const std::string deck = bar + "*TRANSFORM\n0, 1, 0, 0, 0, 1\n";
+  MeshData mesh = read(save("in.inp", deck));
+  EXPECT_EQ(written(mesh), deck);
+  mesh.inserted_vertices = {0};
+  EXPECT_THAT(failure_of([&] { return written(mesh); }),
+              HasSubstr("line 27: it needs the parameter NSET"));
+}
+
 TEST_F(AbaqusDeck, OpensAFileOfVersion1) {
   const MeshData mesh = read(fs::path(__FILE__).parent_path() / "version_1/octahedron.inp");
   EXPECT_EQ(mesh.vertices.at(3), (Point{-1.2345678901234567e-5, -1, 0}));

@@ -123,7 +123,8 @@ void Planner::plan_run(std::span<const Card* const> cards) {
   if (first.keyword != "ELEMENT") keep_parameters(first);
   if (rule.role == Role::local_axes) {
     for (const Card* card : cards) {
-      Row name({card->place.source, card->has("NSET") ? card->parameters.at("NSET") : ""});
+      if (!card->has("NSET")) card->place.fail("it needs the parameter NSET");
+      Row name({card->place.source, card->parameters.at("NSET")});
       for (const Index node : read_target(name, true).members) local_axes[node] = card;
     }
   }

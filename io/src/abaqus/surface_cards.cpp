@@ -102,7 +102,8 @@ void read_faces(const Card& card, const Scope& scope, Model& model) {
     }
   };
   card.for_each_row(read_row);
-  if (card.data.empty() && card.has_blank_line) read_row(Row({card.place.source, {}}));
+  if (card.data.empty() && card.has_blank_line)
+    read_row(Row({card.place.source, card.place.text.substr(0, 0)}));
   members.warn_of_missing(surface);
   if (!lost.empty())
     model.lose(card,
