@@ -18,10 +18,6 @@ class DistinctNames {
   }
 
   [[nodiscard]] bool empty() const { return names_.empty(); }
-  [[nodiscard]] bool any_starts_with(const std::string& prefix) const {
-    const auto next = seen_.lower_bound(prefix);
-    return next != seen_.end() && next->starts_with(prefix);
-  }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] std::string list() const { return listed(names_); }
 
