@@ -314,6 +314,17 @@ TEST_F(SolverFiles, ZonesKeepTheirOwnNodes) {
   EXPECT_THAT(memberships_of(read(folder_ / "b.cgns")), testing::IsSupersetOf(expected));
 }
 
+TEST_F(SolverFiles, EachOfManyZonesKeepsItsOwnMarker) {
+  std::string text = "NZONE= 5\n";
+  for (const char* marker : {"a", "b", "c", "d", "e"})
+    text += "IZONE=\n" + replaced(su2_zone, "wall", marker);
+  const MeshData mesh = read(save("a.su2", text));
+  write_mesh(folder_ / "b.su2", mesh, {.on_warning = gather()});
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("each of the 5 zones")));
+  EXPECT_EQ(read(folder_ / "b.su2"), mesh);
+  EXPECT_EQ(NodeNumbers("b.su2", mesh).of(18), 2);
+}
+
 TEST_F(SolverFiles, WeldedZonesAreWrittenAsOne) {
   MeshData mesh = sample_mesh(1);
   mesh.cells = {.nodes = mesh.cells.nodes,

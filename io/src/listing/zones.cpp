@@ -11,6 +11,8 @@ namespace tetrefine::io {
 namespace {
 
 using ZoneNames = std::map<std::int32_t, std::string>;
+/// Ascending.
+using Zones = std::span<const ZoneNames::value_type>;
 
 ZoneNames find_zones(const MeshData& mesh) {
   ZoneNames named, used;
@@ -37,27 +39,52 @@ ZoneNames find_zones(const MeshData& mesh) {
   return used;
 }
 
-MeshData zone_of(MeshData mesh, std::int32_t zone) {
-  // Groups of lower dimensions may have the zone's number, and so share its tags.
-  const auto tag_count = static_cast<Index>(mesh.tags.size());
-  for (Index tag = 0; tag < tag_count; ++tag) {
-    mesh.tags.push_back(mesh.tags[tag]);
-    std::erase(mesh.tags.back().groups, zone);
-  }
-  std::vector<bool> is_outside(mesh.vertices.size(), true);
-  for (const int block : blocks_in(mesh, {3})) {
-    std::vector<bool> keep(count_of(mesh, block));
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      Index& tag = elements_of(mesh, block).tags[i];
-      if (std::ranges::count(mesh.tags[tag].groups, zone) == 0) continue;
-      keep[i] = true;
-      tag += tag_count;
-      for (const Index node : element_nodes(mesh, block, i)) is_outside[node] = false;
+/// Drops the tags and groups that no element has, and takes the solids out of the group `zone`.
+void trim_tags(MeshData& mesh, std::optional<std::int32_t> zone) {
+  const std::vector<Tag> all = std::exchange(mesh.tags, {});
+  std::set<std::pair<int, std::int32_t>> used;
+  // Groups of lower dimensions may have the zone's number, so dimensions share no tags.
+  for (int dimension = 0; dimension <= 3; ++dimension) {
+    std::vector<Index> old_to_new(all.size(), no_index);
+    for (const int block : blocks_in(mesh, {dimension})) {
+      for (Index& tag : elements_of(mesh, block).tags) {
+        if (old_to_new[tag] == no_index) {
+          old_to_new[tag] = static_cast<Index>(mesh.tags.size());
+          std::vector<std::int32_t>& groups = mesh.tags.emplace_back(all[tag]).groups;
+          if (dimension == 3 && zone) std::erase(groups, *zone);
+          for (const std::int32_t group : groups) used.emplace(dimension, group);
+        }
+        tag = old_to_new[tag];
+      }
     }
+  }
+  std::erase_if(mesh.groups, [&](const Group& group) {
+    return !used.contains({group.dimension, group.number});
+  });
+}
+
+/// The solids of these zones, and what lies on them.
+MeshData part_of(MeshData mesh, Zones zones) {
+  const auto is_wanted = [&](std::int32_t group) {
+    return std::ranges::binary_search(zones, group, {}, &ZoneNames::value_type::first);
+  };
+  for (const int block : blocks_in(mesh, {3})) {
+    std::vector<bool> keep;
+    for (const Index tag : elements_of(mesh, block).tags)
+      keep.push_back(std::ranges::any_of(mesh.tags[tag].groups, is_wanted));
     keep_elements(mesh, block, keep);
   }
-  remove_vertices(mesh, is_outside);
+  remove_vertices(mesh, flag_loose_vertices(mesh));
+  trim_tags(mesh, zones.size() == 1 ? std::optional(zones[0].first) : std::nullopt);
   return mesh;
+}
+
+/// By halves, since a pass over the whole mesh for each zone would take quadratic time.
+void visit_zones(const MeshData& mesh, Zones zones, const ZoneVisitor& visit) {
+  for (const Zones half : {zones.first(zones.size() / 2), zones.subspan(zones.size() / 2)}) {
+    if (half.size() == 1) visit(part_of(mesh, half), half[0].second);
+    if (half.size() > 1) visit_zones(part_of(mesh, half), half, visit);
+  }
 }
 
 }  // namespace
@@ -100,12 +127,11 @@ std::size_t zone_count(const MeshData& mesh) {
   return std::max<std::size_t>(find_zones(mesh).size(), 1);
 }
 
-void for_each_zone(const FileContext& file, const MeshData& mesh,
-                   const std::function<void(const MeshData&, const std::string&)>& visit) {
+void for_each_zone(const FileContext& file, const MeshData& mesh, const ZoneVisitor& visit) {
   const ZoneNames zones = find_zones(mesh);
   if (zones.empty()) visit(mesh, "");
   if (zones.size() > 1) file.warn("each of the {} zones counts its own nodes", zones.size());
-  for (const auto& [number, name] : zones) visit(zone_of(mesh, number), name);
+  visit_zones(mesh, std::vector(zones.begin(), zones.end()), visit);
 }
 
 }  // namespace tetrefine::io

@@ -21,9 +21,10 @@ void remove_vertices(MeshData& mesh, const std::vector<bool>& is_gone);
 /// share a node, as they do once they are welded.
 [[nodiscard]] std::size_t zone_count(const MeshData& mesh);
 
-/// Calls `visit(zone, name)` for each: its solids and what lies on them, without the zone's group.
+using ZoneVisitor = std::function<void(const MeshData& zone, const std::string& name)>;
+
+/// Visits each: its solids and what lies on them, without the zone's group.
 /// A mesh that is not divided is given whole, with no name.
-void for_each_zone(const FileContext& file, const MeshData& mesh,
-                   const std::function<void(const MeshData&, const std::string&)>& visit);
+void for_each_zone(const FileContext& file, const MeshData& mesh, const ZoneVisitor& visit);
 
 }  // namespace tetrefine::io
