@@ -39,6 +39,8 @@ class Reader {
     find_base();
     read_families();
     const int zones = count(cg_nzones, base_);
+    // The zones' sets come first, so that they are the regions.
+    if (zones > 1) listing_.sets.resize(zones);
     for (zone_ = 1; zone_ <= zones; ++zone_) read_zone(zones > 1);
     read_notes();
     double base = 0;
@@ -317,10 +319,8 @@ class Reader {
       file_.fail("the zone {} has only {} of its {} cells", excerpt(name.data()), solids.size(),
                  sizes[1]);
     if (is_one_of_many) {
-      // First, so that the zones are the regions.
-      listing_.sets.insert(listing_.sets.begin() + zone_ - 1,
-                           {.name = std::string(zone_prefix) + printable(name.data()),
-                            .members = std::move(solids)});
+      listing_.sets[zone_ - 1] = {.name = std::string(zone_prefix) + printable(name.data()),
+                                  .members = std::move(solids)};
     }
     read_groups(first_element);
     for (int i = 1; i <= count(cg_nsols, base_, zone_); ++i) read_solution(i, first_element);
