@@ -12,11 +12,12 @@ here=$(dirname "$(realpath "$0")")
 build=$(realpath "$here/../..")/build-fuzz
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(gmsh medit tetgen abaqus vtk_legacy vtk_xml table ply npy expression)
+((${#targets[@]})) || mapfile -t targets < <(ls "$here/seeds")
 
 build_fuzzer() {
+  local flags=(-O1 -gline-tables-only '-fsanitize=address,undefined' -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   cmake -S "$here/../.." -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Fuzz \
-    -DTETREFINE_CUDA=OFF -DTETREFINE_FUZZ=ON
+    -DCMAKE_CXX_FLAGS="${flags[*]}" -DTETREFINE_CUDA=OFF -DTETREFINE_MPI=OFF -DTETREFINE_UNITY=ON -DTETREFINE_FUZZ=ON
   cmake --build "$build" --target fuzzer fuzz-seeds
   "$build/fuzz-seeds" "$build/corpus"
 }
@@ -29,7 +30,10 @@ fuzz() {
   local corpora=("$build/corpus/$target")
   mkdir -p "$build/corpus/$target" "$build/findings/$target"
   for kept in "$here"/{seeds,findings}/"$target"; do [[ ! -d $kept ]] || corpora+=("$kept"); done
-  cat "$here"/dictionaries/{common,"$target"}.dict >"$build/$target.dict"
+  # abaqus_deck also has the words of abaqus.
+  for words in common "${target%_*}" "$target"; do
+    [[ ! -f $here/dictionaries/$words.dict ]] || cat "$here/dictionaries/$words.dict"
+  done | sort -u >"$build/$target.dict"
   times=$({ time TETREFINE_FUZZ_TARGET=$target "${FUZZER:-$build/fuzzer}" "${corpora[@]}" \
     -dict="$build/$target.dict" -max_total_time="$seconds" -max_len=8192 -timeout=5 \
     -malloc_limit_mb=128 -print_final_stats=1 -artifact_prefix="$build/findings/$target/" \

@@ -6,6 +6,8 @@
 #include <map>
 #include <vector>
 
+#include <strings.h>
+
 #include "tests/fuzz/targets.hpp"
 #include "tetrefine/errors.hpp"
 #include "tetrefine/io.hpp"
@@ -22,18 +24,32 @@ std::vector<std::string> file_names(std::string_view target, std::string_view in
       {"medit", {"a.mesh", "a.sol"}},
       {"tetgen", {"a.node", "a.ele", "a.face", "a.edge"}},
       {"abaqus", {"a.inp", "b.inp", "c.inp"}},
+      {"abaqus_deck", {"a.inp", "b.inp"}},
+      {"calculix", {"a.frd"}},
+      {"su2", {"a.su2"}},
+      {"xdmf", {"a.xdmf"}},
       {"vtk_legacy", {"a.vtk"}},
       {"vtk_xml", {"a.vtu"}},
+      {"vtk_xml_pieces", {"all.pvtu", "a.vtu", "b.vtu"}},
       {"table", {"a.csv"}},
       {"ply", {"a.ply"}},
       {"npy", {"a.npy"}}};
-  if (target != "vtk_xml") return names.at(target);
-  if (input.find(file_break) != input.npos) return {"all.pvtu", "a.vtu", "b.vtu"};
-  return {input.find("PolyData") != input.npos ? "a.vtp" : "a.vtu"};
+  if (target == "vtk_xml" && input.find("PolyData") != input.npos) return {"a.vtp"};
+  return names.at(target);
+}
+
+/// Spoils every way to spell the format HDF, so that the arrays are in the XML.
+std::string without_hdf(std::string text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\0' || text.compare(i, 2, "&#") == 0 || ::strncasecmp(&text[i], "hdf", 3) == 0)
+      text[i] = '_';
+  }
+  return text;
 }
 
 /// Spoils every way to spell a slash, so that a file can name only those beside it.
 std::string confined(std::string text, const fs::path& name) {
+  if (name.extension() == ".xdmf") return without_hdf(std::move(text));
   const bool is_xml = name.extension() == ".pvtu";
   if (!is_xml && name.extension() != ".inp") return text;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -129,9 +145,32 @@ void check(const io::PointCloud& cloud) {
   }
 }
 
+void ignore(const std::string& /*warning*/) {}
+
+/// Writes a deck for its own mesh, in which a cell and one of its nodes may pass for new ones.
+void rewrite_deck(const fs::path& path, std::size_t length) {
+  MeshData mesh = io::read_mesh(path, {.linear = length % 5 == 0, .on_warning = ignore});
+  check(mesh);
+  if (mesh.provenance.deck == nullptr) return;
+  const Index node = mesh.cells.nodes.back();
+  mesh.inserted_vertices = {node};
+  const auto renew = [](std::int64_t& number, std::int64_t highest) {
+    if (highest < INT64_MAX) number = highest + 1;
+  };
+  if (length % 2 == 0) renew(mesh.vertex_numbers[node], mesh.provenance.highest_vertex_number);
+  if (length % 3 == 0) renew(mesh.cells.numbers.back(), mesh.provenance.highest_element_number);
+  const fs::path output = path.parent_path() / "out.inp";
+  fs::remove(output);
+  io::write_mesh(output, mesh, {.on_warning = ignore});
+  try {
+    check(io::read_mesh(output, {.on_warning = ignore}));
+  } catch (const InvalidInput& error) {
+    throw std::logic_error(std::string("a written deck is refused: ") + error.what());
+  }
+}
+
 /// The options follow from the input's length, so that an input is no more than its files.
 void read_and_check(const fs::path& path, std::size_t length) {
-  const io::WarningHandler ignore = [](const std::string&) {};
   if (io::is_point_file(path)) {
     io::PointOptions options{.on_warning = ignore};
     if (length % 8 == 1) options.columns = {"2", "4", "3"};
@@ -141,6 +180,7 @@ void read_and_check(const fs::path& path, std::size_t length) {
   io::ReadOptions options{
       .linear = length % 3 == 0, .tets_only = length % 2 == 0, .on_warning = ignore};
   if (length % 7 == 0) options.region_field = length % 5 < 3 ? "parent" : "cell_sol";
+  options.mesh_only = length % 5 == 0;
   check(io::read_mesh(path, options));
 }
 
@@ -149,7 +189,8 @@ void read_and_check(const fs::path& path, std::size_t length) {
 void run_reader(std::string_view target, std::string_view input) {
   static Folder folder;
   try {
-    read_and_check(folder.fill(file_names(target, input), input), input.size());
+    const fs::path path = folder.fill(file_names(target, input), input);
+    (target == "abaqus_deck" ? rewrite_deck : read_and_check)(path, input.size());
   } catch (const InvalidInput& error) {
     require(std::string_view(error.what()).find("tetrefine-fuzz-") != std::string_view::npos,
             "a message names the file");

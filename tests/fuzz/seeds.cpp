@@ -31,10 +31,14 @@ void write_seed(const fs::path& folder, const io::Variant& variant, const MeshDa
 int main(int count, char** arguments) {
   using namespace tetrefine;
   fuzz::require(count == 2, "the only argument is a folder");
-  for (const io::Variant& variant : io::written_variants()) {
+  std::vector<io::Variant> variants = io::written_variants();
+  variants.push_back({"su2", "su2", {".su2"}});
+  variants.push_back({"xdmf", "xdmf", {".xdmf"}, {.ascii = true}});
+  for (const io::Variant& variant : variants) {
     const auto folder = std::filesystem::path(arguments[1]) / variant.format;
     fuzz::write_seed(folder, variant, io::sample_mesh(1), variant.name + "_linear");
-    fuzz::write_seed(folder, variant, io::sample_mesh(2), variant.name + "_quadratic");
+    if (variant.format != "su2")
+      fuzz::write_seed(folder, variant, io::sample_mesh(2), variant.name + "_quadratic");
     if (variant.format != "tetgen")
       fuzz::write_seed(folder, variant, io::hybrid_mesh(), variant.name + "_hybrid");
     fuzz::write_seed(folder, variant, shapes::kuhn(2), variant.name + "_cube");

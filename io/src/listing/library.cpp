@@ -135,6 +135,13 @@ Listing list_apart(const FileContext& file, std::span<const std::filesystem::pat
                    Listing (*list)(const FileContext&, Allowance&)) {
   std::size_t bytes = size_of(file);
   for (const std::filesystem::path& path : companions) bytes += size_of(file.other(path));
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  // A child would hide the faults of our own parser from the fuzzer.
+  if (file.extension() == ".xdmf" && companions.empty()) {
+    Allowance allowance(file, bytes);
+    return list(file, allowance);
+  }
+#endif
 
   std::unique_lock lock = lock_libraries();
   std::array<int, 2> ends{-1, -1};
