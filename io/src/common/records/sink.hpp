@@ -22,10 +22,12 @@ class Rows {
   template <typename Number>
   void add(Number value) {
     if (is_binary_) return put({reinterpret_cast<const char*>(&value), sizeof value});
-    char digits[32];
-    char* end = fmt::format_to(digits, FMT_COMPILE("{}"), value);
+    constexpr std::size_t most_digits = 32;
+    const std::size_t start = buffer_.size();
+    buffer_.resize(start + most_digits);
+    char* end = fmt::format_to(buffer_.data() + start, FMT_COMPILE("{}"), value);
     *end++ = ' ';
-    put({digits, end});
+    buffer_.resize(static_cast<std::size_t>(end - buffer_.data()));
   }
   /// The row must have a number.
   void end_row() {
