@@ -177,8 +177,9 @@ std::string tabulate_regions(const Report& report) {
 
   std::string table =
       row("region", "cells", "volume", "quality min", "mean", "dihedral min", "max", "  name");
+  auto names = report.region_names();
   for (const auto& [tag, figures] : report.statistics.regions) {
-    table += figures_row(tag, figures, report.region_name(tag));
+    table += figures_row(tag, figures, names[tag]);
   }
   if (report.statistics.regions.size() > 1) {
     table += figures_row("all", report.statistics.whole, "");
@@ -204,8 +205,9 @@ std::string describe_surface(const Report& report) {
   };
   // A cut makes new regions of the cells that were in none.
   double unmatched = 0;
+  auto names = report.region_names();
   for (const auto& [tag, volume] : surface.volumes) {
-    const std::string name = printable(report.region_name(tag));
+    const std::string name = printable(names[tag]);
     if (surface.volumes_before.contains(tag)) {
       describe_change(name.empty() ? fmt::format("region {}", tag) : name,
                       surface.volumes_before.at(tag), volume);

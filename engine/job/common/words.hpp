@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -43,11 +44,13 @@ inline constexpr std::size_t most_named = 5;
 /// Whether a group or a field only carries a deck's cards, and so means nothing to the user.
 [[nodiscard]] inline bool serves_deck(std::string_view name) { return name.starts_with("deck:"); }
 
-/// Empty if the region has no name.
-inline std::string name_of_region(const std::vector<Group>& groups, std::int32_t region) {
-  const auto group = std::ranges::find_if(
-      groups, [&](const Group& some) { return some.dimension == 3 && some.number == region; });
-  return group == groups.end() || serves_deck(group->name) ? "" : group->name;
+/// Of the regions that have any.
+inline std::map<std::int32_t, std::string> names_of_regions(const std::vector<Group>& groups) {
+  std::map<std::int32_t, std::string> names;
+  for (const Group& group : groups) {
+    if (group.dimension == 3 && !serves_deck(group.name)) names.emplace(group.number, group.name);
+  }
+  return names;
 }
 
 [[nodiscard]] inline const char* name_of(CellShape shape) {

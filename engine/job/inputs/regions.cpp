@@ -32,7 +32,7 @@ std::vector<std::int32_t> regions_called(const std::string& wanted,
   std::vector<std::string> known;
   for (const std::int32_t region : regions) {
     if (known.size() == most_listed) break;
-    const std::string name = name_of_region(groups, region);
+    const std::string name = names_of_regions(groups)[region];
     known.push_back(name.empty() ? std::to_string(region) : fmt::format("{} ({})", region, name));
   }
   if (regions.size() > most_listed) known.emplace_back("...");

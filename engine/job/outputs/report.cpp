@@ -33,8 +33,9 @@ Json figures_to_json(const CellStatistics& figures) {
 
 Json regions_to_json(const Report& report) {
   Json regions = Json::array();
+  auto names = report.region_names();
   for (const auto& [tag, figures] : report.statistics.regions) {
-    regions.push_back({{"tag", tag}, {"name", report.region_name(tag)}});
+    regions.push_back({{"tag", tag}, {"name", names[tag]}});
     regions.back().update(figures_to_json(figures));
   }
   return regions;
@@ -120,8 +121,8 @@ Json shortfall_to_json(const Report::Shortfall& shortfall) {
 
 }  // namespace
 
-std::string Report::region_name(std::int32_t region) const {
-  return job::name_of_region(input.groups, region);
+std::map<std::int32_t, std::string> Report::region_names() const {
+  return job::names_of_regions(input.groups);
 }
 
 std::string Report::json() const {

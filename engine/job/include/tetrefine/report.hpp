@@ -159,8 +159,8 @@ struct Report {
   [[nodiscard]] bool met_targets() const {
     return shortfalls.empty() && (!surface || surface->stranded_vertices == 0);
   }
-  /// Empty if the region has no name.
-  [[nodiscard]] std::string region_name(std::int32_t region) const;
+  /// Of the regions that have any.
+  [[nodiscard]] std::map<std::int32_t, std::string> region_names() const;
   /// With the keys of docs/command.md.
   [[nodiscard]] std::string json() const;
 };
