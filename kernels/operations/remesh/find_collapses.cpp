@@ -77,13 +77,18 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
   const Link link(team, team.scratch + Star::capacity, mesh, seed.vertex, star.size(),
                   [&](Index k) { return cell_of(star[k]); });
   const CollapseSearch<Gauge> search{team, measure, star, link};
-  const double present = search.least_shape_now();
-  const double floor = shape_of_quality(
-      search.has_fixed_neighbour(constraints) ? rule.quality_at_fixed : rule.quality);
-  double to_beat = rule.mends() ? shape_to_beat(present, mending_gain)
-                                : shape_to_beat(std::min(floor, present), 1);
-  if (echo != nullptr && rule.mends()) to_beat = echo->floor;
-  const auto first_to_beat = static_cast<float>(to_beat);
+  const auto first_to_beat = [&]() -> double {
+    if (echo != nullptr && rule.mends()) return echo->floor;
+    const double present = search.least_shape_now();
+    if (rule.mends()) return shape_to_beat(present, mending_gain);
+    const bool is_at_fixed = search.has_fixed_neighbour(constraints);
+    const double floor = shape_of_quality(is_at_fixed ? rule.quality_at_fixed : rule.quality);
+    return shape_to_beat(std::min(floor, present), 1);
+  };
+  // Most vertices would make a long edge whichever way they went, so no shape is measured till
+  // then.
+  double floor = -1;
+  double to_beat = 0;
   const auto is_offered = [&](Index k) {
     const Index end = link.neighbour(k);
     return (echo != nullptr ? end == echo->into
@@ -93,6 +98,7 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
   for_each_passing(team, link.neighbour_count(), is_offered, [&](Index k) {
     const Index into = link.neighbour(k);
     if (search.makes_long_edge(into)) return;
+    if (floor < 0) to_beat = floor = first_to_beat();
     const double least = search.least_shape_with(into, to_beat);
     if (least < to_beat || (least == to_beat && best.bucket_size > 0)) return;
     const Index count = search.cells_without(into);
@@ -100,7 +106,7 @@ DEVICE Collapse best_collapse(const Team& team, const ConstraintsView& constrain
     to_beat = least;
     best = {seed, into, star.size(), merit_of_low(measure.shortness(seed.vertex, into)), count};
   });
-  best.floor = first_to_beat;
+  best.floor = static_cast<float>(floor);
   return best;
 }
 
