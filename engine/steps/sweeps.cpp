@@ -5,6 +5,7 @@
 #include "kernels/metric/fit.hpp"
 #include "kernels/operations/curve/landing.hpp"
 #include "kernels/round/settle.hpp"
+#include "kernels/search/cell_order.hpp"
 #include "kernels/surface/misfit.hpp"
 
 namespace tetrefine::BACKEND {
@@ -84,6 +85,7 @@ class Sweeper : Workpiece {
       resized += splitting.changes();
       longest_split = splitting.longest();
     }
+    keep_cells_together(resized);
     flip();
     run(Relaxing(work_, metric, move_aim, 1));
     mend(poor_quality);
@@ -91,6 +93,19 @@ class Sweeper : Workpiece {
     compact_elements(mesh);
     return {static_cast<double>(mesh.cells.size()), static_cast<double>(resized), longest_split,
             static_cast<double>(poor_cells)};
+  }
+
+  /// New cells go to the end or into gaps, and scattered stars cost a sixth more time. So the cells
+  /// are sorted whenever about a sixteenth of the vertices have come or gone.
+  void keep_cells_together(size_t resized) {
+    resized_since_sort_ += resized;
+    if (96 * resized_since_sort_ <= mesh.cells.size()) return;
+    resized_since_sort_ = 0;
+    const Device::Phase phase(mesh.device, "assess");
+    // Their memory serves the sort.
+    claims = {};
+    compact_elements(mesh);
+    sort_cells(mesh);
   }
 
   /// Lowers the metric round small features, and stretches it to the cells that are allowed.
@@ -159,6 +174,7 @@ class Sweeper : Workpiece {
   Worklist work_;
   double awake_ = infinity;
   size_t sweeps_ = 0;
+  size_t resized_since_sort_ = 0;
   /// The cells that the metric asks for, and the most that it may.
   double forecast_ = 0;
   double allowed_ = margin * static_cast<double>(std::max<size_t>(max_cells_, 1));
