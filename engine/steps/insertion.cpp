@@ -37,6 +37,8 @@ class FractureInsertion final : public Operation {
         mesh_.has_twins() ? echo_candidates(mesh_, points_, candidates_) : Buffer<Index>();
     Proposal proposal{build_buckets(mesh_.device, mesh, candidates_.splits.view()),
                       waiting_.size()};
+    // Points on edges often meet, and take exact arithmetic to propose again.
+    proposal.buckets.are_dear = proposal.buckets.cells.size() > 2 * proposal.buckets.size();
     if (!starts.empty()) {
       const Families& families =
           proposal.families.emplace(mesh_.device, proposal.buckets.view(), std::move(starts));
