@@ -16,15 +16,18 @@ DEVICE Word walking_order(Index cell) {
 
 /// Walks round the edge of an active cell. Of the active cells that share an edge, the first
 /// does the work and the others stop as soon as they meet one before them.
-DEVICE Finding walk_round_edge(const MeshView& mesh, const MeasureView& measure,
+template <class Attempt>
+DEVICE Finding walk_round_edge(Attempt& attempt, const MeshView& mesh, const MeasureView& measure,
                                const BisectionView& state, Index start) {
   if (state.edges[start] == BisectionView::stuck) return Finding::stuck;
   const Simplex edge = subsimplex(mesh.cells[start].vertices, corners_of_edge(state.edges[start]));
   Finding finding = Finding::terminal;
   visit_shell(mesh, start, edge, [&](Index index, const Cell& cell) {
     int its_edge = state.edges[index];
-    if (its_edge == BisectionView::unknown_edge)
+    if (its_edge == BisectionView::unknown_edge) {
+      if (attempt.put_off()) return false;
       its_edge = measure.cell(cell.vertices).longest_edge();
+    }
     if (its_edge == BisectionView::stuck) {
       if (finding == Finding::terminal) finding = Finding::terminal_among_stuck;
       return true;
@@ -101,11 +104,12 @@ TerminalEdges find_terminal_edges(Device& device, const MeshView& mesh, const Me
     if (state.edges[cell] != BisectionView::unknown_edge) return;
     state.edges[cell] = static_cast<Byte>(measure.cell(cell).longest_edge());
   });
-  const Buffer<Finding> found = tabulate<Finding>(
-      device, "walk edges", active.size(),
-      [=] DEVICE(Index i) { return walk_round_edge(mesh, measure, state, active[i]); });
+  Buffer<Finding> found(device, active.size());
+  const Span<Finding> findings = found.span();
+  attempt_each<40>(device, "walk edges", active.size(), [=] DEVICE(auto& attempt, Index i) {
+    findings[i] = walk_round_edge(attempt, mesh, measure, state, active[i]);
+  });
 
-  const Span<const Finding> findings = found.view();
   const Buffer<Index> terminal = select(device, "terminal", active.size(), [=] DEVICE(Index i) {
     if (findings[i] == Finding::stuck) give_up(state, active[i], any_stuck);
     return findings[i] == Finding::terminal || findings[i] == Finding::terminal_among_stuck;
