@@ -22,6 +22,7 @@ Buffer<Index> start_in_cells(Device& device, const MeshView& mesh, Span<const Po
                              Span<const Index> homes, PlacedPoints& placed) {
   const PlacedPointsView points = placed.view();
   return select(device, "start points", placed.size(), [=] DEVICE(Index i) {
+    prefetch(&given[points.ids[std::min<size_t>(i + 8, given.size() - 1)]]);
     const Point point = given[points.ids[i]];
     points.positions[i] = point;
     PointState state{homes[i], Stage::free, 0};
