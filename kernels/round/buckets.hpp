@@ -10,7 +10,7 @@ inline constexpr int merit_bits = 10;
 /// Where a bucket's cells are, and how much its operation wants it.
 struct alignas(16) BucketRange {
   Word start : 64 - merit_bits;
-  /// Decides between buckets of one size; but see `BucketsView::are_dear`.
+  /// Decides between buckets of one size; but see `BucketsView::go_by_merit`.
   Word merit : merit_bits;
   /// 0 for a candidate that withdrew.
   Index size;
@@ -26,9 +26,10 @@ struct BucketsView {
   bool are_wide = false;
   /// A distinct number for each bucket, which decides between equals. If empty, positions do.
   Span<const Index> keys;
-  /// Whether a loser would be dear to propose again, or will not be. Then it gets further passes,
-  /// and merit comes before size.
+  /// Whether a loser would be dear to propose again, or will not be. Then it gets further passes.
   bool are_dear = false;
+  /// Whether merit comes before size.
+  bool go_by_merit = false;
 
   [[nodiscard]] HOST_DEVICE size_t size() const { return ranges.size(); }
 
@@ -50,10 +51,11 @@ struct Buckets {
   bool are_wide = false;
   Buffer<Index> keys;
   bool are_dear = false;
+  bool go_by_merit = false;
 
   [[nodiscard]] size_t size() const { return ranges.size(); }
   [[nodiscard]] BucketsView view() {
-    return {ranges.view(), cells.span(), are_wide, keys.view(), are_dear};
+    return {ranges.view(), cells.span(), are_wide, keys.view(), are_dear, go_by_merit};
   }
 };
 

@@ -65,6 +65,7 @@ void Families::join(Device& device, BucketsView members, size_t room) {
                  }) != no_index;
   joined = layout.take(members.are_wide);
   joined.are_dear = members.are_dear;
+  joined.go_by_merit = members.go_by_merit;
 }
 
 Buffer<Index> Families::members_of(Device& device, Span<const Index> families) const {

@@ -17,8 +17,8 @@ DEVICE Word size_class(Index size) {
 /// lose to the next in long chains. No two buckets have the same priority.
 DEVICE Word priority_of(const BucketsView& buckets, Index bucket, Index round) {
   const BucketRange range = buckets.ranges[bucket];
-  const Word rank = buckets.are_dear ? Word{range.merit} << 8 | size_class(range.size)
-                                     : size_class(range.size) << merit_bits | range.merit;
+  const Word rank = buckets.go_by_merit ? Word{range.merit} << 8 | size_class(range.size)
+                                        : size_class(range.size) << merit_bits | range.merit;
   const Index key = buckets.keys.empty() ? bucket : buckets.keys[bucket];
   return (rank << 32) | scramble(key + scramble(round));
 }

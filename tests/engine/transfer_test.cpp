@@ -170,7 +170,7 @@ TEST_P(Transfers, KeepTheValuesOfOverlappingBodiesApart) {
 
 TEST_P(Transfers, TakeMemoryForTheMeshAndNotForItsRounds) {
   Mesh mesh(context(), shapes::kuhn(4));
-  mesh.insert(shapes::random_points(1200));
+  mesh.insert(shapes::random_points(2500));
   const std::size_t held = context().memory_use().held;
   const ImproveResult result = mesh.improve(
       {.quality = 0.8, .pins = {.inserted = false}, .step = {.record_cell_weights = true}});

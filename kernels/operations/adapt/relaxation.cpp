@@ -154,7 +154,7 @@ Buffer<Index> echo_relaxations(Worklist& worklist, const MetricView& metric,
   };
   for_each_team<TeamNeeds<Star::capacity + Link::words, 128>>(device, "echoes", all.size(), list);
   buckets = layout.take(true);
-  buckets.are_dear = true;
+  buckets.are_dear = buckets.go_by_merit = true;
   return starts;
 }
 
@@ -201,7 +201,8 @@ Relaxations find_relaxations(Worklist& worklist, Metric& metric, Span<const Seed
   // With room for the largest star, no star has to be walked twice.
   Relaxations found{.buckets = {.cells = {device, due.size() * Star::capacity},
                                 .are_wide = true,
-                                .are_dear = true}};
+                                .are_dear = true,
+                                .go_by_merit = true}};
   Buffer<Relaxation> attempts(device, due.size());
   const Span<Index> stars = found.buckets.cells.span();
   const Span<Relaxation> all = attempts.span();
