@@ -286,9 +286,9 @@ std::string suggest_adapting(const Job& job, const Report& report) {
 std::string suggest_curving(const Job& job, const Report& report) {
   if (report.surface && (job.adapt || job::has_target(job)) && report.met_targets() &&
       report.surface->largest_gap > 2 * report.surface->tolerance)
-    return labelled(
-        "hint",
-        "the tolerance is missed where a patch is rough, has a sharp edge or grazes another");
+    return labelled("hint",
+                    "the tolerance is missed where a patch is rough or sharp, or was cut from too "
+                    "coarse cells");
   if (!report.refined_facets) return {};
   return labelled("hint",
                   "the surface looks curved, but new vertices stayed on its facets; --curved "

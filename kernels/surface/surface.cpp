@@ -162,6 +162,10 @@ void touch_ridges(const Prober& probe, Span<const Query> queries, Span<const Ind
     for_each(device, "project", chosen.size(), [=] DEVICE(Index k) {
       const Index i = chosen[k];
       Point offset = touches[i].offset + step_onto_both(sides[2 * k], sides[2 * k + 1], 1e-3);
+      // A coarse arc is far from the ridge, and leads to another place than the nearest.
+      const Point along = cross(sides[2 * k].normal, sides[2 * k + 1].normal);
+      if (2 * turn <= turns && dot(along, along) > 0.01)
+        offset = offset - (dot(offset, along) / dot(along, along)) * along;
       for (Index side = 2 * k; side < 2 * k + 2 && turn == turns; ++side) {
         const Touch& its = sides[side];
         offset = offset + dot(touches[i].offset + its.offset - offset, its.normal) * its.normal;

@@ -73,9 +73,12 @@ TEST_F(Curving, LaterStepsCanNameTheGroupsOfACut) {
 
 TEST_F(Curving, ACutAloneKeepsToTheTolerance) {
   const std::string cell = folder.write("cell.msh", one_cell());
-  ASSERT_THAT(run(cell, {"--cut", "hypot(x, y, z) - 0.4", "--tolerance", "0.01"}), Succeeds());
-  EXPECT_EQ(report().at("surface").at("tolerance"), 0.01);
-  EXPECT_LE(report().at("surface").at("largest_gap"), 0.01);
+  ASSERT_THAT(run(cell, {"--cut", "hypot(x, y, z) - 0.3", "--tolerance", "0.003", "--adapt"}),
+              Succeeds());
+  EXPECT_EQ(report().at("surface").at("tolerance"), 0.003);
+  EXPECT_LE(report().at("surface").at("largest_gap"), 0.003);
+  // False gaps along its coarse rim would take several times as many.
+  EXPECT_LT(report().at("cells"), 5000);
 }
 
 TEST_F(Curving, StrandedVerticesAreAMissedTarget) {
