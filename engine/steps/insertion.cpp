@@ -84,7 +84,10 @@ Receipts insert_into_facets(Step& step, DeviceMesh& mesh, Claims& claims, Span<c
   PlacedPoints placed = place_points(mesh, query);
   // One on a face or an edge adds up to twice as many, and now is the cheapest time to move.
   mesh.try_to_reserve(0, mesh.cells.size() + 3 * (count + placed.doubtful.size()));
-  for (const Stage pass : {Stage::surface_edge, Stage::surface_triangle, Stage::free}) {
+  for (const Stage pass :
+       {Stage::surface_edge, Stage::surface_triangle, Stage::demoted, Stage::free}) {
+    // Cavities have no echoes, and a demoted point may still split a twin.
+    if (pass == Stage::demoted && !(options.delaunay && mesh.has_twins())) continue;
     if (options.delaunay && (pass == Stage::free || !mesh.has_twins())) {
       insert_by_cavities(mesh, claims, step, placed, pass);
     } else {

@@ -306,6 +306,10 @@ TEST_P(Sequences, KeepACurvedMeshValid) {
 
 TEST_P(Sequences, KeepSidesMatching) { run_sequences(context(), 200, expect_matching_sequence); }
 
+TEST_P(Sequences, EchoAPointThatAFrozenEdgeKeepsOffItsSurface) {
+  expect_matching_sequence(context(), 50556);
+}
+
 TEST_P(Sequences, DoNotCollapseARidgeOntoAnother) { expect_sound_curved_sequence(context(), 1513); }
 
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
