@@ -4,6 +4,7 @@
 // tightly on smaller parts of the cell (Johnen, Remacle and Geuzaine, Geometrical validity of
 // curvilinear finite elements).
 
+#include "kernels/geometry/box.hpp"
 #include "kernels/geometry/measures.hpp"
 #include "kernels/topology/curved_cell.hpp"
 
@@ -69,6 +70,37 @@ DEVICE inline CellPart whole_cell(const MeshView& mesh, const Simplex& corners, 
     for (int k = 0; k < 3; ++k) whole.at[i].along[k] = (1 / size) * (towards(k + 1) - first);
   }
   return whole;
+}
+
+/// Whether the Jacobian is negative anywhere, by more than rounding.
+DEVICE OUT_OF_LINE inline bool is_tangled(const MeshView& mesh, Index cell,
+                                          double coordinate_epsilon) {
+  const Box box = box_of(mesh.tetrahedron(cell));
+  const double size = largest_coordinate(box.extent());
+  const CellPart whole = whole_cell(mesh, mesh.cells[cell].vertices, size);
+  const JacobianBounds first(whole);
+  if (first.low > 0) return false;
+
+  // The first term is for quarter points that were rounded in a text file, the second for slivers.
+  const double noise = 1e-4 * std::max(first.high, -first.low) +
+                       16 * coordinate_epsilon * (1 + largest_coordinate(box.centre()) / size);
+  // Depth first, with a bit for each half taken. The bounds close to within the noise in under 30
+  // levels, so each part is either cleared or has a negative corner by then.
+  Word path = 0;
+  int depth = 0;
+  do {
+    CellPart part = whole;
+    for (int level = 0; level < depth; ++level) part.halve(level, ((path >> level) & 1) != 0);
+    const JacobianBounds bounds(part);
+    if (bounds.attained < -noise) return true;
+    if (bounds.low < -2 * noise && depth < 63) {
+      ++depth;
+      continue;
+    }
+    while (depth > 0 && (path >> (depth - 1)) != 0) path ^= Word{1} << --depth;
+    if (depth > 0) path |= Word{1} << (depth - 1);
+  } while (depth > 0);
+  return false;
 }
 
 /// The integral of the Jacobian, which is the mean of its 20 coefficients.

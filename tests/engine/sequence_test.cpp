@@ -312,6 +312,8 @@ TEST_P(Sequences, EchoAPointThatAFrozenEdgeKeepsOffItsSurface) {
 
 TEST_P(Sequences, DoNotCollapseARidgeOntoAnother) { expect_sound_curved_sequence(context(), 1513); }
 
+TEST_P(Sequences, DoNotTangleANewCellOfOldEdges) { expect_sound_curved_sequence(context(), 60504); }
+
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
   expect_sound_sequence(context(), 12331, false);
 }

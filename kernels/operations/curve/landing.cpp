@@ -37,6 +37,7 @@ struct Descent {
   Span<const Index> landings;
   /// Empty if no vertex follows another.
   Span<const Index> leaders;
+  double coordinate_epsilon;
 
   /// The mover whose way it shares.
   [[nodiscard]] DEVICE Index leading_mover(Index vertex) const {
@@ -84,13 +85,14 @@ struct Descent {
     return mesh.edge_nodes.empty() || shape == 0 ? shape : shape * evenness(mesh, corners);
   }
 
-  /// Whether it is a cell of the input, whose nodes are all back in their places.
+  /// Whether its nodes are all back in their places in the input, and it is valid as those were.
   [[nodiscard]] DEVICE bool is_as_it_was(Index cell) const {
     for (int k = 4; k < static_cast<int>(before.nodes_per_cell()); ++k) {
       const Index node = before.node_of(cell, k);
       if (node >= aims.size() || !(aims[node] == trial.points[node])) return false;
     }
-    return !before.edge_nodes.empty();
+    // A flip or a collapse can make a new cell of old edges.
+    return !before.edge_nodes.empty() && !is_tangled(trial, cell, coordinate_epsilon);
   }
 };
 
@@ -249,10 +251,10 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
   scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());
   Buffer<Index> counts = zeros<Index>(device, vertices.size());
-  Descent descent{mesh.view(),   mesh.view(),
-                  task.aims,     vertex_to_mover.view(),
-                  counts.view(), mesh.vertex_attributes[Label::landing].view(),
-                  leaders.view()};
+  Descent descent{mesh.view(),    mesh.view(),
+                  task.aims,      vertex_to_mover.view(),
+                  counts.view(),  mesh.vertex_attributes[Label::landing].view(),
+                  leaders.view(), mesh.coordinate_epsilon};
   descent.trial.points = positions.view();
   const Buffer<Index> cells = cells_of_movers(device, descent, task.cells);
   back_off(device, descent, movers, cells.view(), positions.span(), counts.span());
