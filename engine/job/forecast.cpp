@@ -46,8 +46,9 @@ double cells_for_target(const SizeTarget& target, const Inputs& inputs) {
 }
 
 double cells_after_refining(const Job& job, const Inputs& inputs, double given) {
+  // Adapting makes a sixth of the cells that bisection does.
   double cells = std::max(given * (has_marks(job) ? 2 : 1) * std::pow(8.0, job.uniform),
-                          cells_for_target(job.target, inputs));
+                          cells_for_target(job.target, inputs) / (job.adapt ? 6 : 1));
   if (job.adapt) {
     // A metric, a bound or a tolerance, like an expression, can ask any number.
     const bool is_open =
@@ -63,8 +64,9 @@ double seconds_on_cpu(const Job& job, double cells, double points, double new_ce
   // A new cell takes half of its time to make, and half to measure and copy out.
   double seconds = 0.8e-6 * cells + seconds_a_point * points + 0.5e-6 * new_cells;
   // Each inserted point brings a hundred cells or more.
-  if (job.adapt) seconds += 20e-6 * (cells + new_cells + 100 * points);
-  if (job.coarsen) seconds += 30e-6 * (cells + new_cells);
+  if (job.adapt) seconds += 8e-6 * cells + 15e-6 * (new_cells + 100 * points);
+  if (job.coarsen) seconds += 8e-6 * (cells + new_cells);
+  if (job.curve || job.order == 2) seconds += 1e-6 * (cells + new_cells);
   // Far longer if many cells are poor, which is not known yet. Inserted points do leave some.
   if (job.improve) seconds += 2e-6 * (cells + new_cells) + 100e-6 * points;
 
