@@ -29,10 +29,11 @@ std::vector<std::int32_t> regions_called(const std::string& wanted,
   if (!named.empty() && !wanted.empty()) return named;
 
   constexpr std::size_t most_listed = 20;
+  auto names = names_of_regions(groups);
   std::vector<std::string> known;
   for (const std::int32_t region : regions) {
     if (known.size() == most_listed) break;
-    const std::string name = names_of_regions(groups)[region];
+    const std::string& name = names[region];
     known.push_back(name.empty() ? std::to_string(region) : fmt::format("{} ({})", region, name));
   }
   if (regions.size() > most_listed) known.emplace_back("...");
