@@ -65,7 +65,10 @@ std::optional<Proposal> Bisection::propose(Index /*round*/) {
   Buffer<Index> starts = echo_terminal_edges(mesh_, measure, state(), splits_);
   buckets = build_buckets(device, mesh, splits_.view());
   Families families(device, buckets.view(), std::move(starts), spare);
-  give_up_families(device, families, splits_.view(), state(), any_stuck_.span());
+  // Twins match only roughly, so an echo can wait for its own leader. Then nothing more is asked.
+  const size_t idle = families.has_entrants || families.is_over_budget ? 0 : found.waiting;
+  const bool are_deadlocked = std::exchange(waited_in_vain_, idle) == idle && idle > 0;
+  give_up_families(device, families, splits_.view(), are_deadlocked, state(), any_stuck_.span());
   reached_max_cells_ = reached_max_cells_ || families.is_over_budget;
   if (families.is_over_budget && !families.has_entrants) return std::nullopt;
   return Proposal{std::move(buckets), found.waiting, std::move(families)};

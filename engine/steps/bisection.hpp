@@ -40,6 +40,8 @@ class Bisection final : public Operation {
   /// In a part that runs in step with others.
   std::optional<Seam> seam_;
   bool reached_max_cells_ = false;
+  /// The cells that waited in the last round, if no family entered it.
+  size_t waited_in_vain_ = 0;
   bool is_done_ = false;
   bool has_stranded_ = false;
 };

@@ -316,6 +316,8 @@ TEST_P(Sequences, DoNotTangleANewCellOfOldEdges) { expect_sound_curved_sequence(
 
 TEST_P(Sequences, KeepALinearFieldInANeedle) { expect_matching_sequence(context(), 60390); }
 
+TEST_P(Sequences, DoNotLetAnEchoWaitForItsLeader) { expect_matching_sequence(context(), 80378); }
+
 TEST_P(Sequences, DoNotFoldABoundaryTriangleThatHasNoArea) {
   expect_sound_sequence(context(), 12331, false);
 }

@@ -162,11 +162,11 @@ void give_up_cells(Device& device, Span<const Index> cells, BisectionView state,
 }
 
 void give_up_families(Device& device, const Families& families, Span<const Split> splits,
-                      BisectionView state, Span<Index> any_stuck) {
+                      bool are_deadlocked, BisectionView state, Span<Index> any_stuck) {
   const Span<const Index> starts = families.starts.view();
   const Span<const Standing> standings = families.standings.view();
   for_each(device, "echoes", standings.size(), [=] DEVICE(Index i) {
-    bool is_hopeless = standings[i] == Standing::tangled;
+    bool is_hopeless = are_deadlocked || standings[i] == Standing::tangled;
     for (Index k = starts[i]; k < starts[i + 1]; ++k)
       is_hopeless = is_hopeless || (splits[k].bucket_size == 0 && splits[k].cell != waiting_echo);
     if (is_hopeless) give_up(state, splits[starts[i]].cell, any_stuck);

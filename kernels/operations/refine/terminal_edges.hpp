@@ -44,7 +44,7 @@ void give_up_cells(Device& device, Span<const Index> cells, BisectionView state,
 
 /// Marks the leaders of the families that can never be split as stuck.
 void give_up_families(Device& device, const Families& families, Span<const Split> splits,
-                      BisectionView state, Span<Index> any_stuck);
+                      bool are_deadlocked, BisectionView state, Span<Index> any_stuck);
 
 /// The longest of the splits that add at most `spare` cells between them.
 [[nodiscard]] Buffer<Split> longest_that_fit(Device& device, const MeshView& mesh,
