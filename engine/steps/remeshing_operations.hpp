@@ -45,8 +45,7 @@ class Remeshing : public Operation {
     Buffer<Index> starts = work_.mesh.has_twins() ? add_echoes() : Buffer<Index>();
     Buckets buckets = list_buckets(work_.mesh.device, work_.mesh.view(), candidates_.view());
     buckets.are_dear = true;
-    // Moves that go by merit leave more cells just under the aim.
-    buckets.go_by_merit = effort_.is_brisk || std::is_same_v<Candidate, Flip>;
+    buckets.go_by_merit = effort_.is_brisk;
     if (starts.empty()) return Proposal{std::move(buckets), waiting};
     Families families(work_.mesh.device, buckets.view(), std::move(starts), room);
     was_held_back_ = was_held_back_ || families.is_over_budget;
