@@ -95,14 +95,9 @@ Matrix with_sums(Device& device, const MatrixView& values, const detail::Weighte
   const size_t width = values.columns;
   // Not in place, where a missing value would leave an earlier one standing.
   Buffer<double> summed(device, sums.rows.size() * width);
-  const Span<double> found = summed.span();
   interpolate(device, rows.view(), Borrowed<double>(device, terms, "the values").view(), width,
-              found);
-  const Buffer<Index> listed(device, sums.rows);
-  const Span<const Index> slots = listed.view();
-  const Span<double> all = result.span();
-  for_each<size_t>(device, "interpolate", found.size(),
-                   [=] DEVICE(size_t i) { all[slots[i / width] * width + i % width] = found[i]; });
+              summed.span());
+  scatter_rows(device, summed.view(), width, Buffer(device, sums.rows).view(), result.span());
   return publish(device, std::move(result), values.columns, values.scalar);
 }
 

@@ -3,17 +3,12 @@
 #include <numeric>
 
 #include "kernels/mesh/removed_vertices.hpp"
+#include "kernels/search/cell_order.hpp"
 #include "kernels/search/curve_order.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
-
-Buffer<Index> inverse_of(Device& device, Span<const Index> order) {
-  Buffer<Index> inverse(device, order.size());
-  scatter(device, sequence(device, order.size()).view(), order, inverse.span());
-  return inverse;
-}
 
 Buffer<Index> order_cells(Device& device, const MeshView& mesh) {
   const Buffer<Point> centroids =
@@ -27,12 +22,8 @@ Buffer<Cell> cells_in_order(Device& device, Span<const Cell> cells, Span<const I
   const Buffer<Index> inverse = inverse_of(device, order);
   const Span<const Index> numbers = inverse.view();
   return tabulate<Cell>(device, "renumber", cells.size(), [=] DEVICE(Index i) {
-    Cell cell = cells[order[i]];
-    cell.vertices = renumbered(cell.vertices, vertex_numbers);
-    for (HalfFace& other : cell.neighbours.values) {
-      if (other != no_index) other = half_face(numbers[cell_of(other)], face_of(other));
-    }
-    return cell;
+    const Cell cell = cells[order[i]];
+    return Cell{renumbered(cell.vertices, vertex_numbers), relinked(cell.neighbours, numbers)};
   });
 }
 

@@ -17,15 +17,6 @@ void copy_rows(Device& device, Span<const T> from, size_t width, Span<const Inde
   });
 }
 
-template <class T>
-void scatter_rows(Device& device, Span<const T> from, size_t width, Span<const Index> slots,
-                  Span<T> to, size_t first_slot = 0) {
-  for_each(device, "overwrite", slots.size(), [=] DEVICE(Index row) {
-    if (slots[row] < first_slot) return;
-    for (size_t k = 0; k < width; ++k) to[slots[row] * width + k] = from[row * width + k];
-  });
-}
-
 /// Lengthens the buffer, and returns the new part.
 template <class T>
 Span<T> extend(Buffer<T>& buffer, size_t count) {

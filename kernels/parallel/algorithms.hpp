@@ -52,6 +52,24 @@ void scatter(Device& device, Span<const T> values, Span<const Index> positions, 
            [=] DEVICE(Index i) { to[positions[i]] = values[i]; });
 }
 
+/// Rows whose slot is before `first_slot` are left out.
+template <class T>
+void scatter_rows(Device& device, Span<const T> from, size_t width, Span<const Index> slots,
+                  Span<T> to, size_t first_slot = 0) {
+  for_each(device, "overwrite", slots.size(), [=] DEVICE(Index row) {
+    if (slots[row] < first_slot) return;
+    for (size_t k = 0; k < width; ++k) to[slots[row] * width + k] = from[row * width + k];
+  });
+}
+
+/// Of a permutation.
+[[nodiscard]] inline Buffer<Index> inverse_of(Device& device, Span<const Index> order) {
+  Buffer<Index> result(device, order.size());
+  const Span<Index> inverse = result.span();
+  for_each(device, "invert", order.size(), [=] DEVICE(Index i) { inverse[order[i]] = i; });
+  return result;
+}
+
 /// The `i` under `count` for which `keep(i)` holds, ascending.
 template <class Predicate>
 [[nodiscard]] Buffer<Index> select(Device& device, const char* name, size_t count, Predicate keep) {

@@ -6,13 +6,6 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-Buffer<Index> inverse_of(Device& device, Span<const Index> order) {
-  Buffer<Index> result(device, order.size());
-  const Span<Index> inverse = result.span();
-  for_each(device, "sort cells", order.size(), [=] DEVICE(Index i) { inverse[order[i]] = i; });
-  return result;
-}
-
 Buffer<Index> order_by_first_vertex(DeviceMesh& mesh) {
   Device& device = mesh.device;
   const Buffer<Index> found =
@@ -46,11 +39,7 @@ void sort_cells(DeviceMesh& mesh) {
            [=] DEVICE(Index i) { halves[i] = cells[order[i]].vertices; });
   for_each(device, "sort cells", cells.size(), [=] DEVICE(Index i) {
     cells[i].vertices = halves[i];
-    Simplex links = cells[order[i]].neighbours;
-    for (HalfFace& other : links.values) {
-      if (other != no_index) other = half_face(slots[cell_of(other)], face_of(other));
-    }
-    halves[i] = links;
+    halves[i] = relinked(cells[order[i]].neighbours, slots);
   });
   for_each(device, "sort cells", cells.size(),
            [=] DEVICE(Index i) { cells[i].neighbours = halves[i]; });

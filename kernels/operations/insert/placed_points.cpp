@@ -47,9 +47,8 @@ Receipts write_receipts(DeviceMesh& mesh, Span<const Point> given, PlacedPoints&
   const double scale = 1 / mesh.magnification;
   const PlacedPointsView placed = points.view();
   // Scattering the places and gathering the states moves far less than scattering the receipts.
-  Buffer<Index> inverse(device, given.size());
-  const Span<Index> places = inverse.span();
-  for_each(device, "receipts", points.size(), [=] DEVICE(Index i) { places[placed.ids[i]] = i; });
+  const Buffer<Index> inverse = inverse_of(device, placed.ids);
+  const Span<const Index> places = inverse.view();
   const bool has_adopted = !points.unused.matches.empty();
   Buffer<PointReceipt> result =
       tabulate<PointReceipt>(device, "receipts", given.size(), [=] DEVICE(Index k) {
