@@ -109,6 +109,7 @@ void take_surfaces(DeviceMesh& mesh, const CurveOptions& options) {
   check(options);
   SurfaceRequest request{options, request_of(mesh).cuts};
   request.asks_for_any() ? recover_surface(mesh, std::move(request)) : forget_surface(mesh);
+  mesh.options_for_cuts = {false, options.feature_angle, options.tolerance};
 }
 
 StepResult land_all(DeviceMesh& mesh, Claims& claims, const StepOptions& options) {

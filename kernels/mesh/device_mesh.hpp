@@ -9,6 +9,7 @@
 #include "kernels/mesh/tag_list.hpp"
 #include "kernels/parallel/algorithms.hpp"
 #include "kernels/topology/mesh_view.hpp"
+#include "tetrefine/curve.hpp"
 
 namespace tetrefine::BACKEND {
 
@@ -41,6 +42,8 @@ struct DeviceMesh {
   EdgeNodes edge_nodes;
   /// Only if some surface is curved.
   std::optional<Lining> lining;
+  /// The angle and the tolerance of the last `curve`, even if that has asked for no surface.
+  CurveOptions options_for_cuts{.curved = false};
 
   std::vector<CarriedCells> others;
   /// They have no pairs.

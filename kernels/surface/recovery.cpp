@@ -188,7 +188,8 @@ void check_given(Device& device, const Surface& surface, const Buffer<Index>& li
 }  // namespace
 
 SurfaceRequest request_of(const DeviceMesh& mesh) {
-  return mesh.lining ? mesh.lining->surface->request() : SurfaceRequest();
+  const bool has_request = mesh.lining && mesh.lining->surface->request().asks_for_any();
+  return has_request ? mesh.lining->surface->request() : SurfaceRequest{mesh.options_for_cuts};
 }
 
 void recover_surface(DeviceMesh& mesh, SurfaceRequest request, bool builds_on_lining) {

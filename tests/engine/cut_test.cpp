@@ -92,6 +92,16 @@ TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
   EXPECT_GT(Mesh(context(), after).statistics().whole.quality.min, 0.3);
 }
 
+TEST_P(Cut, KeepsToAToleranceThatWasGivenBeforeAnySurface) {
+  for (const MeshData& before : {shapes::kuhn(6), with_edge_nodes(shapes::kuhn(6))}) {
+    Mesh mesh(context(), before);
+    mesh.curve({.curved = false, .tolerance = 0.02});
+    mesh.improve();
+    mesh.cut(ball);
+    EXPECT_EQ(mesh.surface_fit().tolerance, 0.02);
+  }
+}
+
 TEST_P(Cut, ASecondOrderMeshHasItsNodesOnTheCut) {
   const auto [after, result] = run_step(with_edge_nodes(shapes::kuhn(8)), [](Mesh& mesh) {
     mesh.cut(ball);

@@ -8,12 +8,9 @@ namespace tetrefine::job {
 
 std::vector<Step> steps_of(const Job& job) {
   std::vector<Step> steps;
-  // A tolerance alone is for the cuts, and a mesh with no curved surface would not keep it.
-  const bool curves_first = job.curve && (job.curve->curved || !job.curve->surfaces.empty());
-  if (curves_first) steps.push_back(curve);
+  if (job.curve) steps.push_back(curve);
   if (job.order == 1) steps.push_back(set_order);
   if (!job.cut.empty()) steps.push_back(cut);
-  if (job.curve && !curves_first) steps.push_back(curve);
   if (job.insert) steps.push_back(insert_points);
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
