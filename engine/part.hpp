@@ -90,6 +90,8 @@ class PartBackend : public MeshBackend {
  public:
   /// With `record_metric`. It changes nothing.
   virtual Assessment assess(const AdaptTarget& target) = 0;
+  /// Of the small features that `adapt` would find. It changes nothing else.
+  virtual StepResult find_size_sources(const AdaptTarget& target, const Pins& pins) = 0;
   /// @throws InvalidInput as `mark_top` does, or if they `are_summed` as `mark_bulk` does.
   virtual std::vector<CellRank> rank_cells(const ExpressionOrValues& values, bool are_summed) = 0;
   virtual std::vector<double> at_centroids(const std::string& expression) = 0;

@@ -260,6 +260,12 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
   detail::Assessment assess(const AdaptTarget& target) override {
     return run_step({}, Work::keeps, [&] { return BACKEND::assess(mesh_, target); });
   }
+  StepResult find_size_sources(const AdaptTarget& target, const Pins& pins) override {
+    return run_step({}, Work::keeps, [&] {
+      BACKEND::find_size_sources(mesh_, target, pins);
+      return StepResult();
+    });
+  }
   bool reads_shapes(const std::string& text) override {
     return Formula(readable(), text, Domain::vertices).reads_shapes();
   }

@@ -109,4 +109,14 @@ detail::Assessment assess(DeviceMesh& mesh, const AdaptTarget& target) {
   return result;
 }
 
+void find_size_sources(DeviceMesh& mesh, const AdaptTarget& target, const Pins& pins) {
+  static_assert(sizeof(SizeSource) == sizeof(detail::Peers::Pass::Source));
+  const BorrowedTarget borrowed(mesh, target.size);
+  Constraints constraints(mesh, pins, borrow_pins(mesh, pins).view());
+  Metric metric(mesh, request_of(mesh, target, borrowed.request()));
+  constraints.flag_vertices();
+  constraints.flag_wedges();
+  metric.field().add_sources(mesh, constraints.view(), metric.view());
+}
+
 }  // namespace tetrefine::BACKEND

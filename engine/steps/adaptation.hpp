@@ -12,4 +12,7 @@ namespace tetrefine::BACKEND {
 
 [[nodiscard]] detail::Assessment assess(DeviceMesh& mesh, const AdaptTarget& target);
 
+/// Only adds to the pass's `new_sources`.
+void find_size_sources(DeviceMesh& mesh, const AdaptTarget& target, const Pins& pins);
+
 }  // namespace tetrefine::BACKEND

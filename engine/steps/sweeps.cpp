@@ -189,12 +189,6 @@ class Sweeper : Workpiece {
 
 Sweeps sweep_until_fit(const Workpiece& workpiece, const SweepLimits& limits) {
   Sweeper sweeper(workpiece, limits.max_cells);
-  if (DeviceMesh& mesh = workpiece.mesh; mesh.peers && mesh.peers->pass.only_finds_sources) {
-    static_assert(sizeof(SizeSource) == sizeof(detail::Peers::Pass::Source));
-    Metric& metric = workpiece.metric;
-    metric.field().add_sources(mesh, workpiece.constraints.view(), metric.view());
-    return {};
-  }
   if (limits.gradation) sweeper.grade(*limits.gradation);
   sweeper.converge();
   if (!workpiece.step.is_cancelled()) sweeper.polish();

@@ -56,8 +56,6 @@ class Peers {
 
     /// The vertices that it starts from, if not all.
     std::optional<std::vector<Index>> awake;
-    /// Whether it only adds size sources, and leaves the mesh as it is.
-    bool only_finds_sources = false;
     /// A factor for all lengths.
     double stretch = 1;
     /// The bytes of the size sources of all parts so far, and of those that this one has added.

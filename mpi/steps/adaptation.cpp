@@ -99,12 +99,16 @@ class Adaptation {
   /// One rank finds all the small features at once, and before a limit stretches the metric. Pass
   /// by pass, the first would hide their neighbours, and under a limit there would be none.
   void find_sources(bool has_limit) {
-    detail::Peers::Pass& pass = mesh_.peers->pass;
-    const auto look = [&](const StepOptions& step) { return adapt_own(step); };
-    pass.only_finds_sources = true;
+    std::vector<std::byte>& unshared = mesh_.peers->pass.new_sources;
+    std::vector<std::byte> found;
+    const auto look = [&](const StepOptions& /*step*/) {
+      StepResult result = mesh_.part->find_size_sources(metric_.now(), pins_.now());
+      std::ranges::copy(std::exchange(unshared, {}), std::back_inserter(found));
+      return result;
+    };
     if (!has_limit) passes_.run_alone(look);
-    if (has_limit || ranks_.any(!pass.new_sources.empty())) passes_.run_everywhere(look);
-    pass.only_finds_sources = false;
+    if (has_limit || ranks_.any(!found.empty())) passes_.run_everywhere(look);
+    unshared = std::move(found);
     passes_.share_sources();
   }
 

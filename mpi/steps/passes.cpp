@@ -142,7 +142,7 @@ bool Passes::run_alone(const Work& work, std::size_t most_cells) {
   if (input_) resample(old_places, old_to_new.value_or(std::vector<Index>()));
   turnover_ = ranks.sum(turnover);
   add_rounds(ranks, own.rounds, result_.rounds);
-  if (!peers.pass.only_finds_sources) share_sources();
+  share_sources();
   result_.cancelled =
       ranks.any(options_.on_round && !options_.on_round({result_.rounds.size(), peers.cells}));
   return ranks.any(own.cancelled);
