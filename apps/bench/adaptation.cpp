@@ -5,16 +5,10 @@
 #include <fmt/core.h>
 
 #include "apps/bench/meshes.hpp"
+#include "apps/bench/sizes.hpp"
 
 namespace tetrefine::bench {
 namespace {
-
-AdaptTarget front_at(double centre, double scale) {
-  const std::string size =
-      fmt::format("{} * (0.003 + 0.2 * abs(hypot(x - {}, y - 0.5, z - 0.5) - 0.2))",
-                  1 / std::cbrt(scale), centre);
-  return {.size = {.size = size}};
-}
 
 /// The sizes are given along the radius from the z axis, round that axis, and along it.
 AdaptTarget polar_metric(double fineness) {
@@ -46,9 +40,9 @@ void add_fields(Mesh& mesh) {
 
 Job front_job(double scale) {
   Job job{.mesh = scaled_kuhn(16, scale),
-          .prepare = [scale](Mesh& mesh) { mesh.adapt(front_at(0.3, scale)); }};
+          .prepare = [scale](Mesh& mesh) { mesh.adapt(front_at(0.3, 1 / std::cbrt(scale))); }};
   for (const double centre : {0.31, 0.32, 0.33, 0.34}) {
-    job.adaptations.push_back(front_at(centre, scale));
+    job.adaptations.push_back(front_at(centre, 1 / std::cbrt(scale)));
   }
   return job;
 }

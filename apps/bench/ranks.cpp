@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "apps/bench/sizes.hpp"
 #include "apps/shapes/shapes.hpp"
 #include "mpi/api/distributed_mesh.hpp"
 
@@ -22,23 +23,11 @@ struct Row {
   std::function<StepResult(mpi::Mesh&, double)> run;
 };
 
-SizeTarget round_sphere(double factor) {
-  return {fmt::format(
-      "{} * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))",
-      factor)};
-}
-
-AdaptTarget front_at(double centre, double factor) {
-  return {
-      {fmt::format("{} * (0.003 + 0.2 * abs(sqrt((x - {})^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.2))",
-                   factor, centre)}};
-}
-
 /// As in `refine-bench`.
 const std::map<std::string, Row> rows{
     {"size",
-     {32, [](mpi::Mesh& mesh, double factor) { mesh.rebalance_for(round_sphere(factor)); },
-      [](mpi::Mesh& mesh, double factor) { return mesh.refine_to_size(round_sphere(factor)); }}},
+     {32, [](mpi::Mesh& mesh, double factor) { mesh.rebalance_for({sphere_size(factor)}); },
+      [](mpi::Mesh& mesh, double factor) { return mesh.refine_to_size({sphere_size(factor)}); }}},
     {"adapt-front",
      {16, [](mpi::Mesh& mesh, double factor) { mesh.adapt(front_at(0.3, factor)); },
       [](mpi::Mesh& mesh, double factor) {

@@ -9,6 +9,7 @@
 
 #include "apps/bench/adaptation.hpp"
 #include "apps/bench/meshes.hpp"
+#include "apps/bench/sizes.hpp"
 #include "apps/shapes/shapes.hpp"
 #include "tetrefine/io.hpp"
 
@@ -73,12 +74,6 @@ Job uniform_job(Index n, int levels, double scale) {
   return {.mesh = scaled_kuhn(n, scale), .run = [levels](Mesh& mesh, const MatrixView& /*points*/) {
             return require_met(mesh.refine_uniformly(levels));
           }};
-}
-
-/// Fine round a sphere of radius 0.3 in the middle of the cube.
-std::string sphere_size(double scale) {
-  return std::to_string(1 / std::cbrt(scale)) +
-         " * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))";
 }
 
 Job size_job(MeshData cube, const std::string& size) {
@@ -209,7 +204,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
     return [=](double scale) { return job_on(io::read_mesh(path), scale); };
   };
   const auto sphere_job = [](MeshData cube, double scale) {
-    return size_job(std::move(cube), sphere_size(scale));
+    return size_job(std::move(cube), sphere_size(1 / std::cbrt(scale)));
   };
   using std::bind_front;
   return {
@@ -219,7 +214,9 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
       {"uniform", "Kuhn-55, two levels", bind_front(uniform_job, 55, 2)},
       {"size", "Kuhn-32, refined round a sphere",
-       [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
+       [](double scale) {
+         return size_job(scaled_kuhn(32, scale), sphere_size(1 / std::cbrt(scale)));
+       }},
       {"size-unstructured", "the same size on an unstructured cube",
        on_file(files.cube, sphere_job), "size"},
       {"pipe", "Kuhn-32 bent into a pipe, refined to a size", bind_front(pipe_job, false, 0)},
@@ -241,7 +238,8 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
        bind_front(insert_shuffled_job, By::cavities, options), "insert-delaunay"},
       {"size-shuffled", "200k unstructured cells, numbered at random, refined round a sphere",
        [=](double scale) {
-         return size_job(shuffled_cube(Context(options), 2e5 * scale), sphere_size(scale));
+         return size_job(shuffled_cube(Context(options), 2e5 * scale),
+                         sphere_size(1 / std::cbrt(scale)));
        },
        "size"},
       {"insert-graded", "10M points, spread like the cells, into 1M strongly graded cells",

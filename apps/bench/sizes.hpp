@@ -1,0 +1,23 @@
+#pragma once
+
+// The sizes that one mesh and the ranks are both timed on. `factor` multiplies all lengths.
+
+#include <fmt/core.h>
+
+#include "tetrefine/tetrefine.hpp"
+
+namespace tetrefine::bench {
+
+/// Fine round a sphere of radius 0.3 in the middle of the cube.
+inline std::string sphere_size(double factor) {
+  return fmt::format(
+      "{:f} * sqrt(2) * (0.002 + 0.15 * abs(sqrt((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) - 0.3))",
+      factor);
+}
+
+inline AdaptTarget front_at(double centre, double factor) {
+  return {{fmt::format("{} * (0.003 + 0.2 * abs(hypot(x - {}, y - 0.5, z - 0.5) - 0.2))", factor,
+                       centre)}};
+}
+
+}  // namespace tetrefine::bench
