@@ -233,6 +233,12 @@ std::vector<OutputFile> stage_within_memory(const FileContext& file, const Stage
   }
 }
 
+void check_losses(const FileContext& file, const Format& format, const MeshData& mesh) {
+  check_replacement(file.path(), mesh.provenance);
+  warn_of_lost_numbers(file, format, mesh);
+  if (loses_deck(file, mesh.provenance)) file.warn("left out {}", deck_contents);
+}
+
 template <typename Read>
 auto within_memory(const std::filesystem::path& path, const Read& read) {
   try {
@@ -267,9 +273,7 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, const Mesh
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
   check_arrays(file, mesh);
-  check_replacement(path, mesh.provenance);
-  warn_of_lost_numbers(file, format, mesh);
-  if (loses_deck(file, mesh.provenance)) file.warn("left out {}", deck_contents);
+  check_losses(file, format, mesh);
   return stage_within_memory(file, [&] { return format.stage_mesh(file, mesh, options); });
 }
 
@@ -277,9 +281,7 @@ std::vector<OutputFile> stage_mesh(const std::filesystem::path& path, MeshStream
                                    const WriteOptions& options) {
   const FileContext file(path, options.on_warning);
   const Format& format = output_format(file);
-  check_replacement(path, mesh.rest.provenance);
-  warn_of_lost_numbers(file, format, mesh.rest);
-  if (loses_deck(file, mesh.rest.provenance)) file.warn("left out {}", deck_contents);
+  check_losses(file, format, mesh.rest);
   return stage_within_memory(file, [&] {
     return format.stream_mesh != nullptr
                ? format.stream_mesh(file, mesh, options)
