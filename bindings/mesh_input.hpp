@@ -19,12 +19,7 @@ struct MeshInput : MeshArrays {
   std::vector<OtherCells> others;
 };
 
-template <class T>
-std::vector<T> on_host(const Context& context, const MatrixView& view) {
-  std::vector<T> values(view.rows * view.columns);
-  if (!values.empty()) context.copy(view, MatrixSpan(values.data(), view.rows, view.columns));
-  return values;
-}
+using detail::on_host;
 
 inline void keep_corners(MatrixView& nodes, std::size_t corners, const std::string& name) {
   if (nodes.empty()) return;

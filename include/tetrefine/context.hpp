@@ -132,4 +132,14 @@ class Context {
   std::shared_ptr<detail::ContextBackend> backend_;
 };
 
+namespace detail {
+
+template <class T>
+[[nodiscard]] std::vector<T> on_host(const Context& context, const MatrixView& view) {
+  std::vector<T> values = host_vector<T>(view.rows * view.columns);
+  if (!values.empty()) context.copy(view, MatrixSpan(values.data(), view.rows, view.columns));
+  return values;
+}
+
+}  // namespace detail
 }  // namespace tetrefine

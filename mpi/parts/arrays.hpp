@@ -7,12 +7,7 @@
 
 namespace tetrefine::mpi {
 
-template <class T>
-[[nodiscard]] std::vector<T> on_host(const Context& context, const MatrixView& view) {
-  std::vector<T> values = detail::host_vector<T>(view.rows * view.columns);
-  if (!values.empty()) context.copy(view, MatrixSpan(values.data(), view.rows, view.columns));
-  return values;
-}
+using detail::on_host;
 
 [[nodiscard]] inline std::vector<Point> points_on_host(const Context& context,
                                                        const MatrixView& view) {
