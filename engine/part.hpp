@@ -17,6 +17,7 @@ class SurfaceShare {
   using Bytes = std::array<std::vector<std::byte>, 2>;
 
   virtual ~SurfaceShare() = default;
+  /// It lets a test see that no rank holds the whole surface.
   [[nodiscard]] virtual std::size_t facet_count() const = 0;
   /// What some elements of a lining need.
   [[nodiscard]] virtual Bytes excerpt(const std::vector<Point>& vertices, const Elements& ridges,

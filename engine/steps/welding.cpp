@@ -98,9 +98,8 @@ EdgeNodes weld_edge_nodes(const DeviceMesh& mesh, Span<const Index> firsts,
                           merged(list_cell_nodes(mesh, 0, mesh.cells.size())).view()},
                          firsts.size());
 
-  Buffer<Index> renumbering(device, firsts.size());
-  const Span<Index> numbers = renumbering.span();
-  for_each(device, "weld", kept.size(), [=] DEVICE(Index i) { numbers[kept[i]] = i; });
+  const Buffer<Index> renumbering = inverse_of(device, kept, firsts.size());
+  const Span<const Index> numbers = renumbering.view();
   const Span<const Simplex> edges = joined.edges.view().keys;
   return {
       {device, tabulate<Simplex>(device, "weld", edges.size(),

@@ -39,10 +39,7 @@ Buffer<Index> map_old_vertices(Device& device, const Journal& journal) {
                                        [=] DEVICE(Index i) { return kept[i] >= count; });
     left = gather(device, left.view(), kept.subspan(0, std::min<size_t>(first_new, kept.size())));
   }
-  Buffer<Index> result = all_ones<Index>(device, journal.old_vertex_count);
-  const Span<Index> numbers = result.span();
-  const Span<const Index> old = left.view();
-  for_each(device, "vertex map", old.size(), [=] DEVICE(Index i) { numbers[old[i]] = i; });
+  Buffer<Index> result = inverse_of(device, left.view(), journal.old_vertex_count);
   if (journal.stand_ins.empty()) return result;
   return gather(device, result.view(), journal.stand_ins.view());
 }

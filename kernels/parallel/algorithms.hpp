@@ -62,12 +62,18 @@ void scatter_rows(Device& device, Span<const T> from, size_t width, Span<const I
   });
 }
 
-/// Of a permutation.
-[[nodiscard]] inline Buffer<Index> inverse_of(Device& device, Span<const Index> order) {
-  Buffer<Index> result(device, order.size());
+/// Where each number under `count` is in a list of distinct ones, or else `no_index`.
+[[nodiscard]] inline Buffer<Index> inverse_of(Device& device, Span<const Index> list,
+                                              size_t count) {
+  Buffer<Index> result(device, count);
+  if (list.size() < count) result.fill_bytes(0xFF);
   const Span<Index> inverse = result.span();
-  for_each(device, "invert", order.size(), [=] DEVICE(Index i) { inverse[order[i]] = i; });
+  for_each(device, "invert", list.size(), [=] DEVICE(Index i) { inverse[list[i]] = i; });
   return result;
+}
+
+[[nodiscard]] inline Buffer<Index> inverse_of(Device& device, Span<const Index> permutation) {
+  return inverse_of(device, permutation, permutation.size());
 }
 
 /// The `i` under `count` for which `keep(i)` holds, ascending.

@@ -37,7 +37,7 @@ class Passes {
   /// One pass. A part that comes to over `most_cells` stops short. Returns whether any has.
   bool run_alone(const Work& work, std::size_t most_cells = ~std::size_t{0});
 
-  /// Gives all ranks the size sources that any has found. A pass that changes the mesh ends so.
+  /// Gives all ranks the size sources that any has found. Every pass ends so.
   void share_sources();
 
   /// Runs passes and moves the cuts, until every vertex has been free and the cuts are no longer

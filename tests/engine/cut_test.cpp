@@ -93,9 +93,10 @@ TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
 }
 
 TEST_P(Cut, KeepsToAToleranceThatWasGivenBeforeAnySurface) {
-  for (const MeshData& before : {shapes::kuhn(6), with_edge_nodes(shapes::kuhn(6))}) {
-    Mesh mesh(context(), before);
+  for (const int order : {1, 2}) {
+    Mesh mesh(context(), with_edge_nodes(shapes::kuhn(6)));
     mesh.curve({.curved = false, .tolerance = 0.02});
+    mesh.set_order(order);
     mesh.improve();
     mesh.cut(ball);
     EXPECT_EQ(mesh.surface_fit().tolerance, 0.02);

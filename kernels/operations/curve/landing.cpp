@@ -248,8 +248,7 @@ size_t land(DeviceMesh& mesh, const LandingTask& task) {
   const Buffer<Index> leaders = add_followers(mesh, task, movers);
   const Span<const Index> vertices = movers.vertices.view();
   Buffer<Point> positions = mesh.points.clone();
-  Buffer<Index> vertex_to_mover = all_ones<Index>(device, positions.size());
-  scatter(device, sequence(device, vertices.size()).view(), vertices, vertex_to_mover.span());
+  const Buffer<Index> vertex_to_mover = inverse_of(device, vertices, positions.size());
   Buffer<Index> counts = zeros<Index>(device, vertices.size());
   Descent descent{mesh.view(),    mesh.view(),
                   task.aims,      vertex_to_mover.view(),

@@ -50,11 +50,8 @@ Receipts finish_triangulation(DeviceMesh& mesh, Span<const Point> given, Span<co
   Buffer<Index> kept_points = gather(device, firsts, kept_places.view());
   sort_by_key(device, kept_points, kept_places, bit_width(count));
 
-  Buffer<Index> place_to_number(device, count);
-  const Span<Index> numbers = place_to_number.span();
-  const Span<const Index> places = kept_places.view();
-  for_each(device, "number vertices", places.size(),
-           [=] DEVICE(Index i) { numbers[places[i]] = i; });
+  const Buffer<Index> place_to_number = inverse_of(device, kept_places.view(), count);
+  const Span<const Index> numbers = place_to_number.view();
 
   Buffer<PointReceipt> result(device, count);
   const Span<PointReceipt> receipts = result.span();
