@@ -169,6 +169,30 @@ TEST_F(SolverFiles, ExodusKeepsBothSidesOfAnInterfaceAndNodeSets) {
   EXPECT_THAT(std::span(back.triangles.nodes).first(3), ElementsAre(1, 2, 3));
 }
 
+TEST_F(SolverFiles, ExodusRefusesArraysThatDisagreeWithItsCounts) {
+  if (!is_built(".exo")) GTEST_SKIP() << "this build lacks the format";
+  MeshData mesh = sample_mesh(1);
+  mesh.tags = {{{0x01020341}}, {{0x01020342}}, {{3}}};
+  mesh.triangles = {.nodes = {1, 2, 3, 0, 1, 3}, .tags = {2, 2}};
+  mesh.lines = mesh.points = {};
+  mesh.groups = {};
+  write_mesh(folder_ / "a.e", mesh);
+  const std::string bytes = contents(folder_ / "a.e");
+  // The header has an array's name after its length, and then its rank and its axes, in words.
+  const auto last_axis = [&](const std::string& array) {
+    const std::size_t rank =
+        bytes.find(static_cast<char>(array.size()) + array) + 1 + (array.size() + 3) / 4 * 4;
+    return rank + 4 * static_cast<std::size_t>(bytes.at(rank + 3));
+  };
+  const std::string axis_of_one = bytes.substr(last_axis("ss_status"), 4);
+  for (const std::string array : {"coordz", "eb_prop1", "connect1", "side_ss1"}) {
+    save("b.e", std::string(bytes).replace(last_axis(array), 4, axis_of_one));
+    EXPECT_THAT(read_failure(folder_ / "b.e"), HasSubstr("the size of " + array));
+  }
+  save("b.e", std::string(bytes).replace(bytes.find("\1\2\3B"), 4, "\1\2\3A"));
+  EXPECT_THAT(read_failure(folder_ / "b.e"), HasSubstr("two element blocks"));
+}
+
 TEST_F(SolverFiles, CgnsHoldsManyGroupsWhoseNamesStartAlike) {
   if (!is_built(".cgns")) GTEST_SKIP() << "this build lacks the format";
   // Enough for the table of a zone's children to span several of the file's blocks.

@@ -1,10 +1,10 @@
-#include <cstring>
 #include <map>
 
 #include "common/mesh/notes.hpp"
 #include "common/records/number_index.hpp"
 #include "common/sets/set_names.hpp"
 #include "exodus/conventions.hpp"
+#include "exodus/sizes.hpp"
 #include "formats.hpp"
 #include "listing/library.hpp"
 
@@ -41,13 +41,13 @@ class Reader {
   }
 
   Listing read() && {
-    check_length();
+    check_length(file_, id_);
     if (count(EX_INQ_DIM) != 3) file_.fail("the mesh has {} dimensions, not 3", count(EX_INQ_DIM));
     read_vertices();
     read_blocks();
-    read_sets(EX_ELEM_SET, EX_INQ_ELEM_SETS, ListedSet::Kind::elements);
-    read_sets(EX_SIDE_SET, EX_INQ_SIDE_SETS, ListedSet::Kind::sides);
-    read_sets(EX_NODE_SET, EX_INQ_NODE_SETS, ListedSet::Kind::nodes);
+    read_sets(EX_ELEM_SET, EX_INQ_ELEM_SETS, ListedSet::Kind::elements, "els");
+    read_sets(EX_SIDE_SET, EX_INQ_SIDE_SETS, ListedSet::Kind::sides, "ss");
+    read_sets(EX_NODE_SET, EX_INQ_NODE_SETS, ListedSet::Kind::nodes, "ns");
     if (count(EX_INQ_TIME) > 0) read_results(static_cast<int>(count(EX_INQ_TIME)));
     read_notes();
     if (count(EX_INQ_EDGE_BLK) + count(EX_INQ_FACE_BLK) > 0) lost_.add("the edge and face blocks");
@@ -67,44 +67,8 @@ class Reader {
     return value;
   }
 
-  /// netCDF gives zeros for what a classic file has lost at its end. So add up what it should
-  /// hold: the values, and a header that gives each item a name and a few words.
-  void check_length() const {
-    int format = 0, dimensions = 0, variables = 0, attributes = 0;
-    nc_inq_format(id_, &format);
-    if (format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC) return;
-    nc_inq(id_, &dimensions, &variables, &attributes, nullptr);
-    std::array<char, NC_MAX_NAME + 1> name{};
-    const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
-    const auto named = [&] { return 4 + padded(std::strlen(name.data())); };
-    std::size_t least = 32, length = 0, size = 0;
-    nc_type type = 0;
-    const auto add_attributes = [&](int variable) {
-      for (int i = 0; i < attributes; ++i) {
-        nc_inq_attname(id_, variable, i, name.data());
-        nc_inq_att(id_, variable, name.data(), &type, &length);
-        nc_inq_type(id_, type, nullptr, &size);
-        least += named() + 8 + padded(length * size);
-      }
-    };
-    add_attributes(NC_GLOBAL);
-    for (int i = 0; i < dimensions; ++i) {
-      nc_inq_dimname(id_, i, name.data());
-      least += named() + 4;
-    }
-    for (int i = 0; i < variables; ++i) {
-      std::array<int, NC_MAX_VAR_DIMS> axes{};
-      int rank = 0;
-      nc_inq_var(id_, i, name.data(), &type, &rank, axes.data(), &attributes);
-      nc_inq_type(id_, type, nullptr, &size);
-      for (const int axis : std::span(axes).first(rank)) {
-        nc_inq_dimlen(id_, axis, &length);
-        size *= length;
-      }
-      least += named() + 4 * rank + (format == NC_FORMAT_CLASSIC ? 24 : 28) + size / 4 * 4;
-      add_attributes(i);
-    }
-    if (file_size(file_.path()) < least) file_.fail("the file ends too early");
+  void check_size(const std::string& array, std::size_t count) const {
+    exodus::check_size(file_, id_, array, count);
   }
 
   /// `get` fills an array of strings.
@@ -117,10 +81,14 @@ class Reader {
     return {starts.begin(), starts.end()};
   }
 
-  /// The blocks or sets of one type, without their members.
-  std::vector<ListedSet> find_sets(ex_entity_type type, ex_inquiry inquiry) {
+  /// The blocks or sets of one type, without their members. `stem` is in the names of their arrays.
+  std::vector<ListedSet> find_sets(ex_entity_type type, ex_inquiry inquiry,
+                                   const std::string& stem) {
     std::vector<std::int64_t> ids = allowed_array<std::int64_t>(allowance_, count(inquiry));
+    for (const char* array : {"_prop1", "_status"}) check_size(stem + array, ids.size());
     if (!ids.empty()) check(ex_get_ids(id_, type, ids.data()), "its ids");
+    // The library would read the first of two with one id twice.
+    static_cast<void>(NumberIndex(file_, ids, ex_name_of_object(type)));
     const auto names =
         texts(std::ssize(ids), [&](char** to) { return ex_get_names(id_, type, to); });
     std::vector<ListedSet> sets;
@@ -135,6 +103,7 @@ class Reader {
   std::vector<std::int64_t> read_numbers(ex_entity_type map, ex_inquiry inquiry,
                                          std::string_view noun) {
     std::vector<std::int64_t> numbers = allowed_array<std::int64_t>(allowance_, count(inquiry));
+    check_size(map == EX_NODE_MAP ? "node_num_map" : "elem_num_map", numbers.size());
     if (!numbers.empty()) check(ex_get_id_map(id_, map, numbers.data()), "its numbers");
     static_cast<void>(NumberIndex(file_, numbers, noun));  // refuses repeats
     return numbers;
@@ -142,6 +111,8 @@ class Reader {
 
   void read_vertices() {
     std::vector<double> x = allowed_array<double>(allowance_, count(EX_INQ_NODES)), y = x, z = x;
+    for (const char* array : {"coordx", "coordy", "coordz"}) check_size(array, x.size());
+    check_size("coord", 3 * x.size());
     check(ex_get_coord(id_, x.data(), y.data(), z.data()), "the coordinates");
     listing_.add_vertices(x, y, z);
     listing_.vertex_numbers = read_numbers(EX_NODE_MAP, EX_INQ_NODES, "node");
@@ -163,6 +134,7 @@ class Reader {
       file_.fail("block {} has the unknown type {}", block.id, excerpt(type));
     std::vector<std::int64_t> nodes =
         allowed_array<std::int64_t>(allowance_, block.num_entry, width);
+    check_size(fmt::format("connect{}", blocks_.size()), nodes.size());
     check(ex_get_conn(id_, EX_ELEM_BLOCK, block.id, nodes.data(), nullptr, nullptr), "a block");
     for (std::size_t i = 0; i < nodes.size(); i += width)
       listing_.add(file_, *shape, std::span(nodes).subspan(i, width), 1, order_of(*shape));
@@ -174,7 +146,7 @@ class Reader {
   }
 
   void read_blocks() {
-    for (ListedSet& set : find_sets(EX_ELEM_BLOCK, EX_INQ_ELEM_BLK)) {
+    for (ListedSet& set : find_sets(EX_ELEM_BLOCK, EX_INQ_ELEM_BLK, "eb")) {
       ex_block& block = blocks_.emplace_back(ex_block{set.number.value_or(0), EX_ELEM_BLOCK});
       check(ex_get_block_param(id_, &block), "a block");
       if (block.num_entry != 0) read_block(block, std::move(set.name));
@@ -184,12 +156,16 @@ class Reader {
       file_.fail("is damaged: its blocks do not add up to its elements");
   }
 
-  void read_sets(ex_entity_type type, ex_inquiry inquiry, ListedSet::Kind kind) {
-    for (ListedSet& set : find_sets(type, inquiry)) {
+  void read_sets(ex_entity_type type, ex_inquiry inquiry, ListedSet::Kind kind,
+                 const std::string& stem) {
+    for (int position = 0; ListedSet & set : find_sets(type, inquiry, stem)) {
+      const std::string ending = stem + std::to_string(++position);
       const std::int32_t id = set.number.value_or(0);
       std::int64_t size = 0, factor_count = 0;
       check(ex_get_set_param(id_, type, id, &size, &factor_count), "a set");
       if (size == 0) continue;
+      for (const char* array : {"elem_", "side_", "node_"}) check_size(array + ending, size);
+      if (factor_count > 0) check_size("dist_fact_" + ending, factor_count);
       set.kind = kind;
       set.members = allowed_array<std::int64_t>(allowance_, size);
       if (type == EX_SIDE_SET) set.sides = set.members;
@@ -230,9 +206,11 @@ class Reader {
     const std::vector<std::string> names = variable_names(EX_ELEM_BLOCK);
     const int variables = static_cast<int>(names.size()), blocks = static_cast<int>(blocks_.size());
     std::vector<int> is_stored = allowed_array<int>(allowance_, blocks, variables);
-    if (!is_stored.empty())
+    if (!is_stored.empty()) {
+      check_size("elem_var_tab", is_stored.size());
       check(ex_get_truth_table(id_, EX_ELEM_BLOCK, blocks, variables, is_stored.data()),
             "its results");
+    }
     for (int variable = 0; variable < variables; ++variable) {
       double* values = add(listing_.element_fields, names[variable], listing_.elements.size());
       for (std::size_t i = 0; i < blocks_.size(); values += blocks_[i++].num_entry) {
