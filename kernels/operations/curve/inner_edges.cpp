@@ -44,6 +44,20 @@ struct CornerJacobian {
   }
 };
 
+/// Only at the ends of these edges can a Jacobian have changed.
+Buffer<Byte> flag_ends_of_moved_edges(Device& device, const MeshView& mesh,
+                                      Span<const Point> positions) {
+  Buffer<Byte> result = zeros<Byte>(device, positions.size());
+  const Span<Byte> flags = result.span();
+  for_each(device, "bend", mesh.edge_nodes.nodes.size(), [=] DEVICE(Index i) {
+    const Simplex edge = mesh.edge_nodes.edges.keys[i];
+    const auto stays = [&](Index vertex) { return positions[vertex] == mesh.points[vertex]; };
+    if (stays(edge[0]) && stays(edge[1]) && stays(mesh.edge_nodes.nodes[i])) return;
+    for (int k = 0; k < 2; ++k) atomic_store(flags[edge[k]], 1);
+  });
+  return result;
+}
+
 }  // namespace
 
 void bend_inner_edges(DeviceMesh& mesh, Buffer<Point>& positions) {
@@ -60,7 +74,10 @@ void bend_inner_edges(DeviceMesh& mesh, Buffer<Point>& positions) {
     // Each node serves the worst of its corners.
     Buffer<Word> claims = all_ones<Word>(device, positions.size());
     const Span<Word> worst = claims.span();
+    const Buffer<Byte> ends = flag_ends_of_moved_edges(device, before, trial.points);
+    const Span<const Byte> has_changed = ends.view();
     const auto asks = [=] DEVICE(HalfFace corner) -> bool {
+      if (has_changed[trial.cells[cell_of(corner)].vertices[face_of(corner)]] == 0) return false;
       const CornerJacobian now(trial, corner);
       // The tip of a quarter-point cell has no Jacobian by design.
       if (!(now.share < least_share && now.share < CornerJacobian(before, corner).share))
