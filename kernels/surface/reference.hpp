@@ -35,9 +35,10 @@ struct Facet {
   /// That of its stored triangle, or `no_index`.
   Index tag = no_index;
   Shape shape = Shape::unknown;
-  Byte ridge_sides = 0;
   /// If not, it faces as its neighbours do.
   bool may_face_either_way = false;
+  /// It fills the word, which a GPU loads whole: initcheck would report the padding.
+  std::uint16_t ridge_sides = 0;
 
   [[nodiscard]] DEVICE bool is_face() const {
     return shape >= Shape::estimate && shape <= Shape::level;

@@ -192,7 +192,7 @@ Buffer<EdgeSplit> LevelSet::find_splits() {
              });
     });
     const Span<const Index> cells = listed.view();
-    const Buffer<EdgeSplit> tried =
+    Buffer<EdgeSplit> tried =
         tabulate<EdgeSplit>(device, "try splits", cells.size(), [=] DEVICE(Index i) {
           const Simplex edge = crossed_edge_of(level, cells[i]);
           const double along = level.crossing(edge[0], edge[1]);
@@ -206,7 +206,7 @@ Buffer<EdgeSplit> LevelSet::find_splits() {
     const Span<const EdgeSplit> all = tried.view();
     const Buffer<Index> failed =
         select(device, "cut", all.size(), [=] DEVICE(Index i) { return all[i].bucket_size == 0; });
-    if (failed.empty()) return tried.clone();
+    if (failed.empty()) return tried;
     give_up(gather(device, all, failed.view()).view());
   }
 }
