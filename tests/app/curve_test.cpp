@@ -81,6 +81,15 @@ TEST_F(Curving, ACutAloneKeepsToTheTolerance) {
   EXPECT_LT(report().at("cells"), 5000);
 }
 
+TEST_F(Curving, ImprovingAndSecondOrderMeetTheToleranceToo) {
+  ASSERT_THAT(run(housing, {"--curved", "--tolerance", "0.1", "--improve"}), Succeeds());
+  EXPECT_LE(report().at("surface").at("largest_gap"), 0.1);
+  const int flat_cells = report().at("cells");
+  ASSERT_THAT(run(housing, {"--curved", "--tolerance", "0.1", "--order", "2"}), Succeeds());
+  EXPECT_LE(report().at("surface").at("largest_gap"), 0.1);
+  EXPECT_LT(report().at("cells"), flat_cells / 2);
+}
+
 TEST_F(Curving, StrandedVerticesAreAMissedTarget) {
   const std::string cell = folder.write("cell.msh", one_cell());
   const ProcessResult result =

@@ -19,7 +19,7 @@ namespace tetrefine::job {
 }
 
 [[nodiscard]] inline bool bisects_to_size(const Job& job) {
-  return !job.adapt && (has_target(job) || (job.curve && job.curve->tolerance && !remeshes(job)));
+  return !job.adapt && (has_target(job) || (job.curve && job.curve->tolerance));
 }
 
 /// @throws InvalidJob with the option's name and the reason, if it is given.

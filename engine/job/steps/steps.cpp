@@ -14,8 +14,10 @@ std::vector<Step> steps_of(const Job& job) {
   if (job.insert) steps.push_back(insert_points);
   if (has_marks(job)) steps.push_back(refine_marked);
   if (job.uniform != 0) steps.push_back(refine_uniformly);
-  // Faces that bend meet the tolerance with far fewer cells.
-  const bool raises_early = job.adapt && (job.curve || !job.cut.empty());
+  // Faces that bend meet the tolerance with far fewer cells. But bisecting them strands more nodes,
+  // which only a given tolerance is worth, and coarsening them strands more still.
+  const bool raises_early =
+      job.adapt ? job.curve || !job.cut.empty() : job.curve && job.curve->tolerance && !job.coarsen;
   if (job.order == 2 && raises_early) steps.push_back(set_order);
   if (bisects_to_size(job)) steps.push_back(refine_to_size);
   if (job.adapt) {
