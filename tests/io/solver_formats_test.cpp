@@ -191,6 +191,8 @@ TEST_F(SolverFiles, ExodusRefusesArraysThatDisagreeWithItsCounts) {
   }
   save("b.e", std::string(bytes).replace(bytes.find("\1\2\3B"), 4, "\1\2\3A"));
   EXPECT_THAT(read_failure(folder_ / "b.e"), HasSubstr("two element blocks"));
+  save("b.e", std::string(bytes).replace(bytes.find("vals_nod_var"), 4, "lost"));
+  EXPECT_THAT(read_failure(folder_ / "b.e"), HasSubstr("cannot read the values of u"));
 }
 
 TEST_F(SolverFiles, CgnsHoldsManyGroupsWhoseNamesStartAlike) {

@@ -201,7 +201,9 @@ class Reader {
     const std::int64_t nodes = std::ssize(listing_.vertices);
     for (int variable = 0; const std::string& name : variable_names(EX_NODAL)) {
       double* values = add(listing_.point_fields, name, nodes);
-      check(ex_get_var(id_, step, EX_NODAL, ++variable, 1, nodes, values), "its results");
+      // Of values that are missing, the library only warns.
+      if (ex_get_var(id_, step, EX_NODAL, ++variable, 1, nodes, values) != EX_NOERR)
+        file_.fail("is damaged: cannot read the values of {}", printable(name));
     }
     const std::vector<std::string> names = variable_names(EX_ELEM_BLOCK);
     const int variables = static_cast<int>(names.size()), blocks = static_cast<int>(blocks_.size());
