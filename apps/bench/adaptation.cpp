@@ -40,9 +40,9 @@ void add_fields(Mesh& mesh) {
 
 Job front_job(double scale) {
   Job job{.mesh = scaled_kuhn(16, scale),
-          .prepare = [scale](Mesh& mesh) { mesh.adapt(front_at(0.3, 1 / std::cbrt(scale))); }};
+          .prepare = [scale](Mesh& mesh) { mesh.adapt(front_at(0.3, scale)); }};
   for (const double centre : {0.31, 0.32, 0.33, 0.34}) {
-    job.adaptations.push_back(front_at(centre, 1 / std::cbrt(scale)));
+    job.adaptations.push_back(front_at(centre, scale));
   }
   return job;
 }

@@ -18,7 +18,7 @@ namespace {
 struct Row {
   /// Of the Kuhn cube, at the scale 1 on one rank.
   double cubes;
-  /// These take the factor for lengths. The first is not timed.
+  /// These take the scale of the whole mesh. The first is not timed.
   std::function<void(mpi::Mesh&, double)> prepare;
   std::function<StepResult(mpi::Mesh&, double)> run;
 };
@@ -26,16 +26,16 @@ struct Row {
 /// As in `refine-bench`.
 const std::map<std::string, Row> rows{
     {"size",
-     {32, [](mpi::Mesh& mesh, double factor) { mesh.rebalance_for({sphere_size(factor)}); },
-      [](mpi::Mesh& mesh, double factor) { return mesh.refine_to_size({sphere_size(factor)}); }}},
+     {32, [](mpi::Mesh& mesh, double scale) { mesh.rebalance_for({sphere_size(scale)}); },
+      [](mpi::Mesh& mesh, double scale) { return mesh.refine_to_size({sphere_size(scale)}); }}},
     {"adapt-front",
-     {16, [](mpi::Mesh& mesh, double factor) { mesh.adapt(front_at(0.3, factor)); },
-      [](mpi::Mesh& mesh, double factor) {
-        return mesh.adapt(front_at(0.3 + 0.01 * factor, factor));
+     {16, [](mpi::Mesh& mesh, double scale) { mesh.adapt(front_at(0.3, scale)); },
+      [](mpi::Mesh& mesh, double scale) {
+        return mesh.adapt(front_at(0.3 + 0.01 * (1 / std::cbrt(scale)), scale));
       }}},
     {"billion",
-     {68, [](mpi::Mesh& mesh, double /*factor*/) { mesh.rebalance(); },
-      [](mpi::Mesh& mesh, double /*factor*/) { return mesh.refine_uniformly(3); }}}};
+     {68, [](mpi::Mesh& mesh, double /*scale*/) { mesh.rebalance(); },
+      [](mpi::Mesh& mesh, double /*scale*/) { return mesh.refine_uniformly(3); }}}};
 
 void measure(const std::string& name, const Context& context, double scale, int repeats) {
   int rank = 0;
@@ -43,19 +43,20 @@ void measure(const std::string& name, const Context& context, double scale, int 
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const Row& row = rows.at(name);
-  const double finer = std::cbrt(scale * size);
-  const MeshData cube = rank == 0 ? shapes::kuhn(std::lround(row.cubes * finer)) : MeshData();
+  const double whole_scale = scale * size;
+  const MeshData cube =
+      rank == 0 ? shapes::kuhn(std::lround(row.cubes * std::cbrt(whole_scale))) : MeshData();
   std::vector<std::int64_t> ids(cube.vertices.size());
   std::iota(ids.begin(), ids.end(), 0);
   std::vector<double> times;
   for (int turn = 1; turn <= repeats; ++turn) {
     mpi::Mesh mesh(MPI_COMM_WORLD, context, cube, ids);
-    row.prepare(mesh, 1 / finer);
+    row.prepare(mesh, whole_scale);
     mpi::Ranks& ranks = *mpi::distribution_of(mesh).ranks;
     ranks.agree();
     ranks.traffic = {};
     const double start = MPI_Wtime();
-    const std::size_t rounds = row.run(mesh, 1 / finer).rounds.size();
+    const std::size_t rounds = row.run(mesh, whole_scale).rounds.size();
     times.push_back(MPI_Wtime() - start);
     if (turn < repeats) continue;
 

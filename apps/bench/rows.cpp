@@ -204,7 +204,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
     return [=](double scale) { return job_on(io::read_mesh(path), scale); };
   };
   const auto sphere_job = [](MeshData cube, double scale) {
-    return size_job(std::move(cube), sphere_size(1 / std::cbrt(scale)));
+    return size_job(std::move(cube), sphere_size(scale));
   };
   using std::bind_front;
   return {
@@ -214,9 +214,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
       {"insert-edges", "all rounded edge midpoints of a rotated Kuhn-55", insert_edges_job},
       {"uniform", "Kuhn-55, two levels", bind_front(uniform_job, 55, 2)},
       {"size", "Kuhn-32, refined round a sphere",
-       [](double scale) {
-         return size_job(scaled_kuhn(32, scale), sphere_size(1 / std::cbrt(scale)));
-       }},
+       [](double scale) { return size_job(scaled_kuhn(32, scale), sphere_size(scale)); }},
       {"size-unstructured", "the same size on an unstructured cube",
        on_file(files.cube, sphere_job), "size"},
       {"pipe", "Kuhn-32 bent into a pipe, refined to a size", bind_front(pipe_job, false, 0)},
@@ -238,8 +236,7 @@ std::vector<Row> all_rows(const ContextOptions& options, const MeshFiles& files)
        bind_front(insert_shuffled_job, By::cavities, options), "insert-delaunay"},
       {"size-shuffled", "200k unstructured cells, numbered at random, refined round a sphere",
        [=](double scale) {
-         return size_job(shuffled_cube(Context(options), 2e5 * scale),
-                         sphere_size(1 / std::cbrt(scale)));
+         return size_job(shuffled_cube(Context(options), 2e5 * scale), sphere_size(scale));
        },
        "size"},
       {"insert-graded", "10M points, spread like the cells, into 1M strongly graded cells",
