@@ -93,10 +93,10 @@ TEST_P(Cut, AFieldIsCutWhereItIsZeroAndThatSurvivesAdapting) {
 }
 
 TEST_P(Cut, KeepsToAToleranceThatWasGivenBeforeAnySurface) {
-  for (const int order : {1, 2}) {
-    Mesh mesh(context(), with_edge_nodes(shapes::kuhn(6)));
+  for (const auto& [given, order] : {std::pair{1, 1}, {2, 1}, {2, 2}}) {
+    Mesh mesh(context(), given == 1 ? shapes::kuhn(6) : with_edge_nodes(shapes::kuhn(6)));
     mesh.curve({.curved = false, .tolerance = 0.02});
-    mesh.set_order(order);
+    if (order != given) mesh.set_order(order);
     mesh.improve();
     mesh.cut(ball);
     EXPECT_EQ(mesh.surface_fit().tolerance, 0.02);
