@@ -3,7 +3,8 @@
 #
 #   tests/fuzz/fuzz.sh [SECONDS [TARGET...]]     by default 600 seconds for each target
 #
-# Logs, corpora and findings go to build-fuzz/, and a line for each run to its results.tsv.
+# Logs, the sanitizers' reports, corpora and findings go to build-fuzz/, and a line for each run
+# to its results.tsv.
 # Shrink a finding with the fuzzer's -minimize_crash=1, and keep it in findings/TARGET/.
 # FUZZER names a fuzzer that is already built.
 set -euo pipefail
@@ -27,17 +28,27 @@ figure() { grep -aoP "$1 *\K[0-9]+" "$2" | tail -1; }
 
 fuzz() {
   local target=$1 log=$build/$1.log verdict=clean times TIMEFORMAT=$'%0R\t%0U\t%0S'
-  local corpora=("$build/corpus/$target")
+  local corpora=("$build/corpus/$target") reports=$build/reports/$target
+  local limits=(-max_len=8192 -timeout=5) asan=log_path=$reports/process
   mkdir -p "$build/corpus/$target" "$build/findings/$target"
   for kept in "$here"/{seeds,findings}/"$target"; do [[ ! -d $kept ]] || corpora+=("$kept"); done
   # abaqus_deck also has the words of abaqus.
   for words in common "${target%_*}" "$target"; do
     [[ ! -f $here/dictionaries/$words.dict ]] || cat "$here/dictionaries/$words.dict"
   done | sort -u >"$build/$target.dict"
-  times=$({ time TETREFINE_FUZZ_TARGET=$target "${FUZZER:-$build/fuzzer}" "${corpora[@]}" \
-    -dict="$build/$target.dict" -max_total_time="$seconds" -max_len=8192 -timeout=5 \
-    -malloc_limit_mb=128 -print_final_stats=1 -artifact_prefix="$build/findings/$target/" \
+  if [[ $target == exodus || $target == cgns ]]; then
+    # A child that loops is stopped after 5 seconds. A smaller heap makes it quicker to start.
+    limits=(-max_len=32768 -timeout=20)
+    asan+=:allocator_may_return_null=1:quarantine_size_mb=8
+  fi
+  rm -rf "$reports" && mkdir -p "$reports"
+  times=$({ time TETREFINE_FUZZ_TARGET=$target ASAN_OPTIONS=$asan \
+    "${FUZZER:-$build/fuzzer}" "${corpora[@]}" "${limits[@]}" -len_control=100 \
+    -dict="$build/$target.dict" -max_total_time="$seconds" -malloc_limit_mb=128 \
+    -print_final_stats=1 -artifact_prefix="$build/findings/$target/" \
     >"$log" 2>&1; } 2>&1) || verdict=finding
+  # In a child, a library may ruin its own memory, which comes from malloc, but not ours.
+  ! grep -rlE 'operator (new|delete)|stack-buffer|runtime error' "$reports" || verdict=finding
   printf '%s\t%s\t%s\t%s\t%s\n' "$target" "$times" "$(figure executed_units: "$log")" \
     "$(figure cov: "$log")" $verdict | tee -a "$build/results.tsv"
   [[ $verdict == clean ]]

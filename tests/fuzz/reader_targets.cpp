@@ -28,6 +28,8 @@ std::vector<std::string> file_names(std::string_view target, std::string_view in
       {"calculix", {"a.frd"}},
       {"su2", {"a.su2"}},
       {"xdmf", {"a.xdmf"}},
+      {"exodus", {"a.exo"}},
+      {"cgns", {"a.cgns"}},
       {"vtk_legacy", {"a.vtk"}},
       {"vtk_xml", {"a.vtu"}},
       {"vtk_xml_pieces", {"all.pvtu", "a.vtu", "b.vtu"}},

@@ -33,6 +33,8 @@ int main(int count, char** arguments) {
   fuzz::require(count == 2, "the only argument is a folder");
   std::vector<io::Variant> variants = io::written_variants();
   variants.push_back({"su2", "su2", {".su2"}});
+  variants.push_back({"exodus", "exodus", {".exo"}});
+  variants.push_back({"cgns", "cgns", {".cgns"}});
   variants.push_back({"xdmf", "xdmf", {".xdmf"}, {.ascii = true}});
   for (const io::Variant& variant : variants) {
     const auto folder = std::filesystem::path(arguments[1]) / variant.format;
