@@ -2,7 +2,7 @@
 """Runs clang-tidy on every C++ source of a configured build.
 
 clang-tidy spends its time walking the libraries' headers, once for each translation unit. So the
-sources that share a folder and their flags are included into one unit, and checked together.
+sources of one target that share their flags are included into one unit, and checked together.
 """
 
 import argparse
@@ -53,14 +53,16 @@ def sources_in(file: Path) -> list[Path]:
     return [Path(name).resolve() for name in re.findall(r'#include "(.*)"', file.read_text())]
 
 
-def find_units(build: Path) -> list[Unit]:
-    folders: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
+def find_units(build: Path, under: Path) -> list[Unit]:
+    targets: dict[tuple[str, tuple[str, ...]], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        # CMake keeps the objects of each target in a folder NAME.dir.
+        target = entry["command"].split(" -o ")[1].split(".dir/")[0]
         for source in sources_in(Path(entry["file"]).resolve()):
             # clang-tidy cannot parse CUDA, but the .cu files wrap sources also built as C++.
-            if source.suffix == ".cpp" and is_ours(source, build):
-                folders[source.parent, flags_of(entry["command"])].append(source)
-    return [Unit(sorted(sources), flags) for (_, flags), sources in folders.items()]
+            if source.suffix == ".cpp" and is_ours(source, build) and source.is_relative_to(under):
+                targets[target, flags_of(entry["command"])].append(source)
+    return [Unit(sorted(sources), flags) for (_, flags), sources in targets.items()]
 
 
 def run_clang_tidy(unit: Unit) -> subprocess.CompletedProcess[str]:
@@ -78,7 +80,7 @@ def check(unit: Unit) -> bool:
     start = time.monotonic()
     result = run_clang_tidy(unit)
     first, *others = (source.relative_to(ROOT) for source in unit.sources)
-    name = f"{first.parent}/ ({len(unit.sources)} files)" if others else str(first)
+    name = f"{first} and {len(others)} more" if others else str(first)
 
     if "[clang-diagnostic-error]" in result.stdout and others:
         # Most likely, two sources give the same name to something private.
@@ -99,8 +101,7 @@ def main() -> int:
     parser.add_argument("--under", type=Path, default=ROOT, help="check only this folder")
     args = parser.parse_args()
 
-    units = find_units(args.build.resolve())
-    units = [unit for unit in units if unit.sources[0].is_relative_to(args.under.resolve())]
+    units = find_units(args.build.resolve(), args.under.resolve())
     if not units:
         parser.error(f"the build has no sources under {args.under}")
     with ThreadPoolExecutor(args.jobs) as pool:
