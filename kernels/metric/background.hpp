@@ -18,6 +18,8 @@ struct Place {
   Index vertex;
   Index cell;
   bool is_on_surface;
+  /// As in `Facet`.
+  Byte padding[7] = {};
 };
 
 /// For each of some places, the background's cell that holds it, and the weights that give it.

@@ -37,8 +37,9 @@ struct Facet {
   Shape shape = Shape::unknown;
   /// If not, it faces as its neighbours do.
   bool may_face_either_way = false;
-  /// It fills the word, which a GPU loads whole: initcheck would report the padding.
-  std::uint16_t ridge_sides = 0;
+  Byte ridge_sides = 0;
+  /// A GPU loads the record whole, and initcheck would report bytes that were never written.
+  Byte padding[13] = {};
 
   [[nodiscard]] DEVICE bool is_face() const {
     return shape >= Shape::estimate && shape <= Shape::level;
