@@ -9,7 +9,7 @@
 #include "kernels/round/settle.hpp"
 #include "kernels/search/locate.hpp"
 #include "kernels/search/mesh_trees.hpp"
-#include "kernels/topology/curved_cell.hpp"
+#include "kernels/topology/preimage.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -44,6 +44,20 @@ void snap_to_boundary(Device& device, const MeshView& mesh, const Tolerances& to
   });
 }
 
+void follow_bends(Device& device, const MeshView& mesh, Span<const Point> points,
+                  Locations& found) {
+  const Span<Index> cells = found.cells.span();
+  const Span<double> weights = found.weights.span();
+  for_each(device, "bends", points.size(), [=] DEVICE(Index i) {
+    if (cells[i] == no_index) return;
+    double* row = &weights[4 * size_t{i}];
+    const PlaceInCell place = among_bent_cells(
+        mesh, points[i], {cells[i], {row[0], row[1], row[2], row[3]}}, rounding_reach);
+    cells[i] = place.cell;
+    for (int k = 0; k < 4; ++k) row[k] = place.weights[k];
+  });
+}
+
 Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
                               std::optional<double> snap_distance, Reach reach) {
   Device& device = mesh.device;
@@ -65,6 +79,7 @@ Locations locate_with_weights(DeviceMesh& mesh, Span<const Point> given,
   if (!outside.empty()) {
     snap_to_boundary(device, view, query.tolerances(), reach, points, outside.view(), found);
   }
+  if (!view.edge_nodes.empty()) follow_bends(device, view, points, found);
   return found;
 }
 

@@ -44,7 +44,8 @@ struct SurfaceFaces {
 struct PointLocations {
   /// `no_index` for a point outside the mesh.
   Array<Index> cells;
-  /// Four doubles a point: its barycentric coordinates in the cell, or zeros.
+  /// Four doubles a point: its barycentric coordinates in the cell, or zeros. In a bent
+  /// second-order cell, they are those at which its map gives the point.
   Matrix weights;
   /// Tells `Mesh::sample` whether they still hold. Without it, they are taken on trust.
   std::shared_ptr<const void> stamp;

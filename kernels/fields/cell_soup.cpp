@@ -2,7 +2,7 @@
 
 #include "kernels/geometry/measures.hpp"
 #include "kernels/geometry/projection.hpp"
-#include "kernels/topology/curved_cell.hpp"
+#include "kernels/topology/preimage.hpp"
 #include "tetrefine/errors.hpp"
 
 namespace tetrefine::BACKEND {
@@ -100,9 +100,11 @@ struct SoupView {
   }
 
   /// Fills a row that is empty.
-  DEVICE void weigh(Index piece, Four<double> weights, const Point& point, Span<Index> sources,
+  DEVICE void weigh(Index piece, const Point& point, Span<Index> sources,
                     Span<double> shares) const {
     const SoupPiece own = pieces[piece];
+    const double size = longest_edge_length(tetrahedron(piece));
+    auto [weights, squared_gap] = foot_in(tetrahedron(piece), point);
     // So that a node takes its own value, even beside one that has none.
     for (double& weight : weights.values) weight = weight < 1e-13 ? 0 : weight;
     if (own.corner_count == 4 && own.node_count == 10) {
@@ -112,6 +114,12 @@ struct SoupView {
         for (int end = 0; end < 2; ++end)
           w.values[node < 4 ? node : edge_corner(node - 4, end)] += weights[k] / 2;
       }
+      // The pieces follow the bends only roughly, so the point may be just in another cell.
+      const auto node_at = [&](int k) { return points[nodes[own.first_node + k]]; };
+      const Preimage found = pull_back(node_at, point, w);
+      const bool is_inside = sqrt(squared_gap) < rounding_reach * size;
+      if (found.distance_outside() < (is_inside ? extrapolating_reach : rounding_reach))
+        w = found.weights;
       for (int k = 0; k < 10; ++k) {
         sources[k] = nodes[own.first_node + k];
         shares[k] = quadratic_weight(w, k);
@@ -119,7 +127,7 @@ struct SoupView {
       return;
     }
     // Other cells are linear in their pieces, but for the places of their further nodes.
-    const double near = 0.01 * longest_edge_length(tetrahedron(piece));
+    const double near = 0.01 * size;
     for (int k = own.corner_count; k < own.node_count; ++k) {
       if (distance(points[nodes[own.first_node + k]], point) > near) continue;
       sources[0] = nodes[own.first_node + k];
@@ -206,8 +214,7 @@ SoupPlaces CellSoup::find(Span<const Point> queries, Span<const Point> sides) co
     const Index piece =
         sides.empty() ? found.item : soup.on_side(tree, found, point, sides[i], rounding);
     const Tetrahedron tet = soup.tetrahedron(piece);
-    soup.weigh(piece, foot_in(tet, point).weights, point, sources.subspan(i * width, width),
-               weights.subspan(i * width, width));
+    soup.weigh(piece, point, sources.subspan(i * width, width), weights.subspan(i * width, width));
     cells[i] = soup.pieces[piece].cell;
     distances[i] = sqrt(found.squared_distance);
     sizes[i] = longest_edge_length(tet);

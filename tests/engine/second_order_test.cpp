@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "tests/support/backend_test.hpp"
@@ -94,6 +95,38 @@ TEST_P(SecondOrder, EveryStepCarriesAQuadraticFieldExactly) {
     for (std::size_t i = 0; i < carried.size(); ++i)
       ASSERT_NEAR(carried[i], quadratic(after.vertices[i]), 1e-12);
   }
+}
+
+TEST_P(SecondOrder, ALinearFieldIsExactInStronglyBentCells) {
+  // The sides of the cube stay flat.
+  const auto wave = [](const Point& p) {
+    return Point{p.x + p.x * (1 - p.x) * 0.4 * std::sin(9 * p.y + 5 * p.z), p.y, p.z};
+  };
+  MeshData wavy = shapes::mapped(with_edge_nodes(shapes::kuhn(3)), wave);
+  Field::Reals given;
+  for (const Point& vertex : wavy.vertices) given.push_back(linear_function(vertex));
+  wavy.point_fields = {{"u", 1, given}};
+  const auto largest_error = [](const std::vector<Point>& points, const Matrix& found) {
+    const std::vector<double> values = found.to_host<double>();
+    double largest = 0;
+    for (std::size_t i = 0; i < points.size(); ++i)
+      largest = std::max(std::abs(values.at(i) - linear_function(points[i])), largest);
+    return largest;
+  };
+  const auto error_in = [&](const Mesh& mesh) {
+    return largest_error(mesh.to_host().vertices,
+                         context().copy(mesh.field(Domain::vertices, "u")));
+  };
+
+  Mesh mesh(context(), wavy);
+  const std::vector<Point> points = shapes::random_points(2000);
+  EXPECT_LT(largest_error(points, mesh.sample(mesh.locate(points), Domain::vertices, given)),
+            1e-12);
+  Mesh other(context(), shapes::kuhn(11));
+  other.fields_from(wavy);
+  EXPECT_LT(error_in(other), 1e-12);
+  mesh.adapt({.size = {"0.12"}});
+  EXPECT_LT(error_in(mesh), 1e-12);
 }
 
 TEST_P(SecondOrder, ATaggedPointOnAnEdgeStaysInTheCells) {

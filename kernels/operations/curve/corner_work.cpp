@@ -9,7 +9,7 @@
 #include "kernels/operations/curve/order.hpp"
 #include "kernels/round/settle.hpp"
 #include "kernels/surface/recovery.hpp"
-#include "kernels/topology/curved_cell.hpp"
+#include "kernels/topology/preimage.hpp"
 
 namespace tetrefine::BACKEND {
 namespace {
@@ -137,33 +137,6 @@ Renumbering renumbering_of(DeviceMesh& mesh, size_t corner_count) {
   return {std::move(kept.starts), std::move(rows)};
 }
 
-/// The weights at which a second-order cell's map gives the point, by Newton's method from those in
-/// the straight cell.
-DEVICE Four<double> pull_back(const MeshView& mesh, Index cell, const Point& point,
-                              const Four<double>& first) {
-  const Simplex corners = mesh.cells[cell].vertices;
-  const Tetrahedron tet = mesh.tetrahedron(corners);
-  if (largest_coordinate(bulge_of(mesh, cell)) <= 0x1p-40 * longest_edge_length(tet)) return first;
-  Four<double> w = first;
-  NO_UNROLL
-  for (int turn = 0; turn < 6; ++turn) {
-    // The straight cell that agrees with the map at `w`, to first order.
-    Tetrahedron tangent{tet[0] - point, tet[1] - point, tet[2] - point, tet[3] - point};
-    NO_UNROLL
-    for (int edge = 0; edge < 6; ++edge) {
-      const int a = edge_corner(edge, 0);
-      const int b = edge_corner(edge, 1);
-      const Point bend = 4 * bend_of(mesh, corners[a], corners[b]);
-      for (int k = 0; k < 4; ++k)
-        tangent.set(k, tangent[k] + ((k == a ? w[b] : k == b ? w[a] : 0) - w[a] * w[b]) * bend);
-    }
-    const Four<double> parts = Sides(tangent, {}).values;
-    for (int k = 0; k < 4; ++k) w.set(k, parts[k] / (parts[0] + parts[1] + parts[2] + parts[3]));
-  }
-  // The point may belong to a neighbour, but not to one far off.
-  return w[0] > -0.25 && w[1] > -0.25 && w[2] > -0.25 && w[3] > -0.25 ? w : first;
-}
-
 /// Of the vertices that are new or have moved, in the mesh before.
 Anchors anchor_changed(DeviceMesh& mesh, Background& before, Span<const Index> changed) {
   Device& device = mesh.device;
@@ -222,11 +195,12 @@ std::array<VertexChange, 2> changes_since(DeviceMesh& mesh, Background& before) 
   const Span<const double> straight = anchors.rows.weights.view();
   for_each(device, "order", changed.size(), [=] DEVICE(Index i) {
     const double* first = &straight[4 * size_t{i}];
-    const Four<double> w =
-        pull_back(old, cells[i], points[changed[i]], {first[0], first[1], first[2], first[3]});
+    const auto [cell, w] =
+        among_bent_cells(old, points[changed[i]],
+                         {cells[i], {first[0], first[1], first[2], first[3]}}, extrapolating_reach);
     NO_UNROLL
     for (int k = 0; k < static_cast<int>(width); ++k) {
-      sources[width * rows_of_vertices[changed[i]] + k] = old.node_of(cells[i], k);
+      sources[width * rows_of_vertices[changed[i]] + k] = old.node_of(cell, k);
       weights[width * rows_of_vertices[changed[i]] + k] = quadratic_weight(w, k);
     }
   });
