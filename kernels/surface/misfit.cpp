@@ -5,35 +5,48 @@
 namespace tetrefine::BACKEND {
 namespace {
 
-/// The weights of the middles of the sides, and then of the centre. A second-order side has its
-/// node in the middle, so it is sampled at a quarter.
-DEVICE Point weights_of_sample(Index k, bool is_second_order) {
-  const double far = is_second_order ? 0.25 : 0.5;
-  if (k == 3) return {1.0 / 3, 1.0 / 3, 1.0 / 3};
-  return k == 0 ? Point{1 - far, far, 0} : k == 1 ? Point{0, 1 - far, far} : Point{far, 0, 1 - far};
-}
+/// The places where a piece is likely to be farthest from the surface.
+struct GapSamples {
+  bool is_second_order = false;
 
-DEVICE Query sample_of(const Piece& piece, Index k, const Point& weights) {
-  const Triangle& t = piece.corners;
-  if (k > 0 && (piece.part & ridge_bit) != 0) return {};
-  return piece.query(t.a + weights.y * (t.b - t.a) + weights.z * (t.c - t.a));
-}
+  [[nodiscard]] HOST_DEVICE Index count() const { return is_second_order ? 10 : 4; }
+  [[nodiscard]] DEVICE Index on_a_side() const { return is_second_order ? 2 : 1; }
 
-/// One that cannot be measured counts as none.
-DEVICE double gap_of(Span<const Touch> touches, Index piece) {
-  double gap = 0;
-  for (const Touch& touch : touches.subspan(4 * size_t{piece}, 4)) {
-    if (length(touch.offset) < infinity) gap = std::max(gap, length(touch.offset));
+  /// Those on each side, then at second order one towards each corner, and last the centre.
+  [[nodiscard]] DEVICE Point weights(Index k) const {
+    if (k == count() - 1) return {1.0 / 3, 1.0 / 3, 1.0 / 3};
+    // A cubic that is 0 at the ends and the middle peaks there.
+    constexpr double peak = 0.2113;
+    const double far = !is_second_order ? 0.5 : k % 2 == 0 ? peak : 1 - peak;
+    const Point w = k < 6 ? Point{1 - far, far, 0} : Point{1 - 2 * peak, peak, peak};
+    const Index turns = k < 6 ? k / on_a_side() : k - 6;
+    return turns == 0 ? w : turns == 1 ? Point{w.z, w.x, w.y} : Point{w.y, w.z, w.x};
   }
-  return gap;
-}
+
+  /// On the flat piece.
+  [[nodiscard]] DEVICE Query query(const Piece& piece, Index k) const {
+    const Triangle& t = piece.corners;
+    if (k >= on_a_side() && (piece.part & ridge_bit) != 0) return {};
+    const Point w = weights(k);
+    return piece.query(t.a + w.y * (t.b - t.a) + w.z * (t.c - t.a));
+  }
+
+  /// One that cannot be measured counts as none.
+  [[nodiscard]] DEVICE double gap(Span<const Touch> touches, Index piece) const {
+    double widest = 0;
+    for (const Touch& touch : touches.subspan(count() * size_t{piece}, count())) {
+      if (length(touch.offset) < infinity) widest = std::max(widest, length(touch.offset));
+    }
+    return widest;
+  }
+};
 
 }  // namespace
 
 Buffer<double> misfits_of(DeviceMesh& mesh, Span<const Piece> pieces) {
   const Surface& surface = *mesh.lining.value().surface;
   const auto sample = [=] DEVICE(Index i) -> Query {
-    return sample_of(pieces[i / 4], i % 4, weights_of_sample(i % 4, false));
+    return GapSamples().query(pieces[i / 4], i % 4);
   };
   const Buffer<Touch> found =
       surface.project(tabulate<Query>(mesh.device, "misfit", 4 * pieces.size(), sample).view());
@@ -42,7 +55,7 @@ Buffer<double> misfits_of(DeviceMesh& mesh, Span<const Piece> pieces) {
   const double tolerance = surface.tolerance();
   const LastingGap lasting(mesh);
   return tabulate<double>(mesh.device, "misfit", pieces.size(), [=] DEVICE(Index i) {
-    const double gap = lasting(pieces[i], gap_of(touches, i)) / tolerance;
+    const double gap = lasting(pieces[i], GapSamples().gap(touches, i)) / tolerance;
     if ((pieces[i].part & ridge_bit) != 0) return gap;
     const double cosine = dot(unit(normal(pieces[i].corners)), touches[4 * size_t{i} + 3].normal);
     // About 37 degrees.
@@ -57,11 +70,13 @@ Buffer<double> measure_gaps(DeviceMesh& mesh) {
   const MeshView view = mesh.view();
   const LiningView lining = mesh.lining.value().view();
   const Span<const Index> landings = mesh.vertex_attributes[Label::landing].view();
+  const GapSamples samples{!view.edge_nodes.empty()};
+  const Index each = samples.count();
   const auto sample = [=] DEVICE(Index i) -> Query {
-    const Simplex v = lining[i / 4];
+    const Simplex v = lining[i / each];
     if (v[0] == no_index) return {};
-    const Point w = weights_of_sample(i % 4, !view.edge_nodes.empty());
-    Query query = sample_of(piece_of(view, lining, i / 4), i % 4, w);
+    const Point w = samples.weights(i % each);
+    Query query = samples.query(piece_of(view, lining, i / each), i % each);
     const int corners = vertex_count_of(v);
     for (int k = 0; k < corners; ++k) {
       const int next = (k + 1) % 3;
@@ -74,15 +89,16 @@ Buffer<double> measure_gaps(DeviceMesh& mesh) {
     return query;
   };
   const Buffer<Touch> found = mesh.lining.value().surface->project(
-      tabulate<Query>(mesh.device, "gaps", 4 * lining.size(), sample).view());
+      tabulate<Query>(mesh.device, "gaps", each * lining.size(), sample).view());
   const Span<const Touch> touches = found.view();
   const LastingGap lasting(mesh);
   const bool has_caller = static_cast<bool>(mesh.lining->surface->request().options.project);
   return tabulate<double>(mesh.device, "gaps", lining.size(), [=] DEVICE(Index i) {
     const Piece piece = piece_of(view, lining, i);
+    const double gap = samples.gap(touches, i);
     // So wide a gap is a wrong answer, as CAD kernels give near the border of a face.
-    const bool is_wrong = has_caller && gap_of(touches, i) > longest_side(piece.corners);
-    return is_wrong ? 0 : lasting(piece, gap_of(touches, i));
+    const bool is_wrong = has_caller && gap > longest_side(piece.corners);
+    return is_wrong ? 0 : lasting(piece, gap);
   });
 }
 

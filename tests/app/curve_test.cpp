@@ -90,6 +90,14 @@ TEST_F(Curving, ImprovingAndSecondOrderMeetTheToleranceToo) {
   EXPECT_LT(report().at("cells"), flat_cells / 2);
 }
 
+TEST_F(Curving, ImprovingDoesNotHideAMissedTolerance) {
+  const ProcessResult result =
+      run(housing, {"--curved", "--tolerance", "0.01", "--max-cells", "9000", "--improve"});
+  EXPECT_EQ(result.status, 3);
+  EXPECT_GT(report().at("surface").at("largest_gap"), 0.01);
+  EXPECT_THAT(result.err, testing::HasSubstr("--max-cells was reached"));
+}
+
 TEST_F(Curving, StrandedVerticesAreAMissedTarget) {
   const std::string cell = folder.write("cell.msh", one_cell());
   const ProcessResult result =

@@ -239,6 +239,45 @@ TEST_P(Curve, ABudgetThatLeavesGapsIsAMissedTarget) {
   EXPECT_GT(result.unmet_cells.size(), 0U);
 }
 
+TEST_P(Curve, CellsAtTheGapsOfAFrozenPartAreHeld) {
+  Mesh mesh(context(), pipe().tagged(6));
+  mesh.curve({.tolerance = 0.005});
+  mesh.freeze({"2"});
+  const RefineResult result = mesh.refine_to_size({"9"});
+  EXPECT_GT(mesh.surface_fit().largest_gap, 0.005);
+  EXPECT_GT(result.held_cells.size(), 0U);
+}
+
+TEST_P(Curve, TheGapOfSecondOrderFacesIsMeasuredAllOverThem) {
+  Mesh mesh(context(), shell().bare(6));
+  mesh.curve();
+  mesh.set_order(2);
+  const MeshData after = mesh.to_host();
+  const std::vector<Index> sides = mesh.surface_faces().sides.to_host<Index>();
+  double widest = 0;
+  for (std::size_t face = 0; face < sides.size(); face += 2) {
+    const Index* nodes = &after.cells.nodes[std::size_t{10} * (sides[face] / 4)];
+    for (int i = 0; i <= 12; ++i) {
+      for (int j = 0; i + j <= 12; ++j) {
+        std::vector<double> w{i / 12.0, j / 12.0, (12 - i - j) / 12.0};
+        w.insert(w.begin() + sides[face] % 4, 0);
+        Point p{};
+        for (int k = 0; k < 10; ++k) {
+          const double share = k < 4 ? w[k] * (2 * w[k] - 1)
+                                     : 4 * w[edge_corners[k - 4][0]] * w[edge_corners[k - 4][1]];
+          const Point node = after.vertices[nodes[k]];
+          p = {p.x + share * node.x, p.y + share * node.y, p.z + share * node.z};
+        }
+        // To the spheres, the cones and the planes.
+        const auto [x, y, z] = shell().to_cube(p);
+        const auto to_side = [](double t) { return std::min(std::abs(t), std::abs(1 - t)); };
+        widest = std::max(widest, std::min({to_side(x), (1 + x) * to_side(y), to_side(z)}));
+      }
+    }
+  }
+  EXPECT_NEAR(mesh.surface_fit().largest_gap / widest, 1, 0.1);
+}
+
 TEST_P(Curve, AnExpressionCurvesOnlyItsGroup) {
   const auto hill = [](double x) { return 1 + 0.1 * std::sin(3 * x); };
   MeshData before = shapes::mapped(tagged_cube(4), [&](const Point& p) {

@@ -26,15 +26,16 @@ std::vector<Index> heirs_of(const std::vector<Index>& cells, const Transfer& tra
   return heirs;
 }
 
-/// The size can be measured afresh. Other misses pass to the cells that took their place.
-bool is_inherited(const Report::Shortfall& shortfall) { return shortfall.step != "size"; }
-
 /// Runs a step under the job's pins, and brings the earlier steps' shortfalls up to date.
 template <class Options, class Work>
 auto run_remeshing(Workspace& workspace, const std::string& name, const Options& asked,
                    const Work& work) {
   std::vector<Report::Shortfall>& shortfalls = workspace.report.shortfalls;
   const std::size_t cells_before = workspace.mesh.cell_count();
+  // A size can be measured afresh. Other misses, as of a tolerance, pass to the cells' heirs.
+  const auto is_inherited = [&](const Report::Shortfall& shortfall) {
+    return shortfall.step != "size" || workspace.job.curve || !workspace.job.cut.empty();
+  };
   auto result = workspace.run_step(name, asked, [&](Options options) {
     options.pins = workspace.inputs.pins;
     options.step.record_cell_weights = std::ranges::any_of(shortfalls, is_inherited);
