@@ -195,6 +195,20 @@ TEST_F(SolverFiles, ExodusRefusesArraysThatDisagreeWithItsCounts) {
   EXPECT_THAT(read_failure(folder_ / "b.e"), HasSubstr("cannot read the values of u"));
 }
 
+TEST_F(SolverFiles, ExodusValuesThatWereNeverWrittenAreNan) {
+  if (!is_built(".exo")) GTEST_SKIP() << "this build lacks the format";
+  MeshData mesh = sample_mesh(1);
+  // netCDF's NC_FILL_DOUBLE.
+  mesh.point_fields = {{"u", 1, Field::Reals{1, 2, 3, 4, 9.9692099683868690e+36}}};
+  write_mesh(folder_ / "a.e", mesh);
+  std::string warnings;
+  const MeshData read = read_mesh(
+      folder_ / "a.e", {.on_warning = [&](const std::string& text) { warnings += text; }});
+  EXPECT_THAT(std::get<Field::Reals>(read.point_fields.at(0).values),
+              ::testing::ElementsAre(1, 2, 3, 4, ::testing::IsNan()));
+  EXPECT_THAT(warnings, HasSubstr("lacks 1 value of \"u\""));
+}
+
 TEST_F(SolverFiles, CgnsHoldsManyGroupsWhoseNamesStartAlike) {
   if (!is_built(".cgns")) GTEST_SKIP() << "this build lacks the format";
   // Enough for the table of a zone's children to span several of the file's blocks.

@@ -188,6 +188,16 @@ class Reader {
     return texts(size, [&](char** to) { return ex_get_variable_names(id_, type, size, to); });
   }
 
+  /// netCDF has a value of its own for those that a solver never came to write.
+  void clear_unwritten(Field& field) const {
+    auto& values = std::get<Field::Reals>(field.values);
+    const std::size_t unwritten = std::ranges::count(values, NC_FILL_DOUBLE);
+    if (unwritten == 0) return;
+    std::ranges::replace(values, NC_FILL_DOUBLE, std::numeric_limits<double>::quiet_NaN());
+    file_.warn("the last time step lacks {} of {}, which is NaN there", counted(unwritten, "value"),
+               excerpt(field.name));
+  }
+
   void read_results(int step) {
     double time = 0;
     check(ex_get_time(id_, step, &time), "its results");
@@ -222,6 +232,8 @@ class Reader {
               "its results");
       }
     }
+    for (auto* fields : {&listing_.point_fields, &listing_.element_fields})
+      for (Field& field : *fields) clear_unwritten(field);
     if (step > 1) lost_.add(fmt::format("all but the last of {} time steps", step));
     for (const ex_entity_type type : {EX_GLOBAL, EX_NODE_SET, EX_SIDE_SET}) {
       if (!variable_names(type).empty()) lost_.add("the global results and those of sets");
