@@ -341,7 +341,9 @@ class ResidentMesh final : public OnDevice<detail::PartBackend> {
 
   MatrixView part_of_cells(Four<Index> Cell::*part) {
     const Buffer<Cell>& cells = readable().cells;
-    MatrixView view(&(cells.data()->*part).values[0], cells.size(), 4, own_location);
+    // A rank may have none.
+    const Index* first = cells.empty() ? nullptr : &(cells.data()->*part).values[0];
+    MatrixView view(first, cells.size(), 4, own_location);
     view.row_stride = sizeof(Cell) / sizeof(Index);
     return view;
   }
