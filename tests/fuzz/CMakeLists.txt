@@ -33,7 +33,7 @@ foreach(target tetrefine_io fuzz-targets)
 endforeach()
 
 add_executable(fuzzer fuzzer.cpp guarded_new.cpp)
-target_link_libraries(fuzzer PRIVATE fuzz-targets -fsanitize=fuzzer -Wl,--wrap=_exit)
+target_link_libraries(fuzzer PRIVATE fuzz-targets -fsanitize=fuzzer -Wl,--wrap=_exit,--wrap=signal)
 
 add_executable(fuzz-seeds seeds.cpp)
 target_include_directories(fuzz-seeds PRIVATE ${PROJECT_SOURCE_DIR})

@@ -6,6 +6,7 @@
 # Logs, the sanitizers' reports, corpora and findings go to build-fuzz/, and a line for each run
 # to its results.tsv.
 # Shrink a finding with the fuzzer's -minimize_crash=1, and keep it in findings/TARGET/.
+# Exodus and CGNS are read in a child, which also leaves the inputs that only crash their libraries.
 # FUZZER names a fuzzer that is already built.
 set -euo pipefail
 
@@ -26,10 +27,17 @@ build_fuzzer() {
 # The last number that follows the label in the log.
 figure() { grep -aoP "$1 *\K[0-9]+" "$2" | tail -1; }
 
+# In a child, a library may crash in its own code and memory, which comes from malloc. It is our
+# fault if it touches our memory, or if the innermost frame that is either's is ours.
+is_our_fault() {
+  grep -qE 'operator new|stack-buffer' "$1" ||
+    [[ $(grep -m1 -E " ${build%/*}/[a-z]+/|/lib(vtk|netcdf|hdf5)" "$1") == *" ${build%/*}/"* ]]
+}
+
 fuzz() {
   local target=$1 log=$build/$1.log verdict=clean times TIMEFORMAT=$'%0R\t%0U\t%0S'
   local corpora=("$build/corpus/$target") reports=$build/reports/$target
-  local limits=(-max_len=8192 -timeout=5) asan=log_path=$reports/process
+  local limits=(-max_len=8192 -timeout=5 -malloc_limit_mb=128) asan=log_path=$reports/process
   mkdir -p "$build/corpus/$target" "$build/findings/$target"
   for kept in "$here"/{seeds,findings}/"$target"; do [[ ! -d $kept ]] || corpora+=("$kept"); done
   # abaqus_deck also has the words of abaqus.
@@ -37,18 +45,19 @@ fuzz() {
     [[ ! -f $here/dictionaries/$words.dict ]] || cat "$here/dictionaries/$words.dict"
   done | sort -u >"$build/$target.dict"
   if [[ $target == exodus || $target == cgns ]]; then
-    # A child that loops is stopped after 5 seconds. A smaller heap makes it quicker to start.
-    limits=(-max_len=32768 -timeout=20)
+    # A child has its own limits of time and memory. A smaller heap makes it quicker to start.
+    limits=(-max_len=32768 -timeout=20 -malloc_limit_mb=1000000)
     asan+=:allocator_may_return_null=1:quarantine_size_mb=8
   fi
   rm -rf "$reports" && mkdir -p "$reports"
   times=$({ time TETREFINE_FUZZ_TARGET=$target ASAN_OPTIONS=$asan \
     "${FUZZER:-$build/fuzzer}" "${corpora[@]}" "${limits[@]}" -len_control=100 \
-    -dict="$build/$target.dict" -max_total_time="$seconds" -malloc_limit_mb=128 \
+    -dict="$build/$target.dict" -max_total_time="$seconds" \
     -print_final_stats=1 -artifact_prefix="$build/findings/$target/" \
     >"$log" 2>&1; } 2>&1) || verdict=finding
-  # In a child, a library may ruin its own memory, which comes from malloc, but not ours.
-  ! grep -rlE 'operator (new|delete)|stack-buffer|runtime error' "$reports" || verdict=finding
+  for report in "$reports"/*; do
+    if [[ -f $report ]] && is_our_fault "$report"; then echo "$report" && verdict=finding; fi
+  done
   printf '%s\t%s\t%s\t%s\t%s\n' "$target" "$times" "$(figure executed_units: "$log")" \
     "$(figure cov: "$log")" $verdict | tee -a "$build/results.tsv"
   [[ $verdict == clean ]]

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <exception>
 #include <functional>
 #include <random>
 #include <span>
 
+#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 
 #include "tests/fuzz/targets.hpp"
@@ -35,7 +37,11 @@ const std::span child_coverage(
 
 }  // namespace
 
+/// A child keeps the handlers that report where it crashed.
+extern "C" void* __wrap_signal(int /*number*/, void* /*handler*/) { return nullptr; }
+
 extern "C" [[noreturn]] void __wrap__exit(int status) {
+  if (std::current_exception()) __sanitizer_print_stack_trace();
   std::ranges::copy(coverage, child_coverage.begin());
   __real__exit(status);
 }
