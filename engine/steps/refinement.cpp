@@ -158,8 +158,8 @@ RefineResult refine_to_size(DeviceMesh& mesh, Claims& claims, const SizeTarget& 
   for (int pauses = 0;; ++pauses) {
     Shortfall shortfall =
         bisect(mesh, claims, step, *size_goal(mesh, measure, budget), budget, pauses < most_pauses);
-    const bool has_gaps = leaves_gaps || (mesh.lining && !mesh.frozen.view().empty());
-    if (has_gaps && !shortfall.has_paused && shortfall.cells.empty())
+    const bool may_have_gaps = leaves_gaps || (mesh.lining && !mesh.frozen.view().empty());
+    if (may_have_gaps && !shortfall.has_paused && shortfall.cells.empty())
       shortfall = {flagged_positions(mesh.device, mark_cells_at_gaps(mesh).view()), leaves_gaps};
     if (!shortfall.has_paused) return conclude(mesh, step, std::move(shortfall));
     land_fully(step, mesh, {&measure, budget});
